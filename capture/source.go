@@ -1,0 +1,88 @@
+package capture
+
+import (
+	"context"
+	"log/slog"
+)
+
+// Source is a database whose changes can be read. It never writes to or alters
+// the app's tables. Its errors name the cause and the fix, and hold no secret.
+type Source interface {
+	// Tables lists the names of the tables that could be captured.
+	Tables(ctx context.Context) ([]string, error)
+
+	// Describe returns the named tables, in that order. It fails with a
+	// [*NoTableError] for one that does not exist.
+	Describe(ctx context.Context, names []string) ([]Table, error)
+
+	// Sample returns up to limit rows of a table, for drafting a mapping.
+	Sample(ctx context.Context, table Selection, limit int) ([]Row, error)
+
+	// Snapshot starts capture afresh: it makes what the source needs to keep its
+	// log, replacing what this ledger had there, and delivers every row as of one
+	// place in that log. The tick that it returns is that place. If it fails, it
+	// leaves nothing behind that holds the log back.
+	Snapshot(ctx context.Context, tables []Selection, row func(Change) error) (Batch, error)
+
+	// Stream delivers what was committed after from. It fails with a [*GapError]
+	// where it cannot prove that nothing is missing. Only the ledger's writer may
+	// call it: it displaces an earlier stream of the same ledger.
+	Stream(ctx context.Context, tables []Selection, from Checkpoint) (Stream, error)
+
+	// Audit reads the source exactly, while the app and the ledger's writer carry
+	// on, and leaves nothing behind.
+	Audit(ctx context.Context, tables []Selection, auditor Auditor) error
+
+	// Check looks at settings, rights and the log, and changes nothing. The
+	// checkpoint is zero before the first snapshot.
+	Check(ctx context.Context, tables []Selection, at Checkpoint) (Health, error)
+
+	// Detach removes what capture made in the source for this site, by whichever
+	// ledger, and names each thing removed. It refuses while a stream is open.
+	Detach(ctx context.Context) ([]string, error)
+
+	Close() error
+}
+
+// Stream is a source's log, read in commit order.
+type Stream interface {
+	// Next waits for the next batch. At the end of the log it gives a tick about
+	// five times a second. It rides out lost connections, without repeating or
+	// dropping a change, and however slowly it is called. After an error,
+	// including that of ctx, the stream is only good for Confirm and Close.
+	Next(ctx context.Context) (Batch, error)
+
+	// Confirm says that a checkpoint is stored for good, so that the source may
+	// drop its log up to there. It does not block, and may be called during Next.
+	Confirm(Checkpoint)
+
+	// Close passes on the last confirmation, and lets go of the log before it returns.
+	Close() error
+}
+
+// Auditor receives an [Source.Audit]: the transactions from a stored checkpoint
+// up to one place in the log, and then every row as of that place.
+type Auditor struct {
+	// From loads the stored checkpoint. The source calls it once, when it has
+	// made sure that the log from there on stays readable. If From is nil, the
+	// audit is of the rows alone, and works before any snapshot.
+	From func(context.Context) (Checkpoint, error)
+	// Backlog receives the transactions, and last of all a CaughtUp tick.
+	Backlog func(Batch) error
+	// Row receives the rows. If it is nil, none are read.
+	Row func(Change) error
+}
+
+// Options say what to capture from, and for whom.
+type Options struct {
+	URL string
+	// Site and Ledger name what capture makes in the source. Ledger is eight hex
+	// digits drawn when the ledger began, so that two ledgers of one site are
+	// noticed and never share a position. It is empty before that.
+	Site, Ledger string
+	// GiveUp makes a stream fail after about half a minute without its server,
+	// for callers that someone is waiting for. Otherwise it tries for ever.
+	GiveUp bool
+	// Log receives a line when a connection is lost and when it is back. It may be nil.
+	Log *slog.Logger
+}

@@ -1,0 +1,28 @@
+package capture
+
+// Table is a table as the source has it now.
+type Table struct {
+	// Name is the name that the table was asked for by.
+	Name    string
+	Columns []Column
+	// Key names the columns by which the log identifies a row: as a rule the
+	// primary key. It is empty when the table has none.
+	Key []string
+}
+
+// Column is a column of a [Table], with the type of its values.
+type Column struct {
+	Name string
+	Type Type
+}
+
+// Selection names the columns to capture from one table. No other column leaves
+// the source package, so what is not mapped cannot reach a log or the ledger.
+type Selection struct {
+	Table string
+	// Columns include the table's key.
+	Columns []string
+	// ChangesOnly leaves the table out of snapshots. It is for logs of work,
+	// which grow with history and whose old rows explain nothing new.
+	ChangesOnly bool
+}
