@@ -44,6 +44,9 @@ type Batch struct {
 	Time time.Time
 	// CaughtUp marks a tick sent because the log has been read to its end.
 	CaughtUp bool
+	// Recheck says that rows may have changed outside the log, as when a table is
+	// renamed into a selected name. The caller should audit once it has caught up.
+	Recheck bool
 }
 
 // Checkpoint is all that a source needs to carry on. The caller stores it in the
