@@ -1,0 +1,99 @@
+version: "2"
+
+run:
+  timeout: 10m
+  allow-parallel-runners: true
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocritic
+    - misspell
+    - nolintlint
+    - revive
+    - rowserrcheck
+    - sqlclosecheck
+    - unconvert
+    - unparam
+    - usestdlibvars
+
+  exclusions:
+    presets: [std-error-handling] # Close, Flush, Remove and printing
+
+  settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+
+    # Imports point to the core. Tests may reach further, for servers and fixtures.
+    depguard:
+      rules:
+        schemas:
+          files: ["${base-path}/schemas/**", "!$test"]
+          deny:
+            - {pkg: github.com/cellarledger/cellarledger, desc: schemas imports nothing of ours}
+        ledger:
+          list-mode: lax
+          files: ["${base-path}/ledger/**", "!$test"]
+          allow:
+            - github.com/cellarledger/cellarledger/ledger
+            - github.com/cellarledger/cellarledger/schemas
+          deny:
+            - {pkg: github.com/cellarledger/cellarledger, desc: ledger imports only schemas}
+        capture:
+          list-mode: lax
+          files: ["${base-path}/capture/**", "!$test"]
+          allow:
+            - github.com/cellarledger/cellarledger/capture
+          deny:
+            - {pkg: github.com/cellarledger/cellarledger, desc: capture knows nothing of wine}
+        translate:
+          list-mode: lax
+          files: ["${base-path}/translate/**", "!$test"]
+          allow:
+            - github.com/cellarledger/cellarledger/capture$
+            - github.com/cellarledger/cellarledger/ledger$
+            - github.com/cellarledger/cellarledger/translate
+          deny:
+            - {pkg: github.com/cellarledger/cellarledger, desc: translate imports only the types of capture and ledger}
+        pure:
+          files: ["${base-path}/translate/**", "!$test"]
+          deny:
+            - {pkg: os, desc: translate does no I/O}
+            - {pkg: net, desc: translate does no I/O}
+            - {pkg: database/sql, desc: translate does no I/O}
+            - {pkg: math/rand, desc: a replay must give the same events}
+            - {pkg: crypto/rand, desc: a replay must give the same events}
+        sink:
+          list-mode: lax
+          files: ["${base-path}/sink/**", "!$test"]
+          allow:
+            - github.com/cellarledger/cellarledger/ledger
+            - github.com/cellarledger/cellarledger/sink
+          deny:
+            - {pkg: github.com/cellarledger/cellarledger, desc: sink imports only ledger}
+        cellar-lake:
+          list-mode: lax
+          files: ["${base-path}/cmd/cellar-lake/**", "!$test"]
+          allow:
+            - github.com/cellarledger/cellarledger/ledger
+            - github.com/cellarledger/cellarledger/sink
+          deny:
+            - {pkg: github.com/cellarledger/cellarledger, desc: cellar-lake imports only ledger and sink}
+        shipped:
+          files: ["$all", "!$test", "!**/*test/**"]
+          deny:
+            - {pkg: testing, desc: only tests and packages named like servertest may import it}
+            - {pkg: github.com/testcontainers, desc: it must never be linked into cellar}
+            - {pkg: github.com/cellarledger/cellarledger/internal/servers/servertest, desc: use internal/servers outside tests}

@@ -1,0 +1,135 @@
+package servers
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+)
+
+// KafkaOptions adjusts a broker. The zero value is a plain one on a free port.
+type KafkaOptions struct {
+	// Port is that of the plaintext listener; 0 picks a free one.
+	Port int
+	// Properties are added to the broker's configuration, and win over it.
+	Properties map[string]string
+	// Secure adds the listeners that [KafkaSecurity] describes.
+	Secure bool
+	// QuickStart leaves out the JVM's optimising compiler. That halves the work
+	// of starting, and spoils a benchmark.
+	QuickStart bool
+}
+
+// Kafka is one Apache Kafka broker in KRaft mode, which creates no topic unasked.
+// Stop, Kill, Start and Close must not be called concurrently.
+type Kafka struct {
+	Addr     string // host:port of the plaintext listener
+	LogFile  string
+	Security *KafkaSecurity // nil unless the options ask for it
+
+	folder   string
+	java     string
+	javaArgs []string
+	process  *process
+}
+
+// StartKafka starts an empty broker and returns when it can serve a
+// transaction. It runs until Close, whatever becomes of ctx.
+func StartKafka(ctx context.Context, options KafkaOptions) (*Kafka, error) {
+	java, classPath, err := provideKafka(ctx)
+	if err != nil {
+		return nil, err
+	}
+	folder, err := tempFolder("kafka", nil)
+	if err != nil {
+		return nil, err
+	}
+	k := &Kafka{
+		LogFile: filepath.Join(folder, "server.log"),
+		folder:  folder,
+		java:    java,
+		javaArgs: []string{"-cp", classPath, "-Xms256m", "-Xmx1g", "-XX:+UseSerialGC", "-XX:-UsePerfData",
+			"-Djava.io.tmpdir=" + folder, "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"},
+	}
+	if options.QuickStart {
+		k.javaArgs = append(k.javaArgs, quickJVM...)
+	}
+	if err = k.configure(options); err == nil {
+		err = k.format(ctx)
+	}
+	if err == nil {
+		err = k.Start(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, k.Close())
+	}
+	return k, nil
+}
+
+var quickJVM = []string{"-XX:TieredStopAtLevel=1", "-XX:-BytecodeVerificationRemote"}
+
+// Start starts a stopped broker on its ports and data, and returns when it can
+// serve a transaction.
+func (k *Kafka) Start(ctx context.Context) (err error) {
+	if k.process.running() {
+		return errors.New("the broker is already running: stop it first")
+	}
+	cmd := k.command(context.WithoutCancel(ctx), "kafka.Kafka", k.configFile())
+	k.process, err = launch(ctx, cmd, signals{stop: syscall.SIGTERM, crash: syscall.SIGKILL}, k.LogFile, k.ready)
+	return err
+}
+
+// Stop shuts the broker down cleanly and keeps its data.
+func (k *Kafka) Stop() { k.process.stop() }
+
+// Kill ends the broker with SIGKILL and keeps its data.
+func (k *Kafka) Kill() { k.process.kill() }
+
+// Exited returns a channel that is closed when the broker's current run ends.
+func (k *Kafka) Exited() <-chan struct{} { return k.process.exited }
+
+// Close ends the broker and deletes its data.
+func (k *Kafka) Close() error {
+	k.Kill()
+	return os.RemoveAll(k.folder)
+}
+
+func (k *Kafka) format(ctx context.Context) error {
+	// The id is 16 bytes. These are letters and digits, so its text cannot begin with a dash.
+	clusterID := base64.RawURLEncoding.EncodeToString([]byte(rand.Text()[:16]))
+	args := slices.Concat(quickJVM, []string{"kafka.tools.StorageTool", "format", "--cluster-id", clusterID, "--config", k.configFile()})
+	if k.Security != nil {
+		args = append(args, k.Security.formatArgs()...)
+	}
+	return run(k.command(ctx, args...))
+}
+
+func (k *Kafka) command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, k.java, slices.Concat(k.javaArgs, args)...)
+	cmd.Dir = k.folder
+	return cmd
+}
+
+// ready asks for a transactional producer id, which makes the broker create
+// and load its transaction log.
+func (k *Kafka) ready(ctx context.Context) error {
+	client, err := kgo.NewClient(kgo.SeedBrokers(k.Addr), kgo.TransactionalID("servers-ready"),
+		kgo.RetryBackoffFn(func(int) time.Duration { return 100 * time.Millisecond }))
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	if _, _, err := client.ProducerID(ctx); err != nil {
+		return fmt.Errorf("no transaction coordinator at %s: %w", k.Addr, err)
+	}
+	return nil
+}
