@@ -42,7 +42,7 @@ func eventFrom(r record) Event {
 		Seq: r["seq"].(int64), ID: text(r, "id"), Site: text(r, "site"), PrevHash: Hash(r["prev_hash"].([]byte)),
 		Kind: Kind(text(r, "kind")), Basis: Basis(text(r, "basis")),
 		Reason: text(r, "reason"), Operator: text(r, "operator"),
-		EventTime: r["event_ts"].(time.Time), RecordedTime: r["recorded_ts"].(time.Time),
+		EventTime: instant(r, "event_ts"), RecordedTime: instant(r, "recorded_ts"),
 		Reverses: branch[int64](r, "reverses"), Group: text(r, "group"),
 		// In JSON, an event that moves nothing has [] for postings, not null.
 		Postings: append([]Posting{}, list(r, "postings", postingFrom)...),
@@ -77,7 +77,7 @@ func subjectFrom(r record) Subject {
 }
 
 func closingFrom(r record) Closing {
-	return Closing{Period: text(r, "period"), From: r["from_ts"].(time.Time), Until: r["until_ts"].(time.Time)}
+	return Closing{Period: text(r, "period"), From: instant(r, "from_ts"), Until: instant(r, "until_ts")}
 }
 
 func evidenceFrom(r record) Evidence {
@@ -89,8 +89,8 @@ func evidenceFrom(r record) Evidence {
 		Request: text(r, "request"), Proposer: text(r, "proposer"), Approver: text(r, "approver"),
 		Rationale: text(r, "rationale"), Facts: list(r, "facts", factFrom),
 	}
-	if committed := branch[time.Time](r, "commit_ts"); committed != nil {
-		evidence.CommitTime = *committed
+	if committed := branch[int64](r, "commit_ts"); committed != nil {
+		evidence.CommitTime = time.UnixMicro(*committed).UTC()
 	}
 	return evidence
 }
@@ -112,6 +112,8 @@ func factFrom(r record) Fact { return Fact{Name: text(r, "name"), Value: text(r,
 func text(r record, field string) string { return r[field].(string) }
 
 func volume(r record, field string) Volume { return Volume(r[field].(int64)) }
+
+func instant(r record, field string) time.Time { return time.UnixMicro(r[field].(int64)).UTC() }
 
 // branch reads a union of null and T.
 func branch[T any](r record, field string) *T {

@@ -5,23 +5,7 @@ import (
 	"sync"
 
 	"github.com/linkedin/goavro/v2"
-
-	"github.com/cellarledger/cellarledger/schemas"
 )
-
-// version is the schema version that this release writes.
-const version = 1
-
-var codec = func() *goavro.Codec {
-	c, err := goavro.NewCodec(schemas.EventV1)
-	if err != nil {
-		panic(err) // The schema is embedded, so any test finds this.
-	}
-	return c
-}()
-
-// record is goavro's form of an Avro record.
-type record = map[string]any
 
 // encoder turns events into goavro's maps. Making those anew for each event
 // would cost more than encoding them, so it keeps them, by type, and refills them.
@@ -56,7 +40,7 @@ func encode(e *Event) ([]byte, error) {
 	r := enc.event
 	r["version"], r["site"], r["seq"], r["id"], r["prev_hash"] = version, Cut(e.Site), e.Seq, e.ID, e.PrevHash[:]
 	r["kind"], r["basis"], r["reason"], r["operator"] = string(e.Kind), string(e.Basis), Cut(e.Reason), Cut(e.Operator)
-	r["event_ts"], r["recorded_ts"] = e.EventTime, e.RecordedTime
+	r["event_ts"], r["recorded_ts"] = e.EventTime.UnixMicro(), e.RecordedTime.UnixMicro()
 	r["reverses"], r["group"] = optional("long", e.Reverses), e.Group
 	r["postings"] = enc.fillPostings(e.Postings)
 	r["reading"], r["subject"], r["closing"] = readingRecord(e.Reading), subjectRecord(e.Subject), closingRecord(e.Closing)
@@ -81,7 +65,7 @@ func (enc *encoder) fillEvidence(e *Evidence) record {
 	r := enc.evidence
 	r["origin"], r["epoch"], r["position"], r["commit_ts"] = string(e.Origin), e.Epoch, Cut(e.Position), nil
 	if !e.CommitTime.IsZero() {
-		r["commit_ts"] = goavro.Union("long.timestamp-micros", e.CommitTime)
+		r["commit_ts"] = goavro.Union("long", e.CommitTime.UnixMicro())
 	}
 	r["stated_time"], r["rule"] = Cut(e.StatedTime), Cut(e.Rule)
 	r["correction"], r["temperature_c"] = string(e.Correction), optional("double", e.Temperature)
@@ -134,7 +118,9 @@ func closingRecord(c *Closing) any {
 	if c == nil {
 		return nil
 	}
-	return goavro.Union("cellarledger.Closing", record{"period": Cut(c.Period), "from_ts": c.From, "until_ts": c.Until})
+	return goavro.Union("cellarledger.Closing", record{
+		"period": Cut(c.Period), "from_ts": c.From.UnixMicro(), "until_ts": c.Until.UnixMicro(),
+	})
 }
 
 func factRecords(facts []Fact) []any {
