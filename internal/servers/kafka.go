@@ -16,6 +16,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
+// quickJVM leaves out the optimising compiler.
+const quickJVM = "-XX:TieredStopAtLevel=1"
+
 // KafkaOptions adjusts a broker. The zero value is a plain one on a free port.
 type KafkaOptions struct {
 	// Port is that of the plaintext listener; 0 picks a free one.
@@ -24,8 +27,8 @@ type KafkaOptions struct {
 	Properties map[string]string
 	// Secure adds the listeners that [KafkaSecurity] describes.
 	Secure bool
-	// QuickStart leaves out the JVM's optimising compiler. That halves the work
-	// of starting, and spoils a benchmark.
+	// QuickStart trades the JVM's top speed for a cheaper start. It suits tests,
+	// and spoils a benchmark.
 	QuickStart bool
 }
 
@@ -61,7 +64,7 @@ func StartKafka(ctx context.Context, options KafkaOptions) (*Kafka, error) {
 			"-Djava.io.tmpdir=" + folder, "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"},
 	}
 	if options.QuickStart {
-		k.javaArgs = append(k.javaArgs, quickJVM...)
+		k.javaArgs = append(k.javaArgs, quickJVM)
 	}
 	if err = k.configure(options); err == nil {
 		err = k.format(ctx)
@@ -74,8 +77,6 @@ func StartKafka(ctx context.Context, options KafkaOptions) (*Kafka, error) {
 	}
 	return k, nil
 }
-
-var quickJVM = []string{"-XX:TieredStopAtLevel=1", "-XX:-BytecodeVerificationRemote"}
 
 // Start starts a stopped broker on its ports and data, and returns when it can
 // serve a transaction.
@@ -106,7 +107,7 @@ func (k *Kafka) Close() error {
 func (k *Kafka) format(ctx context.Context) error {
 	// The id is 16 bytes. These are letters and digits, so its text cannot begin with a dash.
 	clusterID := base64.RawURLEncoding.EncodeToString([]byte(rand.Text()[:16]))
-	args := slices.Concat(quickJVM, []string{"kafka.tools.StorageTool", "format", "--cluster-id", clusterID, "--config", k.configFile()})
+	args := []string{quickJVM, "kafka.tools.StorageTool", "format", "--cluster-id", clusterID, "--config", k.configFile()}
 	if k.Security != nil {
 		args = append(args, k.Security.formatArgs()...)
 	}
