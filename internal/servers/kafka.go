@@ -19,6 +19,8 @@ import (
 // quickJVM leaves out the optimising compiler.
 const quickJVM = "-XX:TieredStopAtLevel=1"
 
+var kafkaSignals = signals{stop: syscall.SIGTERM, crash: syscall.SIGKILL}
+
 // KafkaOptions adjusts a broker. The zero value is a plain one on a free port.
 type KafkaOptions struct {
 	// Port is that of the plaintext listener; 0 picks a free one.
@@ -39,10 +41,12 @@ type Kafka struct {
 	LogFile  string
 	Security *KafkaSecurity // nil unless the options ask for it
 
-	folder   string
-	java     string
-	javaArgs []string
-	process  *process
+	folder     string
+	java       string
+	javaArgs   []string
+	controller string // host:port
+	process    *process
+	dirty      bool // started, and not stopped cleanly since
 }
 
 // StartKafka starts an empty broker and returns when it can serve a
@@ -84,13 +88,24 @@ func (k *Kafka) Start(ctx context.Context) (err error) {
 	if k.process.running() {
 		return errors.New("the broker is already running: stop it first")
 	}
+	if k.dirty {
+		if err := k.recordCrash(ctx); err != nil {
+			return err
+		}
+	}
+	k.dirty = true
 	cmd := k.command(context.WithoutCancel(ctx), "kafka.Kafka", k.configFile())
-	k.process, err = launch(ctx, cmd, signals{stop: syscall.SIGTERM, crash: syscall.SIGKILL}, k.LogFile, k.ready)
+	k.process, err = launch(ctx, cmd, kafkaSignals, k.LogFile, k.ready)
 	return err
 }
 
 // Stop shuts the broker down cleanly and keeps its data.
-func (k *Kafka) Stop() { k.process.stop() }
+func (k *Kafka) Stop() {
+	if k.process.running() {
+		k.process.stop()
+		k.dirty = !k.process.cmd.ProcessState.Exited()
+	}
+}
 
 // Kill ends the broker with SIGKILL and keeps its data.
 func (k *Kafka) Kill() { k.process.kill() }

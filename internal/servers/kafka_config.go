@@ -46,7 +46,7 @@ func (k *Kafka) configure(options KafkaOptions) error {
 		ports[0] = options.Port
 	}
 	k.Addr = loopback(ports[0])
-	controller := loopback(ports[1])
+	k.controller = loopback(ports[1])
 	listeners := "PLAINTEXT://" + k.Addr
 
 	properties := maps.Clone(singleBroker)
@@ -58,9 +58,9 @@ func (k *Kafka) configure(options KafkaOptions) error {
 		maps.Copy(properties, k.Security.properties())
 	}
 	properties["log.dirs"] = filepath.Join(k.folder, "data")
-	properties["controller.quorum.voters"] = "1@" + controller
+	properties["controller.quorum.voters"] = "1@" + k.controller
 	properties["advertised.listeners"] = listeners
-	properties["listeners"] = listeners + ",CONTROLLER://" + controller
+	properties["listeners"] = listeners + ",CONTROLLER://" + k.controller
 	maps.Copy(properties, options.Properties)
 
 	var text strings.Builder

@@ -23,7 +23,8 @@ func TestPrivateKafka(t *testing.T) {
 		Properties: map[string]string{"ssl.client.auth": "required"},
 	})
 	t.Run("checks credentials", func(t *testing.T) { checkCredentials(t, broker.Security) })
-	t.Run("keeps a transaction over a crash", func(t *testing.T) { checkRestart(t, broker) })
+	t.Run("keeps a commit over a crash", func(t *testing.T) { checkRestart(t, broker, "crash", broker.Kill) })
+	t.Run("keeps a commit over a stop", func(t *testing.T) { checkRestart(t, broker, "stop", broker.Stop) })
 }
 
 func checkCredentials(t *testing.T, s *servers.KafkaSecurity) {
@@ -56,20 +57,20 @@ func checkCredentials(t *testing.T, s *servers.KafkaSecurity) {
 	}
 }
 
-func checkRestart(t *testing.T, broker *servers.Kafka) {
-	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+func checkRestart(t *testing.T, broker *servers.Kafka, topic string, end func()) {
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
 	producer := connect(t, broker.Addr, kgo.TransactionalID("writer"))
-	_, err := kadm.NewClient(producer).CreateTopic(ctx, 1, 1, nil, "notes")
+	_, err := kadm.NewClient(producer).CreateTopic(ctx, 1, 1, nil, topic)
 	must(t, err)
 	must(t, producer.BeginTransaction())
-	must(t, producer.ProduceSync(ctx, &kgo.Record{Topic: "notes", Value: []byte("racked")}).FirstErr())
+	must(t, producer.ProduceSync(ctx, &kgo.Record{Topic: topic, Value: []byte("racked")}).FirstErr())
 	must(t, producer.EndTransaction(ctx, kgo.TryCommit))
 
-	broker.Kill()
+	end()
 	must(t, broker.Start(ctx))
 
-	consumer := connect(t, broker.Addr, kgo.ConsumeTopics("notes"), kgo.FetchIsolationLevel(kgo.ReadCommitted()))
+	consumer := connect(t, broker.Addr, kgo.ConsumeTopics(topic), kgo.FetchIsolationLevel(kgo.ReadCommitted()))
 	fetches := consumer.PollFetches(ctx)
 	must(t, fetches.Err())
 	if records := fetches.Records(); len(records) != 1 || string(records[0].Value) != "racked" {
