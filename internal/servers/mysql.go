@@ -46,8 +46,9 @@ func (mysql) folderArgs(s *Server) []string {
 }
 
 func (mysql) settings(e Engine) []string {
+	// Commits are written but not synced, which is enough to outlive Kill.
 	settings := []string{"server-id=1", "log-bin=bin", "character-set-server=utf8mb4",
-		"innodb-flush-log-at-trx-commit=0", "sync-binlog=0"}
+		"innodb-flush-log-at-trx-commit=2", "sync-binlog=0"}
 	switch {
 	case e.Name == "mariadb":
 		return append(settings, "binlog-format=ROW")

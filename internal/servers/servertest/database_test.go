@@ -36,7 +36,7 @@ func TestCleanupDropsADatabaseThatIsInUse(t *testing.T) {
 		db := servertest.Postgres(t)
 		name = db.Name
 		must(t, db.Exec(t.Context(), "SELECT pg_create_logical_replication_slot('left_behind', 'pgoutput')"))
-		conn, err := db.DB.Conn(t.Context()) //nolint:sqlclosecheck // Leaving it open is the point.
+		conn, err := db.DB.Conn(t.Context())
 		must(t, err)
 		_, err = conn.ExecContext(t.Context(), "BEGIN")
 		must(t, err)
@@ -45,7 +45,7 @@ func TestCleanupDropsADatabaseThatIsInUse(t *testing.T) {
 	expect(t, postgres, "SELECT count(*) FROM pg_database WHERE datname = '"+name+"'", "0")
 }
 
-func TestPrivateServerKeepsItsDataOverAStopAndACrash(t *testing.T) {
+func TestPrivateServerKeepsItsDataOverACrashAndAStop(t *testing.T) {
 	for _, name := range []string{"postgres", "mariadb"} {
 		t.Run(name, func(t *testing.T) {
 			server := servertest.Private(t, servers.Engine{Name: name})
@@ -53,7 +53,7 @@ func TestPrivateServerKeepsItsDataOverAStopAndACrash(t *testing.T) {
 			must(t, err)
 			db.DB.SetMaxIdleConns(0)
 			must(t, db.Exec(t.Context(), "CREATE TABLE tanks (id integer); INSERT INTO tanks VALUES (12)"))
-			for _, end := range []func(){server.Stop, server.Kill} {
+			for _, end := range []func(){server.Kill, server.Stop} {
 				end()
 				if db.DB.PingContext(t.Context()) == nil {
 					t.Fatal("the server still answers")

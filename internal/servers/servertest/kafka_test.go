@@ -17,6 +17,14 @@ import (
 	"github.com/cellarledger/cellarledger/internal/servers/servertest"
 )
 
+func TestKafkaIsShared(t *testing.T) {
+	first, second := servertest.Kafka(t), servertest.Kafka(t)
+	if first.Addr != second.Addr {
+		t.Errorf("got brokers at %s and %s, want one", first.Addr, second.Addr)
+	}
+	must(t, connect(t, first.Addr).Ping(t.Context()))
+}
+
 func TestPrivateKafka(t *testing.T) {
 	broker := servertest.PrivateKafka(t, servers.KafkaOptions{
 		Secure:     true,
