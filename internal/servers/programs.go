@@ -71,7 +71,7 @@ func conda(ctx context.Context, spec string, missing *MissingError) (string, err
 		if err != nil {
 			return &MissingError{missing.What, missing.Fix + ", or install micromamba to have it fetched"}
 		}
-		err = run(exec.CommandContext(ctx, micromamba, "create", "--yes", "--quiet", "--prefix", dir,
+		err = run(exec.CommandContext(ctx, micromamba, "create", "--yes", "--prefix", dir,
 			"--override-channels", "--channel", "conda-forge", spec))
 		if err != nil && strings.Contains(err.Error(), "Could not solve") {
 			return missing // There is no build for this platform.
