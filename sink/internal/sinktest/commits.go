@@ -45,7 +45,9 @@ func wholeCommits(t *testing.T, open Opener) {
 	for len(done) == 0 {
 		entries, s := State(t, reader)
 		equal(t, "the entry beside the head", entries["seq"], strconv.FormatInt(s.Head.Seq, 10))
-		equal(t, "events beyond a commit", len(readFrom(t, reader, 0))%3, 0)
+		if events := len(readFrom(t, reader, 0)); events%3 != 0 || int64(events) < s.Head.Seq {
+			t.Fatalf("read %d events after seeing event %d in the state, with three in each commit", events, s.Head.Seq)
+		}
 	}
 	Must(t, <-done)
 	Expect(t, reader, chain.Head)

@@ -123,7 +123,7 @@ func growingCommit(t *testing.T, open Opener) {
 	w, log := Acquire(t, open(), "first"), open()
 	taken := status(t, log).Claim
 	for !status(t, log).Claim.Renewed.After(taken.Renewed) {
-		if !taken.Alive(time.Now().Add(-time.Minute)) {
+		if time.Since(taken.Renewed) > time.Minute {
 			t.Fatal("the claim was never renewed")
 		}
 		Must(t, w.Append(t.Context(), chain.Next(t, 1)))

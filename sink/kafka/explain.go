@@ -1,0 +1,113 @@
+package kafka
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/cellarledger/cellarledger/sink"
+)
+
+// explain sorts the failure of a request into fencing, what a person must mend,
+// and what may pass.
+func (l *Log) explain(ctx context.Context, what string, err error) error {
+	if errors.Is(err, kerr.ProducerFenced) || errors.Is(err, kerr.InvalidProducerEpoch) {
+		return sink.ErrFenced
+	}
+	if fix := l.refusal(what, err); fix != "" {
+		return fmt.Errorf("%s %s", l.cluster(), fix)
+	}
+	_, answered := errors.AsType[*kerr.Error](err)
+	switch {
+	case answered || errors.Is(err, errNotYet):
+		return fmt.Errorf("%w: %s could not %s: %w", sink.ErrUnavailable, l.cluster(), what, err)
+	case ctx.Err() != nil:
+		err = fmt.Errorf("nothing within %v", patience) // Not the caller's own deadline.
+	case !l.reached.Load():
+		if fix := l.mismatch(ctx, err); fix != "" {
+			return fmt.Errorf("%s %s", l.cluster(), fix)
+		}
+	}
+	return fmt.Errorf("%w: %s does not answer (%v); check the address, and that the broker is running", sink.ErrUnavailable, l.cluster(), err.Error())
+}
+
+// refusal words the errors that no waiting will mend. It quotes nothing that a
+// broker says about a login, which could repeat the password.
+func (l *Log) refusal(what string, err error) string {
+	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return fmt.Sprintf("has a certificate that cannot be trusted (%v): name the authority that signed it, and use a host name that it is for", untrusted.Err)
+	}
+	if alert, ok := errors.AsType[*net.OpError](err); ok && alert.Op == "remote error" {
+		return fmt.Sprintf("refused the TLS handshake (%v): give a client certificate that it trusts", alert.Err)
+	}
+	code, _ := errors.AsType[*kerr.Error](err)
+	switch code {
+	case kerr.SaslAuthenticationFailed:
+		return fmt.Sprintf("refused user %q: check the SASL username, password and mechanism", l.config.SASL.Username)
+	case kerr.UnsupportedSaslMechanism:
+		return fmt.Sprintf("does not offer the SASL mechanism %s: choose one that it does", l.config.SASL.Mechanism)
+	case kerr.IllegalSaslState:
+		return "expects no login on this port: remove the SASL settings, or use its SASL port"
+	case kerr.TopicAuthorizationFailed, kerr.TransactionalIDAuthorizationFailed, kerr.ClusterAuthorizationFailed:
+		return fmt.Sprintf("does not allow this user to %s: add an ACL for that (docs/logs.md lists them all)", what)
+	case kerr.InvalidTransactionTimeout:
+		return fmt.Sprintf("allows only short transactions: set its transaction.max.timeout.ms to %d or more", l.timeout.Milliseconds())
+	case kerr.MessageTooLarge, kerr.RecordListTooLarge:
+		return fmt.Sprintf("could not %s, as the batch is too large: set max.message.bytes=%d or more", what, maxMessageBytes)
+	case kerr.InvalidTimestamp:
+		return fmt.Sprintf("could not %s, as the time is too far from its own: check both clocks, and the topic's message.timestamp limits", what)
+	case kerr.InvalidReplicationFactor:
+		return fmt.Sprintf("has too few brokers to %s: lower the replication factor", what)
+	case kerr.PolicyViolation, kerr.InvalidConfig, kerr.InvalidTopicException:
+		return fmt.Sprintf("refused to %s (%v): have it made by hand, as docs/logs.md describes", what, err)
+	case kerr.InvalidRecord, kerr.InvalidRequest, kerr.UnsupportedVersion, kerr.UnsupportedForMessageFormat:
+		return fmt.Sprintf("refused to %s (%v): the broker's log says why", what, err)
+	}
+	return ""
+}
+
+// mismatch finds out why a broker hung up. That is all Kafka does when it
+// disagrees about TLS or wants a login, and it is also what a proxy does for a
+// broker that is down. So ask again, in each way, without any credentials.
+func (l *Log) mismatch(ctx context.Context, err error) string {
+	if dial, ok := errors.AsType[*net.OpError](err); ok && dial.Op == "dial" {
+		return ""
+	}
+	greeting, metadata := l.probe(ctx, l.config.TLS)
+	switch {
+	case greeting == nil && metadata != nil && l.login == nil && ctx.Err() == nil:
+		return "wants a login: set the SASL mechanism, username and password"
+	case greeting == nil:
+	case l.config.TLS != nil:
+		if plain, _ := l.probe(ctx, nil); plain == nil {
+			return "does not speak TLS on this port: turn TLS off, or use its TLS port"
+		}
+	default:
+		secure, _ := l.probe(ctx, &tls.Config{MinVersion: tls.VersionTLS12})
+		if secure == nil || l.refusal("", secure) != "" {
+			return "speaks TLS on this port: turn TLS on"
+		}
+	}
+	return ""
+}
+
+// probe asks what a broker tells anybody, and then what it tells only its users.
+func (l *Log) probe(ctx context.Context, secure *tls.Config) (greeting, metadata error) {
+	c, err := l.newClientWith(secure, nil)
+	if err != nil {
+		return err, err
+	}
+	defer c.Close()
+	for _, broker := range c.SeedBrokers() {
+		if _, greeting = broker.Request(ctx, kmsg.NewPtrApiVersionsRequest()); greeting == nil {
+			_, metadata = broker.Request(ctx, &kmsg.MetadataRequest{Topics: []kmsg.MetadataRequestTopic{}})
+			break
+		}
+	}
+	return greeting, metadata
+}
