@@ -1,0 +1,3 @@
+// Package conformance holds every source to the promises of [capture.Source],
+// on real servers. Its SQL runs on PostgreSQL, MySQL and MariaDB alike.
+package conformance

@@ -1,0 +1,141 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/cellarledger/cellarledger/capture"
+)
+
+// Tables implements [capture.Source]. It leaves out partitions, and gives the
+// schema only of tables that the search path does not find.
+func (s *Source) Tables(ctx context.Context) ([]string, error) {
+	d, err := s.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer d.close()
+	names, err := collect(ctx, d, pgx.RowTo[string], `
+		SELECT CASE WHEN pg_table_is_visible(c.oid) THEN relname::text ELSE nspname || '.' || relname END
+		FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+		WHERE relkind IN ('r', 'p') AND relpersistence = 'p' AND NOT relispartition
+		  AND nspname NOT IN ('pg_catalog', 'information_schema') AND has_schema_privilege(n.oid, 'USAGE')
+		ORDER BY 1`)
+	if err != nil {
+		return nil, fmt.Errorf("list the source's tables: %w", err)
+	}
+	return names, nil
+}
+
+// Describe implements [capture.Source].
+func (s *Source) Describe(ctx context.Context, names []string) ([]capture.Table, error) {
+	d, err := s.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer d.close()
+	selections := make([]capture.Selection, len(names))
+	for i, name := range names {
+		selections[i].Table = name
+	}
+	found, err := d.findTables(ctx, s.names.publication, selections)
+	if err != nil {
+		return nil, err
+	}
+	described := make([]capture.Table, len(names))
+	for i, t := range found.tables {
+		if !t.root().isTable() {
+			return nil, refusal(notATable(t.root()))
+		}
+		columns, err := d.columns(ctx, t.root().OID)
+		if err != nil {
+			return nil, err
+		}
+		described[i] = capture.Table{Name: t.Table, Key: t.root().key()}
+		for _, c := range columns {
+			described[i].Columns = append(described[i].Columns, capture.Column{Name: c.Name, Type: spellingOf(c.BaseType).typ})
+		}
+	}
+	return described, nil
+}
+
+// Sample implements [capture.Source].
+func (s *Source) Sample(ctx context.Context, selection capture.Selection, limit int) ([]capture.Row, error) {
+	d, err := s.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer d.close()
+	ref, err := d.resolve(ctx, selection.Table)
+	if err != nil {
+		return nil, err
+	}
+	var rows []capture.Row
+	query := fmt.Sprintf("SELECT %s FROM %s LIMIT %d", quoteAll(selection.Columns), ref, max(limit, 0))
+	err = d.scan(ctx, selection.Table, query, func(row capture.Row) error {
+		rows = append(rows, row)
+		return nil
+	})
+	return rows, err
+}
+
+// resolve turns a name as a person writes it into one that SQL takes. The exact
+// spelling wins; another case will do where only one table has it.
+func (d db) resolve(ctx context.Context, name string) (string, error) {
+	type match struct {
+		Ref   string
+		Exact bool
+	}
+	matches, err := collect(ctx, d, pgx.RowToStructByPos[match], `
+		SELECT ref, bool_or(spelled = $1) AS exact
+		FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace, LATERAL (VALUES
+			(relname::text,                             quote_ident(relname),               false),
+			('"' || relname || '"',                     quote_ident(relname),               false),
+			(nspname || '.' || relname,                 format('%I.%I', nspname, relname),  true),
+			(format('%I.%I', nspname, relname),         format('%I.%I', nspname, relname),  true),
+			('"' || nspname || '"."' || relname || '"', format('%I.%I', nspname, relname),  true)
+		) AS spellings(spelled, ref, qualified)
+		WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND lower(spelled) = lower($1)
+		  AND nspname <> 'pg_catalog' AND has_schema_privilege(n.oid, 'USAGE')
+		  AND (qualified OR pg_table_is_visible(c.oid))
+		GROUP BY ref ORDER BY exact DESC, ref`, name)
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("look for table %q: %w", name, err)
+	case len(matches) == 0:
+		return "", &capture.NoTableError{Table: name}
+	case len(matches) > 1 && matches[0].Exact == matches[1].Exact:
+		return "", fmt.Errorf("table %q could be %s or %s: write it as one of these", name, matches[0].Ref, matches[1].Ref)
+	}
+	return matches[0].Ref, nil
+}
+
+type column struct {
+	Name     string
+	BaseType uint32 // through any domains
+	Readable bool
+}
+
+func (d db) columns(ctx context.Context, table uint32) ([]column, error) {
+	columns, err := collect(ctx, d, pgx.RowToStructByPos[column], `
+		WITH RECURSIVE typed(attnum, attname, typ) AS (
+			SELECT attnum, attname, atttypid FROM pg_attribute WHERE attrelid = $1 AND attnum > 0 AND NOT attisdropped
+			UNION ALL
+			SELECT attnum, attname, typbasetype FROM typed JOIN pg_type t ON t.oid = typ WHERE typtype = 'd')
+		SELECT attname::text, typ, has_column_privilege($1, attnum, 'SELECT')
+		FROM typed JOIN pg_type t ON t.oid = typ WHERE typtype <> 'd' ORDER BY attnum`, table)
+	if err != nil {
+		return nil, fmt.Errorf("read the source's columns: %w", err)
+	}
+	return columns, nil
+}
+
+func collect[T any](ctx context.Context, d db, row pgx.RowToFunc[T], query string, args ...any) ([]T, error) {
+	rows, err := d.Query(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	return pgx.CollectRows(rows, row)
+}

@@ -1,0 +1,125 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/cellarledger/cellarledger/capture"
+)
+
+// The server's error codes that we act on.
+const (
+	codeAuthorization   = "28000"
+	codeBadPassword     = "28P01"
+	codeNoDatabase      = "3D000"
+	codeNoPrivilege     = "42501"
+	codeUndefinedObject = "42704"
+	codeTooManyClients  = "53300"
+	codeLimitExceeded   = "53400"
+	codeInUse           = "55006"
+	codeLockTimeout     = "55P03"
+	codeCannotConnect   = "57P03"
+	codeUndefinedFile   = "58P01"
+)
+
+var errNoLedger = errors.New("capture needs the ledger's id, which is eight lower-case hex digits")
+
+func code(err error) string {
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return e.Code
+	}
+	return ""
+}
+
+func gap(format string, args ...any) error {
+	return &capture.GapError{Cause: fmt.Sprintf(format, args...)}
+}
+
+// explained replaces the text of an error, and keeps the error for [errors.As].
+type explained struct {
+	text  string
+	cause error
+}
+
+func (e explained) Error() string { return e.text }
+func (e explained) Unwrap() error { return e.cause }
+
+// passing marks an error of ours as one that may go away by itself.
+type passing struct{ error }
+
+// transient reports whether trying again on a new connection may help.
+func transient(err error) bool {
+	if c := code(err); c != "" {
+		// Connection, rollback, resources and operator intervention.
+		return c == codeInUse || slices.Contains([]string{"08", "40", "53", "57"}, c[:min(2, len(c))])
+	}
+	_, ours := errors.AsType[passing](err)
+	_, network := errors.AsType[net.Error](err)
+	_, connecting := errors.AsType[*pgconn.ConnectError](err)
+	return ours || network || connecting ||
+		errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed)
+}
+
+// explainConnect turns the driver's list of failed attempts into a cause and a fix.
+func (s *Source) explainConnect(err error) error {
+	if errors.Is(err, context.Canceled) {
+		return context.Canceled
+	}
+	cause, fix := rootCause(err), "check the host, port and sslmode in the source URL, and that the server is running"
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		cause, fix = refusal.Message, s.fixFor(refusal)
+	}
+	address := net.JoinHostPort(s.config.Host, strconv.Itoa(int(s.config.Port)))
+	return explained{fmt.Sprintf("cannot connect to PostgreSQL at %s: %s: %s", address, cause, fix), err}
+}
+
+func (s *Source) fixFor(refusal *pgconn.PgError) string {
+	switch {
+	case strings.Contains(refusal.Message, "pg_hba.conf"):
+		return fmt.Sprintf("add a line like `host %s %s <this machine's address>/32 scram-sha-256` to pg_hba.conf and reload, "+
+			"or check sslmode in the source URL", s.config.Database, s.config.User)
+	case refusal.Code == codeBadPassword, refusal.Code == codeAuthorization:
+		return "check the user and password in the source URL"
+	case refusal.Code == codeNoDatabase:
+		return "check the database's name in the source URL"
+	case refusal.Code == codeNoPrivilege && strings.Contains(strings.ToLower(refusal.Message), "sender"):
+		return "have a superuser run " + s.grantReplication()
+	case refusal.Code == codeNoPrivilege:
+		return fmt.Sprintf("have its owner run GRANT CONNECT ON DATABASE %s TO %s;", quote(s.config.Database), quote(s.config.User))
+	case refusal.Code == codeTooManyClients:
+		return "close other connections, or raise max_connections, max_wal_senders or the role's connection limit"
+	case refusal.Code == codeCannotConnect:
+		return "try again when the server is up"
+	}
+	return "check the options in the source URL, and that it names the server itself and not a pooler"
+}
+
+func (s *Source) grantReplication() string {
+	return fmt.Sprintf("ALTER ROLE %s REPLICATION;", quote(s.config.User))
+}
+
+// rootCause returns the innermost text of the last attempt.
+func rootCause(err error) string {
+	if dns, ok := errors.AsType[*net.DNSError](err); ok {
+		return dns.Err
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		return "no answer"
+	}
+	for inner := err; inner != nil; inner = errors.Unwrap(err) {
+		err = inner
+		if joined, ok := err.(interface{ Unwrap() []error }); ok {
+			attempts := joined.Unwrap()
+			return rootCause(attempts[len(attempts)-1])
+		}
+	}
+	return err.Error()
+}

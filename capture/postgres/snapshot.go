@@ -1,0 +1,110 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/cellarledger/cellarledger/capture"
+)
+
+// Snapshot implements [capture.Source]. It makes nothing until it has found
+// every table fit to be published.
+func (s *Source) Snapshot(ctx context.Context, tables []capture.Selection, row func(capture.Change) error) (capture.Batch, error) {
+	srv, err := s.connectServer(ctx)
+	if err != nil {
+		return capture.Batch{}, err
+	}
+	defer srv.close()
+	before, err := srv.findTables(ctx, s.names.publication, tables)
+	if err != nil {
+		return capture.Batch{}, err
+	}
+	if err := s.vet(ctx, srv.db, before); err != nil {
+		return capture.Batch{}, err
+	}
+	if c, err := s.checkAlone(ctx, srv.db); err != nil {
+		return capture.Batch{}, err
+	} else if c.Verdict == capture.Fail {
+		return capture.Batch{}, refusal(c)
+	}
+	// The log is decoded with the catalog of its time, so the publication must be older than the slot.
+	if err := s.publish(ctx, srv.db, before); err != nil {
+		return capture.Batch{}, err
+	}
+
+	tick, err := s.startAfresh(ctx, srv, before.tables, row)
+	if err != nil {
+		srv.close()
+		undone := s.cleanUp(ctx, func(ctx context.Context, d db) error {
+			if err := d.dropSlot(ctx, s.names.slot); err != nil || before.publication.OID != 0 {
+				return err
+			}
+			return d.dropPublication(ctx, s.names.publication)
+		})
+		if undone != nil {
+			err = fmt.Errorf("%w; replication slot %s may be left holding back the log, until the next snapshot or `cellar detach`", err, s.names.slot)
+		}
+	}
+	return tick, err
+}
+
+// checkAlone fails if another ledger of the site has a slot. The two would
+// share a publication, and book the same wine twice.
+func (s *Source) checkAlone(ctx context.Context, d db) (capture.Check, error) {
+	slots, err := s.siteSlots(ctx, d)
+	for _, other := range slots {
+		if other.Name != s.names.slot {
+			return failure("other ledgers",
+				fmt.Sprintf("replication slot %s belongs to another ledger of this site, which may have been lost or be running elsewhere", other.Name),
+				"point the configuration at that ledger, choose another site, or run `cellar detach` to start afresh"), nil
+		}
+	}
+	return pass("other ledgers", "no other ledger of this site has a slot"), err
+}
+
+func (s *Source) startAfresh(ctx context.Context, srv *server, tables []table, row func(capture.Change) error) (capture.Batch, error) {
+	if err := srv.dropSlot(ctx, s.names.slot); err != nil {
+		return capture.Batch{}, err
+	}
+	start, snapshot, err := s.createSlot(ctx, srv.sender, s.names.slot, false)
+	if err != nil {
+		return capture.Batch{}, err
+	}
+	now, err := srv.begin(ctx, snapshot)
+	if err != nil {
+		return capture.Batch{}, err
+	}
+	hangUp(srv.sender) // The snapshot is ours now.
+
+	// Seen through the snapshot, the catalog is that of the slot's very start.
+	c, err := srv.readExisting(ctx, s.names.publication, tables)
+	if err != nil {
+		return capture.Batch{}, err
+	}
+	if shortfall := c.shortfall(); shortfall != "" {
+		return capture.Batch{}, fmt.Errorf("publication %s changed as the snapshot began, and now %s: try again", s.names.publication, shortfall)
+	}
+	if err := srv.readRows(ctx, c.tables, row); err != nil {
+		return capture.Batch{}, err
+	}
+	at := place{position: start, last: witness{end: start}}
+	at.setFootprint(c.footprint(srv.identity))
+	return capture.Batch{Checkpoint: at.checkpoint(), Time: now}, nil
+}
+
+// begin opens a transaction on an exported snapshot, or else on one of its own,
+// and returns the server's time.
+func (d db) begin(ctx context.Context, snapshot string) (now time.Time, err error) {
+	script := "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+	if snapshot != "" {
+		script += "; SET TRANSACTION SNAPSHOT '" + snapshot + "'"
+	}
+	if _, err = d.Exec(ctx, script); err == nil {
+		err = d.QueryRow(ctx, "SELECT now()").Scan(&now)
+	}
+	if err != nil {
+		return time.Time{}, fmt.Errorf("open a snapshot: %w", err)
+	}
+	return now.UTC(), nil
+}
