@@ -156,8 +156,8 @@ func (c *commit) repeat(ctx context.Context, statement string, args []any) error
 		return err
 	}
 	defer prepared.Close()
-	for chunk := range slices.Chunk(args, 2*rows) {
-		if _, err := prepared.ExecContext(ctx, chunk...); err != nil {
+	for ; len(args) > 0; args = args[2*rows:] {
+		if _, err := prepared.ExecContext(ctx, args[:2*rows]...); err != nil {
 			return err
 		}
 	}

@@ -5,10 +5,10 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 
 	"github.com/twmb/franz-go/pkg/kerr"
-	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/cellarledger/cellarledger/sink"
 )
@@ -33,7 +33,11 @@ func (l *Log) explain(ctx context.Context, what string, err error) error {
 			return fmt.Errorf("%s %s", l.cluster(), fix)
 		}
 	}
-	return fmt.Errorf("%w: %s does not answer (%v); check the address, and that the broker is running", sink.ErrUnavailable, l.cluster(), err.Error())
+	why := err.Error()
+	if errors.Is(err, io.EOF) {
+		why = "it hung up" // franz-go would guess at TLS or SASL, which are ruled out by now.
+	}
+	return fmt.Errorf("%w: %s does not answer (%s); check the address, and that the broker is running", sink.ErrUnavailable, l.cluster(), why)
 }
 
 // refusal words the errors that no waiting will mend. It quotes nothing that a
@@ -69,45 +73,4 @@ func (l *Log) refusal(what string, err error) string {
 		return fmt.Sprintf("refused to %s (%v): the broker's log says why", what, err)
 	}
 	return ""
-}
-
-// mismatch finds out why a broker hung up. That is all Kafka does when it
-// disagrees about TLS or wants a login, and it is also what a proxy does for a
-// broker that is down. So ask again, in each way, without any credentials.
-func (l *Log) mismatch(ctx context.Context, err error) string {
-	if dial, ok := errors.AsType[*net.OpError](err); ok && dial.Op == "dial" {
-		return ""
-	}
-	greeting, metadata := l.probe(ctx, l.config.TLS)
-	switch {
-	case greeting == nil && metadata != nil && l.login == nil && ctx.Err() == nil:
-		return "wants a login: set the SASL mechanism, username and password"
-	case greeting == nil:
-	case l.config.TLS != nil:
-		if plain, _ := l.probe(ctx, nil); plain == nil {
-			return "does not speak TLS on this port: turn TLS off, or use its TLS port"
-		}
-	default:
-		secure, _ := l.probe(ctx, &tls.Config{MinVersion: tls.VersionTLS12})
-		if secure == nil || l.refusal("", secure) != "" {
-			return "speaks TLS on this port: turn TLS on"
-		}
-	}
-	return ""
-}
-
-// probe asks what a broker tells anybody, and then what it tells only its users.
-func (l *Log) probe(ctx context.Context, secure *tls.Config) (greeting, metadata error) {
-	c, err := l.newClientWith(secure, nil)
-	if err != nil {
-		return err, err
-	}
-	defer c.Close()
-	for _, broker := range c.SeedBrokers() {
-		if _, greeting = broker.Request(ctx, kmsg.NewPtrApiVersionsRequest()); greeting == nil {
-			_, metadata = broker.Request(ctx, &kmsg.MetadataRequest{Topics: []kmsg.MetadataRequestTopic{}})
-			break
-		}
-	}
-	return greeting, metadata
 }

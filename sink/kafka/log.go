@@ -63,9 +63,11 @@ type client struct {
 	log *Log
 }
 
-func (l *Log) newClient() (*client, error) { return l.newClientWith(l.config.TLS, l.login) }
+func (l *Log) newClient() (*client, error) {
+	return l.newClientWith(l.config.TLS, kgo.SASL(l.login...))
+}
 
-func (l *Log) newClientWith(secure *tls.Config, login []sasl.Mechanism) (*client, error) {
+func (l *Log) newClientWith(secure *tls.Config, extra kgo.Opt) (*client, error) {
 	// These are the last versions before KIP-890's second part, in which every
 	// commit raises the epoch, and the broker sleeps 20 ms when a transaction
 	// comes hard on the heels of another. With them an epoch is one writer's for
@@ -80,7 +82,7 @@ func (l *Log) newClientWith(secure *tls.Config, login []sasl.Mechanism) (*client
 		kgo.SeedBrokers(l.config.Brokers...),
 		kgo.ClientID("cellar"),
 		kgo.MaxVersions(versions),
-		kgo.SASL(login...),
+		extra,
 		kgo.DisableClientMetrics(),
 		kgo.DialTimeout(patience / 3),
 		kgo.RequestTimeoutOverhead(patience / 2),
@@ -106,6 +108,16 @@ func (c *client) stateTopic() *topic {
 
 func (c *client) inboxTopic() *topic {
 	return &topic{client: c, name: c.log.config.Topic + inboxSuffix}
+}
+
+// brokers counts the cluster's brokers.
+func (c *client) brokers(ctx context.Context) (int, error) {
+	request := kmsg.MetadataRequest{Topics: []kmsg.MetadataRequestTopic{}} // Empty is no topics, and nil is all.
+	response, err := request.RequestWith(ctx, c)
+	if err != nil {
+		return 0, err
+	}
+	return len(response.Brokers), nil
 }
 
 // cluster names the brokers in a message.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
-	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
 // topics are the three of one log.
@@ -77,11 +76,11 @@ func (t *topic) create(ctx context.Context, compacted bool) error {
 	err := t.client.retry(ctx, "create topic "+t.name, func(ctx context.Context) error {
 		replicas := t.client.log.config.ReplicationFactor
 		if replicas == 0 {
-			cluster, err := (&kmsg.MetadataRequest{Topics: []kmsg.MetadataRequestTopic{}}).RequestWith(ctx, t.client)
+			brokers, err := t.client.brokers(ctx)
 			if err != nil {
 				return err
 			}
-			if replicas = min(3, len(cluster.Brokers)); replicas == 0 {
+			if replicas = min(3, brokers); replicas == 0 {
 				return errNotYet
 			}
 		}

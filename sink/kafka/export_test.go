@@ -1,0 +1,6 @@
+package kafka
+
+import "time"
+
+// SetTransactionTimeout spares a test the ten minutes.
+func (l *Log) SetTransactionTimeout(timeout time.Duration) { l.timeout = timeout }
