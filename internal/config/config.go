@@ -1,0 +1,133 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"time"
+
+	"github.com/cellarledger/cellarledger/translate"
+)
+
+// Config is a site's cellar.yaml, with the defaults filled in.
+type Config struct {
+	Site string
+	// DataDir is absolute. It may not exist yet.
+	DataDir string
+	// Location is the site's time zone, and never nil.
+	Location *time.Location
+	Mapping  translate.Mapping
+	Source   Source
+
+	ledger ledgerSettings
+	// file is the name for messages, and dir the absolute folder of that file.
+	file, dir string
+	root      *node
+}
+
+// Load reads the file at path.
+func Load(path string) (*Config, error) {
+	data, err := readFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, &Error{File: path, Problem: "there is no such file: draft one with `cellar init URL`, or name yours with --config"}
+	} else if err != nil {
+		return nil, &Error{File: path, Problem: fmt.Sprintf("%s: --config must name a file that this user may read", cause(err))}
+	}
+	return Parse(path, data)
+}
+
+// Parse reads data as if it were the file called name, beside which relative
+// paths start. It looks at the environment, and opens nothing.
+func Parse(name string, data []byte) (*Config, error) {
+	dir, err := filepath.Abs(filepath.Dir(name))
+	if err != nil {
+		return nil, &Error{File: name, Problem: "its folder cannot be found: " + err.Error()}
+	}
+	c := &Config{
+		DataDir:  filepath.Join(dir, "cellar-data"),
+		Location: time.UTC,
+		Mapping:  translate.Mapping{Pairing: translate.Pairing{Window: 5 * time.Second, Tolerance: 0.02}},
+		Source:   Source{CompareEvery: time.Hour},
+		file:     name,
+		dir:      dir,
+	}
+	if c.root, err = parseDocument(name, data); err != nil {
+		return nil, err
+	}
+	if err := c.read(c.root); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// ProjectionPath is the file that reading commands answer from.
+func (c *Config) ProjectionPath() string { return filepath.Join(c.DataDir, "projection.db") }
+
+func (c *Config) read(root *node) error {
+	var openingAt *node // It needs the zone, which may come after it.
+	err := object(mappingKeys(&c.Mapping), keys{
+		"site":       site(&c.Site),
+		"timezone":   zone(&c.Location),
+		"data_dir":   c.path(&c.DataDir),
+		"opening_at": later(&openingAt),
+		"source":     c.Source.reader(),
+		"ledger":     c.ledgerReader(),
+	})(root)
+	if err != nil {
+		return err
+	}
+	if c.Site == "" {
+		return c.errorAt("site", "it is missing: name this winery with a line such as `site: hillside`")
+	}
+	c.Mapping.Site, c.Mapping.Location = c.Site, c.Location
+	if openingAt == nil {
+		return nil
+	}
+	return firstMoment(&c.Mapping.OpeningAt, c.Location)(openingAt)
+}
+
+var siteName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
+
+func site(into *string) reader {
+	return parsed(into, func(name string) (string, error) {
+		if !siteName.MatchString(name) {
+			return "", errors.New("cannot name a site: use up to 64 letters from a to z, digits, - and _")
+		}
+		return name, nil
+	})
+}
+
+// path reads the name of a file or folder, and makes it absolute.
+func (c *Config) path(into *string) reader {
+	return parsed(into, func(path string) (string, error) {
+		switch {
+		case path[0] == '~':
+			return "", errors.New("begins with ~, which only a shell understands: write ${HOME}")
+		case filepath.IsAbs(path):
+			return filepath.Clean(path), nil
+		}
+		return filepath.Join(c.dir, path), nil
+	})
+}
+
+// readFile stops just past the size limit, however long the file is.
+func readFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, maxBytes+1))
+}
+
+// cause leaves out the path, which may have come from the environment.
+func cause(err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return failure.Err
+	}
+	return err
+}
