@@ -1,0 +1,139 @@
+package projection
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/sink"
+)
+
+// A batch ends at either limit: the first bounds memory, and the second shows
+// waiting processes some progress well within their patience.
+const (
+	batchPostings = 250_000
+	batchTime     = 4 * time.Second
+)
+
+// batch is the events of one transaction. Their postings are held back and
+// written vessel by vessel, so that each page of that table is written once.
+type batch struct {
+	file  *file
+	began time.Time
+	at    position
+	// failed is an error of the file, after which nothing may be committed.
+	failed error
+
+	postings map[holding][]posting
+	count    int
+	subjects map[subjectKey]subject
+}
+
+type holding struct{ vesselID, lotID string }
+
+type posting struct{ seq, line, eventTime, recordedTime, ml int64 }
+
+type subjectKey struct {
+	kind ledger.SubjectType
+	id   string
+}
+
+type subject struct {
+	name, class        string
+	removed, described bool
+}
+
+func newBatch(f *file, at position) *batch {
+	return &batch{file: f, began: time.Now(), at: at, postings: map[holding][]posting{}, subjects: map[subjectKey]subject{}}
+}
+
+func (b *batch) add(stored sink.Stored) error {
+	e, err := b.at.head.Follow(stored.Data)
+	if err != nil {
+		return err
+	}
+	b.at.offset, b.at.firstID = stored.Offset, cmp.Or(b.at.firstID, e.ID)
+
+	b.exec("INSERT INTO events VALUES (?, ?)", e.Seq, stored.Data)
+	b.addPostings(&e)
+	b.addCitations(&e)
+	if e.Reverses != nil {
+		// Of two reversals the first stands, so that ledger.Check refuses the second.
+		b.exec("INSERT OR IGNORE INTO reversals VALUES (?, ?)", *e.Reverses, e.Seq)
+	}
+	if r := e.Reading; r != nil {
+		b.exec("INSERT INTO readings VALUES (?, ?)", r.VesselID, e.Seq)
+		b.name(ledger.SubjectVessel, r.VesselID, r.Vessel)
+	}
+	if s := e.Subject; s != nil {
+		b.subjects[subjectKey{s.Type, s.ID}] = subject{name: cmp.Or(s.Name, s.ID), class: s.Class, removed: s.Removed, described: true}
+	}
+	if b.failed == nil && (b.count >= batchPostings || time.Since(b.began) > batchTime) {
+		return errRoundOver
+	}
+	return b.failed
+}
+
+func (b *batch) addPostings(e *ledger.Event) {
+	for line, p := range e.Postings {
+		if p.Account != ledger.AccountVessel {
+			continue
+		}
+		h := holding{p.VesselID, cmp.Or(p.LotID, p.Lot)}
+		b.postings[h] = append(b.postings[h], posting{e.Seq, int64(line), e.EventTime.UnixMicro(), e.RecordedTime.UnixMicro(), int64(p.Volume)})
+		b.count++
+		// A reversal repeats the names of the event that it undoes, which may be old ones.
+		if e.Reverses == nil {
+			b.name(ledger.SubjectVessel, h.vesselID, p.Vessel)
+			b.name(ledger.SubjectLot, h.lotID, p.Lot)
+		}
+	}
+}
+
+func (b *batch) addCitations(e *ledger.Event) {
+	books := len(e.Postings) > 0 && e.Kind != ledger.KindReversal && e.Kind != ledger.KindAdjust
+	for _, row := range e.Evidence.Rows {
+		if row.Role == ledger.RoleOperation {
+			b.exec("INSERT OR IGNORE INTO citations VALUES (?, ?, ?, ?)", row.Table, row.Key, e.Seq, books)
+		}
+	}
+}
+
+// name notes what an event called a vessel or lot. It counts until a describe does.
+func (b *batch) name(kind ledger.SubjectType, id, name string) {
+	if key := (subjectKey{kind, id}); id != "" && !b.subjects[key].described {
+		b.subjects[key] = subject{name: cmp.Or(name, id)}
+	}
+}
+
+func (b *batch) commit() error {
+	holdings := slices.SortedFunc(maps.Keys(b.postings), func(x, y holding) int {
+		return cmp.Or(strings.Compare(x.vesselID, y.vesselID), strings.Compare(x.lotID, y.lotID))
+	})
+	for _, h := range holdings {
+		for _, p := range b.postings[h] {
+			b.exec("INSERT INTO postings VALUES (?, ?, ?, ?, ?, ?, ?)", h.vesselID, h.lotID, p.seq, p.line, p.eventTime, p.recordedTime, p.ml)
+		}
+	}
+	for key, s := range b.subjects {
+		b.exec(`INSERT INTO subjects VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+			SET name = excluded.name, class = excluded.class, removed = excluded.removed, described = excluded.described
+			WHERE excluded.described OR NOT described`, string(key.kind), key.id, s.name, s.class, s.removed, s.described)
+	}
+	if b.failed != nil {
+		return b.failed
+	}
+	if err := b.file.savePosition(b.at); err != nil {
+		return err
+	}
+	return b.file.script("COMMIT")
+}
+
+func (b *batch) exec(query string, args ...any) {
+	if b.failed == nil {
+		b.failed = b.file.exec(query, args...)
+	}
+}

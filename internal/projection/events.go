@@ -1,0 +1,77 @@
+package projection
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// ErrNoEvent says that the projection has no event with some seq.
+var ErrNoEvent = errors.New("there is no such event")
+
+// Entry is an event, with the seq of its reversal or else 0.
+type Entry struct {
+	ledger.Event
+	ReversedBy int64
+}
+
+const selectEntries = "SELECT seq, data, coalesce(reversed_by, 0) FROM events LEFT JOIN reversals USING (seq) "
+
+func scanEntry(rows *sql.Rows, entry *Entry) error {
+	var (
+		seq  int64
+		data []byte
+	)
+	err := rows.Scan(&seq, &data, &entry.ReversedBy)
+	if err == nil {
+		entry.Event, err = ledger.Decode(data)
+	}
+	if err == nil && entry.Seq != seq {
+		err = fmt.Errorf("event %d stands where event %d should", entry.Seq, seq)
+	}
+	return err
+}
+
+// Event returns an event, and the seq of its reversal or else 0.
+func (s *Store) Event(seq int64) (event ledger.Event, reversedBy int64, err error) {
+	entries, err := ask(s, func(f *file) ([]Entry, error) {
+		return collect(f, scanEntry, selectEntries+"WHERE seq = ?", seq)
+	})
+	if err != nil {
+		return ledger.Event{}, 0, err
+	}
+	if len(entries) == 0 {
+		return ledger.Event{}, 0, ErrNoEvent
+	}
+	return entries[0].Event, entries[0].ReversedBy, nil
+}
+
+// Booked returns the events that stood for an operation row as of event upTo, in
+// order: those that cite it, have postings, are neither reversals nor adjusts,
+// and had not been reversed.
+func (s *Store) Booked(table, key string, upTo int64) ([]ledger.Event, error) {
+	entries, err := ask(s, func(f *file) ([]Entry, error) {
+		return collect(f, scanEntry, `SELECT seq, data, 0 FROM citations JOIN events USING (seq) LEFT JOIN reversals USING (seq)
+			WHERE row_table = ?1 AND row_key = ?2 AND seq <= ?3 AND books AND (reversed_by IS NULL OR reversed_by > ?3)
+			ORDER BY seq`, table, key, upTo)
+	})
+	var events []ledger.Event
+	for _, entry := range entries {
+		events = append(events, entry.Event)
+	}
+	return events, err
+}
+
+// History returns the events that post to a vessel or read it, by event time and then seq.
+func (s *Store) History(vesselID string) ([]Entry, error) {
+	entries, err := ask(s, func(f *file) ([]Entry, error) {
+		return collect(f, scanEntry, selectEntries+`WHERE seq <= ?2 AND seq IN (
+			SELECT seq FROM postings WHERE vessel_id = ?1 UNION ALL SELECT seq FROM readings WHERE vessel_id = ?1)
+			ORDER BY seq`, vesselID, s.head.Seq)
+	})
+	slices.SortStableFunc(entries, func(a, b Entry) int { return a.EventTime.Compare(b.EventTime) })
+	return entries, err
+}

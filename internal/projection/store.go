@@ -1,0 +1,87 @@
+package projection
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/sink"
+)
+
+// Store is a projection of one log. It is safe for concurrent use: calls take turns.
+type Store struct {
+	log sink.Log
+
+	mu   sync.Mutex
+	file *file
+	head ledger.Head
+}
+
+var _ ledger.Past = (*Store)(nil)
+
+// Open opens or creates the projection at path. If path is empty or cannot be
+// written, the projection is a temporary one that ends with the Store. It knows
+// nothing until [Store.CatchUp], and the log remains the caller's to close.
+func Open(path string, log sink.Log) (*Store, error) {
+	f, err := openFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return &Store{log: log, file: f}, nil
+}
+
+// Head returns the last event as of the latest CatchUp.
+func (s *Store) Head() ledger.Head {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.head
+}
+
+// Close releases the file.
+func (s *Store) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.file.close()
+}
+
+// ask runs a query. If that finds the file damaged, it builds a new one and
+// runs the query again, which must therefore start afresh each time.
+func ask[T any](s *Store, query func(*file) (T, error)) (T, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	answer, err := query(s.file)
+	if damaged(err) {
+		if err := s.replaceFile(remove); err != nil {
+			return answer, err
+		}
+		if err := s.catchUp(context.Background()); err != nil {
+			return answer, err
+		}
+		answer, err = query(s.file)
+	}
+	return answer, s.explain(err)
+}
+
+// replaceFile gets rid of the file by dispose, and opens a new one in its place.
+func (s *Store) replaceFile(dispose func(path string) error) error {
+	f, err := s.file.replace(dispose)
+	if err == nil {
+		s.file = f
+	}
+	return err
+}
+
+// errDamaged marks content that SQLite accepts and that we cannot have written.
+var errDamaged = errors.New("the projection is damaged")
+
+func (s *Store) explain(err error) error {
+	if code(err) == 0 && !errors.Is(err, errDamaged) {
+		return err
+	}
+	if s.file.path == "" {
+		return fmt.Errorf("the temporary projection: %w; check the free space of the temporary folder", err)
+	}
+	return fmt.Errorf("%s: %w; check the disk and its free space, or delete the file, which is built again from the log", s.file.path, err)
+}
