@@ -1,0 +1,14 @@
+package main
+
+import "github.com/spf13/cobra"
+
+func (a *app) commands() []*cobra.Command {
+	return []*cobra.Command{
+		a.eventsCommand(),
+		a.balanceCommand(),
+		a.historyCommand(),
+		a.whyCommand(),
+		a.verifyCommand(),
+		a.versionCommand(),
+	}
+}

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cellarledger/cellarledger/internal/render"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// The first signal asks for a clean stop. The second has its usual effect.
+	context.AfterFunc(ctx, stop)
+	// A closed pipe then fails the write, and deferred cleanup still runs.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	a := newApp(os.Stdout, os.Stderr)
+	slog.SetDefault(a.log)
+	os.Exit(a.execute(ctx, os.Args[1:]))
+}
+
+// app is what every command is given.
+type app struct {
+	stdout, stderr io.Writer
+	log            *slog.Logger
+	configPath     string
+}
+
+func newApp(stdout, stderr io.Writer) *app {
+	return &app{stdout: stdout, stderr: stderr, log: slog.New(render.NewLogHandler(stderr))}
+}
+
+// execute runs a command line, and returns its exit status.
+func (a *app) execute(ctx context.Context, args []string) int {
+	root := &cobra.Command{
+		Use:           "cellar",
+		Short:         "Keep a ledger of every litre, from the database that your cellar app already has",
+		Version:       describeVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.PersistentFlags().StringVar(&a.configPath, "config", "cellar.yaml", "the site's configuration `FILE`")
+	root.SetVersionTemplate("cellar {{.Version}}\n")
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.SetArgs(args)
+	root.AddCommand(a.commands()...)
+
+	// Whatever fails before a command's own work begins is wrong usage.
+	began := false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		if err := cmd.ValidateRequiredFlags(); err != nil {
+			return err
+		}
+		err := cmd.ValidateFlagGroups()
+		began = err == nil
+		return err
+	}
+	cmd, err := root.ExecuteContextC(ctx)
+	if err != nil && !began {
+		err = usagef("%s; see `%s --help`", err, cmd.CommandPath())
+	}
+	return a.exitStatus(ctx, err)
+}

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+func (a *app) verifyCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "verify",
+		Short: "Check that the ledger is whole and unchanged",
+		Long: `Read the whole log, and check its hash chain, the data contract, that it ends in
+what its writer committed and has all that was read from it before, and that the
+projection agrees with a plain sum of the events. The bridge may be running.`,
+		Args:              arguments(0, 0),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.withSite(func(s site) error { return a.verify(cmd.Context(), s) })
+		},
+	}
+	return cmd
+}
+
+// passed reports one check that holds.
+func (a *app) passed(check, format string, args ...any) {
+	fmt.Fprintf(a.stdout, "ok  %-10s  %s\n", check, render.Text(fmt.Sprintf(format, args...)))
+}
+
+func (a *app) verify(ctx context.Context, s site) error {
+	// The witnesses come first, so that none can have seen more than the tally will.
+	witnesses := projection.Witnesses(s.config.ProjectionPath())
+	t, err := tallyLog(ctx, s, witnesses, a.log)
+	if err != nil {
+		return whatToDo(err)
+	}
+	if err := a.hear(witnesses, t); err != nil {
+		return err
+	}
+	if t.head.Seq == 0 {
+		a.sayEmpty(s)
+		return nil
+	}
+	a.passed("chain", "%s of %s, each with its own id and the hash of the one before", render.Count(t.head.Seq, "event"), s.config.Site)
+	a.passed("head", "event %d is as its writer committed it: %s", t.committed.Seq, t.committed.Hash)
+	return a.withProjection(ctx, s, func(store *projection.Store) error {
+		for i := range t.reversals {
+			if err := ledger.Check(&t.reversals[i], store); err != nil {
+				return whatToDo(err)
+			}
+		}
+		a.passed("contract", "every event balances, and has the accounts and reason that its kind needs")
+		if err := compareBooks(store, t, s.config.ProjectionPath()); err != nil {
+			return err
+		}
+		a.passed("projection", "agrees with a plain sum of the events, for %s", render.Count(len(t.books), "vessel"))
+		return nil
+	})
+}
+
+// hear fails if the log lacks what was once read from it. That shows even a
+// chain that was cut or rewritten with care, along with its writer's state.
+func (a *app) hear(witnesses []projection.Witness, t *tally) error {
+	for _, w := range witnesses {
+		var trouble string
+		switch {
+		case t.hashes[w.Head.Seq] == w.Head.Hash:
+			continue
+		case t.head.Seq > 0 && t.firstID != w.FirstID:
+			a.log.Warn("another ledger was here before this one; if it was replaced on purpose, delete what was read from it", "file", w.Path, "events", w.Head.Seq)
+			continue
+		case t.head.Seq < w.Head.Seq:
+			trouble = fmt.Sprintf("the log has %s, but once reached event %d", render.Count(t.head.Seq, "event"), w.Head.Seq)
+		default:
+			trouble = fmt.Sprintf("event %d is not the one that was read from the log before, so it or an earlier one was rewritten", w.Head.Seq)
+		}
+		return fmt.Errorf("%s; restore the log from a backup that has those events, and keep %s, which has them too; if the log was replaced on purpose, delete that file", trouble, w.Path)
+	}
+	return nil
+}
+
+func compareBooks(store *projection.Store, t *tally, path string) error {
+	books, err := store.Books(t.head.Seq)
+	if err != nil {
+		return err
+	}
+	ids := slices.AppendSeq(slices.Collect(maps.Keys(books)), maps.Keys(t.books))
+	slices.Sort(ids)
+	for _, id := range ids {
+		if books[id] != t.books[id] {
+			return fmt.Errorf("the projection has %s L in the vessel %s, where the events up to %d add up to %s L; the ledger is sound: delete %s, which is built again",
+				render.Litres(books[id]), id, t.head.Seq, render.Litres(t.books[id]), path)
+		}
+	}
+	return nil
+}
+
+func whatToDo(err error) error {
+	if tampered(err) {
+		return fmt.Errorf("%w; stop `cellar run`, keep a copy of the log as it is, restore it from a backup, and find out who else can write to it", err)
+	}
+	return err
+}

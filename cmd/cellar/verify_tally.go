@@ -1,0 +1,105 @@
+package main
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// tally is what one pass over the whole log finds, without any projection.
+type tally struct {
+	*chain
+	site    string
+	firstID string
+	// ids has the seq of each id, by a digest that takes less memory than the text.
+	ids   map[[16]byte]int64
+	books map[string]ledger.Volume
+	// hashes has those of the events that a witness names.
+	hashes map[int64]ledger.Hash
+	// reversals are still to be checked, as that needs the events which they undo.
+	reversals []ledger.Event
+}
+
+func tallyLog(ctx context.Context, s site, witnesses []projection.Witness, log *slog.Logger) (*tally, error) {
+	c, err := openChain(ctx, s.log, 1)
+	if err != nil {
+		return nil, err
+	}
+	t := &tally{chain: c, site: s.config.Site, ids: map[[16]byte]int64{}, books: map[string]ledger.Volume{}, hashes: map[int64]ledger.Hash{}}
+	for _, w := range witnesses {
+		t.hashes[w.Head.Seq] = ledger.Hash{}
+	}
+	told := time.Now()
+	err = c.read(ctx, func(e *ledger.Event) error {
+		if time.Since(told) > 5*time.Second {
+			told = time.Now()
+			log.Info("checking the ledger", "event", e.Seq, "of", max(c.committed.Seq, e.Seq))
+		}
+		return t.add(e)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return t, t.checkTail(ctx)
+}
+
+func (t *tally) add(e *ledger.Event) error {
+	digest := sha256.Sum256([]byte(e.ID))
+	id := [16]byte(digest[:16])
+	switch {
+	case e.Seq == 1 && e.Site != t.site:
+		return fmt.Errorf("this is the ledger of the site %q, and the configuration is for %q: correct its site, data_dir or ledger.url", e.Site, t.site)
+	case e.Site != t.site:
+		return fmt.Errorf("event %d %w: it is of the site %q, in the ledger of %q", e.Seq, ledger.ErrContract, e.Site, t.site)
+	case t.ids[id] != 0:
+		return fmt.Errorf("event %d %w: it has the id of event %d", e.Seq, ledger.ErrContract, t.ids[id])
+	case e.Seq == 1:
+		t.firstID = e.ID
+	}
+	t.ids[id] = e.Seq
+	if _, named := t.hashes[e.Seq]; named {
+		t.hashes[e.Seq] = t.head.Hash
+	}
+	for _, p := range e.Postings {
+		if p.Account == ledger.AccountVessel {
+			t.books[p.VesselID] += p.Volume
+		}
+	}
+	if e.Kind == ledger.KindReversal {
+		e.Evidence.Rows = nil
+		t.reversals = append(t.reversals, *e)
+		return nil
+	}
+	return ledger.Check(e, nil)
+}
+
+// checkTail is for events after the head that was committed when reading began.
+// They are a running writer's if its head has moved on as far, and else a stranger's.
+func (t *tally) checkTail(ctx context.Context) error {
+	if t.head.Seq == t.committed.Seq {
+		return nil
+	}
+	status, err := t.log.Status(ctx)
+	// On Kafka, a commit's events may show a moment before its head does.
+	for try := 0; try < 20 && err == nil && status.Head.Seq < t.head.Seq; try++ {
+		time.Sleep(100 * time.Millisecond)
+		status, err = t.log.Status(ctx)
+	}
+	switch now := status.Head; {
+	case err != nil:
+		return err
+	case now.Seq < t.head.Seq:
+		return fmt.Errorf("%w: event %d was not committed by the ledger's writer, whose last is %d", ledger.ErrBrokenChain, now.Seq+1, now.Seq)
+	case now.Seq == t.head.Seq && now.Hash != t.head.Hash:
+		return fmt.Errorf("%w: event %d is not the one that its writer committed", ledger.ErrBrokenChain, now.Seq)
+	}
+	if t.committed.Seq == 0 || status.Head.Seq == t.head.Seq {
+		t.committed = t.head
+	}
+	return nil
+}

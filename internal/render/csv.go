@@ -1,0 +1,50 @@
+package render
+
+import (
+	"bufio"
+	"encoding/csv"
+	"strings"
+
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// cell is the safe content of a CSV field.
+type cell string
+
+// textCell puts an apostrophe before what a spreadsheet would take for a formula.
+func textCell[T ~string](text T) cell {
+	lines := strings.Split(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n")
+	for i, line := range lines {
+		lines[i] = Text(line)
+	}
+	safe := strings.Join(lines, "\n")
+	if strings.IndexAny(strings.TrimSpace(safe), "=+-@") == 0 {
+		safe = "'" + safe
+	}
+	return cell(safe)
+}
+
+func litresCell(v ledger.Volume) cell { return cell(v.String()) }
+
+// csvWriter leaves the flushing to the buffer's owner: encoding/csv writes
+// straight into a buffer that is as large as its own would be.
+type csvWriter struct{ w *csv.Writer }
+
+func newCSV(out *bufio.Writer, header []string) *csvWriter {
+	w := csv.NewWriter(out)
+	_ = w.Write(header) // An error stays in the buffer.
+	return &csvWriter{w}
+}
+
+func (c *csvWriter) write(records [][]cell) error {
+	for _, record := range records {
+		fields := make([]string, len(record))
+		for i, field := range record {
+			fields[i] = string(field)
+		}
+		if err := c.w.Write(fields); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,128 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// step is an event as one vessel saw it.
+type step struct {
+	Seq          int64           `json:"seq"`
+	EventTime    time.Time       `json:"event_ts"`
+	RecordedTime time.Time       `json:"recorded_ts"`
+	Kind         ledger.Kind     `json:"kind"`
+	Basis        ledger.Basis    `json:"basis"`
+	VesselID     string          `json:"vessel_id"`
+	Vessel       string          `json:"vessel"`
+	Change       ledger.Volume   `json:"litres_20c"`
+	Balance      ledger.Volume   `json:"balance_litres_20c"`
+	What         string          `json:"what"`
+	Lots         []string        `json:"lots"`
+	Operator     string          `json:"operator"`
+	Reason       string          `json:"reason"`
+	Reverses     *int64          `json:"reverses"`
+	ReversedBy   *int64          `json:"reversed_by"`
+	Reading      *ledger.Reading `json:"reading,omitempty"`
+
+	entry *projection.Entry
+}
+
+// History prints one vessel's events with a running balance. The other parties
+// have the names that they have among vessels.
+func (o Output) History(vessel projection.Vessel, entries []projection.Entry, vessels []projection.Vessel) error {
+	names := make(map[string]string, len(vessels))
+	for _, v := range vessels {
+		names[v.ID] = v.Name
+	}
+	steps := make([]step, len(entries))
+	var running ledger.Volume
+	for i := range entries {
+		steps[i] = stepOf(&entries[i], vessel, names)
+		running += steps[i].Change
+		steps[i].Balance = running
+	}
+	p := newPrinter(o, view[step]{
+		columns: []column{
+			{title: "SEQ", right: true}, {title: "TIME"}, {title: "KIND"}, {title: "WHAT"}, {title: "LITRES", right: true}, {title: "BALANCE", right: true},
+			{title: "LOT", optional: true}, {title: "BY", optional: true}, {title: "REASON", optional: true},
+		},
+		row: o.stepRow,
+		header: []string{
+			"seq", "event_ts", "recorded_ts", "kind", "basis", "vessel_id", "vessel", "litres_20c", "balance_litres_20c",
+			"what", "lots", "operator", "reason", "reverses", "reversed_by", "reading_litres_20c", "book_litres_20c",
+		},
+		records: o.stepRecords,
+	})
+	if o.Format == Table {
+		title := fmt.Sprintf("%s holds %s L at 20 °C.", vesselName(vessel.Name, vessel.Removed), Litres(running))
+		fmt.Fprintf(p.out, "%s Times are %s.\n\n", Text(title), o.Zone)
+	}
+	if err := p.printAll(steps); err != nil {
+		return err
+	}
+	return p.flush()
+}
+
+func stepOf(entry *projection.Entry, vessel projection.Vessel, names map[string]string) step {
+	e := &entry.Event
+	s := step{
+		Seq: e.Seq, EventTime: e.EventTime, RecordedTime: e.RecordedTime, Kind: e.Kind, Basis: e.Basis,
+		VesselID: vessel.ID, Vessel: vessel.Name, Lots: []string{}, Operator: e.Operator, Reason: e.Reason,
+		Reverses: e.Reverses, Reading: e.Reading, entry: entry,
+	}
+	if entry.ReversedBy != 0 {
+		s.ReversedBy = &entry.ReversedBy
+	}
+	for _, p := range e.Postings {
+		if p.VesselID != vessel.ID {
+			continue
+		}
+		s.Change += p.Volume
+		if lot := cmp.Or(p.Lot, p.LotID); lot != "" && !slices.Contains(s.Lots, lot) {
+			s.Lots = append(s.Lots, lot)
+		}
+	}
+	switch m := byVessel(e, names); {
+	case e.Reading != nil:
+		s.What = reading(e)
+	case e.Kind == ledger.KindOpeningBalance && s.Change == 0:
+		s.What = "empty"
+	case e.Kind == ledger.KindOpeningBalance:
+		s.What = "in stock"
+	case m.volume == 0:
+		s.What = byLot(e).String()
+	default:
+		s.What = m.seenFrom(vessel.ID)
+	}
+	return s
+}
+
+func (o Output) stepRow(s step) []string {
+	change, running, why := signedLitres(s.Change), Litres(s.Balance), reason(&s.entry.Event)
+	if s.Reading != nil {
+		change, running = "", ""
+	}
+	if s.ReversedBy != nil {
+		why = joined(" ", fmt.Sprintf("[reversed by %d]", *s.ReversedBy), why)
+	}
+	return []string{seq(s.Seq), o.minute(s.EventTime), kindName(s.Kind), s.What, change, running, some(s.Lots), s.Operator, why}
+}
+
+func (o Output) stepRecords(s step) [][]cell {
+	var measured, book cell
+	if s.Reading != nil {
+		measured, book = litresCell(s.Reading.Volume), litresCell(s.Reading.Book)
+	}
+	return [][]cell{{
+		cell(seq(s.Seq)), o.timestamp(s.EventTime), o.timestamp(s.RecordedTime), textCell(s.Kind), textCell(s.Basis),
+		textCell(s.VesselID), textCell(s.Vessel), litresCell(s.Change), litresCell(s.Balance),
+		textCell(s.What), textCell(strings.Join(s.Lots, "; ")), textCell(s.Operator), textCell(s.Reason),
+		cell(seq(reversed(&s.entry.Event))), cell(seq(s.entry.ReversedBy)), measured, book,
+	}}
+}

@@ -1,0 +1,22 @@
+package render
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// writeJSON prints a value on one line. It also escapes the control characters
+// that JSON would allow, which changes nothing for a parser.
+func writeJSON(out io.Writer, value any) error {
+	var line strings.Builder
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	safe := replaceUnsafe(strings.TrimSuffix(line.String(), "\n"), func(r rune) string { return fmt.Sprintf(`\u%04x`, r) })
+	_, err := fmt.Fprintln(out, safe)
+	return err
+}
