@@ -1,19 +1,12 @@
 package app
 
-import (
-	"math/rand/v2"
-
-	"github.com/cellarledger/cellarledger/internal/sim/cellar"
-)
+import "github.com/cellarledger/cellarledger/internal/sim/cellar"
 
 // App holds the rows of one shape, and changes them entry by entry.
 type App struct {
-	store  store
-	share  float64
-	random *rand.Rand
-
+	store   store
 	lastJob []*record // its rows in the log, which the next entry may amend
-	logged  int
+	logRows int
 }
 
 // Work is what one entry does to the tables.
@@ -23,25 +16,25 @@ type Work struct {
 	log   []Statement
 }
 
-// New returns an app in which a share of the jobs, from 0 to 1, reach the log of
-// work, and the statements that fill its tables with a cellar's books.
-func New(shape Shape, share float64, seed uint64, books []cellar.Leg) (*App, []Statement) {
-	a := &App{store: shape.store(), share: share, random: rand.New(rand.NewPCG(seed, 1))}
+// New returns an app, and the statements that fill its tables with a cellar's books.
+func New(shape Shape, books []cellar.Leg) (*App, []Statement) {
+	a := &App{store: shape.store()}
 	return a, a.store.open(books)
 }
 
-// Enter takes a cellar's next entry.
-func (a *App) Enter(e *cellar.Entry) Work {
+// Enter takes a cellar's next entry, and may put it in the log of work. One that
+// amends a job is logged if the job was.
+func (a *App) Enter(e *cellar.Entry, log bool) Work {
 	work := Work{Entry: e, forms: a.store.save(e)}
 	switch e.Act {
 	case cellar.Enter:
 		a.lastJob = nil
-		if a.random.Float64() >= a.share {
+		if !log {
 			break
 		}
 		for _, r := range a.store.log(e) {
-			a.logged++
-			r.row[0] = integer(a.logged)
+			a.logRows++
+			r.row[0] = integer(a.logRows)
 			row, insert := r.table.insert(r.row...)
 			a.lastJob, work.log = append(a.lastJob, row), append(work.log, insert)
 		}

@@ -32,11 +32,11 @@ func TestARealDatabaseEndsWithTheCellarsBooks(t *testing.T) {
 			t.Run(engine.String()+"/"+string(shape), func(t *testing.T) {
 				db := servertest.Database(t, engine)
 				winery := cellar.New(cellar.Options{Seed: 3, Tanks: 12, Barrels: 30})
-				legacy, statements := app.New(shape, 0.7, 3, winery.Books())
+				legacy, statements := app.New(shape, winery.Books())
 				var works []app.Work
 				for range 120 {
 					for _, entry := range winery.Day() {
-						works = append(works, legacy.Enter(&entry))
+						works = append(works, legacy.Enter(&entry, entry.Job%3 > 0))
 					}
 				}
 				for _, transaction := range app.Typed.Schedule(works, 3) {
