@@ -1,6 +1,13 @@
 package translate
 
-import "time"
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cellarledger/cellarledger/ledger"
+)
 
 // Finding is something that a person should look at. It changes no volume.
 type Finding struct {
@@ -37,3 +44,45 @@ const (
 	AlreadyDipped FindingKind = "already_dipped"
 	UnstatedGap   FindingKind = "unstated_gap"
 )
+
+// findingID names a finding after what it is about.
+func findingID(kind FindingKind, about ...string) string {
+	return ledger.NewID(string(kind), 0, strings.Join(about, "\x00"), 0)[:16]
+}
+
+func (t *Translator) raise(f Finding, v *vessel, about ...string) {
+	f.ID, f.Message = findingID(f.Kind, about...), ledger.Cut(f.Message)
+	if v != nil {
+		f.VesselID, f.Vessel = v.ID, v.Name
+	}
+	t.ledger.Raise(f)
+}
+
+// inspect raises what is wrong with the volume that the source stores for a
+// vessel, and clears what no longer is.
+func (t *Translator) inspect(v *vessel) {
+	stored := v.total(func(h *holding) ledger.Volume { return h.Stored })
+	check := func(kind FindingKind, wrong bool, message func() string) {
+		at := slices.Index(v.Raised, kind)
+		if wrong {
+			t.raise(Finding{Kind: kind, Time: t.now.Time, Message: message()}, v, v.ID)
+		}
+		if wrong && at < 0 {
+			v.Raised = append(v.Raised, kind)
+		} else if !wrong && at >= 0 {
+			v.Raised = slices.Delete(v.Raised, at, at+1)
+			t.ledger.Clear(findingID(kind, v.ID))
+		}
+	}
+	check(NegativeVolume, stored < -hair, func() string {
+		return fmt.Sprintf("%s holds %s in the app, which is less than nothing. Dip it and correct the app.", v.Name, litres(stored))
+	})
+	check(Overfull, v.Capacity != nil && stored > *v.Capacity+hair, func() string {
+		return fmt.Sprintf("%s holds %s in the app, but takes only %s. Correct its volume or its capacity.",
+			v.Name, litres(stored), litres(*v.Capacity))
+	})
+	check(VesselGone, stored != 0 && (v.Removed || !v.Listed && v.Target.Table != ""), func() string {
+		return fmt.Sprintf("%s holds %s, but the app does not list that vessel. Move the wine in the app, or list the vessel again.",
+			v.Name, litres(stored))
+	})
+}

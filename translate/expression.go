@@ -1,0 +1,214 @@
+package translate
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/expr-lang/expr"
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/parser"
+
+	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/suggest"
+)
+
+const maxExpressionBytes = 4 << 10
+
+// visitor lets a function walk an expression. Children come before their parent.
+type visitor func(*ast.Node)
+
+func (v visitor) Visit(node *ast.Node) { v(node) }
+
+// lookedUpIn returns the tables that an expression looks up. Text that does not
+// parse may still be the name of a column, so that is no error here.
+func lookedUpIn(f Field) (tables []string) {
+	if f.Constant || len(f.Text) > maxExpressionBytes {
+		return nil
+	}
+	if tree, err := parser.Parse(f.Text); err == nil {
+		ast.Walk(&tree.Node, visitor(func(node *ast.Node) {
+			if name, _, ok := asLookup(*node); ok {
+				tables = append(tables, name)
+			}
+		}))
+	}
+	return tables
+}
+
+func asLookup(node ast.Node) (table string, key ast.Node, ok bool) {
+	call, ok := node.(*ast.CallNode)
+	if !ok || !isName(call.Callee, "lookup") || len(call.Arguments) != 2 {
+		return "", nil, false
+	}
+	name, ok := call.Arguments[0].(*ast.StringNode)
+	if !ok {
+		return "", nil, false
+	}
+	return name.Value, call.Arguments[1], true
+}
+
+func isName(node ast.Node, name string) bool {
+	identifier, ok := node.(*ast.IdentifierNode)
+	return ok && identifier.Value == name
+}
+
+// binder rewrites an expression so that it reads columns by their place in the
+// row. That also finds which columns it reads, and only those are captured.
+type binder struct {
+	plan    *Plan
+	table   *table
+	local   []string // names declared with let
+	types   map[ast.Node]capture.Type
+	lookups map[ast.Node]*table
+	// loose counts the uses of row and lookup that are not yet part of a column's name.
+	loose int
+	err   error
+}
+
+func (p *Plan) compileExpression(in *table, source string) (*field, error) {
+	if len(source) > maxExpressionBytes {
+		return nil, fmt.Errorf("an expression may have at most %d bytes", maxExpressionBytes)
+	}
+	tree, err := parser.Parse(source)
+	if err != nil {
+		return nil, fmt.Errorf("%q is neither a column of %s nor an expression (%s); %s",
+			source, in.name, firstLine(err), suggest.Hint(source, in.columnNames()))
+	}
+	b := &binder{plan: p, table: in, types: map[ast.Node]capture.Type{}, lookups: map[ast.Node]*table{}}
+	ast.Walk(&tree.Node, visitor(func(node *ast.Node) {
+		if declaration, ok := (*node).(*ast.VariableDeclaratorNode); ok {
+			b.local = append(b.local, declaration.Name)
+		}
+	}))
+	program, err := expr.Compile(source, expr.Patch(visitor(b.bind)), expr.DisableBuiltin("now"),
+		expr.Function("$column", readColumn), expr.Function("$lookup", readLookup))
+	switch {
+	case b.err != nil:
+		return nil, b.err
+	case b.loose > 0:
+		return nil, errors.New(`write row["column"] and lookup("table", key).column, with the names spelled out`)
+	case err != nil:
+		return nil, fmt.Errorf("%q is not a valid expression: %s", source, firstLine(err))
+	}
+	return &field{source: source, column: -1, program: program, looksUp: len(b.lookups) > 0}, nil
+}
+
+func (b *binder) bind(node *ast.Node) {
+	switch n := (*node).(type) {
+	case *ast.IdentifierNode:
+		switch {
+		case slices.Contains(b.local, n.Value):
+		case (n.Value == "row" || n.Value == "lookup") && !slices.Contains(b.table.columnNames(), n.Value):
+			b.loose++
+		default:
+			b.bindColumn(node, n.Value)
+		}
+	case *ast.CallNode:
+		if name, key, ok := asLookup(n); ok {
+			b.bindLookup(node, name, key)
+		}
+	case *ast.MemberNode:
+		property, ok := n.Property.(*ast.StringNode)
+		if other := b.lookups[n.Node]; ok && other != nil {
+			b.bindLookedUpColumn(node, n.Node.(*ast.CallNode), other, property.Value)
+		} else if ok && isName(n.Node, "row") {
+			b.loose--
+			b.bindColumn(node, property.Value)
+		}
+	case *ast.BinaryNode:
+		if n.Operator == "==" || n.Operator == "!=" {
+			b.checkComparison(n.Left, n.Right)
+			b.checkComparison(n.Right, n.Left)
+		}
+	}
+}
+
+func (b *binder) bindColumn(node *ast.Node, name string) {
+	column, err := b.table.use(name, true)
+	if b.fail(err) {
+		return
+	}
+	ast.Patch(node, call("$column", &ast.IntegerNode{Value: column}))
+	b.types[*node] = b.table.types[column]
+}
+
+// bindLookup binds a lookup alone, which is true if the row exists and else nil.
+func (b *binder) bindLookup(node *ast.Node, name string, key ast.Node) {
+	other, err := b.plan.table(name, nil)
+	if b.fail(err) {
+		return
+	}
+	b.loose--
+	other.lookedUp = true
+	ast.Patch(node, call("$lookup", &ast.ConstantNode{Value: other}, key))
+	b.lookups[*node] = other
+}
+
+func (b *binder) bindLookedUpColumn(node *ast.Node, lookup *ast.CallNode, other *table, name string) {
+	column, err := other.use(name, true)
+	if b.fail(err) {
+		return
+	}
+	ast.Patch(node, call("$lookup", lookup.Arguments[1], lookup.Arguments[2], &ast.IntegerNode{Value: column}))
+	b.types[*node] = other.types[column]
+}
+
+// checkComparison refuses a comparison that is always false, such as a number
+// with "1". In a filter that would drop every row without a word.
+func (b *binder) checkComparison(column, literal ast.Node) {
+	var written capture.Type
+	switch literal.(type) {
+	case *ast.StringNode:
+		written = capture.Text
+	case *ast.IntegerNode, *ast.FloatNode:
+		written = capture.Number
+	case *ast.BoolNode:
+		written = capture.Bool
+	default:
+		return
+	}
+	want := map[capture.Type]string{
+		capture.Text: "text, in quotes", capture.Number: "a number, such as 0 or 1", capture.Bool: "true or false",
+		capture.Clock: `nil or date("2026-01-01")`, capture.Instant: `nil or date("2026-01-01")`,
+	}
+	if has := b.types[column]; has != written && want[has] != "" {
+		b.fail(fmt.Errorf("a column is compared with %s, which it can never equal: compare it with %s", literal, want[has]))
+	}
+}
+
+func (b *binder) fail(err error) bool {
+	if b.err == nil {
+		b.err = err
+	}
+	return err != nil
+}
+
+func call(function string, arguments ...ast.Node) *ast.CallNode {
+	return &ast.CallNode{
+		Callee:    &ast.IdentifierNode{Value: function},
+		Arguments: append([]ast.Node{&ast.IdentifierNode{Value: "$env"}}, arguments...),
+	}
+}
+
+func readColumn(arguments ...any) (any, error) {
+	s := arguments[0].(*scope)
+	return s.forExpression(s.row[arguments[1].(int)]), nil
+}
+
+func readLookup(arguments ...any) (any, error) {
+	s, other, key := arguments[0].(*scope), arguments[1].(*table), fromExpression(arguments[2])
+	var found *row
+	if key.Type != capture.Null {
+		id := rowID{other.index, key.Text}
+		s.looked = append(s.looked, id)
+		found = s.mirror.rows[id]
+	}
+	switch {
+	case found == nil || found.values == "":
+		return s.forExpression(null), nil
+	case len(arguments) == 3:
+		return true, nil
+	}
+	return s.forExpression(found.values.unpack()[arguments[3].(int)]), nil
+}

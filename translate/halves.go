@@ -1,0 +1,125 @@
+package translate
+
+import (
+	"slices"
+
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// Some logs have a row for each leg: one for the wine that left, one for the wine
+// that arrived. Each is half an operation, and they are joined before they are matched.
+
+func (m *movement) offer() offer {
+	s := m.only()
+	return offer{amount: s.Want, count: 1, vessel: s.vessel, operator: m.Said.Operator, at: m.At}
+}
+
+// joinHalvesWithin joins the halves that one transaction logged.
+func (t *Translator) joinHalvesWithin(operations []*movement) []*movement {
+	if !slices.ContainsFunc(operations, (*movement).isHalf) {
+		return operations
+	}
+	byKind := map[ledger.Kind][]*movement{}
+	for _, m := range operations {
+		if m.isHalf() {
+			byKind[m.Kind] = append(byKind[m.Kind], m)
+		}
+	}
+	for _, halves := range byKind {
+		leaving := 0
+		for _, m := range halves {
+			if m.has(from) {
+				leaving++
+			}
+		}
+		// With one row on either side there is no doubt, whatever was lost on the way.
+		if arriving := len(halves) - leaving; min(leaving, arriving) == 1 {
+			t.joinHalves(halves)
+			continue
+		}
+		for i, m := range halves {
+			if !m.done && m.isHalf() {
+				t.joinBalanced(slices.DeleteFunc(slices.Clone(halves[i:min(len(halves), i+horizon)]),
+					func(m *movement) bool { return m.done || !m.isHalf() }))
+			}
+		}
+	}
+	return slices.DeleteFunc(operations, func(m *movement) bool { return m.done })
+}
+
+// joinBalanced joins the first of some halves with those that balance it, if any do.
+func (t *Translator) joinBalanced(halves []*movement) bool {
+	offers := make([]offer, len(halves))
+	for i, m := range halves {
+		offers[i] = m.offer()
+	}
+	var group []*movement
+	for _, i := range t.balance(offers) {
+		group = append(group, halves[i])
+	}
+	if len(group) > 0 {
+		t.joinHalves(group)
+	}
+	return len(group) > 0
+}
+
+// joinHalves makes the first of some halves the whole operation.
+func (t *Translator) joinHalves(halves []*movement) {
+	m := halves[0]
+	t.withdraw(m)
+	byVessel := m.sidesByVessel()
+	for _, other := range halves[1:] {
+		t.retire(other)
+		for _, s := range other.Sides {
+			m.join(s, byVessel)
+		}
+		m.Cites, m.Undoes = append(m.Cites, other.Cites...), append(m.Undoes, other.Undoes...)
+		m.Said, m.Doubtful, m.Metered = m.Said.or(other.Said), m.Doubtful || other.Doubtful, m.Metered && other.Metered
+	}
+	var out, in ledger.Volume
+	for _, s := range m.Sides {
+		out, in = out+max(0, -s.Want), in+max(0, s.Want)
+	}
+	m.Volume, m.Loss = in, out-in
+}
+
+// completeHalf finds the other side of a half whose window is over: in another
+// half, in a change that nothing was logged for, or else in the lees.
+func (t *Translator) completeHalf(m *movement) {
+	halves := []*movement{m}
+	for e, n := m.half.Next(), 0; e != nil && n < horizon; e, n = e.Next(), n+1 {
+		if other := e.Value.(*movement); other.Kind == m.Kind {
+			halves = append(halves, other)
+		}
+	}
+	if t.joinBalanced(halves) {
+		return
+	}
+	t.withdraw(m)
+	s := m.only()
+	own := t.nearestLeg(m, s)
+	if own == nil || !t.plan.balances(own.rest()-s.Undo, s.Want) && m.Volume != 0 {
+		if works[m.Kind].inPlace {
+			m.keepInPlace()
+		}
+		return
+	}
+	half := m.offer()
+	if m.Volume == 0 {
+		half.amount = own.rest() - s.Undo
+	}
+	offers, txs := t.offersNear(m.At, nil)
+	if found := t.balance(append([]offer{half}, offers...)); len(found) == 2 && offers[found[1]-1].count == 1 {
+		other := txs[found[1]-1].offer.legs[0]
+		joined := side{Role: to, vessel: other.vessel, Leg: other.N}
+		if s.Role == to {
+			joined.Role = from
+		}
+		m.join(joined, m.sidesByVessel())
+		m.size(m.Volume)
+		m.Rule = "the other vessel changed by as much"
+	} else if works[m.Kind].inPlace && s.Role == from {
+		m.Loss = -half.amount
+		m.keepInPlace()
+	}
+}

@@ -1,0 +1,200 @@
+package translate
+
+import (
+	"cmp"
+	"container/list"
+	"slices"
+	"time"
+
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// leg is a transaction's net effect on one vessel. It is open while operations may
+// claim it, closed once it is known how much of it each movement takes, and
+// finished when those are booked and the rest has been read.
+type leg struct {
+	N      int64  `json:"n"`
+	At     *stamp `json:"at"`
+	Vessel string `json:"vessel"`
+	// Due is when its transaction is settled, if it is open.
+	Due time.Time `json:"due"`
+
+	// Change is the net change, and Lots is what is left of it to book, by lot.
+	Change ledger.Volume `json:"change,omitempty"`
+	Lots   []portion     `json:"lots,omitempty"`
+	// Before is what the vessel stored, and Held its lots then, the largest first.
+	Before  ledger.Volume `json:"before,omitempty"`
+	Held    []string      `json:"held,omitempty"`
+	Celsius *float64      `json:"celsius,omitempty"`
+
+	Said        remarks      `json:"said,omitzero"`
+	Rows        []ledger.Row `json:"rows,omitempty"`
+	RowsOmitted int64        `json:"rows_omitted,omitempty"`
+	RowOpened   bool         `json:"row_opened,omitempty"`
+	RowClosed   bool         `json:"row_closed,omitempty"`
+	// Lone says that its transaction changed nothing else.
+	Lone bool `json:"lone,omitempty"`
+
+	// Claimed is how much of the change operations have claimed.
+	Claimed ledger.Volume `json:"claimed,omitempty"`
+	// Reading keeps it out of every inferred movement.
+	Reading bool `json:"reading,omitempty"`
+	Closed  bool `json:"closed,omitempty"`
+	// Rest is the reason for what the movements leave over, where that is known.
+	Rest string `json:"rest,omitempty"`
+
+	vessel      *vessel
+	transaction *transaction
+	// claims are the sides of the movements that take from it and are not yet booked.
+	claims         []*side
+	unbooked       int
+	queued, opened *list.Element
+	saved          bool
+}
+
+// legs turns the drafts of the transaction under way into legs.
+func (t *Translator) legs() []*leg {
+	var legs []*leg
+	for _, v := range t.changed {
+		d, l := v.draft, t.newLeg(v, t.now)
+		for i := range v.Holdings {
+			if h := &v.Holdings[i]; !equal(h.Stored, h.Seen) || t.opening() && h.Stored != 0 {
+				l.Lots, h.Seen = append(l.Lots, portion{h.Lot, h.Stored - h.Seen}), h.Stored
+			}
+		}
+		v.prune()
+		t.inspect(v)
+		if len(l.Lots) == 0 && !t.opening() {
+			continue
+		}
+		if slices.Contains(d.closedNotes, d.said.Note) {
+			d.said.Note = ""
+		}
+		l.Change, l.Said, l.Celsius = sum(l.Lots), d.said, cmp.Or(d.celsius, l.Celsius)
+		l.Rows, l.RowsOmitted, l.RowOpened, l.RowClosed = d.rows, d.omitted, d.opened, d.closed
+		legs = append(legs, l)
+	}
+	return legs
+}
+
+// newLeg returns a leg that changes nothing yet.
+func (t *Translator) newLeg(v *vessel, at *stamp) *leg {
+	l := &leg{N: t.number(), At: at, Vessel: v.ID, vessel: v}
+	if v.Probe != nil {
+		l.Celsius = new(v.Probe.Celsius)
+	}
+	var most ledger.Volume
+	for _, h := range v.Holdings {
+		if l.Before += h.Seen; h.Seen > 0 {
+			if l.Held = append(l.Held, h.Lot); h.Seen > most {
+				last := len(l.Held) - 1
+				most, l.Held[0], l.Held[last] = h.Seen, h.Lot, l.Held[0]
+			}
+		}
+	}
+	return l
+}
+
+// rest is the part of the change that no operation has claimed.
+func (l *leg) rest() ledger.Volume { return l.Change - l.Claimed }
+
+// untouched reports whether nothing has been decided about the leg yet.
+func (l *leg) untouched() bool { return !l.Closed && !l.Reading && len(l.claims) == 0 }
+
+// next returns the vessel's leg after this one, or nil.
+func (l *leg) next() *leg {
+	if e := l.queued.Next(); e != nil {
+		return e.Value.(*leg)
+	}
+	return nil
+}
+
+// mainLot is the lot that the vessel held most of or, if it was empty, received.
+func (l *leg) mainLot() string {
+	if len(l.Held) > 0 {
+		return l.Held[0]
+	}
+	return l.movedLot()
+}
+
+// movedLot is the lot that changed most in the direction of the whole change.
+func (l *leg) movedLot() string {
+	var most portion
+	for _, p := range l.Lots {
+		if sameWay(p.Volume, l.Change) && p.Volume.Abs() > most.Volume.Abs() {
+			most = p
+		}
+	}
+	return most.Lot
+}
+
+func sameWay(a, b ledger.Volume) bool { return a > 0 && b > 0 || a < 0 && b < 0 }
+
+func (l *leg) cite(e *ledger.Event) {
+	e.Evidence.Rows = append(e.Evidence.Rows, l.Rows...)
+	e.Evidence.RowsOmitted += l.RowsOmitted
+}
+
+// add changes what is left to book of one lot.
+func (l *leg) add(p portion) {
+	at := slices.IndexFunc(l.Lots, func(q portion) bool { return q.Lot == p.Lot })
+	if at < 0 {
+		at, l.Lots = len(l.Lots), append(l.Lots, portion{Lot: p.Lot})
+	}
+	if l.Lots[at].Volume += p.Volume; l.Lots[at].Volume == 0 {
+		l.Lots = slices.Delete(l.Lots, at, at+1)
+	}
+}
+
+// absorb makes one change of this leg and the vessel's next.
+func (l *leg) absorb(later *leg) {
+	for _, p := range later.Lots {
+		l.add(p)
+	}
+	l.Change += later.Change
+	l.Said, l.Celsius = l.Said.or(later.Said), cmp.Or(later.Celsius, l.Celsius)
+	l.RowOpened, l.RowClosed = l.RowOpened || later.RowOpened, l.RowClosed || later.RowClosed
+	room := min(len(later.Rows), max(0, mostRowsCited-len(l.Rows)))
+	l.Rows = append(l.Rows, later.Rows[:room]...)
+	l.RowsOmitted += later.RowsOmitted + int64(len(later.Rows)-room)
+}
+
+// draw takes an amount out of the leg for a movement, and says of which lots it
+// is. The movement that takes the last of a leg takes its change of lot along.
+// Where the leg does not show the wine, it is the vessel's own, or else lot.
+func (l *leg) draw(amount ledger.Volume, last bool, lot string) []portion {
+	if last && sum(l.Lots) == amount {
+		drawn := l.Lots
+		l.Lots = nil
+		return drawn
+	}
+	var drawn []portion
+	for _, p := range l.Lots {
+		if sameWay(p.Volume, amount) {
+			drawn = append(drawn, p)
+		}
+	}
+	if len(drawn) == 0 {
+		for _, h := range l.vessel.Holdings {
+			if h.Gauge > 0 {
+				drawn = append(drawn, portion{h.Lot, h.Gauge})
+			}
+		}
+	}
+	if len(drawn) == 0 {
+		drawn = []portion{{lot, 1}}
+	}
+	for i, part := range share(amount, volumesOf(drawn)) {
+		drawn[i].Volume = part
+		l.add(portion{drawn[i].Lot, -part})
+	}
+	return drawn
+}
+
+func volumesOf(portions []portion) []ledger.Volume {
+	volumes := make([]ledger.Volume, len(portions))
+	for i, p := range portions {
+		volumes[i] = p.Volume
+	}
+	return volumes
+}

@@ -1,0 +1,248 @@
+package translate
+
+import (
+	"container/list"
+	"slices"
+	"time"
+
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// movement is wine on its way from some vessels to others, or in or out of the
+// cellar. An operation is one that waits for its legs; an inferred movement is
+// made from its legs.
+type movement struct {
+	N  int64  `json:"n"`
+	At *stamp `json:"at"`
+	// Due is when it is matched as well as it can be or, once matched, booked
+	// whatever it still waits for.
+	Due time.Time `json:"due"`
+
+	// Kind is empty in a movement that only undoes.
+	Kind ledger.Kind `json:"kind,omitempty"`
+	// Rule is set in an inferred movement, and Cites in a stated one.
+	Rule  string     `json:"rule,omitempty"`
+	Cites []citation `json:"cites,omitempty"`
+	Said  remarks    `json:"said,omitzero"`
+	Sides []side     `json:"sides"`
+
+	// Volume is how much wine the work was about, and Loss how much it said it lost.
+	Volume ledger.Volume `json:"volume,omitempty"`
+	Loss   ledger.Volume `json:"loss,omitempty"`
+	// Metered says that the app gave Volume as what moved.
+	Metered bool `json:"metered,omitempty"`
+	InPlace bool `json:"in_place,omitempty"`
+
+	// Undoes are the events that it reverses first, because their row changed.
+	Undoes []undoing `json:"undoes,omitempty"`
+	// Doubtful says that it counts only if the volumes follow it closely.
+	Doubtful bool `json:"doubtful,omitempty"`
+	Matched  bool `json:"matched,omitempty"`
+
+	half                *list.Element
+	checked             int // how many sides are known to be ready
+	done, forced, saved bool
+}
+
+type role string
+
+const (
+	from role = "from"
+	to   role = "to"
+)
+
+// side is a movement's part in one vessel. Amounts are signed, in the source's terms.
+type side struct {
+	Vessel string `json:"vessel"`
+	// Role is empty where the movement only undoes.
+	Role role `json:"role,omitempty"`
+	// Want is what the movement says that it did, and Undo what it takes back.
+	Want ledger.Volume `json:"want,omitempty"`
+	Undo ledger.Volume `json:"undo,omitempty"`
+	// Together is what all operations of its transaction do to the vessel.
+	Together ledger.Volume `json:"together,omitempty"`
+	// Replaced is wine that a topping put in for as much that had evaporated.
+	Replaced ledger.Volume `json:"replaced,omitempty"`
+	// Amount is what is booked for Want. It is set when the leg closes.
+	Amount ledger.Volume `json:"amount,omitempty"`
+	// Leg is the claimed leg or, until then, that of the same transaction.
+	Leg int64 `json:"leg,omitempty"`
+
+	movement *movement
+	vessel   *vessel
+	leg      *leg
+	wanted   *list.Element
+}
+
+func (s *side) net() ledger.Volume { return s.Want + s.Undo }
+
+// citation is a row of the app's log. Row is made only when it is needed, since a
+// transaction may hold a million operations.
+type citation struct {
+	Table string      `json:"table"`
+	Key   string      `json:"key"`
+	Row   *ledger.Row `json:"row,omitempty"`
+
+	table  *table
+	values packed
+	volume figure
+}
+
+func (c *citation) row() ledger.Row {
+	if c.Row != nil {
+		return *c.Row
+	}
+	return ledger.Row{
+		Role: ledger.RoleOperation, Table: c.Table, Key: c.Key, After: c.volume.Text, Unit: c.volume.Unit,
+		Columns: c.table.columnsChanged(nil, c.values.unpack()),
+	}
+}
+
+func (m *movement) cite(e *ledger.Event) {
+	for i := range m.Cites {
+		e.Evidence.Rows = append(e.Evidence.Rows, m.Cites[i].row())
+	}
+}
+
+// size sets what an operation wants of its vessels, for a volume.
+func (m *movement) size(volume ledger.Volume) {
+	m.Volume = volume
+	for i := range m.Sides {
+		switch s := &m.Sides[i]; s.Role {
+		case from:
+			s.Want = -volume - m.Loss
+		case to:
+			s.Want = volume
+		}
+	}
+}
+
+// keepInPlace makes an operation one that is done within its vessel, such as a
+// fining, so that only its loss leaves.
+func (m *movement) keepInPlace() {
+	s := m.only()
+	m.InPlace, m.Metered, s.Role, s.Want = true, false, from, -m.Loss
+}
+
+func (m *movement) has(r role) bool {
+	return slices.ContainsFunc(m.Sides, func(s side) bool { return s.Role == r })
+}
+
+// only returns the first side that does more than undo.
+func (m *movement) only() *side {
+	return &m.Sides[slices.IndexFunc(m.Sides, func(s side) bool { return s.Role != "" })]
+}
+
+// isHalf reports whether an operation between vessels names only one of them.
+func (m *movement) isHalf() bool {
+	return works[m.Kind].flow == between && !m.InPlace && m.has(from) != m.has(to)
+}
+
+// unsized reports whether an operation leaves it to the vessels to say how much moved.
+func (m *movement) unsized() bool {
+	flow := works[m.Kind].flow
+	return m.Volume == 0 && !m.InPlace && flow != 0 && flow != remark && (flow != outward || m.Loss == 0)
+}
+
+// join adds another side to a movement, or to the side that it has in that vessel.
+func (m *movement) join(other side, byVessel map[*vessel]int) {
+	at, known := byVessel[other.vessel]
+	if !known {
+		byVessel[other.vessel], m.Sides = len(m.Sides), append(m.Sides, other)
+		return
+	}
+	s := &m.Sides[at]
+	s.Want, s.Undo = s.Want+other.Want, s.Undo+other.Undo
+	if other.Role != "" && (s.Role == "" || sameWay(s.Want, other.Want)) {
+		s.Role = other.Role
+	}
+}
+
+func (m *movement) sidesByVessel() map[*vessel]int {
+	byVessel := map[*vessel]int{}
+	for i, s := range m.Sides {
+		byVessel[s.vessel] = i
+	}
+	return byVessel
+}
+
+// track makes a movement part of the window.
+func (t *Translator) track(m *movement) {
+	for i := range m.Sides {
+		m.Sides[i].movement, m.Sides[i].Vessel = m, m.Sides[i].vessel.ID
+	}
+	for _, c := range m.Cites {
+		t.window.operations[rowName{c.Table, c.Key}] = m
+	}
+	for _, u := range m.Undoes {
+		t.window.undoing[u.Seq] = true
+	}
+	t.unsaved.movements[m] = struct{}{}
+}
+
+// await has an operation wait for its legs. It must not change until it is withdrawn.
+func (t *Translator) await(m *movement) {
+	t.track(m)
+	for i := range m.Sides {
+		s := &m.Sides[i]
+		s.wanted = s.vessel.wanted.PushBack(s)
+		s.vessel.awaited += s.net()
+	}
+	if m.isHalf() {
+		m.half = t.window.halves.PushBack(m)
+	}
+}
+
+func (t *Translator) withdraw(m *movement) {
+	for i := range m.Sides {
+		if s := &m.Sides[i]; s.wanted != nil {
+			s.vessel.wanted.Remove(s.wanted)
+			s.vessel.awaited, s.wanted = s.vessel.awaited-s.net(), nil
+		}
+	}
+	if m.half != nil {
+		t.window.halves.Remove(m.half)
+		m.half = nil
+	}
+}
+
+// claim gives a movement its legs, one for each side. Where there is none, it gets
+// one that changed nothing: what the movement takes from that is read back later.
+func (t *Translator) claim(m *movement, legs []*leg) {
+	t.withdraw(m)
+	// By three windows, every leg that it could be waiting for has been closed.
+	m.Matched, m.Due = true, t.windows(3, m.At).Add(1)
+	t.track(m)
+	t.window.matched = append(t.window.matched, m)
+	for i, l := range legs {
+		s := &m.Sides[i]
+		if l == nil {
+			at := *m.At
+			at.N = t.number()
+			l = t.newLeg(s.vessel, &at)
+			l.Reading = true
+			tx := t.enter(l.At, t.windows(1, m.At), l)
+			t.schedule(deadline{due: tx.due, transaction: tx})
+		}
+		s.leg, s.Leg = l, l.N
+		l.claims, l.unbooked, l.Claimed = append(l.claims, s), l.unbooked+1, l.Claimed+s.net()
+		t.touchLeg(l)
+	}
+}
+
+// retire takes a movement out of the window, booked or not.
+func (t *Translator) retire(m *movement) {
+	t.withdraw(m)
+	m.done = true
+	for _, c := range m.Cites {
+		if name := (rowName{c.Table, c.Key}); t.window.operations[name] == m {
+			delete(t.window.operations, name)
+		}
+	}
+	for _, u := range m.Undoes {
+		delete(t.window.undoing, u.Seq)
+	}
+	if t.unsaved.movements[m] = struct{}{}; !m.saved {
+		delete(t.unsaved.movements, m)
+	}
+}

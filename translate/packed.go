@@ -1,0 +1,108 @@
+package translate
+
+import (
+	"encoding/binary"
+	"strings"
+
+	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// packed is a row in one string: for each value its type, length and text. That
+// takes a third of the memory of a [capture.Row]. The empty string is no row.
+type packed string
+
+// maxWholeBytes is the longest text that an expression gets to see uncut.
+const maxWholeBytes = 32 << 10
+
+// pack packs a row of a table, and cuts text that is too long to remember.
+func (t *table) pack(values capture.Row) packed {
+	bytes := make([]byte, 0, 256)
+	for i, value := range values {
+		if n := len(value.Text); n > maxWholeBytes || n > ledger.MaxTextBytes && !t.whole[i] {
+			value.Text = ledger.Cut(value.Text)
+		}
+		bytes = append(bytes, byte(value.Type))
+		bytes = binary.BigEndian.AppendUint16(bytes, uint16(len(value.Text)))
+		bytes = append(bytes, value.Text...)
+	}
+	return packed(bytes)
+}
+
+// unpack returns the values, or nil for no row.
+func (p packed) unpack() capture.Row {
+	end := func(at int) int { return at + 3 + int(p[at+1])<<8 + int(p[at+2]) }
+	count := 0
+	for at := 0; at < len(p); at = end(at) {
+		count++
+	}
+	if count == 0 {
+		return nil
+	}
+	values := make(capture.Row, 0, count)
+	for at := 0; at < len(p); at = end(at) {
+		values = append(values, capture.Value{Type: capture.Type(p[at]), Text: string(p[at+3 : end(at)])})
+	}
+	return values
+}
+
+// fill puts what a row was into the places that its update left out.
+func fill(values, was capture.Row) capture.Row {
+	var filled capture.Row
+	for i := range was {
+		if values[i].Type == capture.Missing {
+			if filled == nil {
+				filled = append(filled, values...)
+			}
+			filled[i] = was[i]
+		}
+	}
+	if filled == nil {
+		return values
+	}
+	return filled
+}
+
+var keyEscaper = strings.NewReplacer(`\`, `\\`, `,`, `\,`)
+
+// keyOf spells the values of a row's key columns as one text.
+func keyOf(values capture.Row, columns []int) string {
+	if len(columns) == 1 {
+		return ledger.Cut(values[columns[0]].Text)
+	}
+	parts := make([]string, len(columns))
+	for i, column := range columns {
+		parts[i] = keyEscaper.Replace(values[column].Text)
+	}
+	return ledger.Cut(strings.Join(parts, ","))
+}
+
+// keyBefore returns the key that a changed row had.
+func (t *table) keyBefore(change capture.Change) string {
+	switch {
+	case change.Old == nil:
+		return keyOf(change.New, t.key)
+	case change.New == nil:
+		return keyOf(change.Old, t.key)
+	}
+	return keyOf(fill(change.Old, change.New), t.key)
+}
+
+// columnsChanged lists the values that differ between two states of a row,
+// either of which may be nil.
+func (t *table) columnsChanged(before, after capture.Row) []ledger.Column {
+	var columns []ledger.Column
+	for i, name := range t.columns {
+		column := ledger.Column{Name: name}
+		if before != nil {
+			column.Before = before[i].Text
+		}
+		if after != nil {
+			column.After = after[i].Text
+		}
+		if column.Before != column.After {
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}

@@ -1,0 +1,159 @@
+package translate
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// Plan is a [Mapping] that has been checked against the source's tables.
+type Plan struct {
+	mapping Mapping
+	zone    *time.Location
+	// tables are in the order of [Mapping.Tables], which gives each table before
+	// the sensor tables that might look it up.
+	tables []*table
+	rules  []rule
+}
+
+// Tables lists the tables that a mapping reads, those that it looks up too.
+func (m Mapping) Tables() ([]string, error) {
+	if len(m.Volumes) == 0 {
+		return nil, &MappingError{"volumes", "say which table stores the volumes, or let `cellar init URL` draft that"}
+	}
+	var named, lookedUp []string
+	var missing error
+	add := func(section string, i int, rows Rows, fields ...Field) {
+		if rows.Table == "" && missing == nil {
+			missing = &MappingError{fmt.Sprintf("%s[%d]", section, i), "it needs a `table`"}
+		}
+		named = append(named, rows.Table)
+		for _, f := range append(fields, rows.Where) {
+			lookedUp = append(lookedUp, lookedUpIn(f)...)
+		}
+	}
+	for i, v := range m.Vessels {
+		add("vessels", i, v.Rows, append(fieldsOf(v.Attributes), v.Name, v.Class, v.Capacity, v.UnitColumn)...)
+	}
+	for i, l := range m.Lots {
+		add("lots", i, l.Rows, append(fieldsOf(l.Attributes), l.Name, l.Alcohol)...)
+	}
+	for i, v := range m.Volumes {
+		add("volumes", i, v.Rows, append(fieldsOf(v.Vessel, v.Lot), v.Volume, v.Temperature, v.UnitColumn, v.Time, v.Operator, v.Note)...)
+	}
+	for i, s := range m.Temperatures {
+		add("temperatures", i, s.Rows, append(fieldsOf(s.Vessel), s.Temperature, s.Time)...)
+	}
+	for i, o := range m.Operations {
+		add("operations", i, o.Rows, append(fieldsOf(o.From, o.To), o.Kind, o.Volume, o.Loss, o.UnitColumn, o.Time, o.Operator, o.Note)...)
+	}
+	var names []string
+	for _, name := range append(lookedUp, named...) {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names, missing
+}
+
+func fieldsOf(sets ...map[string]Field) []Field {
+	var fields []Field
+	for _, set := range sets {
+		for _, name := range slices.Sorted(maps.Keys(set)) {
+			fields = append(fields, set[name])
+		}
+	}
+	return fields
+}
+
+// Compile checks a mapping against the tables that [Mapping.Tables] lists. A
+// mistake is a [*MappingError].
+func Compile(mapping Mapping, tables []capture.Table) (*Plan, error) {
+	names, err := mapping.Tables()
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{mapping: mapping, zone: cmp.Or(mapping.Location, time.UTC)}
+	for i, name := range names {
+		at := slices.IndexFunc(tables, func(t capture.Table) bool { return t.Name == name })
+		if at < 0 {
+			return nil, &capture.NoTableError{Table: name}
+		}
+		p.tables = append(p.tables, &table{index: i, name: name, schema: tables[at]})
+	}
+	c := &compiler{plan: p}
+	c.compile(mapping)
+	if c.err != nil {
+		return nil, c.err
+	}
+	return p, nil
+}
+
+// table returns a table with its key captured. The key that the source's log
+// gives comes first, since a deleted row is known by nothing else.
+func (p *Plan) table(name string, key []string) (*table, error) {
+	t := p.tables[slices.IndexFunc(p.tables, func(t *table) bool { return t.name == name })]
+	if len(t.schema.Key) > 0 {
+		key = t.schema.Key
+	}
+	var err error
+	if t.key == nil && len(key) == 0 {
+		err = fmt.Errorf("table %s has no primary key: give it one, or name the columns that identify a row with `key`", name)
+	} else if t.key == nil {
+		t.key, err = t.useAll(key)
+	}
+	return t, err
+}
+
+// Selections says what to capture. [Translator.Apply] takes changes of exactly these.
+func (p *Plan) Selections() []capture.Selection {
+	selections := make([]capture.Selection, len(p.tables))
+	for i, t := range p.tables {
+		selections[i] = capture.Selection{
+			Table: t.name, Columns: slices.Clone(t.columns), ChangesOnly: !t.mirrored() && len(t.sensors) == 0,
+		}
+	}
+	return selections
+}
+
+// Continues reports whether a translator's state under an earlier plan is good
+// under this one. If not, only a new snapshot can bridge the two. Rules, pairing,
+// tolerances and how an operations table is read may change freely.
+func (p *Plan) Continues(earlier *Plan) bool { return p.layout() == earlier.layout() }
+
+func (p *Plan) layout() [sha256.Size]byte {
+	columns := map[string][]string{}
+	for _, t := range p.tables {
+		if columns[t.name] = nil; t.mirrored() {
+			columns[t.name] = t.columns
+		}
+	}
+	m := p.mapping
+	text, _ := json.Marshal([]any{columns, m.Vessels, m.Lots, m.Volumes, m.Temperatures}) // Plain data cannot fail.
+	return sha256.Sum256(text)
+}
+
+// metered reports whether, for a kind, the operation's figure is booked rather
+// than the vessels' where the two nearly agree.
+func (p *Plan) metered(kind ledger.Kind) bool {
+	if reference, set := p.mapping.Reference[kind]; set {
+		return reference == "operation"
+	}
+	return kind == ledger.KindBottle || kind == ledger.KindDispatch || kind == ledger.KindSample
+}
+
+// slack is how far a figure may be from an amount and still be taken for it.
+func (p *Plan) slack(amount ledger.Volume) ledger.Volume {
+	return max(hair, scale(amount.Abs(), p.mapping.Pairing.Tolerance))
+}
+
+func (p *Plan) balances(a, b ledger.Volume) bool {
+	return (a - b).Abs() <= p.slack(max(a.Abs(), b.Abs()))
+}

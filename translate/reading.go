@@ -1,0 +1,149 @@
+package translate
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// Step 3: what no movement explains is a volume that someone typed.
+
+const (
+	ruleRelabel   = "one lot fell as another rose in the same vessel"
+	removedReason = "the row was removed"
+	dipsKept      = 4
+)
+
+// readRest books what the movements have left of a leg.
+func (t *Translator) readRest(l *leg) {
+	v := l.vessel
+	t.relabel(l)
+	typed := slices.ContainsFunc(l.Lots, func(p portion) bool { return !equal(p.Volume, 0) })
+	if typed || v.gauge()+sum(l.Lots) == 0 && v.book() != 0 {
+		t.read(l)
+	} else {
+		v.regauge(l.Lots)
+	}
+	v.prune()
+	t.unsaved.vessels[v] = struct{}{}
+}
+
+// relabel books a change of lot within a vessel: where the lots balance, or where
+// those that fell are gone. Otherwise each lot may just have been dipped.
+func (t *Translator) relabel(l *leg) {
+	var fell, rose []portion
+	gone := true
+	for _, p := range l.Lots {
+		if p.Volume < 0 {
+			fell, gone = append(fell, p), gone && equal(l.vessel.holding(p.Lot).Gauge, -p.Volume)
+		} else {
+			rose = append(rose, p)
+		}
+	}
+	if len(fell) == 0 || len(rose) == 0 || !gone && !t.plan.balances(-sum(fell), sum(rose)) {
+		return
+	}
+	for i, part := range share(-sum(fell), volumesOf(rose)) {
+		rose[i].Volume = part
+	}
+	moved := slices.Concat(fell, rose)
+	for _, p := range moved {
+		l.add(portion{p.Lot, -p.Volume})
+	}
+	t.postRelabel(l, moved, ruleRelabel)
+}
+
+func (t *Translator) postRelabel(l *leg, moved []portion, why string) {
+	e := t.event(ledger.KindRelabel, l.At, l.Said)
+	e.Basis, e.Evidence.Rule = ledger.Inferred, why
+	if t.snapshot != nil {
+		e.Reason = l.Rest
+	}
+	if e.Postings = t.post(l.vessel, moved, 0); len(e.Postings) > 0 {
+		l.cite(e)
+		setCorrection(e, l.vessel.Corrected, nil)
+		t.emit(e)
+	}
+}
+
+// read books a reading, and an adjust if it is too far from the book. Since the
+// gap is always to the book, small losses add up until they show.
+func (t *Translator) read(l *leg) {
+	v := l.vessel
+	observe := t.event(ledger.KindObserve, l.At, l.Said)
+	t.restate(l, observe)
+	if v.book() == 0 && l.Celsius == nil {
+		v.Corrected = 0
+	}
+	measured := v.gauge() + sum(l.Lots)
+	volume, book := scale(measured, t.factor(l)), v.book()
+	allowance := v.allowance(l.Celsius, volume)
+	tolerance := allowance + scale(volume.Abs(), t.plan.mapping.DipTolerance)
+	observe.Reading = &ledger.Reading{
+		VesselID: v.ID, Vessel: v.Name, Instrument: ledger.Dip, Measured: measured, Volume: volume, Book: book, Tolerance: tolerance,
+	}
+	l.cite(observe)
+	setCorrection(observe, v.Corrected, l.Celsius)
+	t.emit(observe)
+
+	gap := volume - book
+	if gap.Abs() <= max(tolerance, hair) && measured != 0 && l.sameLots() {
+		v.regauge(l.Lots)
+		v.Tolerated = -gap - min(allowance, max(-allowance, -gap))
+		if equal(gap, 0) {
+			v.Agreed = cmp.Or(l.Celsius, v.Agreed)
+		}
+		return
+	}
+	adjust := t.event(ledger.KindAdjust, l.At, l.Said)
+	adjust.Evidence = observe.Evidence
+	t.explain(adjust, l)
+	v.regauge(l.Lots)
+	v.Tolerated, v.Agreed = 0, cmp.Or(l.Celsius, v.Agreed)
+	if adjust.Postings = t.post(v, nil, gap); len(adjust.Postings) == 0 {
+		return
+	}
+	if gap != 0 {
+		adjust.Postings = append(adjust.Postings, ledger.Posting{Account: ledger.AccountVariance, Volume: -gap})
+	}
+	if seq := t.emit(adjust); l.Rest != gapReason {
+		v.Dips = append(v.Dips[max(0, len(v.Dips)-dipsKept+1):], dip{Time: adjust.EventTime, Gap: gap, Seq: seq})
+	}
+}
+
+// sameLots reports whether a reading finds every lot that the book has. One that
+// has gone is no matter of tolerance.
+func (l *leg) sameLots() bool {
+	return !slices.ContainsFunc(l.Lots, func(p portion) bool {
+		h := l.vessel.holding(p.Lot)
+		return h.Gauge+p.Volume == 0 && h.Book != 0
+	})
+}
+
+// explain gives an adjust its reason: what was said, else what is known, else a
+// rule's, else none.
+func (t *Translator) explain(adjust *ledger.Event, l *leg) {
+	removed := l.RowClosed && !l.RowOpened && l.Claimed == 0
+	var r *rule
+	if l.Said.Note == "" && l.Rest == "" {
+		r = t.ruleForLone(l, sum(l.Lots))
+	}
+	switch {
+	case l.Said.Note != "":
+	case l.Rest == gapReason:
+		adjust.Reason, adjust.Basis, adjust.Evidence.Rule = gapReason, ledger.Inferred, "the operation's figure is the reference"
+	case r != nil && r.Reason != "":
+		adjust.Reason, adjust.Basis, adjust.Evidence.Rule = r.Reason, ledger.Inferred, r.Name
+	case removed:
+		adjust.Reason, adjust.Basis = removedReason, ledger.Unexplained
+		return
+	default:
+		adjust.Reason, adjust.Basis = cmp.Or(l.Rest, ledger.ReasonUnknown), ledger.Unexplained
+	}
+	if removed {
+		adjust.Reason += " (" + removedReason + ")"
+	} else if l.Rest == gapReason && l.Said.Note != "" {
+		adjust.Reason += " (" + gapReason + ")"
+	}
+}

@@ -1,0 +1,150 @@
+package translate
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+var errDangling = errors.New("it refers to something that the state lacks")
+
+// restore rebuilds the translator from its saved entries.
+func (t *Translator) restore(state map[string][]byte) error {
+	if state[progressKey] == nil {
+		return nil
+	}
+	if err := json.Unmarshal(state[progressKey], &t.progress); err != nil || t.progress.Version != stateVersion {
+		return fmt.Errorf("the translator's state has version %d, and this release reads version %d: use the release that wrote it, or a later one",
+			t.progress.Version, stateVersion)
+	}
+	var legs []*leg
+	var movements []*movement
+	// Each kind of entry refers only to those before it.
+	for _, kind := range []struct {
+		prefix  string
+		restore func(name string, data []byte) error
+	}{
+		{subjectPrefix, t.restoreSubject},
+		{bookPrefix, t.restoreBook},
+		{rowPrefix, t.restoreRow},
+		{legPrefix, func(_ string, data []byte) error { return appendJSON(&legs, data) }},
+		{movementPrefix, func(_ string, data []byte) error { return appendJSON(&movements, data) }},
+	} {
+		for key, data := range state {
+			if name, ours := strings.CutPrefix(key, kind.prefix); ours {
+				if err := kind.restore(name, data); err != nil {
+					return fmt.Errorf("the stored entry %.200q is damaged: %w", key, err)
+				}
+			}
+		}
+	}
+	for _, r := range t.mirror.rows {
+		t.reread(r)
+	}
+	if err := t.restoreWindow(legs, movements); err != nil {
+		return fmt.Errorf("the stored pairing window is damaged: %w", err)
+	}
+	t.unsaved = newUnsaved()
+	return nil
+}
+
+func appendJSON[T any](list *[]*T, data []byte) error {
+	*list = append(*list, new(T))
+	return json.Unmarshal(data, (*list)[len(*list)-1])
+}
+
+func (t *Translator) restoreSubject(_ string, data []byte) error {
+	s := &subject{}
+	err := json.Unmarshal(data, s)
+	r := t.lots
+	if s.Type == ledger.SubjectVessel {
+		r = t.vessels
+	}
+	if r.byID[s.ID] = s; s.Target.Key != "" {
+		r.byTarget[s.Target] = s
+	}
+	return err
+}
+
+func (t *Translator) restoreBook(id string, data []byte) error {
+	v := t.vesselByID(id)
+	if v == nil {
+		return errDangling
+	}
+	return json.Unmarshal(data, v)
+}
+
+func (t *Translator) restoreRow(_ string, data []byte) error {
+	var saved savedRow
+	if err := json.Unmarshal(data, &saved); err != nil {
+		return err
+	}
+	at := slices.IndexFunc(t.plan.tables, func(in *table) bool { return in.name == saved.Table })
+	if at < 0 || len(saved.Values) != len(t.plan.tables[at].columns) || len(saved.Stock) != len(t.plan.tables[at].volumes) ||
+		slices.Contains(saved.Values, "") {
+		return errors.New("it does not fit the mapping")
+	}
+	in, values := t.plan.tables[at], make(capture.Row, len(saved.Values))
+	for i, value := range saved.Values {
+		values[i] = capture.Value{Type: capture.Type(value[0] - '0'), Text: value[1:]}
+	}
+	r := &row{table: in, key: keyOf(values, in.key), values: in.pack(values), stock: saved.Stock}
+	t.mirror.rows[r.id()] = r
+	return nil
+}
+
+// reread works out again what is not saved with a row: its remarks, and what it looks up.
+func (t *Translator) reread(r *row) {
+	s := t.mirror.scope(r.values.unpack())
+	for _, source := range r.table.subjects {
+		if admitted, err := source.where.admits(s); admitted || err != nil {
+			source.read(s, target{})
+		}
+	}
+	for i, source := range r.table.volumes {
+		_, _ = source.read(s) // Its stock is saved, whatever this gives.
+		r.stock[i].remember(source.remarks.read(s))
+	}
+	t.mirror.note(r, s.looked)
+}
+
+func (t *Translator) restoreWindow(legs []*leg, movements []*movement) error {
+	slices.SortFunc(legs, func(a, b *leg) int { return cmp.Compare(a.N, b.N) })
+	slices.SortFunc(movements, func(a, b *movement) int { return cmp.Compare(a.N, b.N) })
+	for _, l := range legs {
+		if l.vessel, l.saved = t.vesselByID(l.Vessel), true; l.vessel == nil || l.At == nil {
+			return errDangling
+		}
+	}
+	for _, together := range groupBy(legs, func(l *leg) int64 { return l.At.N }) {
+		// Only the open ones were told when their transaction was put off.
+		due := slices.MaxFunc(together, func(a, b *leg) int { return a.Due.Compare(b.Due) }).Due
+		tx := t.enter(together[0].At, due, together...)
+		t.schedule(deadline{due: due, transaction: tx})
+	}
+	for _, m := range movements {
+		for i := range m.Sides {
+			s := &m.Sides[i]
+			if s.vessel = t.vesselByID(s.Vessel); s.vessel == nil || m.Matched && t.window.legs[s.Leg] == nil {
+				return errDangling
+			}
+			if m.Matched {
+				s.leg = t.window.legs[s.Leg]
+				s.leg.claims, s.leg.unbooked = append(s.leg.claims, s), s.leg.unbooked+1
+			}
+		}
+		if m.saved = true; m.Matched {
+			t.track(m)
+		} else {
+			t.await(m)
+		}
+		t.schedule(deadline{due: m.Due, movement: m})
+	}
+	return nil
+}

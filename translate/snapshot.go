@@ -1,0 +1,88 @@
+package translate
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// snapshot is set while the transaction under way is a snapshot of the source.
+type snapshot struct {
+	// stocks are what the rows held before, for those that cannot be read now.
+	stocks map[rowName][]stock
+	reason string
+}
+
+// BeginSnapshot closes the open windows, and says that the next transaction holds
+// every row of the source, under a plan that may be a new one. The first snapshot
+// gives the opening balances. A later one gives an adjust for each difference, with
+// a reason that names the capture gap.
+func (t *Translator) BeginSnapshot(plan *Plan) {
+	_ = t.Flush() // Apply returns the error again.
+	t.snapshot = &snapshot{stocks: map[rowName][]stock{}}
+	for _, r := range slices.SortedFunc(maps.Values(t.mirror.rows), compareRows) {
+		t.snapshot.stocks[rowName{r.table.name, r.key}] = r.stock
+		t.unsaved.row(r.table, r.key)
+		for i, s := range r.stock {
+			if s.Unbookable {
+				t.ledger.Clear(findingID(Unbookable, r.table.name, r.key, fmt.Sprint(i)))
+			}
+		}
+	}
+	for _, s := range t.vessels.sorted() {
+		v := t.vessel(s)
+		t.change(v)
+		for i := range v.Holdings {
+			v.Holdings[i].Stored = 0
+		}
+	}
+	t.snapshot.reason = "capture gap after " + t.progress.Clock.In(plan.zone).Format("2006-01-02 15:04 MST")
+	t.plan, t.mirror = plan, newMirror(plan.zone)
+}
+
+// opening reports whether the transaction under way gives the opening balances.
+func (t *Translator) opening() bool { return t.snapshot != nil && t.progress.Epoch == 1 }
+
+func (t *Translator) beginEpoch() {
+	// The server may be another one now, with another clock.
+	t.progress.Epoch, t.progress.Clock = t.progress.Epoch+1, t.now.Time
+	if !t.opening() {
+		return
+	}
+	t.progress.Opened = t.now.Time
+	if at := t.plan.mapping.OpeningAt; at.After(t.now.Time) && t.err == nil {
+		t.err = &MappingError{"opening_at", fmt.Sprintf("%s is after the snapshot: give an earlier time, or leave it out", at.Format(time.DateTime))}
+	} else if !at.IsZero() {
+		t.progress.Opened = at.UTC()
+	}
+}
+
+func (t *Translator) settleSnapshot(legs []*leg) {
+	for _, l := range legs {
+		if t.opening() {
+			t.open(l)
+			continue
+		}
+		l.Rest, l.RowOpened = t.snapshot.reason, true
+		t.readRest(l)
+	}
+}
+
+func (t *Translator) open(l *leg) {
+	v := l.vessel
+	volume := scale(l.Change, t.factor(l))
+	if l.Celsius != nil {
+		v.Corrected, v.Agreed = 1, l.Celsius
+	}
+	e := t.event(ledger.KindOpeningBalance, l.At, remarks{})
+	if e.Postings = t.post(v, l.Lots, volume); len(e.Postings) == 0 {
+		e.Postings = []ledger.Posting{t.posting(v, "", 0)}
+	}
+	e.Postings = append(e.Postings, ledger.Posting{Account: ledger.AccountOpening, Volume: -volume})
+	l.cite(e)
+	setCorrection(e, v.Corrected, l.Celsius)
+	t.emit(e)
+}

@@ -1,0 +1,258 @@
+package translate
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// unplaced is the name and id of the vessel that holds wine whose vessel is NULL.
+const unplaced = "(unplaced)"
+
+// subjectSource is a compiled [VesselTable] or [LotTable].
+type subjectSource struct {
+	of                                    ledger.SubjectType
+	key                                   []int
+	where, name, class, capacity, alcohol *field
+	gauge                                 gauge
+	attributes                            []namedField
+}
+
+type namedField struct {
+	name  string
+	field *field
+}
+
+// subject is a vessel or lot. Its id is for life, whatever becomes of its row.
+type subject struct {
+	ledger.Subject
+	// Target is how the source refers to it, or zero if another has taken its key.
+	Target target `json:"target,omitzero"`
+	// Listed says that it has had a row, and is not just a key that something points to.
+	Listed bool `json:"listed,omitempty"`
+
+	vessel *vessel
+}
+
+// register holds all vessels, or all lots.
+type register struct {
+	of       ledger.SubjectType
+	byID     map[string]*subject
+	byTarget map[target]*subject
+}
+
+func newRegister(of ledger.SubjectType) *register {
+	return &register{of: of, byID: map[string]*subject{}, byTarget: map[target]*subject{}}
+}
+
+func (r *register) sorted() []*subject {
+	return slices.SortedFunc(maps.Values(r.byID), func(a, b *subject) int { return cmp.Compare(a.ID, b.ID) })
+}
+
+// create makes a subject with an id that no other has ever had.
+func (r *register) create(at target) *subject {
+	base := cmp.Or(at.Table, "name") + "/" + at.Key
+	if at.Key == "" {
+		base = unplaced
+	}
+	id := ledger.Cut(base)
+	for n := 2; r.byID[id] != nil; n++ {
+		id = ledger.Cut(base + "#" + strconv.Itoa(n))
+	}
+	s := &subject{Subject: ledger.Subject{Type: r.of, ID: id}}
+	r.byID[id] = s
+	return s
+}
+
+// point makes the source's key refer to s from now on.
+func (t *Translator) point(r *register, at target, s *subject) {
+	if other := r.byTarget[at]; other != nil && other != s {
+		other.Target = target{}
+		t.unsaved.subjects[other] = struct{}{}
+	}
+	if r.byTarget[s.Target] == s {
+		delete(r.byTarget, s.Target)
+	}
+	s.Target, r.byTarget[at] = at, s
+	t.unsaved.subjects[s] = struct{}{}
+}
+
+// resolve returns what a row points to. If the source lists no such thing, the
+// wine must still be somewhere, so it gets a subject named after the key.
+func (t *Translator) resolve(r *register, at target) *subject {
+	s := r.byTarget[at]
+	if at.Key == "" {
+		s = r.byID[unplaced]
+	}
+	if s == nil {
+		s = r.create(at)
+		facts := s.Subject
+		if facts.Name = s.ID; at.Key != "" {
+			t.point(r, at, s)
+			if at.Table == "" {
+				facts.Name = ledger.Cut(at.Key)
+			}
+		}
+		t.describe(s, facts, nil)
+	}
+	return s
+}
+
+// listing is a row that lists a subject, as the transaction under way left it.
+type listing struct {
+	row     *row
+	subject *subject // the one that it listed before, if any
+	at      target   // zero if it lists none any more
+	facts   ledger.Subject
+}
+
+// relist brings a register up to date with the touched rows. A row that was
+// updated keeps its subject. One that was inserted takes over a subject that has
+// no row and either the same name or only its key; otherwise it is a new one.
+func (t *Translator) relist(r *register) {
+	listings, rowless := t.listings(r)
+	if len(listings)+len(rowless) == 0 {
+		return
+	}
+	taken := map[*subject]bool{}
+	for _, l := range listings {
+		taken[l.subject] = true
+	}
+	byName := map[string]*subject{}
+	for _, l := range rowless {
+		byName[l.subject.Name] = l.subject
+	}
+	adopt := func(choose func(l *listing, byKey *subject) *subject) {
+		for i := range listings {
+			if l := &listings[i]; l.subject == nil {
+				if s := choose(l, r.byTarget[l.at]); s != nil && !taken[s] {
+					l.subject, taken[s] = s, true
+				}
+			}
+		}
+	}
+	adopt(func(l *listing, byKey *subject) *subject {
+		if byKey != nil && (byKey.Name == l.facts.Name || !byKey.Listed || !l.row.was.inserted) {
+			return byKey
+		}
+		return nil
+	})
+	adopt(func(l *listing, _ *subject) *subject { return byName[l.facts.Name] })
+	if t.snapshot != nil { // A snapshot cannot tell a new name from a new row, and names change more often.
+		adopt(func(_ *listing, byKey *subject) *subject { return byKey })
+	}
+	for _, l := range rowless {
+		if !taken[l.subject] {
+			facts := l.subject.Subject
+			facts.Removed = true
+			t.describe(l.subject, facts, l.row)
+		}
+	}
+	for _, l := range listings {
+		if l.subject == nil {
+			l.subject = r.create(l.at)
+		}
+		if l.subject.Target != l.at || !l.subject.Listed {
+			l.subject.Listed = true
+			t.point(r, l.at, l.subject)
+		}
+		l.facts.ID = l.subject.ID
+		t.describe(l.subject, l.facts, l.row)
+	}
+}
+
+// listings reads the touched rows: those that list a subject, and those that did.
+func (t *Translator) listings(r *register) (listings, rowless []listing) {
+	for _, touched := range t.mirror.touched {
+		for _, source := range touched.table.subjects {
+			if source.of != r.of {
+				continue
+			}
+			l := listing{row: touched}
+			if was := touched.was.values; was != "" {
+				l.subject = r.byTarget[target{touched.table.name, source.keyOf(was.unpack())}]
+			}
+			if s := t.mirror.scopeOf(touched); s.row != nil {
+				if admitted, err := source.where.admits(s); admitted || err != nil {
+					l.at = target{touched.table.name, source.keyOf(s.row)}
+					l.facts = source.read(s, l.at)
+				}
+				touched.was.looked = s.looked
+			}
+			if l.subject != nil && (l.at.Key == "" || touched.was.inserted) {
+				if l.subject.Listed {
+					rowless = append(rowless, l)
+				}
+				l.subject = nil
+			}
+			if l.at.Key != "" {
+				listings = append(listings, l)
+			}
+		}
+	}
+	if t.snapshot != nil {
+		for _, s := range r.sorted() {
+			// Names that stood alone can be taken over too, when a table now lists them.
+			if !s.Removed && (s.Listed || len(listings) > 0 && s.Target.Table == "" && s.ID != unplaced) {
+				rowless = append(rowless, listing{subject: s})
+			}
+		}
+	}
+	return listings, rowless
+}
+
+func (source *subjectSource) keyOf(values capture.Row) string {
+	return strings.TrimSpace(keyOf(values, source.key))
+}
+
+func (source *subjectSource) read(s *scope, at target) ledger.Subject {
+	facts := ledger.Subject{
+		Type: source.of, Name: ledger.Cut(cmp.Or(source.name.text(s), at.Key)), Class: ledger.Cut(source.class.text(s)),
+	}
+	if capacity, _ := source.gauge.read(s, source.capacity); capacity.Volume > 0 {
+		facts.Capacity = new(capacity.Volume)
+	}
+	if alcohol, ok := number(source.alcohol.optional(s)); ok && alcohol >= 0 && alcohol <= 100 {
+		facts.Alcohol = new(alcohol)
+	}
+	for _, attribute := range source.attributes {
+		if value := attribute.field.text(s); value != "" {
+			facts.Attributes = append(facts.Attributes, ledger.Fact{Name: attribute.name, Value: ledger.Cut(value)})
+		}
+	}
+	return facts
+}
+
+// describe books what is known of a subject, if any of it is new.
+func (t *Translator) describe(s *subject, facts ledger.Subject, by *row) {
+	same := s.Name == facts.Name && s.Removed == facts.Removed && s.Class == facts.Class &&
+		samePointed(s.Capacity, facts.Capacity) && samePointed(s.Alcohol, facts.Alcohol) && slices.Equal(s.Attributes, facts.Attributes)
+	if same {
+		return
+	}
+	s.Subject = facts
+	t.unsaved.subjects[s] = struct{}{}
+	e := t.event(ledger.KindDescribe, t.now, remarks{})
+	e.Subject = new(facts)
+	if by != nil {
+		e.Evidence.Rows = []ledger.Row{{Role: ledger.Role(facts.Type), Table: by.table.name, Key: by.key}}
+	}
+	t.emit(e)
+	if facts.Type == ledger.SubjectVessel {
+		t.change(t.vessel(s))
+	}
+}
+
+func samePointed[T comparable](a, b *T) bool { return a == b || a != nil && b != nil && *a == *b }
+
+func (t *Translator) lotName(id string) string {
+	if lot := t.lots.byID[id]; lot != nil {
+		return lot.Name
+	}
+	return ""
+}

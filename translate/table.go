@@ -1,0 +1,83 @@
+package translate
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/suggest"
+)
+
+// table is a source table and all that the mapping reads from it.
+type table struct {
+	index  int
+	name   string
+	schema capture.Table
+
+	// The captured columns. Those that are whole are read as more than a remark,
+	// so long text in them is not cut to what an event holds.
+	columns []string
+	types   []capture.Type
+	whole   []bool
+	key     []int
+
+	lookedUp   bool
+	subjects   []*subjectSource
+	volumes    []*volumeSource
+	sensors    []*sensorSource
+	operations []*operationSource
+}
+
+// use captures a column, and returns its place in the row.
+func (t *table) use(name string, whole bool) (int, error) {
+	at := slices.Index(t.columns, name)
+	if at < 0 {
+		inSchema := slices.Index(t.columnNames(), name)
+		if inSchema < 0 {
+			return 0, fmt.Errorf("table %s has no column %q; %s", t.name, name, suggest.Hint(name, t.columnNames()))
+		}
+		at = len(t.columns)
+		t.columns, t.whole = append(t.columns, name), append(t.whole, false)
+		t.types = append(t.types, t.schema.Columns[inSchema].Type)
+	}
+	t.whole[at] = t.whole[at] || whole
+	return at, nil
+}
+
+func (t *table) useAll(names []string) ([]int, error) {
+	var places []int
+	for _, name := range names {
+		at, err := t.use(name, true)
+		if err != nil {
+			return nil, err
+		}
+		places = append(places, at)
+	}
+	return places, nil
+}
+
+func (t *table) columnNames() []string {
+	names := make([]string, len(t.schema.Columns))
+	for i, column := range t.schema.Columns {
+		names[i] = column.Name
+	}
+	return names
+}
+
+// mirrored reports whether the table's rows are remembered. Those of logs and
+// sensors are not, since they grow with history.
+func (t *table) mirrored() bool {
+	return t.lookedUp || len(t.subjects) > 0 || len(t.volumes) > 0
+}
+
+// needs reports whether a row is worth remembering. A row that every filter turns
+// away, such as a closed contents row, can only come back by a change of its own.
+func (t *table) needs(s *scope) bool {
+	mayAdmit := func(where *field) bool {
+		admitted, err := where.admits(s)
+		return admitted || err != nil || where.looksUp
+	}
+	return t.lookedUp ||
+		slices.ContainsFunc(t.subjects, func(source *subjectSource) bool { return mayAdmit(source.where) }) ||
+		slices.ContainsFunc(t.volumes, func(source *volumeSource) bool { return mayAdmit(source.where) })
+}

@@ -1,0 +1,226 @@
+package translate
+
+import (
+	"container/list"
+	"time"
+
+	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// Ledger takes what a translator makes, and answers its one question about the past.
+type Ledger interface {
+	// Append gives an event its seq and keeps it.
+	Append(*ledger.Event) error
+	// Booked returns the movements that cite an operation's row and have not been
+	// reversed, oldest first. It must know of every event appended so far.
+	Booked(table, key string) ([]ledger.Event, error)
+	// Raise keeps a finding, in place of any with the same id. Clear drops one.
+	Raise(Finding)
+	Clear(id string)
+}
+
+// Translator turns the changes of one source into events. It is not safe for
+// concurrent use, and after an error it must be made anew from its saved state.
+type Translator struct {
+	plan     *Plan
+	ledger   Ledger
+	err      error // the first that the ledger gave
+	progress progress
+
+	mirror        *mirror
+	vessels, lots *register
+	window        window
+	unsaved       unsaved
+
+	// These belong to the transaction under way.
+	now      *stamp
+	snapshot *snapshot
+	changed  []*vessel
+	logged   logged
+	probes   map[target][]probe
+}
+
+// progress is where the translator stands.
+type progress struct {
+	Version int       `json:"version"`
+	Epoch   int64     `json:"epoch"`
+	Opened  time.Time `json:"opened"`
+	// Position is that of the last transaction, and Ordinal counts the events
+	// since. Ticks leave both alone, so ids do not depend on when ticks came.
+	Position string `json:"position"`
+	Ordinal  int64  `json:"ordinal"`
+	// Clock is the source's time. It never goes back.
+	Clock time.Time `json:"clock"`
+	// Numbered is the last number given to a transaction, leg or movement.
+	Numbered int64 `json:"numbered"`
+	// Swept is the last transaction that a sweep of the whole window has seen.
+	Swept int64 `json:"swept,omitempty"`
+}
+
+// stamp identifies a source transaction.
+type stamp struct {
+	N        int64     `json:"n"`
+	Position string    `json:"position"`
+	Time     time.Time `json:"time"`
+	// Clock is Time, unless the source's clock had been further ahead before.
+	Clock time.Time `json:"clock"`
+}
+
+// remarks are what was said about a change. Time is as the source wrote it.
+type remarks struct {
+	Time     string `json:"time,omitempty"`
+	Operator string `json:"operator,omitempty"`
+	Note     string `json:"note,omitempty"`
+}
+
+// New returns a translator that carries on from the entries that [Translator.Save]
+// gave, under the same plan or one that [Plan.Continues] it. It ignores entries
+// that are not its own. Without any, it must begin with a snapshot.
+func New(plan *Plan, book Ledger, state map[string][]byte) (*Translator, error) {
+	t := &Translator{
+		plan: plan, ledger: book, progress: progress{Version: stateVersion},
+		mirror: newMirror(plan.zone), vessels: newRegister(ledger.SubjectVessel), lots: newRegister(ledger.SubjectLot),
+		window: window{
+			transactions: list.New(), halves: list.New(),
+			legs: map[int64]*leg{}, operations: map[rowName]*movement{}, undoing: map[int64]bool{},
+		},
+		unsaved: newUnsaved(), probes: map[target][]probe{},
+	}
+	return t, t.restore(state)
+}
+
+// Apply takes a transaction, a part of one or a tick, and appends the events
+// that are certain by then. Others wait in the pairing window.
+func (t *Translator) Apply(batch capture.Batch) error {
+	for _, change := range batch.Changes {
+		if err := t.take(change); err != nil {
+			return err
+		}
+	}
+	if batch.More {
+		return nil
+	}
+	if batch.Time.After(t.progress.Clock) {
+		t.progress.Clock = batch.Time.UTC()
+	}
+	t.expire(t.progress.Clock)
+	if t.snapshot != nil || len(t.mirror.touched)+len(t.logged.rows)+len(t.probes) > 0 {
+		t.commit(batch.Checkpoint.Position, batch.Time.UTC())
+	}
+	return t.err
+}
+
+// Flush closes every open window now, as if the source had stayed quiet.
+func (t *Translator) Flush() error {
+	for len(t.window.deadlines) > 0 {
+		t.expire(t.window.deadlines[0].due.Add(1))
+	}
+	return t.err
+}
+
+// Waiting reports whether a change committed up to a time is still in the window.
+func (t *Translator) Waiting(upTo time.Time) bool {
+	for _, d := range t.window.deadlines {
+		if d.live() && !d.stamp().Time.After(upTo) {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *Translator) take(change capture.Change) error {
+	table := t.plan.tables[change.Table]
+	if change.New != nil {
+		for _, source := range table.sensors {
+			t.takeProbe(source, change.New)
+		}
+	}
+	if len(table.operations) > 0 && t.snapshot == nil {
+		t.logged.take(table, change)
+	}
+	if !table.mirrored() || t.snapshot != nil && !table.needs(t.mirror.scope(change.New)) {
+		return nil
+	}
+	return t.mirror.apply(table, change)
+}
+
+// commit works out the net effect of the transaction under way.
+func (t *Translator) commit(position string, at time.Time) {
+	t.now = &stamp{N: t.number(), Position: position, Time: at, Clock: t.progress.Clock}
+	if t.snapshot != nil {
+		t.beginEpoch()
+	}
+	if t.progress.Position != position {
+		t.progress.Position, t.progress.Ordinal = position, 0
+	}
+	t.mirror.touchReaders()
+	t.relist(t.lots)
+	t.relist(t.vessels)
+	for _, r := range t.mirror.touched {
+		s := t.mirror.scopeOf(r)
+		t.restock(r, s)
+		t.unsaved.row(r.table, r.was.key)
+		t.unsaved.row(r.table, r.key)
+		t.mirror.release(r, s)
+	}
+	t.keepProbes()
+	legs := t.legs()
+	if t.snapshot != nil {
+		t.settleSnapshot(legs)
+	} else {
+		t.admit(legs, t.operations(len(legs) > 0))
+	}
+	for _, v := range t.changed {
+		v.draft = nil
+	}
+	t.mirror.touched, t.changed, t.snapshot, t.now = nil, nil, nil, nil
+}
+
+func (t *Translator) number() int64 {
+	t.progress.Numbered++
+	return t.progress.Numbered
+}
+
+// event begins an event that the changes of a transaction gave.
+func (t *Translator) event(kind ledger.Kind, at *stamp, said remarks) *ledger.Event {
+	e := &ledger.Event{
+		Site: t.plan.mapping.Site, Kind: kind, Basis: ledger.Stated, Operator: said.Operator, Reason: said.Note,
+		Evidence: ledger.Evidence{Origin: ledger.OriginLog, Epoch: t.progress.Epoch, Position: at.Position, CommitTime: at.Time},
+	}
+	e.EventTime, e.Evidence.StatedTime = t.eventTime(said.Time, at.Time)
+	if t.snapshot != nil {
+		e.Evidence.Origin = ledger.OriginSnapshot
+		if t.opening() {
+			e.EventTime = t.progress.Opened
+		}
+	}
+	return e
+}
+
+// emit appends an event, in parts if need be, and returns the seq of the first.
+func (t *Translator) emit(e *ledger.Event) int64 {
+	id := func() string {
+		return ledger.NewID(e.Site, t.progress.Epoch, t.progress.Position, t.progress.Ordinal)
+	}
+	e.ID = id()
+	parts := ledger.Split(*e)
+	for i := range parts {
+		if i > 0 {
+			parts[i].ID = id()
+		}
+		t.progress.Ordinal++
+		if t.err == nil {
+			t.err = t.ledger.Append(&parts[i])
+		}
+	}
+	return parts[0].Seq
+}
+
+func (t *Translator) booked(table, key string) []ledger.Event {
+	events, err := t.ledger.Booked(table, key)
+	if t.err == nil {
+		t.err = err
+	}
+	return events
+}
