@@ -37,12 +37,15 @@ func (d db) readRows(ctx context.Context, tables []table, deliver func(capture.C
 func (d db) checkStorage(ctx context.Context, t table) error {
 	var oids, filenodes []uint32
 	for _, m := range t.members {
-		oids, filenodes = append(oids, m.OID), append(filenodes, m.Filenode)
+		if !m.partitioned() {
+			oids, filenodes = append(oids, m.OID), append(filenodes, m.Filenode)
+		}
 	}
 	var same bool
 	err := d.QueryRow(ctx, `
-		SELECT bool_and(coalesce(pg_relation_filenode(oid), 0) = filenode) AND coalesce(to_regclass($3)::oid = $4, false)
-		FROM unnest($1::oid[], $2::oid[]) AS seen(oid, filenode)`, oids, filenodes, t.root().Name, t.root().OID).Scan(&same)
+		SELECT count(*) = 0 AND to_regclass($3)::oid IS NOT DISTINCT FROM $4
+		FROM unnest($1::oid[], $2::oid[]) AS seen(oid, filenode)
+		WHERE pg_relation_filenode(oid) IS DISTINCT FROM filenode`, oids, filenodes, t.root().Name, t.root().OID).Scan(&same)
 	if err != nil {
 		return fmt.Errorf("read table %q: %w", t.Table, err)
 	}

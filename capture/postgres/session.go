@@ -80,7 +80,10 @@ func (s *stream) connect(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	w := &watcher{source: s.source, db: srv.db, settings: srv.settings, link: r.link, tables: s.tables, connected: time.Now()}
+	w := &watcher{
+		source: s.source, db: srv.db, settings: srv.settings, link: r.link, tables: s.tables,
+		connected: time.Now(), slotRead: time.Now(),
+	}
 	s.session, s.lastPID, s.displaced = &session{reader: r, watcher: w}, r.link.pid, false
 	s.session.watching.Go(w.run)
 	return nil
@@ -110,6 +113,10 @@ func (s *stream) freeSlot(ctx context.Context, srv *server) error {
 
 // startReader reads a slot on behalf of a cursor, whose history srv must continue.
 func (s *Source) startReader(ctx context.Context, srv *server, name string, at *cursor, tables []table, confirmed *confirmation) (_ *reader, err error) {
+	before, err := srv.slot(ctx, name)
+	if err != nil {
+		return nil, err
+	}
 	l, err := startLink(ctx, srv, name, s.names.publication, confirmed)
 	if err != nil {
 		return nil, err
@@ -125,8 +132,8 @@ func (s *Source) startReader(ctx context.Context, srv *server, name string, at *
 	if err != nil {
 		return nil, err
 	}
-	if held.Holder != l.pid {
-		return nil, passing{fmt.Errorf("lost replication slot %s at once: the source URL must lead to one server, and not to a pooler", name)}
+	if held.Name == "" {
+		held = before // The sender has failed already, and its temporary slot went. Its last messages say why.
 	}
 	if err := srv.keeps(name, held, at.footprint.Server, at.position); err != nil {
 		return nil, err

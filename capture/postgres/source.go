@@ -33,7 +33,7 @@ var sessionSettings = map[string]string{
 	"extra_float_digits": "3",
 	"intervalstyle":      "postgres",
 	"lc_monetary":        "C",
-	"timezone":           "UTC",
+	"timezone":           "GMT", // the one zone that needs no file
 
 	// A snapshot takes as long as it takes.
 	"idle_in_transaction_session_timeout": "0",

@@ -6,14 +6,14 @@ import (
 	"encoding/hex"
 	"fmt"
 	"strings"
-	"testing"
+	"testing" //nolint:depguard // Only tests import this package.
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/cellarledger/cellarledger/capture"
-	"github.com/cellarledger/cellarledger/internal/servers"
+	"github.com/cellarledger/cellarledger/internal/servers" //nolint:depguard // Only tests import this package.
 )
 
 // patience only keeps a broken source from hanging a test.
