@@ -41,8 +41,8 @@ func parseDocument(file string, data []byte) (*node, error) {
 	}
 	// The lexer counts a line twice where a comment ends in CRLF.
 	text := strings.ReplaceAll(string(data), "\r\n", "\n")
-	tokens := lexer.Tokenize(text)
-	if line, problem := checkLimits(tokens); problem != "" {
+	tokens := lexer.Tokenize(text + "\n") // It drops a tag that ends the text.
+	if line, problem := checkTokens(tokens); problem != "" {
 		return nil, &Error{File: file, Line: line, Problem: problem}
 	}
 	parsed, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
@@ -66,9 +66,9 @@ func parseDocument(file string, data []byte) (*node, error) {
 	return root, nil
 }
 
-// checkLimits comes before the parser, whose time grows with the square of
-// either depth or length.
-func checkLimits(tokens token.Tokens) (line int, problem string) {
+// checkTokens comes before the parser, whose time grows with the square of either
+// depth or length, and which stumbles over what follows a tag instead of the tag.
+func checkTokens(tokens token.Tokens) (line int, problem string) {
 	brackets, dashes, values := 0, 0, 0
 	for _, t := range tokens {
 		if t.Position.Line != line {
@@ -85,6 +85,8 @@ func checkLimits(tokens token.Tokens) (line int, problem string) {
 			values++
 		}
 		switch {
+		case t.Type == token.TagType && t.Value != "!!str":
+			return line, "YAML takes a value that begins with ! for a tag: put quotes around it"
 		case brackets > maxDepth || dashes > maxDepth:
 			return line, tooDeep
 		case values > maxValues/4:

@@ -35,9 +35,6 @@ func (t *tree) fill(n *node, syntax ast.Node, depth int) error {
 		}
 		return t.copy(n, anchored, depth)
 	case *ast.TagNode:
-		if syntax.Start.Value != "!!str" {
-			return n.errorf("YAML takes a value that begins with ! for a tag: put quotes around it")
-		}
 		return t.fill(n, syntax.Value, depth+1)
 	case *ast.SequenceNode:
 		n.shape = listed
