@@ -53,6 +53,10 @@ func (a *app) withProjection(ctx context.Context, s site, use func(*projection.S
 }
 
 func (a *app) sayEmpty(s site) {
+	if len(projection.Witnesses(s.config.ProjectionPath())) > 0 {
+		a.say("The ledger at %s has no events, but some were read from it before. `cellar verify` says more.", s.config.LogName())
+		return
+	}
 	a.say("The ledger at %s has no events yet. `cellar run` books the opening balances and follows the source.", s.config.LogName())
 }
 

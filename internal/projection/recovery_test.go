@@ -1,0 +1,159 @@
+package projection
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+func longLog(t *testing.T, events int) *memoryLog {
+	return newLog(t, slices.Repeat([]ledger.Event{transfer("a", "b", 1)}, events)...)
+}
+
+func TestManyCatchUpAtOnce(t *testing.T) {
+	log, path := longLog(t, 2000), newPath(t)
+	var group errgroup.Group
+	for range 6 {
+		group.Go(func() error {
+			s := open(t, path, log)
+			err := s.CatchUp(t.Context())
+			if wantBook(t, s, 2000); s.file.path != path || s.Head() != log.head {
+				t.Errorf("reached %+v in %q", s.Head(), s.file.path)
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestAnUnusableFileIsBuiltAgain(t *testing.T) {
+	script := func(statements string) func(string) error {
+		return func(path string) error {
+			f := must(connect(fileURL(path, "")))
+			defer f.close()
+			return f.script(statements)
+		}
+	}
+	for name, spoil := range map[string]func(path string) error{
+		"another format": script("PRAGMA user_version = 99; DELETE FROM postings"),
+		"a lost table":   script("DROP TABLE postings"),
+		"a bad event":    script("UPDATE events SET data = x'00'"),
+		"no position":    script("DELETE FROM position"),
+		"not SQLite":     func(path string) error { return os.WriteFile(path, bytes.Repeat([]byte("wine"), 500), 0o600) },
+		"cut short":      func(path string) error { return os.Truncate(path, 9000) },
+		"bad pages": func(path string) error {
+			data := must(os.ReadFile(path))
+			clear(data[2*4096:])
+			return os.WriteFile(path, data, 0o600)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			log, path := longLog(t, 200), newPath(t)
+			caughtUp(t, path, log).Close()
+			if err := spoil(path); err != nil {
+				t.Fatal(err)
+			}
+			s := caughtUp(t, path, log)
+			wantBook(t, s, 200)
+			if e, _, err := s.Event(9); e.Seq != 9 || s.file.path != path {
+				t.Errorf("got event %d from %q: %v", e.Seq, s.file.path, err)
+			}
+		})
+	}
+}
+
+func TestWhatTheLogNoLongerHasIsKeptAsEvidence(t *testing.T) {
+	for name, c := range map[string]struct {
+		log  *memoryLog
+		book ledger.Volume
+	}{
+		"shorter":   {longLog(t, 2), 2},
+		"gone":      {longLog(t, 0), 0},
+		"rewritten": {longLog(t, 2).add(transfer("a", "b", 50), transfer("a", "b", 1)), 53},
+	} {
+		t.Run(name, func(t *testing.T) {
+			before, path := longLog(t, 3), newPath(t)
+			other := caughtUp(t, path, before)
+			wantBook(t, caughtUp(t, path, c.log), c.book)
+
+			// Whoever still had the old file open moves on to the new one.
+			other.log = c.log
+			if err := other.CatchUp(t.Context()); err != nil {
+				t.Fatal(err)
+			}
+			wantBook(t, other, c.book)
+			aside := slices.DeleteFunc(Witnesses(path), func(w Witness) bool { return w.Path == path })
+			if len(aside) != 1 || aside[0].Head != before.head || aside[0].FirstID != "1" {
+				t.Errorf("set aside %+v, want the one head %+v", aside, before.head)
+			}
+		})
+	}
+}
+
+func TestACopyAtOtherOffsetsIsTheSameLedger(t *testing.T) {
+	log, path := longLog(t, 5), newPath(t)
+	for i, gap := range []int64{0, 3, 0} {
+		log.add(transfer("a", "b", 1)).gap = gap
+		wantBook(t, caughtUp(t, path, log), ledger.Volume(6+i))
+	}
+	if witnesses := Witnesses(path); len(witnesses) != 1 {
+		t.Errorf("got %+v, want nothing set aside", witnesses)
+	}
+}
+
+func TestABrokenChainStopsIt(t *testing.T) {
+	for name, tamper := range map[string]func(*memoryLog){
+		"removed":      func(l *memoryLog) { l.events = slices.Delete(l.events, 2, 3) },
+		"last removed": func(l *memoryLog) { l.events = l.events[:4] },
+		"last changed": func(l *memoryLog) { l.events[4] = bytes.Replace(l.events[4], []byte("name"), []byte("game"), 1) },
+	} {
+		log := longLog(t, 5)
+		tamper(log)
+		if err := open(t, newPath(t), log).CatchUp(t.Context()); !errors.Is(err, ledger.ErrBrokenChain) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestItDoesWithoutAFolder(t *testing.T) {
+	blocked := filepath.Join(t.TempDir(), "file")
+	if err := os.WriteFile(blocked, nil, 0o400); err != nil {
+		t.Fatal(err)
+	}
+	for _, path := range []string{"", filepath.Join(blocked, "projection.db")} {
+		wantBook(t, caughtUp(t, path, longLog(t, 3)), 3)
+	}
+}
+
+func TestItOutlivesItsFolder(t *testing.T) {
+	log, path := longLog(t, 3), newPath(t)
+	s := caughtUp(t, path, log)
+	if err := os.RemoveAll(filepath.Dir(path)); err != nil {
+		t.Skip("this system does not delete open files:", err)
+	}
+	log.add(transfer("a", "b", 1))
+	if err := s.CatchUp(t.Context()); err != nil || len(Witnesses(path)) != 1 {
+		t.Errorf("got %v, and %+v", err, Witnesses(path))
+	}
+	wantBook(t, s, 4)
+}
+
+func TestAPausedProcessHoldsNobodyUp(t *testing.T) {
+	defer func(usual time.Duration) { patience = usual }(patience)
+	patience = 100 * time.Millisecond
+	log, path := longLog(t, 3), newPath(t)
+	if err := open(t, path, log).file.lock(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	wantBook(t, caughtUp(t, path, log), 3)
+}
