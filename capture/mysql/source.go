@@ -1,0 +1,111 @@
+package mysql
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+
+	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/capture/mysql/internal/value"
+)
+
+// Source is one database on a MySQL or MariaDB server. Each call makes its own
+// connections, so calls may overlap, and the server may restart between them.
+type Source struct {
+	address      address
+	site, ledger string
+	giveUp       bool
+	log          *slog.Logger
+}
+
+var _ capture.Source = (*Source)(nil)
+
+// Open takes a URL such as mysql://user:password@host:3306/database?ssl-mode=REQUIRED.
+// It does not connect yet.
+func Open(options capture.Options) (*Source, error) {
+	address, err := parseURL(options.URL)
+	if err != nil {
+		return nil, err
+	}
+	return &Source{
+		address: address, site: options.Site, ledger: options.Ledger, giveUp: options.GiveUp,
+		log: cmp.Or(options.Log, slog.New(slog.DiscardHandler)),
+	}, nil
+}
+
+// Tables lists the database's tables, without its views.
+func (s *Source) Tables(ctx context.Context) (names []string, err error) {
+	defer blame(ctx, &err)
+	c, err := s.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer c.close()
+	return c.tableNames(s.address.database)
+}
+
+// Describe returns the named tables. One without a primary key has as its key
+// the first unique one whose columns are NOT NULL.
+func (s *Source) Describe(ctx context.Context, names []string) (tables []capture.Table, err error) {
+	defer blame(ctx, &err)
+	c, err := s.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer c.close()
+	catalog, err := c.catalogOf(s.address.database, names)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		table, err := knownTable(catalog, name)
+		if err != nil {
+			return nil, err
+		}
+		described := capture.Table{Name: name, Key: table.Key}
+		for _, column := range table.Columns {
+			described.Columns = append(described.Columns, capture.Column{Name: column.Name, Type: value.TypeOf(column)})
+		}
+		tables = append(tables, described)
+	}
+	return tables, nil
+}
+
+// Sample returns up to limit rows of a table.
+func (s *Source) Sample(ctx context.Context, table capture.Selection, limit int) (rows []capture.Row, err error) {
+	defer blame(ctx, &err)
+	c, err := s.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer c.close()
+	catalog, err := c.catalogOf(s.address.database, []string{table.Table})
+	if err != nil {
+		return nil, err
+	}
+	p, err := project(catalog, table, 0)
+	if err != nil {
+		return nil, err
+	}
+	err = c.readRows(p, fmt.Sprintf(" LIMIT %d", max(0, limit)), func(change capture.Change) error {
+		rows = append(rows, change.New)
+		return nil
+	})
+	return rows, err
+}
+
+// Detach removes nothing, since capture makes nothing in the server. It refuses
+// while a stream is open all the same.
+func (s *Source) Detach(ctx context.Context) (removed []string, err error) {
+	defer blame(ctx, &err)
+	c, err := s.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer c.close()
+	return nil, s.refuseIfClaimed(c)
+}
+
+// Close does nothing: a Source holds no connection between calls.
+func (s *Source) Close() error { return nil }
