@@ -49,9 +49,9 @@ pairing: {window: 5s, tolerance: 3%}
 # Rules apply where the app stated nothing, and the first match wins. Keep them
 # narrow: what no rule claims is an adjust, which is better than a wrong movement.
 rules:
-  # A little wine from a vessel into barrels that were not empty.
+  # A little wine into barrels that were not empty.
   - name: barrel topping
-    when: from != nil && to.class == "barrel" && to.litres > 0
+    when: from != nil && to.class == "barrel" && to.litres > 0 && litres <= 100
     kind: top
   # The ullage of a barrel, typed before it is topped.
   - name: angels share

@@ -32,9 +32,9 @@ pairing: {window: 5s, tolerance: 3%}
 # narrow: what no rule claims is an adjust, which is better than a wrong movement.
 rules:
   # Vessels have no class here, so their names must tell: B-17, F3, BT1.
-  # A little wine from a vessel into barrels that were not empty.
+  # A little wine into barrels that were not empty.
   - name: barrel topping
-    when: from != nil && to.name startsWith "B-" && to.litres > 0
+    when: from != nil && to.name startsWith "B-" && to.litres > 0 && litres <= 100
     kind: top
   # The ullage of a barrel, typed before it is topped.
   - name: angels share

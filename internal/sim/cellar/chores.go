@@ -10,7 +10,9 @@ import (
 func (c *Cellar) chores() {
 	for _, v := range append(c.all(Fermenter, (*Vessel).filled), c.all(Tank, (*Vessel).filled)...) {
 		switch {
-		case !v.filled() || v.spare() < 100:
+		case !v.filled():
+		case v.level() < 500:
+			c.mergeRemnant(v)
 		case c.chance(0.04):
 			c.do(job{
 				kind: ledger.KindSample, note: fmt.Sprintf("lab sample %d", c.jobs), counted: true, minor: true,
@@ -47,6 +49,16 @@ func (c *Cellar) shift(from *Vessel) {
 	}))
 	if to != nil && from.spare() > 2*amount {
 		c.do(job{kind: ledger.KindTransfer, minor: amount <= 100, flows: []flow{{from: from, to: to, amount: amount}}})
+	}
+}
+
+// mergeRemnant empties a tank that holds too little to keep into one of the same colour.
+func (c *Cellar) mergeRemnant(from *Vessel) {
+	to := pick(c, c.all(Tank, func(v *Vessel) bool {
+		return v != from && v.filled() && v.room() > 600 && v.wine.lot.red() == from.wine.lot.red()
+	}))
+	if to != nil {
+		c.do(job{kind: ledger.KindTransfer, note: "remnant", flows: []flow{drain(from, to, c.between(0, 0.01))}})
 	}
 }
 

@@ -1,0 +1,102 @@
+package score
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/cellarledger/cellarledger/internal/sim/app"
+	"github.com/cellarledger/cellarledger/internal/sim/cellar"
+	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate"
+)
+
+// A judge holds one ledger against the year that it was made of.
+type judge struct {
+	*year
+	outcome
+	window  time.Duration
+	thermal bool
+	// standing has the events of each piece of work that were not reversed.
+	standing map[*app.Work][]*ledger.Event
+
+	tally  Tally
+	faults []Fault
+}
+
+func newJudge(y *year, mapping translate.Mapping, out outcome) *judge {
+	j := &judge{
+		year: y, outcome: out, window: mapping.Pairing.Window, thermal: hasTemperatures(mapping),
+		standing: map[*app.Work][]*ledger.Event{},
+	}
+	undone := map[int64]bool{}
+	for _, event := range out.events {
+		if event.Reverses != nil {
+			undone[event.Seq], undone[*event.Reverses] = true, true
+		}
+	}
+	for i := range out.events {
+		if cause := j.cause(&out.events[i]); cause != nil && !undone[out.events[i].Seq] {
+			j.standing[cause.Work] = append(j.standing[cause.Work], &out.events[i])
+		}
+	}
+	return j
+}
+
+// cause returns the transaction that an event names, or nil for the snapshot.
+func (j *judge) cause(event *ledger.Event) *app.Transaction {
+	i, err := strconv.Atoi(event.Evidence.Position)
+	if err != nil {
+		return nil
+	}
+	return &j.transactions[i]
+}
+
+// count records a case, which the ledger got right unless there is a problem.
+func (j *judge) count(measure Measure, work *app.Work, problem string) {
+	j.tally[measure].Cases++
+	if (problem == "") == (measure < FalseMovements) {
+		j.tally[measure].Hits++
+	}
+	if problem != "" {
+		j.faults = append(j.faults, Fault{Measure: measure, problem: problem, work: work, judge: j})
+	}
+}
+
+// moves are changes of volume by the vessel's name.
+type moves map[string]ledger.Volume
+
+func (m moves) add(event *ledger.Event) moves {
+	for _, posting := range event.Postings {
+		if posting.Account == ledger.AccountVessel {
+			if m[posting.Vessel] += posting.Volume; m[posting.Vessel] == 0 {
+				delete(m, posting.Vessel)
+			}
+		}
+	}
+	return m
+}
+
+// stored is what some entries together did to the stored volumes.
+func stored(entries ...*cellar.Entry) moves {
+	m := moves{}
+	for _, entry := range entries {
+		for _, leg := range entry.Legs {
+			m[leg.Vessel.Name] += leg.Change()
+		}
+	}
+	return m
+}
+
+// near reports whether the ledger's litres for a vessel of an entry are right.
+func (j *judge) near(got, want ledger.Volume, entry *cellar.Entry) bool {
+	slack := ledger.Volume(2)
+	if j.thermal {
+		slack += want.Abs() / 200
+		for _, leg := range entry.Legs {
+			if leg.After.Lot == nil {
+				slack += leg.Vessel.Capacity / 200
+			}
+		}
+	}
+	return (got-want).Abs() <= slack && (got == 0) == (want == 0)
+}

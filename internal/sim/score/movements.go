@@ -1,0 +1,141 @@
+package score
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/cellarledger/cellarledger/internal/sim/app"
+	"github.com/cellarledger/cellarledger/internal/sim/cellar"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// movements measures everything from [Logged] to [FalseKinds].
+func (j *judge) movements() {
+	for i := range j.works {
+		work := &j.works[i]
+		j.inferences(work)
+		switch entry := work.Entry; {
+		case entry.Act != cellar.Enter || !isMovement(entry.Kind):
+		case work.Logged():
+			job := []*app.Work{work}
+			if i+1 < len(j.works) && j.works[i+1].Entry.Job == entry.Job {
+				job = append(job, &j.works[i+1])
+			}
+			j.count(Logged, work, j.misstated(job))
+		case entry.Kind == ledger.KindReceive:
+			j.count(Receipts, work, j.missed(work, func(e *ledger.Event) bool { return e.Kind == entry.Kind }))
+		case entry.Kind == ledger.KindBottle:
+			j.count(Bottlings, work, j.missed(work, func(e *ledger.Event) bool { return e.Kind == entry.Kind }))
+		case fallsAndRises(entry):
+			j.count(Found, work, j.missed(work, betweenVessels))
+		}
+	}
+}
+
+// misstated says what is wrong with the stated events of a logged job: an entry,
+// and the one that amends it if there is one.
+func (j *judge) misstated(job []*app.Work) string {
+	booked, final := moves{}, job[len(job)-1].Entry
+	var entries []*cellar.Entry
+	for _, work := range job {
+		entries = append(entries, work.Entry)
+		for _, event := range j.standing[work] {
+			stated := event.Basis == ledger.Stated && isMovement(event.Kind)
+			moved := event.Kind == ledger.KindAdjust || isMovement(event.Kind)
+			if stated && event.Kind != final.Kind || moved && final.Act == cellar.Void {
+				return fmt.Sprintf("event %d, of kind %s, should not stand", event.Seq, event.Kind)
+			}
+			if stated {
+				booked.add(event)
+			}
+		}
+	}
+	if final.Act == cellar.Void {
+		return ""
+	}
+	changed, logged := stored(entries...), moves{}
+	for _, line := range final.Lines {
+		if line.From != nil {
+			logged[line.From.Name] -= line.Volume + line.Loss
+		}
+		if line.To != nil && changed[line.To.Name] != 0 {
+			logged[line.To.Name] += line.Volume
+		}
+	}
+	for _, name := range vessels(booked, changed) {
+		if !j.near(booked[name], changed[name], final) && !j.near(booked[name], logged[name], final) {
+			return fmt.Sprintf("%s was moved by %s L, not by the stored %s L or the logged %s L", name, booked[name], changed[name], logged[name])
+		}
+	}
+	return ""
+}
+
+// missed says what of an unlogged entry the inferred events of some sort left out.
+func (j *judge) missed(work *app.Work, sort func(*ledger.Event) bool) string {
+	booked, changed := moves{}, stored(work.Entry)
+	for _, event := range j.standing[work] {
+		if event.Basis == ledger.Inferred && sort(event) {
+			booked.add(event)
+		}
+	}
+	return j.differ(booked, changed, vessels(booked, changed), work.Entry)
+}
+
+// inferences counts each inferred movement of a piece of work, as true or false.
+func (j *judge) inferences(work *app.Work) {
+	entry := work.Entry
+	for _, event := range j.standing[work] {
+		if event.Basis != ledger.Inferred || !isMovement(event.Kind) {
+			continue
+		}
+		measure, booked := FalseKinds, moves{}.add(event)
+		if betweenVessels(event) {
+			measure = FalseMovements
+		}
+		problem := j.differ(booked, stored(entry), vessels(booked), entry)
+		if !isMovement(entry.Kind) || measure == FalseKinds && event.Kind != entry.Kind {
+			problem = "the entry is of kind " + string(entry.Kind)
+		}
+		if problem != "" {
+			problem = fmt.Sprintf("event %d, of kind %s, did not happen: %s", event.Seq, event.Kind, problem)
+		}
+		j.count(measure, work, problem)
+	}
+}
+
+// differ names the first of some vessels whose booked change is not its stored one.
+func (j *judge) differ(booked, changed moves, names []string, entry *cellar.Entry) string {
+	for _, name := range names {
+		if !j.near(booked[name], changed[name], entry) {
+			return fmt.Sprintf("%s was moved by %s L, not by %s L", name, booked[name], changed[name])
+		}
+	}
+	return ""
+}
+
+func isMovement(kind ledger.Kind) bool {
+	switch kind {
+	case ledger.KindReceive, ledger.KindDispatch, ledger.KindTransfer, ledger.KindBlend, ledger.KindTop, ledger.KindRack,
+		ledger.KindFilter, ledger.KindFine, ledger.KindSample, ledger.KindBottle, ledger.KindLoss:
+		return true
+	}
+	return false
+}
+
+func betweenVessels(event *ledger.Event) bool { return len(moves{}.add(event)) > 1 }
+
+func fallsAndRises(entry *cellar.Entry) bool {
+	return slices.ContainsFunc(entry.Legs, func(l cellar.Leg) bool { return l.Change() < 0 }) &&
+		slices.ContainsFunc(entry.Legs, func(l cellar.Leg) bool { return l.Change() > 0 })
+}
+
+// vessels lists the names in any of the moves, in order.
+func vessels(all ...moves) []string {
+	var names []string
+	for _, m := range all {
+		names = slices.AppendSeq(names, maps.Keys(m))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

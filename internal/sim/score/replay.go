@@ -1,0 +1,144 @@
+package score
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/memledger"
+	"github.com/cellarledger/cellarledger/internal/sim/app"
+	"github.com/cellarledger/cellarledger/internal/sim/cellar"
+	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate"
+)
+
+// outcome is the ledger that was made of a year. The position in an event's
+// evidence is the index of a transaction.
+type outcome struct {
+	events []ledger.Event
+	rests  []rest
+}
+
+// A rest is a moment at which nobody is typing and no window is open, given by
+// how many transactions and events came before it.
+type rest struct{ transactions, events int }
+
+// restsAfter reports whether the app rests after the transaction at an index.
+func (y *year) restsAfter(i int, window time.Duration) bool {
+	return i+1 == len(y.transactions) || y.transactions[i+1].Time.Sub(y.transactions[i].Time) > quiet(window)
+}
+
+func quiet(window time.Duration) time.Duration { return max(2*window, 10*time.Minute) }
+
+// replay puts a year through the translator on the year's own clock. After each
+// transaction for which restart is true, a new translator takes over from what
+// the last one saved. It may be nil.
+func (y *year) replay(mapping translate.Mapping, restart func() bool) (outcome, error) {
+	plan, err := y.compile(mapping)
+	if err != nil {
+		return outcome{}, err
+	}
+	book, saved := &memledger.Ledger{}, map[string][]byte{}
+	translator, err := translate.New(plan, book, nil)
+	if err != nil {
+		return outcome{}, err
+	}
+	selections := plan.Selections()
+	translator.BeginSnapshot(plan)
+	err = apply(translator,
+		capture.Batch{Changes: app.Changes(y.opening, selections, true), More: true},
+		capture.Batch{Checkpoint: capture.Checkpoint{Position: "snapshot"}, Time: cellar.Opened})
+	if err != nil {
+		return outcome{}, err
+	}
+
+	var rests []rest
+	for i, transaction := range y.transactions {
+		at := capture.Checkpoint{Position: strconv.Itoa(i)}
+		batches := []capture.Batch{{Changes: app.Changes(transaction.Statements, selections, false), Checkpoint: at, Time: transaction.Time}}
+		resting := y.restsAfter(i, mapping.Pairing.Window)
+		if resting {
+			batches = append(batches, capture.Batch{Checkpoint: at, Time: transaction.Time.Add(quiet(mapping.Pairing.Window)), CaughtUp: true})
+		}
+		if err := apply(translator, batches...); err != nil {
+			return outcome{}, fmt.Errorf("%s: %w", transaction.Work.Entry, err)
+		}
+		if resting {
+			rests = append(rests, rest{i + 1, len(book.Events)})
+		}
+		if restart != nil && restart() {
+			if err := save(translator, saved); err != nil {
+				return outcome{}, err
+			}
+			if translator, err = translate.New(plan, book, saved); err != nil {
+				return outcome{}, err
+			}
+		}
+	}
+	return outcome{book.Events, rests}, nil
+}
+
+func (y *year) compile(mapping translate.Mapping) (*translate.Plan, error) {
+	names, err := mapping.Tables()
+	if err != nil {
+		return nil, err
+	}
+	var tables []capture.Table
+	for _, name := range names {
+		for _, table := range y.Shape.Tables() {
+			if table.Name == name {
+				tables = append(tables, table)
+			}
+		}
+	}
+	return translate.Compile(mapping, tables)
+}
+
+func apply(translator *translate.Translator, batches ...capture.Batch) error {
+	for _, batch := range batches {
+		if err := translator.Apply(batch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func save(translator *translate.Translator, state map[string][]byte) error {
+	return translator.Save(func(key string, value []byte) error {
+		if value == nil {
+			delete(state, key)
+		} else {
+			state[key] = slices.Clone(value)
+		}
+		return nil
+	})
+}
+
+// baseline is the ledger of a tool that calls every update an adjust.
+func (y *year) baseline(window time.Duration) outcome {
+	var out outcome
+	book := func(kind ledger.Kind, position string, v *cellar.Vessel, change ledger.Volume) {
+		out.events = append(out.events, ledger.Event{
+			Seq: int64(len(out.events) + 1), Kind: kind, Basis: ledger.Unexplained, Evidence: ledger.Evidence{Position: position},
+			Postings: []ledger.Posting{{Account: ledger.AccountVessel, Vessel: v.Name, Volume: change}},
+		})
+	}
+	for _, leg := range y.books {
+		book(ledger.KindOpeningBalance, "snapshot", leg.Vessel, leg.After.Volume)
+	}
+	booked := map[*app.Work]bool{}
+	for i, transaction := range y.transactions {
+		for _, leg := range transaction.Work.Entry.Legs {
+			if leg.Change() != 0 && !booked[transaction.Work] {
+				book(ledger.KindAdjust, strconv.Itoa(i), leg.Vessel, leg.Change())
+			}
+		}
+		booked[transaction.Work] = true
+		if y.restsAfter(i, window) {
+			out.rests = append(out.rests, rest{i + 1, len(out.events)})
+		}
+	}
+	return out
+}
