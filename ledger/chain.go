@@ -70,6 +70,9 @@ func (h *Head) Append(e *Event, now time.Time, past Past) (Record, error) {
 	if e.RecordedTime.Before(h.RecordedTime) {
 		e.RecordedTime = h.RecordedTime
 	}
+	if e.Postings == nil {
+		e.Postings = []Posting{} // as Decode gives it
+	}
 	if err := Check(e, past); err != nil {
 		return Record{}, err
 	}

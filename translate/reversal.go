@@ -138,7 +138,7 @@ func (t *Translator) reversal(of *ledger.Event, m *movement, reason string) *led
 
 // undo reverses what a movement undoes, now that the volumes have followed.
 func (t *Translator) undo(m *movement) {
-	byVessel := m.sidesByVessel()
+	var undone []ledger.Event
 	booked := map[rowName][]ledger.Event{}
 	for _, u := range m.Undoes {
 		name := rowName{u.Table, u.Key}
@@ -147,15 +147,19 @@ func (t *Translator) undo(m *movement) {
 		}
 		at := slices.IndexFunc(booked[name], func(e ledger.Event) bool { return e.Seq == u.Seq })
 		if at < 0 {
-			continue
+			return // It no longer stands, so the change that followed it is left to be read.
 		}
+		undone = append(undone, booked[name][at])
+	}
+	byVessel := m.sidesByVessel()
+	for i, u := range m.Undoes {
 		reason := "the operation was voided in the app"
 		if u.Deleted {
 			reason = "the operation was deleted in the app"
 		} else if m.Kind != "" {
 			reason = "the operation was edited in the app"
 		}
-		e := t.reversal(&booked[name][at], m, reason)
+		e := t.reversal(&undone[i], m, reason)
 		cited := map[*vessel]bool{}
 		for _, posting := range e.Postings {
 			v := t.vesselByID(posting.VesselID)

@@ -14,6 +14,7 @@ import (
 )
 
 func (a *app) verifyCommand() *cobra.Command {
+	var source bool
 	cmd := &cobra.Command{
 		Use:   "verify",
 		Short: "Check that the ledger is whole and unchanged",
@@ -23,9 +24,15 @@ projection agrees with a plain sum of the events. The bridge may be running.`,
 		Args:              arguments(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.withSite(func(s site) error { return a.verify(cmd.Context(), s) })
+			return a.withSite(func(s site) error {
+				if err := a.verify(cmd.Context(), s); err != nil || !source {
+					return err
+				}
+				return a.verifySource(cmd.Context(), s)
+			})
 		},
 	}
+	cmd.Flags().BoolVar(&source, "source", false, "also compare the ledger with the source's rows")
 	return cmd
 }
 

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cellarledger/cellarledger/internal/bridge"
+	"github.com/cellarledger/cellarledger/internal/config"
+	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+func (a *app) runCommand() *cobra.Command {
+	var once, dryRun bool
+	var format formatFlags
+	cmd := &cobra.Command{
+		Use:   "run",
+		Short: "Follow the cellar app's database, and append what happens to the ledger",
+		Long: `Follow the cellar app's database, and append what happens to the ledger. The first
+run books the opening balances. Ctrl-C stops it cleanly, and the next run carries
+on from there. A new run takes over from one that is still going.`,
+		Args:              arguments(0, 0),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if !dryRun && format.format() != render.Table {
+				return usagef("--json and --csv go with --dry-run; to watch a running bridge, use `cellar events --follow`")
+			}
+			cfg, err := config.Load(a.configPath)
+			if err != nil {
+				return err
+			}
+			if dryRun {
+				return a.dryRun(cmd.Context(), cfg, format.format())
+			}
+			return bridge.Run(cmd.Context(), cfg, bridge.Options{Once: once, Log: a.log})
+		},
+	}
+	cmd.Flags().BoolVar(&once, "once", false, "catch up, wait out the pairing window, and exit")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print the events that a run would append now, change nothing, and exit")
+	format.addTo(cmd)
+	return cmd
+}
+
+func (a *app) dryRun(ctx context.Context, cfg *config.Config, format render.Format) error {
+	printer, count := render.Output{To: a.stdout, Format: format, Zone: cfg.Location}.Events(), 0
+	err := bridge.DryRun(ctx, cfg, bridge.Options{Log: a.log}, func(e *ledger.Event) error {
+		count++
+		return printer.Print(e)
+	})
+	if err := errors.Join(err, printer.Flush()); err != nil {
+		return err
+	}
+	a.say("A run would append %s. Nothing was changed.", render.Count(count, "event"))
+	return nil
+}

@@ -1,0 +1,31 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/cellarledger/cellarledger/internal/bridge"
+	"github.com/cellarledger/cellarledger/internal/render"
+)
+
+func (a *app) verifySource(ctx context.Context, s site) error {
+	c, err := bridge.Compare(ctx, s.config, bridge.Options{Log: a.log})
+	if err != nil {
+		return err
+	}
+	for _, d := range c.Differences {
+		fmt.Fprintf(a.stdout, "NO  %-10s  %s\n", "source", render.Text(d.Message))
+	}
+	if len(c.Differences) > 0 {
+		return fmt.Errorf("the ledger and the source disagree in %s; `cellar resync` books the differences",
+			render.Count(len(c.Differences), "place"))
+	}
+	a.passed("source", "agrees with the ledger at %s, for %s with wine", c.Position, render.Count(c.Vessels, "vessel"))
+	if c.Known != 0 {
+		a.passed("known", "the book differs from the app by %s L in all, for temperature and tolerances", render.Litres(c.Known))
+	}
+	if c.Lag > 0 {
+		a.passed("lag", "that counts %s which the bridge has yet to book", render.Count(c.Lag, "event"))
+	}
+	return nil
+}

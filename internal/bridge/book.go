@@ -1,0 +1,175 @@
+package bridge
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/sink"
+	"github.com/cellarledger/cellarledger/translate"
+)
+
+// book is the ledger as the translator sees it. It seals events into a chain, and
+// finds old ones: in the projection if they are committed, and else among its own.
+type book struct {
+	ctx  context.Context
+	head ledger.Head
+	// pages hold what is not known to be committed. The last is being filled.
+	pages []*page
+	// committed returns the last seq that is in the log.
+	committed func() int64
+	// grown is called after each addition.
+	grown  func() error
+	raised func(translate.Finding)
+
+	log            sink.Log
+	projectionPath string
+	projection     *projection.Store
+}
+
+// page is a run of events and entries, with an index of the events.
+type page struct {
+	sink.Batch
+	bytes      int
+	byRow      map[rowName][]int64
+	reversedBy map[int64]int64
+}
+
+type rowName struct{ table, key string }
+
+// newBook returns a book that starts at a log's head, and commits nothing by itself.
+func newBook(ctx context.Context, log sink.Log, projectionPath string, head ledger.Head) *book {
+	b := &book{
+		ctx: ctx, head: head, log: log, projectionPath: projectionPath,
+		committed: func() int64 { return head.Seq }, grown: func() error { return nil }, raised: func(translate.Finding) {},
+	}
+	b.turn()
+	return b
+}
+
+func (b *book) page() *page { return b.pages[len(b.pages)-1] }
+
+// turn begins a new page, and lets go of those that are committed.
+func (b *book) turn() {
+	committed := b.committed()
+	b.pages = slices.DeleteFunc(b.pages, func(p *page) bool {
+		return len(p.Records) == 0 || p.Records[len(p.Records)-1].Head().Seq <= committed
+	})
+	for _, p := range b.pages {
+		p.Entries = nil
+	}
+	b.pages = append(b.pages, &page{byRow: map[rowName][]int64{}, reversedBy: map[int64]int64{}})
+}
+
+// Append implements [translate.Ledger].
+func (b *book) Append(e *ledger.Event) error {
+	record, err := b.head.Append(e, time.Now(), b)
+	if err != nil {
+		return err
+	}
+	p := b.page()
+	p.Records, p.bytes = append(p.Records, record), p.bytes+len(record.Data())
+	if e.Reverses != nil {
+		p.reversedBy[*e.Reverses] = e.Seq
+	} else if len(e.Postings) > 0 && e.Kind != ledger.KindAdjust {
+		for _, row := range e.Evidence.Rows {
+			if name := (rowName{row.Table, row.Key}); row.Role == ledger.RoleOperation {
+				p.byRow[name] = append(p.byRow[name], e.Seq)
+			}
+		}
+	}
+	return b.grown()
+}
+
+func (b *book) put(entry sink.Entry) error {
+	p := b.page()
+	p.Entries, p.bytes = append(p.Entries, entry), p.bytes+len(entry.Key)+len(entry.Value)
+	return b.grown()
+}
+
+// Raise implements [translate.Ledger]. A failure to write shows again at the commit.
+func (b *book) Raise(f translate.Finding) {
+	b.raised(f)
+	_ = b.put(jsonEntry(findingPrefix+f.ID, f))
+}
+
+// Clear implements [translate.Ledger].
+func (b *book) Clear(id string) { _ = b.put(sink.Entry{Key: findingPrefix + id}) }
+
+// Booked implements [translate.Ledger].
+func (b *book) Booked(table, key string) ([]ledger.Event, error) {
+	committed := b.committed()
+	store, err := b.projected(committed)
+	if err != nil {
+		return nil, err
+	}
+	events, err := store.Booked(table, key, committed)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range b.pages {
+		for _, seq := range p.byRow[rowName{table, key}] {
+			if seq > committed {
+				e, _, err := b.Event(seq)
+				if err != nil {
+					return nil, err
+				}
+				events = append(events, e)
+			}
+		}
+	}
+	return slices.DeleteFunc(events, func(e ledger.Event) bool { return b.reversedBy(e.Seq) != 0 }), nil
+}
+
+// Event implements [ledger.Past].
+func (b *book) Event(seq int64) (ledger.Event, int64, error) {
+	for _, p := range b.pages {
+		if len(p.Records) > 0 {
+			if at := seq - p.Records[0].Head().Seq; at >= 0 && at < int64(len(p.Records)) {
+				e, err := ledger.Decode(p.Records[at].Data())
+				return e, b.reversedBy(seq), err
+			}
+		}
+	}
+	committed := b.committed()
+	store, err := b.projected(committed)
+	if err != nil {
+		return ledger.Event{}, 0, err
+	}
+	e, reversedBy, err := store.Event(seq)
+	if reversedBy == 0 || reversedBy > committed {
+		reversedBy = b.reversedBy(seq)
+	}
+	return e, reversedBy, err
+}
+
+func (b *book) reversedBy(seq int64) int64 {
+	for _, p := range b.pages {
+		if by := p.reversedBy[seq]; by != 0 {
+			return by
+		}
+	}
+	return 0
+}
+
+// projected returns the projection, with at least the events up to a seq. It is
+// only brought up to date when the past is asked about, which most runs never do.
+func (b *book) projected(upTo int64) (store *projection.Store, err error) {
+	if b.projection == nil {
+		if b.projection, err = projection.Open(b.projectionPath, b.log); err != nil {
+			return nil, err
+		}
+		err = b.projection.CatchUp(b.ctx)
+	} else if b.projection.Head().Seq < upTo {
+		err = b.projection.CatchUp(b.ctx)
+	}
+	return b.projection, err
+}
+
+func (b *book) close() {
+	if b.projection != nil {
+		b.projection.Close()
+	}
+}

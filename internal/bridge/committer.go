@@ -1,0 +1,132 @@
+package bridge
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/sink"
+)
+
+const (
+	renewEvery = sink.ClaimLife / 5
+	// stopWithin is how long the last commit may take, once a stop is asked for.
+	stopWithin = 15 * time.Second
+)
+
+// committer owns the log's writer. It writes one part while the next is being
+// translated, and keeps the claim alive whatever the source is doing.
+type committer struct {
+	parts chan part
+	// idle holds a token whenever a part would be taken at once.
+	idle chan struct{}
+	// stopped is closed when the committer has ended, and err then says why.
+	stopped chan struct{}
+	err     error
+	seq     atomic.Int64 // of the last committed event
+}
+
+// part is a piece of a commit.
+type part struct {
+	sink.Batch
+	// committed ends the commit, and is called once it is durable.
+	committed func()
+}
+
+// startCommitter takes over a writer. It outlives ctx for long enough to finish.
+func startCommitter(ctx context.Context, writer sink.Writer, head ledger.Head, onCommit func([]ledger.Record)) *committer {
+	c := &committer{parts: make(chan part), idle: make(chan struct{}, 1), stopped: make(chan struct{})}
+	c.seq.Store(head.Seq)
+	c.idle <- struct{}{}
+	writing, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	keep := context.AfterFunc(ctx, func() { time.AfterFunc(stopWithin, cancel) })
+	go func() {
+		defer close(c.stopped)
+		defer cancel()
+		defer keep()
+		c.err = c.write(writing, writer, onCommit)
+		_ = writer.Close(writing) // At worst the claim is left to go stale.
+	}()
+	return c
+}
+
+func (c *committer) write(ctx context.Context, writer sink.Writer, onCommit func([]ledger.Record)) error {
+	renew := time.NewTimer(renewEvery)
+	defer renew.Stop()
+	var records []ledger.Record
+	seq, open := c.seq.Load(), false
+	for {
+		var p part
+		select {
+		case next, more := <-c.parts:
+			if !more {
+				return nil
+			}
+			p = next
+		case <-renew.C:
+			if !open {
+				p.committed = func() {}
+			}
+		}
+		if err := writer.Append(ctx, p.Batch); err != nil {
+			return err
+		}
+		if len(p.Records) > 0 {
+			seq = p.Records[len(p.Records)-1].Head().Seq
+		}
+		if onCommit != nil {
+			records = append(records, p.Records...)
+		}
+		if open = p.committed == nil; !open {
+			if err := writer.Commit(ctx); err != nil {
+				return err
+			}
+			c.seq.Store(seq)
+			p.committed()
+			if len(records) > 0 {
+				onCommit(records)
+				records = nil
+			}
+		}
+		renew.Reset(renewEvery)
+		select {
+		case c.idle <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// send hands over a part, as soon as the one before has been written.
+func (c *committer) send(p part) error {
+	select {
+	case <-c.idle:
+	default:
+	}
+	select {
+	case c.parts <- p:
+		return nil
+	case <-c.stopped:
+		return c.err
+	}
+}
+
+// wait returns when all that was sent has been written.
+func (c *committer) wait() error {
+	done := make(chan struct{})
+	if err := c.send(part{committed: func() { close(done) }}); err != nil {
+		return err
+	}
+	select {
+	case <-done:
+		return nil
+	case <-c.stopped:
+		return c.err
+	}
+}
+
+// stop discards a commit that is still open, and gives up the claim.
+func (c *committer) stop() {
+	close(c.parts)
+	<-c.stopped
+}

@@ -1,0 +1,172 @@
+package bridge
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/config"
+	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate"
+)
+
+// Comparison is how the ledger stands against the source, at one place in its log.
+type Comparison struct {
+	Position string
+	// Vessels is how many hold wine, and Lag how many events the bridge has yet to book.
+	Vessels, Lag int
+	// Known is how much more the book holds than the source stores, for reasons that
+	// are no fault: temperature, and gaps within the tolerances.
+	Known       ledger.Volume
+	Differences []Difference
+}
+
+// Difference is something in which the ledger and the source disagree.
+type Difference struct {
+	// VesselID and Vessel are empty if it is about a lot.
+	VesselID, Vessel string
+	// Message is a sentence that begins with the name of the vessel or lot.
+	Message string
+}
+
+// Compare holds the ledger against the source, while the app and the bridge go on.
+func Compare(ctx context.Context, cfg *config.Config, options Options) (c Comparison, err error) {
+	b, err := open(ctx, cfg, options, "verify", func(b *bridge, source capture.Source, saved *Saved) error {
+		if !saved.Opened() {
+			return errors.New("the ledger has no opening balances from the source yet: `cellar run` books them")
+		}
+		c, err = b.compare(ctx, source, true)
+		return err
+	})
+	if err == nil {
+		b.log.Close()
+	}
+	return c, advise(err)
+}
+
+// compare rehearses the backlog and then a snapshot at its end, which must change
+// nothing. With sums it also holds the translator's book against the events.
+func (b *bridge) compare(ctx context.Context, source capture.Source, sums bool) (c Comparison, err error) {
+	r := &rehearsal{bridge: b, each: func(*ledger.Event) error { c.Lag++; return nil }}
+	defer r.close()
+	var remembered []translate.Holding
+	var feed func(capture.Change) error
+	beginRows := sync.OnceValue(func() error {
+		err := r.translator.Flush()
+		remembered, r.each = r.translator.Holdings(), c.described
+		r.translator.BeginSnapshot(b.plan.Plan)
+		feed = feedRows(r.translator, b.plan, b.Log)
+		return err
+	})
+	err = source.Audit(ctx, b.plan.Selections(), capture.Auditor{
+		From: r.from(func(saved *Saved) error {
+			if err := r.begin(ctx, saved, b.config.ProjectionPath()); err != nil || !sums {
+				return err
+			}
+			return c.compareSums(r)
+		}),
+		Backlog: r.backlog,
+		Row: func(row capture.Change) error {
+			if err := beginRows(); err != nil {
+				return err
+			}
+			return feed(row)
+		},
+	})
+	if err == nil {
+		err = beginRows()
+	}
+	if err == nil {
+		err = r.endSnapshot()
+	}
+	if err != nil {
+		return Comparison{}, err
+	}
+	c.Position = r.end.Checkpoint.Position
+	c.compareHoldings(remembered, r.translator.Holdings())
+	return c, nil
+}
+
+func (c *Comparison) differs(id, name, format string, args ...any) {
+	c.Differences = append(c.Differences, Difference{VesselID: id, Vessel: name, Message: name + " " + fmt.Sprintf(format, args...)})
+}
+
+// described notes the vessels and lots that a snapshot finds to be otherwise than described.
+func (c *Comparison) described(e *ledger.Event) error {
+	s := e.Subject
+	if s == nil {
+		return nil
+	}
+	d := Difference{Message: s.Name + " is new in the source or has other facts there, and its log did not say so"}
+	if s.Removed {
+		d.Message = s.Name + " is no longer in the source, and its log did not say so"
+	}
+	if s.Type == ledger.SubjectVessel {
+		d.VesselID, d.Vessel = s.ID, s.Name
+	}
+	c.Differences = append(c.Differences, d)
+	return nil
+}
+
+func (c *Comparison) compareSums(r *rehearsal) error {
+	store, err := r.book.projected(r.book.head.Seq)
+	if err != nil {
+		return err
+	}
+	sums, err := store.Books(r.book.head.Seq)
+	if err != nil {
+		return err
+	}
+	books, names := map[string]ledger.Volume{}, map[string]string{}
+	for _, h := range r.translator.Holdings() {
+		books[h.VesselID], names[h.VesselID] = books[h.VesselID]+h.Book, h.Vessel
+	}
+	for id := range sums {
+		books[id] += 0
+	}
+	for _, id := range slices.Sorted(maps.Keys(books)) {
+		if books[id] != sums[id] {
+			c.differs(id, cmp.Or(names[id], id), "has %s L by its events, where the bridge's own book has %s L",
+				render.Litres(sums[id]), render.Litres(books[id]))
+		}
+	}
+	return nil
+}
+
+func (c *Comparison) compareHoldings(remembered, found []translate.Holding) {
+	type place struct{ vessel, lot string }
+	unseen, vessels := map[place]translate.Holding{}, map[string]bool{}
+	for _, h := range found {
+		unseen[place{h.VesselID, h.LotID}] = h
+	}
+	differs := func(h translate.Holding, stored, accounted ledger.Volume) {
+		of := ""
+		if h.Lot != "" {
+			of = " of " + h.Lot
+		}
+		c.differs(h.VesselID, h.Vessel, "holds %s L%s in the source, where the ledger accounts for %s L",
+			render.Litres(stored), of, render.Litres(accounted))
+	}
+	for _, h := range remembered {
+		at := place{h.VesselID, h.LotID}
+		if stored := unseen[at].Stored; stored != h.Stored || stored != h.Accounted {
+			differs(h, stored, h.Accounted)
+		}
+		delete(unseen, at)
+		if c.Known += h.Book - h.Stored; h.Stored != 0 {
+			vessels[h.VesselID] = true
+		}
+	}
+	for _, h := range found {
+		if _, isNew := unseen[place{h.VesselID, h.LotID}]; isNew && h.Stored != 0 {
+			differs(h, h.Stored, 0)
+		}
+	}
+	c.Vessels = len(vessels)
+}

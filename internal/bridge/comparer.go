@@ -1,0 +1,84 @@
+package bridge
+
+import (
+	"context"
+	"time"
+
+	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate"
+)
+
+// drifted is the kind of finding for a change that never reached the source's log.
+const drifted translate.FindingKind = "drift"
+
+// comparer compares the ledger with the source now and then, beside the writer loop.
+type comparer struct {
+	*term
+	results chan comparison
+	running bool
+	cancel  context.CancelFunc
+	// raised holds the ids of the open findings of earlier comparisons.
+	raised map[string]bool
+}
+
+type comparison struct {
+	Comparison
+	err error
+}
+
+func newComparer(t *term) *comparer {
+	c := &comparer{term: t, results: make(chan comparison, 1), raised: map[string]bool{}}
+	for _, f := range t.saved.Findings {
+		if f.Kind == drifted {
+			c.raised[f.ID] = true
+		}
+	}
+	return c
+}
+
+// startIfDue starts a comparison if the interval is over, or the source has asked for one.
+func (c *comparer) startIfDue(ctx context.Context) {
+	every := c.config.Source.CompareEvery
+	if c.running || !c.compared.IsZero() && (every == 0 || time.Since(c.compared) < every) {
+		return
+	}
+	c.running, c.compared = true, time.Now()
+	ctx, c.cancel = context.WithCancel(ctx)
+	go func() {
+		found, err := c.compare(ctx, c.source, false)
+		c.results <- comparison{found, err}
+	}()
+}
+
+// report raises what a comparison found, and clears what it no longer does.
+func (c *comparer) report(result comparison) {
+	c.cancel()
+	c.running, c.unsaved = false, true
+	if result.err != nil {
+		c.Log.Warn("could not compare the ledger with the source", "cause", result.err)
+		return
+	}
+	earlier := c.raised
+	c.raised = map[string]bool{}
+	for _, d := range result.Differences {
+		id := ledger.NewID(string(drifted), 0, d.Message, 0)[:16]
+		if c.raised[id] = true; !earlier[id] {
+			c.book.Raise(translate.Finding{
+				ID: id, Kind: drifted, Time: c.clock, VesselID: d.VesselID, Vessel: d.Vessel,
+				Message: ledger.Cut(d.Message + ". `cellar resync` books the difference."),
+			})
+		}
+	}
+	for id := range earlier {
+		if !c.raised[id] {
+			c.book.Clear(id)
+		}
+	}
+}
+
+func (c *comparer) stop() {
+	if c.running {
+		c.cancel()
+		<-c.results
+	}
+}

@@ -1,0 +1,152 @@
+package bridge
+
+import (
+	"context"
+	"time"
+
+	"github.com/cellarledger/cellarledger/capture"
+)
+
+const (
+	// lingerEvery is how often a backlog is committed, and idleEvery progress that
+	// made no event. Live events are committed as soon as the log is free.
+	lingerEvery = 250 * time.Millisecond
+	idleEvery   = 2 * time.Second
+	// liveFor is how long after the end of the source's log it still counts as live.
+	liveFor = time.Second
+)
+
+// follower is the loop that reads a stream.
+type follower struct {
+	*term
+	// until says when to stop, after each tick at the end of the source's log. If
+	// it is nil, the follower goes on until its context ends.
+	until func() bool
+	// inParts says that a transaction has begun and not ended. Nothing can be saved then.
+	inParts bool
+	// caughtUp is the source's time when its log was first read to the end, and
+	// atEnd our own time when it last was.
+	caughtUp, atEnd time.Time
+	committedAt     time.Time
+	comparer        *comparer // nil for none
+}
+
+type delivery struct {
+	batch capture.Batch
+	err   error
+}
+
+// follow translates and commits until it is done or fails. What was translated
+// before a signal or a failure of the source is committed too.
+func (f *follower) follow(ctx context.Context, tables []capture.Selection) error {
+	stream, err := f.source.Stream(ctx, tables, f.at)
+	if err != nil {
+		return err
+	}
+	defer stream.Close()
+	f.confirm = stream.Confirm
+	defer func() { f.confirm = func(capture.Checkpoint) {} }()
+
+	reading, stopReading := context.WithCancel(ctx)
+	deliveries, done := make(chan delivery, 32), make(chan struct{})
+	go read(reading, stream, deliveries, done)
+	stopErr, err := f.loop(ctx, deliveries)
+	stopReading()
+	<-done
+	if err == nil && !f.inParts {
+		err = f.commit()
+	}
+	if err == nil {
+		err = f.committer.wait()
+	}
+	if err != nil {
+		return err
+	}
+	return stopErr
+}
+
+func read(ctx context.Context, stream capture.Stream, into chan<- delivery, done chan<- struct{}) {
+	defer close(done)
+	for {
+		batch, err := stream.Next(ctx)
+		select {
+		case into <- delivery{batch, err}:
+		case <-ctx.Done():
+			return
+		}
+		if err != nil {
+			return
+		}
+	}
+}
+
+// loop returns why it stopped: for a reason that leaves the translator sound, or
+// for one that does not.
+func (f *follower) loop(ctx context.Context, deliveries <-chan delivery) (stopErr, err error) {
+	clock := time.NewTicker(lingerEvery)
+	defer clock.Stop()
+	for err == nil {
+		var idle <-chan struct{}
+		if !f.inParts && f.book.page().bytes > 0 && time.Since(f.atEnd) < liveFor {
+			idle = f.committer.idle
+		}
+		var compared <-chan comparison
+		if f.comparer != nil && !f.inParts {
+			compared = f.comparer.results
+		}
+		select {
+		case d := <-deliveries:
+			if d.err != nil {
+				return d.err, nil
+			}
+			if err = f.take(ctx, d.batch); err == nil && d.batch.CaughtUp && f.until != nil && f.until() {
+				return nil, nil
+			}
+		case <-idle:
+			err = f.commitDue()
+		case <-clock.C:
+			if !f.inParts && (f.book.page().bytes > 0 || f.unsaved && time.Since(f.committedAt) > idleEvery) {
+				err = f.commitDue()
+			}
+		case result := <-compared:
+			f.comparer.report(result)
+		case <-f.committer.stopped:
+			return nil, f.committer.err
+		case <-ctx.Done():
+			return ctx.Err(), nil
+		}
+	}
+	return nil, err
+}
+
+func (f *follower) commitDue() error {
+	f.committedAt = time.Now()
+	return f.commit()
+}
+
+func (f *follower) take(ctx context.Context, batch capture.Batch) error {
+	if batch.More && !f.inParts && f.unsaved {
+		if err := f.commitDue(); err != nil {
+			return err
+		}
+	}
+	if err := f.apply(batch); err != nil {
+		return err
+	}
+	if f.inParts = batch.More; !f.inParts && (f.spilled > 0 || f.book.page().bytes >= commitBytes) {
+		return f.commitDue()
+	}
+	if !batch.CaughtUp {
+		return nil
+	}
+	if f.atEnd = time.Now(); f.caughtUp.IsZero() {
+		f.caughtUp = batch.Time
+		if f.until == nil {
+			f.Log.Info("caught up, and following the source", "position", f.at.Position, "head", f.book.head.Seq)
+		}
+	}
+	if f.comparer != nil {
+		f.comparer.startIfDue(ctx)
+	}
+	return nil
+}

@@ -1,0 +1,105 @@
+package bridge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/config"
+	"github.com/cellarledger/cellarledger/internal/suggest"
+	"github.com/cellarledger/cellarledger/translate"
+)
+
+// ErrMappingChanged says that the remembered rows are not those that the mapping needs.
+var ErrMappingChanged = errors.New("the mapping's tables, vessels, lots, volumes or temperatures have changed since the last snapshot: " +
+	"put them back, or run `cellar resync`, which reads the backlog by the old mapping and then takes a snapshot by the new one")
+
+// Plan is a configuration's mapping, checked against the source as it is now.
+type Plan struct {
+	*translate.Plan
+	config *config.Config
+	mapped mapped
+}
+
+// Prepare checks a configuration's mapping against the source's tables.
+func Prepare(ctx context.Context, cfg *config.Config, source capture.Source) (*Plan, error) {
+	names, err := cfg.Mapping.Tables()
+	if err != nil {
+		return nil, cfg.Locate(err)
+	}
+	tables, err := source.Describe(ctx, names)
+	if missing, ok := errors.AsType[*capture.NoTableError](err); ok {
+		known, _ := source.Tables(ctx) // They only make the message better.
+		err = &translate.MappingError{
+			Path:    pathOfTable(cfg.Mapping, missing.Table),
+			Problem: fmt.Sprintf("%s, or this user may not see it; %s", missing, suggest.Hint(missing.Table, known)),
+		}
+	}
+	if err != nil {
+		return nil, cfg.Locate(err)
+	}
+	plan, err := translate.Compile(cfg.Mapping, tables)
+	if err != nil {
+		return nil, cfg.Locate(err)
+	}
+	return &Plan{Plan: plan, config: cfg, mapped: mapped{cfg.Mapping, tables}}, nil
+}
+
+func pathOfTable(m translate.Mapping, name string) (path string) {
+	try := func(section string, i int, rows translate.Rows) {
+		if rows.Table == name && path == "" {
+			path = fmt.Sprintf("%s[%d].table", section, i)
+		}
+	}
+	for i, v := range m.Vessels {
+		try("vessels", i, v.Rows)
+	}
+	for i, l := range m.Lots {
+		try("lots", i, l.Rows)
+	}
+	for i, v := range m.Volumes {
+		try("volumes", i, v.Rows)
+	}
+	for i, t := range m.Temperatures {
+		try("temperatures", i, t.Rows)
+	}
+	for i, o := range m.Operations {
+		try("operations", i, o.Rows)
+	}
+	if path == "" {
+		return "lookup"
+	}
+	return path
+}
+
+// Fits fails unless the plan can carry on from a saved state.
+func (p *Plan) Fits(s *Saved) error {
+	if err := p.sameSite(s); err != nil || !s.Opened() {
+		return err
+	}
+	earlier, err := p.earlier(s)
+	if err == nil && !p.Continues(earlier) {
+		return ErrMappingChanged
+	}
+	return err
+}
+
+func (p *Plan) sameSite(s *Saved) error {
+	if s.site == "" || s.site == p.config.Site {
+		return nil
+	}
+	return p.config.Locate(&translate.MappingError{Path: "site", Problem: fmt.Sprintf(
+		"the ledger at %s is that of the site %q: use that name, or give this site a data_dir or ledger.url of its own", p.config.LogName(), s.site)})
+}
+
+// earlier returns the plan that a state was saved under.
+func (p *Plan) earlier(s *Saved) (*translate.Plan, error) {
+	mapping := s.mapped.Mapping
+	mapping.Location = p.config.Location
+	plan, err := translate.Compile(mapping, s.mapped.Tables)
+	if err != nil {
+		return nil, fmt.Errorf("the mapping that is stored with the ledger cannot be used: %s", err.Error())
+	}
+	return plan, nil
+}

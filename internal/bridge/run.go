@@ -1,0 +1,199 @@
+package bridge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/config"
+	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/sink"
+)
+
+// patience is how long a bridge that someone is waiting for waits for its log.
+const patience = time.Minute
+
+// Options say how to run the bridge.
+type Options struct {
+	// Once stops when all that was committed at the start has been booked.
+	Once bool
+	// Log may be nil.
+	Log *slog.Logger
+	// OnCommit, if set, is given the events of each commit once it is durable.
+	OnCommit func([]ledger.Record)
+}
+
+type bridge struct {
+	Options
+	config *config.Config
+	log    sink.Log
+	plan   *Plan
+	claim  sink.Claim
+}
+
+// open opens the log and checks the mapping. That comes before the claim, so that
+// a bridge with a wrong configuration never displaces a healthy one.
+func open(ctx context.Context, cfg *config.Config, options Options, command string, check func(*bridge, capture.Source, *Saved) error) (*bridge, error) {
+	if options.Log == nil {
+		options.Log = slog.New(slog.DiscardHandler)
+	}
+	host, _ := os.Hostname()
+	b := &bridge{
+		Options: options, config: cfg,
+		claim: sink.Claim{Writer: randomHex(16), Holder: fmt.Sprintf("cellar %s on %s, pid %d", command, host, os.Getpid())},
+	}
+	var err error
+	if b.log, err = cfg.OpenLog(); err != nil {
+		return nil, err
+	}
+	if err := b.prepare(ctx, check); err != nil {
+		b.log.Close()
+		return nil, err
+	}
+	return b, nil
+}
+
+func (b *bridge) prepare(ctx context.Context, check func(*bridge, capture.Source, *Saved) error) error {
+	if _, err := b.config.Mapping.Tables(); err != nil {
+		return b.config.Locate(err)
+	}
+	saved, err := Load(ctx, b.log)
+	if err != nil {
+		return err
+	}
+	source, err := b.config.OpenSource(capture.Options{Ledger: saved.Ledger, Log: b.Log})
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	if b.plan, err = Prepare(ctx, b.config, source); err != nil {
+		return err
+	}
+	return check(b, source, saved)
+}
+
+// Run is the bridge. Its first run books the opening balances. It ends without an
+// error when ctx does, having committed what it had translated.
+func Run(ctx context.Context, cfg *config.Config, options Options) error {
+	b, err := open(ctx, cfg, options, "run", func(b *bridge, source capture.Source, saved *Saved) error {
+		if err := b.plan.Fits(saved); err != nil {
+			return err
+		}
+		b.warnOfSource(ctx, source, saved)
+		return nil
+	})
+	if err == nil {
+		defer b.log.Close()
+		err = b.persist(ctx, func(t *term) error { return t.run(ctx) })
+	}
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		return nil
+	}
+	return advise(err)
+}
+
+func (b *bridge) warnOfSource(ctx context.Context, source capture.Source, saved *Saved) {
+	// Whatever is worse than a warning stops capture itself, with its own message.
+	health, _ := source.Check(ctx, b.plan.Selections(), saved.Checkpoint)
+	for _, check := range health.Checks {
+		if check.Topic == capture.TopicLogCap && check.Verdict != capture.Pass && !b.config.Source.AcceptUncappedLog {
+			b.Log.Warn(check.Found + "; `cellar doctor` gives the fix")
+		}
+	}
+}
+
+func (t *term) run(ctx context.Context) error {
+	if err := t.plan.Fits(t.saved); err != nil {
+		return err
+	}
+	if err := t.restore(t.plan.Plan); err != nil {
+		return err
+	}
+	if !t.saved.Opened() {
+		if err := t.snapshot(ctx); err != nil {
+			return err
+		}
+	} else if err := t.book.put(jsonEntry(mappingKey, t.plan.mapped)); err != nil {
+		return err
+	}
+	f := &follower{term: t, comparer: newComparer(t)}
+	defer f.comparer.stop()
+	if t.Once {
+		told := false
+		f.until = func() bool {
+			waiting := t.translator.Waiting(f.caughtUp)
+			if waiting && !told && t.config.Mapping.Pairing.Window > progressEvery {
+				told = true
+				t.Log.Info("caught up, and waiting out the pairing window", "window", t.config.Mapping.Pairing.Window)
+			}
+			return !waiting && !f.comparer.running
+		}
+	}
+	before := t.book.head.Seq
+	err := f.follow(ctx, t.plan.Selections())
+	if err == nil || errors.Is(err, context.Canceled) {
+		t.Log.Info("stopped", "new_events", t.book.head.Seq-before, "head", t.book.head.Seq, "position", t.at.Position)
+	}
+	return err
+}
+
+// persist does some work as the writer, and again whenever the log has been away.
+// Meanwhile the source keeps the changes.
+func (b *bridge) persist(ctx context.Context, work func(*term) error) error {
+	for {
+		err := b.asWriter(ctx, work)
+		if errors.Is(err, sink.ErrUnavailable) && ctx.Err() == nil {
+			b.Log.Warn("waiting for the log; the source keeps the changes", "cause", err)
+			if err = b.awaitLog(ctx); err == nil {
+				b.Log.Info("the log is back")
+				continue
+			}
+		}
+		if errors.Is(err, sink.ErrFenced) {
+			return b.displaced(ctx)
+		}
+		return err
+	}
+}
+
+// awaitLog waits until the log answers. It reads the claim without fencing, as
+// another writer may have taken over in the meantime.
+func (b *bridge) awaitLog(ctx context.Context) error {
+	pause, began := backoff.NewExponentialBackOff(), time.Now()
+	pause.MaxInterval = 5 * time.Second
+	for {
+		select {
+		case <-time.After(pause.NextBackOff()):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		status, err := b.log.Status(ctx)
+		switch holder := status.Claim.Writer; {
+		case err == nil && holder != "" && holder != b.claim.Writer:
+			return sink.ErrFenced
+		case !errors.Is(err, sink.ErrUnavailable) || b.Once && time.Since(began) > patience:
+			return err
+		}
+	}
+}
+
+func (b *bridge) displaced(ctx context.Context) error {
+	if status, err := b.log.Status(ctx); err == nil && status.Claim.Holder != "" {
+		return fmt.Errorf("%w (%s), so this one stops; nothing is lost", sink.ErrFenced, status.Claim.Holder)
+	}
+	return fmt.Errorf("%w, so this one stops; nothing is lost, and `cellar run` takes it back", sink.ErrFenced)
+}
+
+// advise adds the way on to a capture gap.
+func advise(err error) error {
+	if _, gap := errors.AsType[*capture.GapError](err); gap {
+		return fmt.Errorf("%w; `cellar resync` takes a new snapshot and books the differences", err)
+	}
+	return err
+}

@@ -1,0 +1,176 @@
+package bridge
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"time"
+
+	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/sink"
+	"github.com/cellarledger/cellarledger/translate"
+)
+
+const (
+	// commitBytes is how much a backlog gathers for one commit.
+	commitBytes = 4 << 20
+	// findingsLogged is how many findings of one commit get a line in the log.
+	findingsLogged = 10
+)
+
+// term is one spell as the log's writer. After any error a new one must begin.
+type term struct {
+	*bridge
+	saved      *Saved
+	source     capture.Source
+	committer  *committer
+	book       *book
+	translator *translate.Translator
+
+	// at is how far the translator has come, and memory what was last saved of the source's.
+	at       capture.Checkpoint
+	memory   []byte
+	clock    time.Time
+	compared time.Time
+	// unsaved says that there is progress to commit. spilled counts the parts of the
+	// commit under way that have been sent ahead, and raised its findings.
+	unsaved         bool
+	spilled, raised int
+	// confirm tells the source of a commit.
+	confirm func(capture.Checkpoint)
+}
+
+// asWriter acquires the log, calls work, and gives the log up again.
+func (b *bridge) asWriter(ctx context.Context, work func(*term) error) error {
+	writer, err := b.log.Acquire(ctx, b.claim)
+	if err != nil {
+		return err
+	}
+	saved, err := Load(ctx, b.log)
+	if err != nil {
+		_ = writer.Close(ctx)
+		return err
+	}
+	t := &term{
+		bridge: b, saved: saved, committer: startCommitter(ctx, writer, saved.Head, b.OnCommit),
+		at: saved.Checkpoint, memory: saved.Checkpoint.Memory, clock: saved.SourceTime, compared: saved.Compared,
+		confirm: func(capture.Checkpoint) {},
+	}
+	defer t.committer.stop()
+	// A transaction that has begun is translated to its end, even after a signal.
+	t.book = newBook(context.WithoutCancel(ctx), b.log, b.config.ProjectionPath(), saved.Head)
+	t.book.committed, t.book.grown, t.book.raised = t.committer.seq.Load, t.spill, t.logFinding
+	defer t.book.close()
+
+	if err := t.identify(); err != nil {
+		return err
+	}
+	if t.source, err = b.config.OpenSource(capture.Options{Ledger: saved.Ledger, GiveUp: b.Once, Log: b.Log}); err != nil {
+		return err
+	}
+	defer t.source.Close()
+	return work(t)
+}
+
+// identify gives a new ledger its id.
+func (t *term) identify() error {
+	if t.saved.Ledger != "" {
+		return t.plan.sameSite(t.saved)
+	}
+	t.saved.Ledger = randomHex(4)
+	entry := jsonEntry(identityKey, identity{Version: stateVersion, Site: t.config.Site, Ledger: t.saved.Ledger})
+	if err := t.committer.send(part{Batch: sink.Batch{Entries: []sink.Entry{entry}}}); err != nil {
+		return err
+	}
+	return t.committer.wait()
+}
+
+func randomHex(n int) string {
+	random := make([]byte, n)
+	_, _ = rand.Read(random) // It never fails.
+	return hex.EncodeToString(random)
+}
+
+// restore makes the translator from the saved state, under a plan.
+func (t *term) restore(plan *translate.Plan) (err error) {
+	t.translator, err = translate.New(plan, t.book, t.saved.entries)
+	t.saved.entries = nil
+	return err
+}
+
+// apply translates a batch.
+func (t *term) apply(batch capture.Batch) error {
+	if err := t.translator.Apply(batch); err != nil || batch.More {
+		return t.config.Locate(err)
+	}
+	moved := batch.Checkpoint.Position != t.at.Position || !bytes.Equal(batch.Checkpoint.Memory, t.at.Memory)
+	t.at, t.unsaved = batch.Checkpoint, t.unsaved || moved || len(batch.Changes) > 0 || t.book.page().bytes > 0 || t.spilled > 0
+	if !batch.Time.IsZero() {
+		t.clock = batch.Time
+	}
+	if batch.Recheck {
+		t.compared, t.unsaved = time.Time{}, true
+	}
+	return nil
+}
+
+// spill sends a commit ahead in parts, once it outgrows what should wait in
+// memory. A snapshot or a huge transaction stays one commit however large it is:
+// consumers never see half of it, and a snapshot could not be replayed anyway.
+func (t *term) spill() error {
+	p := t.book.page()
+	if p.bytes < 2*commitBytes {
+		return nil
+	}
+	if err := t.committer.send(part{Batch: p.Batch}); err != nil {
+		return err
+	}
+	// Only the first part has events of earlier transactions, which this one may reverse.
+	if t.spilled++; t.spilled > 1 {
+		p.Records = nil
+	}
+	t.book.turn()
+	return nil
+}
+
+// commit hands all that has been translated to the committer, with the position
+// and state that go with it. It does not wait for the outcome.
+func (t *term) commit() error {
+	put := func(key string, value []byte) error { return t.book.put(sink.Entry{Key: key, Value: value}) }
+	if err := t.translator.Save(put); err != nil {
+		return err
+	}
+	p, at, confirm := t.book.page(), t.at, t.confirm
+	p.Entries = append(p.Entries, jsonEntry(positionKey, position{Position: at.Position, Time: t.clock, Compared: t.compared}))
+	if !bytes.Equal(at.Memory, t.memory) {
+		p.Entries, t.memory = append(p.Entries, sink.Entry{Key: memoryKey, Value: at.Memory}), at.Memory
+	}
+	if err := t.committer.send(part{Batch: p.Batch, committed: func() { confirm(at) }}); err != nil {
+		return err
+	}
+	if t.raised > findingsLogged {
+		t.Log.Warn("more came up for review; `cellar review` lists it", "findings", t.raised-findingsLogged)
+	}
+	spilled := t.spilled > 0
+	t.unsaved, t.spilled, t.raised = false, 0, 0
+	t.book.turn()
+	if spilled { // The parts that were let go of can be found again only in the log.
+		return t.committer.wait()
+	}
+	return nil
+}
+
+// commitNow commits, and waits until that is durable.
+func (t *term) commitNow() error {
+	if err := t.commit(); err != nil {
+		return err
+	}
+	return t.committer.wait()
+}
+
+func (t *term) logFinding(f translate.Finding) {
+	if t.raised++; t.raised <= findingsLogged {
+		t.Log.Warn("for review: " + f.Message)
+	}
+}
