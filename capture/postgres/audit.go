@@ -43,7 +43,7 @@ func (s *Source) auditRows(ctx context.Context, tables []capture.Selection, row 
 		return err
 	}
 	defer d.close()
-	if _, err := d.begin(ctx, ""); err != nil {
+	if err := d.begin(ctx, ""); err != nil {
 		return err
 	}
 	c, err := d.findTables(ctx, s.names.publication, tables)
@@ -141,20 +141,13 @@ func (a *audit) snapshot(ctx context.Context, tables []table) (mark, error) {
 	if err != nil {
 		return mark{}, err
 	}
-	defer hangUp(sender)
-	var before time.Time
-	if err := a.srv.QueryRow(ctx, "SELECT now()").Scan(&before); err != nil {
-		return mark{}, fmt.Errorf("read the source's clock: %w", err)
-	}
-	position, name, err := a.createSlot(ctx, sender, a.endSlot, true)
+	end, err := a.snapshotAtSlot(ctx, a.srv.db, sender, a.endSlot, true)
 	if err != nil {
 		return mark{}, err
 	}
-	if _, err := a.srv.begin(ctx, name); err != nil {
-		return mark{}, err
-	}
 	c, err := a.srv.readCatalog(ctx, a.names.publication, tables)
-	return mark{time: before.UTC(), end: position, catalog: &c}, err
+	end.catalog = &c
+	return end, err
 }
 
 func (a *audit) deliver(ctx context.Context, r *reader, end mark) error {

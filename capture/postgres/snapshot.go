@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
+
 	"github.com/cellarledger/cellarledger/capture"
 )
 
@@ -67,15 +69,10 @@ func (s *Source) startAfresh(ctx context.Context, srv *server, tables []table, r
 	if err := srv.dropSlot(ctx, s.names.slot); err != nil {
 		return capture.Batch{}, err
 	}
-	start, snapshot, err := s.createSlot(ctx, srv.sender, s.names.slot, false)
+	start, err := s.snapshotAtSlot(ctx, srv.db, srv.sender, s.names.slot, false)
 	if err != nil {
 		return capture.Batch{}, err
 	}
-	now, err := srv.begin(ctx, snapshot)
-	if err != nil {
-		return capture.Batch{}, err
-	}
-	hangUp(srv.sender) // The snapshot is ours now.
 
 	// Seen through the snapshot, the catalog is that of the slot's very start.
 	c, err := srv.readExisting(ctx, s.names.publication, tables)
@@ -88,23 +85,34 @@ func (s *Source) startAfresh(ctx context.Context, srv *server, tables []table, r
 	if err := srv.readRows(ctx, c.tables, row); err != nil {
 		return capture.Batch{}, err
 	}
-	at := place{position: start, last: witness{end: start}}
+	at := place{position: start.end, last: witness{end: start.end}}
 	at.setFootprint(c.footprint(srv.identity))
-	return capture.Batch{Checkpoint: at.checkpoint(), Time: now}, nil
+	return capture.Batch{Checkpoint: at.checkpoint(), Time: start.time}, nil
 }
 
-// begin opens a transaction on an exported snapshot, or else on one of its own,
-// and returns the server's time.
-func (d db) begin(ctx context.Context, snapshot string) (now time.Time, err error) {
+// snapshotAtSlot makes a slot, opens a transaction on d that sees the database
+// as of the slot's start, and returns that place. It closes sender.
+func (s *Source) snapshotAtSlot(ctx context.Context, d db, sender *pgconn.PgConn, name string, temporary bool) (mark, error) {
+	defer hangUp(sender)
+	var before time.Time
+	if err := d.QueryRow(ctx, "SELECT now()").Scan(&before); err != nil {
+		return mark{}, fmt.Errorf("read the source's clock: %w", err)
+	}
+	start, snapshot, err := s.createSlot(ctx, sender, name, temporary)
+	if err != nil {
+		return mark{}, err
+	}
+	return mark{time: before.UTC(), end: start}, d.begin(ctx, snapshot)
+}
+
+// begin opens a transaction on an exported snapshot, or else on one of its own.
+func (d db) begin(ctx context.Context, snapshot string) error {
 	script := "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 	if snapshot != "" {
 		script += "; SET TRANSACTION SNAPSHOT '" + snapshot + "'"
 	}
-	if _, err = d.Exec(ctx, script); err == nil {
-		err = d.QueryRow(ctx, "SELECT now()").Scan(&now)
+	if _, err := d.Exec(ctx, script); err != nil {
+		return fmt.Errorf("open a snapshot: %w", err)
 	}
-	if err != nil {
-		return time.Time{}, fmt.Errorf("open a snapshot: %w", err)
-	}
-	return now.UTC(), nil
+	return nil
 }
