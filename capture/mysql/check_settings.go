@@ -32,7 +32,8 @@ func (e *examination) settings() error {
 		"a power cut can lose the end of the binlog, which is a gap", c.setting("sync_binlog", "1"))
 	if !c.mariaDB {
 		e.expect(variables["gtid_mode"] == "ON", "gtid_mode", capture.Warn, is("gtid_mode"), "a failover to a replica is a gap",
-			"if there are replicas, put gtid_mode=ON and enforce_gtid_consistency=ON under [mysqld] in each server's option file")
+			"if there are replicas, put gtid_mode=ON and enforce_gtid_consistency=ON under [mysqld] in each server's option file, "+
+				"restart them, and run `cellar resync`")
 	}
 	e.expiry(variables)
 	e.relaying(variables)

@@ -30,7 +30,8 @@ type link struct {
 	// moved says that the link has had to find its place by GTIDs.
 	moved bool
 	// stumbled is the position after which the log last proved unreadable.
-	stumbled string
+	stumbled    string
+	reconnected time.Time
 }
 
 // during runs f, and ends the link if ctx ends meanwhile.
@@ -95,6 +96,12 @@ func (l *link) reconnect(cause error) error {
 		l.stumbled = position
 	}
 	l.source.log.Warn("lost the connection to the source", "error", cause)
+	// A server that lets us in only to drop us again must not be hammered.
+	select {
+	case <-time.After(time.Until(l.reconnected.Add(500 * time.Millisecond))):
+	case <-l.life.Done():
+	}
+	l.reconnected = time.Now()
 
 	pauses := backoff.NewExponentialBackOff()
 	pauses.InitialInterval, pauses.MaxInterval = 100*time.Millisecond, 3*time.Second

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/capture/mysql/internal/binlog"
@@ -56,7 +57,10 @@ func (s *Source) resume(ctx context.Context, on server, files []binlog.Place, p 
 		}
 		r.close()
 	}
-	if err == nil || unreadable(err) {
+	switch {
+	case unreadable(err) && strings.Contains(err.Error(), "GTID_MODE"):
+		return nil, gap("gtid_mode was changed after %s, and the server will not send what it logged in the old mode", p.position())
+	case err == nil, unreadable(err):
 		return nil, rewritten
 	}
 	return nil, err

@@ -47,18 +47,22 @@ func (s *Source) prepareLocks(ctx context.Context, tables []*projection) (locks 
 func (locks tableLocks) acquire(database string) error {
 	for _, lock := range locks {
 		// Should this process freeze, the server ends the session and frees the table.
-		if err := lock.conn.exec("SET wait_timeout = 5, net_write_timeout = 5"); err != nil {
+		seconds := 2
+		if !lock.table.Transactional() {
+			seconds = 30 // It stays locked while the others of its kind are read.
+		}
+		if err := lock.conn.exec(fmt.Sprintf("SET wait_timeout = %d, net_write_timeout = %[1]d", seconds)); err != nil {
 			return err
 		}
 	}
 	var impatience *time.Timer
 	for _, lock := range locks {
-		err := lock.conn.exec("LOCK TABLES " + lock.sqlName + " READ")
-		if denied(err) {
+		switch err := lock.conn.exec("LOCK TABLES " + lock.sqlName + " READ"); {
+		case denied(err):
 			return lock.conn.needing("LOCK TABLES", schema.Quote(database)+".*", err)
-		} else if lost(err) || contended(err) {
+		case lost(err), contended(err):
 			return &busyError{lock.Table}
-		} else if err != nil {
+		case err != nil:
 			return fmt.Errorf("lock table %s: %w", lock.Table, err)
 		}
 		if impatience == nil { // Until we hold a table, waiting costs the app nothing.

@@ -34,9 +34,10 @@ func TestConformance(t *testing.T) {
 	})
 }
 
-// runsOn reads "mariadb", "mysql" or "mysql8", which is 8.0 and later. Empty means all.
+// runsOn reads "mariadb", "mysql", or "mysql8" for that release and later. Empty means all.
 func runsOn(engine servers.Engine, only string) bool {
-	return only == "" || only == engine.Name || only == "mysql8" && engine.Name == "mysql" && engine.Series() != "5.7"
+	since, named := strings.CutPrefix(only, engine.Name)
+	return only == "" || named && engine.Series() >= since
 }
 
 // A cellar has tanks 1 and 2, with 5000 and 3000 litres.
@@ -120,21 +121,28 @@ func (c cellar) audit(from capture.Checkpoint) error {
 	})
 }
 
-// text runs a query as the app, and returns the first column of its last row.
-func (c cellar) text(query string) (text string) {
+// column runs a query as the app, and returns its first column.
+func (c cellar) column(query string) (texts []string) {
 	c.Helper()
 	rows, err := c.DB.DB.QueryContext(c.Ctx, query)
 	c.Must(err)
 	defer rows.Close()
 	columns, err := rows.Columns()
 	c.Must(err)
+	var text string
 	fields := []any{&text}
 	for range columns[1:] {
 		fields = append(fields, new(any))
 	}
 	for rows.Next() {
 		c.Must(rows.Scan(fields...))
+		texts = append(texts, text)
 	}
 	c.Must(rows.Err())
-	return text
+	return texts
+}
+
+func (c cellar) snapshotError() error {
+	_, err := c.Source.Snapshot(c.Ctx, c.Tables, func(capture.Change) error { return nil })
+	return err
 }

@@ -149,7 +149,7 @@ func (s *stream) aim() error {
 // arrive gives the tick for the goal, unless a table's name is between tables.
 func (s *stream) arrive() (capture.Batch, error) {
 	goal, catalog := s.goal, s.watch.catalog
-	s.goal = nil
+	s.goal, s.stumbled = nil, ""
 	switch {
 	case goal.filtersOut(catalog.Database, catalog.FoldsCase):
 		return capture.Batch{}, errFiltered(catalog.Database)

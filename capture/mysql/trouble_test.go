@@ -96,6 +96,10 @@ var troubles = []trouble{
 	{name: "XA", script: `XA START 'a'; UPDATE tanks SET litres = 1 WHERE id = 2; XA END 'a'; XA PREPARE 'a'; XA ROLLBACK 'a';
 		XA START 'a', 'b', 7;` + dip + `XA END 'a', 'b', 7; XA PREPARE 'a', 'b', 7; XA COMMIT 'a', 'b', 7;
 		XA START 'c'; DELETE FROM tanks WHERE id = 2; XA END 'c'; XA COMMIT 'c' ONE PHASE`, want: lines(dipped, "delete tanks 2")},
+	{name: "tagged GTIDs", only: "mysql8.4", script: `SET gtid_next = 'AUTOMATIC:vendor';` + dip + "FLUSH BINARY LOGS; DELETE FROM tanks WHERE id = 2",
+		want: lines(dipped, "delete tanks 2")},
+	{name: "several domains", only: "mariadb", script: "SET gtid_domain_id = 7;" + dip + "FLUSH BINARY LOGS; SET gtid_domain_id = 0; DELETE FROM tanks WHERE id = 2",
+		want: lines(dipped, "delete tanks 2")},
 	{name: "MyISAM", setup: "ALTER TABLE tanks ENGINE = MyISAM", script: "BEGIN;" + dip + "INSERT INTO work VALUES (1, 1); ROLLBACK", want: lines(dipped)},
 	{name: "savepoints beside MyISAM", only: "mariadb", setup: "ALTER TABLE unmapped ENGINE = MyISAM",
 		script: "BEGIN;" + dip + `SAVEPOINT a; DELETE FROM tanks; SAVEPOINT b; INSERT INTO unmapped VALUES (1); ROLLBACK TO A; INSERT INTO work VALUES (1, 1); COMMIT;

@@ -12,6 +12,9 @@ func (e *edit) createTable(node *ast.CreateTableStmt) {
 	name := e.name(node.Table)
 	exists := e.table(name) != nil
 	switch {
+	case node.Select != nil: // from TABLE or VALUES
+		e.write()
+		return
 	case !e.here(name):
 		return
 	case node.TemporaryKeyword != ast.TemporaryNone:

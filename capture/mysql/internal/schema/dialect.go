@@ -86,15 +86,17 @@ func simplify(ts tokens) tokens {
 			ts = ts.replace(i+1, ts.closing(i+1), "(computed())")
 		case ts.at(i, "DEFAULT") && ts.at(i+2, "(") && ts[i+1].kind == word && ts[i+2].tight:
 			ts = ts.replace(i+1, ts.closing(i+2), "(computed())")
-		case ts.at(i, "CHECK|AS", "(") && !ts.at(i+2, "SELECT|WITH|("), ts.at(i-1, "ALWAYS", "AS", "("), ts.at(i, "CHECK", "("):
+		case ts.at(i, "CHECK|AS", "("):
 			ts = ts.replace(i+1, ts.closing(i+1), "(1)")
 		case ts.at(i, "COLLATE"):
 			ts = simplifyCollation(ts, i)
 		case ts.at(i, "NATIONAL|NCHAR|NVARCHAR"):
 			ts = simplifyNational(ts, i)
+		case ts.at(i-2, "ALGORITHM", "=", "NOCOPY"):
+			ts = ts.replace(i, i+1, "COPY")
 		case ts.at(i, "SPATIAL", "KEY|INDEX"):
 			ts = ts.replace(i, i+1, "")
-		case ts.at(i, "PARTITION", "BY") && ts.find("SELECT") < 0:
+		case ts.at(i, "PARTITION", "BY"):
 			ts = ts[:i]
 		case ts.at(i, "START", "TRANSACTION") && i+2 == len(ts): // MySQL's mark on the first half of CREATE … SELECT
 			ts = ts[:i]
@@ -145,12 +147,8 @@ func restate(ts tokens, i int) tokens {
 		return standIn(Type(strings.ToLower(ts[i].text)))
 	case ts.at(i, "GEOMETRY|POINT|LINESTRING|POLYGON|MULTIPOINT|MULTILINESTRING|MULTIPOLYGON|GEOMETRYCOLLECTION|GEOMCOLLECTION"):
 		return standIn(Geometry)
-	case ts.at(i-1, "ALGORITHM|ROW_FORMAT|ENCRYPTION", "="), ts.at(i-2, "ALGORITHM|ROW_FORMAT", "="):
-		start := i - 1
-		if !ts.at(i, "=") {
-			start--
-		}
-		return ts.replace(start, start+3, harmlessOption)
+	case ts.at(i-2, "ROW_FORMAT", "="):
+		return ts.replace(i-2, i+1, harmlessOption)
 	case ts.at(i, "COMPRESSED|REF_SYSTEM_ID", "="):
 		return ts.replace(i, i+3, "")
 	case ts.at(i+1, "="): // an option of a storage engine
