@@ -4,12 +4,14 @@ import "github.com/spf13/cobra"
 
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
+		a.demoCommand(),
 		a.runCommand(),
 		a.resyncCommand(),
 		a.eventsCommand(),
 		a.balanceCommand(),
 		a.historyCommand(),
 		a.whyCommand(),
+		a.reviewCommand(),
 		a.verifyCommand(),
 		a.versionCommand(),
 	}
