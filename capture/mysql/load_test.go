@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"runtime"
 	"testing"
+	"time"
 
 	gomysql "github.com/go-mysql-org/go-mysql/mysql"
 	"github.com/go-mysql-org/go-mysql/replication"
@@ -60,6 +61,21 @@ func TestMemoryStaysWhilePositionsMove(t *testing.T) {
 		batches, _ := c.Drain(from)
 		if first, last := batches[0].Checkpoint, batches[2].Checkpoint; !bytes.Equal(first.Memory, last.Memory) || len(last.Position) > 80 {
 			t.Errorf("Memory changed between %s and %s", first.Position, last.Position)
+		}
+	})
+}
+
+func TestSlowCallerMakesHeadway(t *testing.T) {
+	eachEngine(t, func(t *testing.T, engine servers.Engine) {
+		c := newCellar(t, engine)
+		stream := c.Stream(c.Start())
+		c.Exec(dip)
+		for calls := 0; len(c.Next(stream).Changes) == 0 || calls == 0; calls++ {
+			if calls == 5 {
+				t.Fatal("the stream gives nothing but ticks")
+			}
+			time.Sleep(1100 * time.Millisecond)
+			c.Exec("UPDATE tanks SET litres = litres - 1")
 		}
 	})
 }

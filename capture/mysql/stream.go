@@ -36,7 +36,6 @@ type stream struct {
 	// goal is where the log ended when we last asked. A tick is due once we are there.
 	goal   *logEnd
 	asked  time.Time
-	spoke  time.Time // when the last batch was given
 	absent time.Time // since when a selected table has been missing at the log's end
 	// last is the goal of an audit, which goes no further.
 	last *logEnd
@@ -52,7 +51,7 @@ func (s *Source) openStream(ctx context.Context, tables []capture.Selection, fro
 	if err != nil {
 		return nil, err
 	}
-	st := &stream{link: link{source: s, progress: p, claims: claims}, prepared: map[string]*transaction{}, spoke: time.Now()}
+	st := &stream{link: link{source: s, progress: p, claims: claims}, prepared: map[string]*transaction{}}
 	if st.watch, err = newWatch(p.catalog, tables); err != nil {
 		return nil, gap("at the saved position, %v", err)
 	}
@@ -105,7 +104,7 @@ func (s *stream) Close() error {
 
 // advance reads until there is a batch to give.
 func (s *stream) advance() (capture.Batch, error) {
-	for s.delivering == nil {
+	for began := time.Now(); s.delivering == nil; {
 		if err := s.aim(); err != nil {
 			return capture.Batch{}, err
 		}
@@ -116,7 +115,7 @@ func (s *stream) advance() (capture.Batch, error) {
 				return tick, err
 			}
 		case s.goal == nil:
-		case s.recheck || time.Since(s.spoke) > time.Second && s.reader.stalled.IsZero():
+		case s.recheck || time.Since(began) > time.Second && s.reader.stalled.IsZero():
 			return s.stamp(capture.Batch{}) // so that a long run of others' traffic is not read twice
 		default:
 			end = s.goal.Place
@@ -232,7 +231,7 @@ func (s *stream) stamp(batch capture.Batch) (_ capture.Batch, err error) {
 	if batch.Checkpoint, err = s.progress.checkpoint(); err != nil {
 		return batch, fmt.Errorf("save the position %s: %w", s.progress.position(), err)
 	}
-	batch.Recheck, s.recheck, s.spoke = s.recheck, false, time.Now()
+	batch.Recheck, s.recheck = s.recheck, false
 	return batch, nil
 }
 
