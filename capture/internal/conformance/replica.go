@@ -137,16 +137,16 @@ func (cr *crew) await() {
 	}
 }
 
-// insertWork returns one transaction that inserts the rows 1 to n, a multiple of 1,000.
+// insertWork returns one statement that inserts the rows 1 to n.
 func insertWork(n int) string {
-	var script strings.Builder
-	script.WriteString("BEGIN")
-	for id := 1; id <= n; id++ {
-		separator := ", "
-		if id%1000 == 1 {
-			separator = "; INSERT INTO work VALUES "
-		}
-		fmt.Fprintf(&script, "%s(%d, %d)", separator, id, id%97)
+	digits := "SELECT 0 AS d"
+	for d := 1; d <= 9; d++ {
+		digits += fmt.Sprintf(" UNION ALL SELECT %d", d)
 	}
-	return script.String() + "; COMMIT"
+	id, places := "1", []string{}
+	for place := 1; place < n; place *= 10 {
+		id += fmt.Sprintf(" + %d * p%[1]d.d", place)
+		places = append(places, fmt.Sprintf("(%s) p%d", digits, place))
+	}
+	return fmt.Sprintf("INSERT INTO work SELECT %s, 1 FROM %s WHERE %[1]s <= %[3]d", id, strings.Join(places, ", "), n)
 }
