@@ -95,7 +95,7 @@ func TestAnEmptyLedgerSaysHowToStartAndStaysAbsent(t *testing.T) {
 func TestWrongUsageOfReadingCommands(t *testing.T) {
 	s := tankTwelve(t)
 	for line, phrase := range map[string]string{
-		"balanse":                    "balance",
+		"balancs":                    "balance",
 		"balance --asof 2026-03-01":  "see `cellar balance --help`",
 		"balance --as-of 01/02/2026": "ambiguous",
 		"balance --as-of=":           "not a date",
