@@ -112,6 +112,8 @@ func syntaxError(file, text string, err error) error {
 		switch line := lines[mistake.Line-1]; {
 		case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
 			fix = "indent with spaces, not tabs"
+		case strings.Contains(line, "\u00A0"):
+			fix = "the line has a no-break space, as text copied from a web page may: type a plain one"
 		case unquotedVariable.MatchString(line):
 			fix = `within braces a variable needs quotes, as in {url: "${NAME}"}`
 		}

@@ -38,6 +38,7 @@ func TestMistakesNameTheirLineAndFix(t *testing.T) {
 		{"data_dir: ~/cellar", "${HOME}"},
 		{"---\nsite: b", ":3: a second document"},
 		{"pairing:\n\twindow: 5s", ":3: this is not valid YAML"},
+		{"timezone:\u00A0UTC\ndata_dir: data", "no-break space"},
 		{"rules: [{name: F\xfcll}]", ":2: this is not UTF-8"},
 		{"source: {url: ${CELLAR_SOURCE}}", "a variable needs quotes"},
 		{"source: {accept_uncapped_log: perhaps}", "neither true nor false"},
