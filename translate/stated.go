@@ -14,7 +14,8 @@ import (
 // as legs with exactly its figures are there. Otherwise it waits out its window and
 // takes the legs that fit best (fit.go).
 
-// matchStated matches what a transaction's legs and operations complete.
+// matchStated matches what a transaction's legs and operations complete. The other
+// operations wait.
 func (t *Translator) matchStated(legs []*leg, operations []*movement) {
 	if len(operations) > 0 {
 		own := make(map[*vessel]*leg, len(legs))
@@ -31,6 +32,11 @@ func (t *Translator) matchStated(legs []*leg, operations []*movement) {
 	}
 	for _, l := range legs {
 		t.matchAwaited(l)
+	}
+	for _, m := range operations {
+		if !m.Matched {
+			t.schedule(deadline{due: m.Due, movement: m})
+		}
 	}
 }
 

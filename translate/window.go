@@ -121,11 +121,6 @@ func (t *Translator) admit(legs []*leg, operations []*movement) {
 	t.matchStated(legs, operations)
 	t.bookReady()
 	t.schedule(deadline{due: tx.due, transaction: tx})
-	for _, m := range operations {
-		if !m.Matched {
-			t.schedule(deadline{due: m.Due, movement: m})
-		}
-	}
 }
 
 // machinePace is the most time between two statements of one job, allowing for
