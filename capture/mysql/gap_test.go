@@ -113,7 +113,7 @@ func incident(c cellar, _ *servers.Server) {
 	defer c.Exec("SET GLOBAL max_binlog_stmt_cache_size = DEFAULT")
 	from := c.Start()
 	c.Exec(dip)
-	c.says(c.DB.Exec(c.Ctx, "INSERT INTO notes VALUES (REPEAT('a', 30000)), (REPEAT('b', 30000)), (REPEAT('c', 30000))"), "max_binlog_stmt_cache_size")
+	c.says(c.DB.Exec(c.Ctx, "INSERT INTO notes VALUES (REPEAT('a', 30000)), (REPEAT('b', 30000)), (REPEAT('c', 30000))"), "Error 1705")
 	c.expectGap(from, "incident", dipped)
 }
 
