@@ -31,7 +31,7 @@ operations:
     where: voided_at == nil # voiding a row reverses its event
 
 # Five seconds suit an app that saves a whole job at once. Where people save each
-# vessel by hand, make the window as long as a slow job takes to type, such as 15m.
+# vessel by hand, make the window as long as a slow job takes to type, such as 20m.
 # The tolerance must cover what a racking or a fining loses.
 pairing: {window: 5s, tolerance: 3%}
 

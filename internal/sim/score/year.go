@@ -25,8 +25,9 @@ type Trial struct {
 	TypedWindow time.Duration
 }
 
-// TypedWindow is what the example mappings advise where people type each leg.
-const TypedWindow = 15 * time.Minute
+// TypedWindow is what the example mappings advise where people type each leg: as
+// long as a slow job takes, which is five saves, each five minutes after the last.
+const TypedWindow = 20 * time.Minute
 
 func (t Trial) String() string {
 	return fmt.Sprintf("%s, %s, %.0f %% logged, seed %d", t.Shape, t.Manner, 100*t.Logging, t.Cellar.Seed)
