@@ -81,6 +81,7 @@ type Role string
 const (
 	RoleVolume    Role = "volume"
 	RoleOperation Role = "operation"
+	RoleRemark    Role = "remark" // a row of the app's log that moves nothing, such as a logged dip
 	RoleVessel    Role = "vessel"
 	RoleLot       Role = "lot"
 )

@@ -1,200 +1,286 @@
 package translate
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-// offer is a fall or a rise that is looking for its other side: the legs of one
+// offer is a change that is looking for its other side: the legs of one
 // transaction, or half an operation.
 type offer struct {
-	amount ledger.Volume
-	count  int
-	at     *stamp
-	legs   []*leg
+	// fell and rose add up its falls and rises, of which there are so many.
+	fell, rose   ledger.Volume
+	falls, rises int
+	at           *stamp
+	legs         []*leg
 	// vessel, lot and operator are those of its first leg.
 	vessel        *vessel
 	lot, operator string
-	// mixed says that it has both falls and rises, and slight that each is small
-	// enough to be a dip.
-	mixed, slight bool
+	// slight says that each of its legs is small enough to be a dip.
+	slight bool
 }
 
+func (o *offer) add(change ledger.Volume) {
+	if change < 0 {
+		o.fell, o.falls = o.fell-change, o.falls+1
+	} else {
+		o.rose, o.rises = o.rose+change, o.rises+1
+	}
+}
+
+func (o *offer) net() ledger.Volume { return o.rose - o.fell }
+func (o *offer) mixed() bool        { return o.falls > 0 && o.rises > 0 }
+
+// The limits of the search. Among many changes, figures that only nearly balance
+// prove nothing, so looking further would find nothing better.
+const (
+	busy        = 24 // offers that are not slight
+	neighbours  = 9  // from which a movement's many are picked freely
+	mostPicked  = 4
+	dipsInRound = 2 // other slight changes that make a window look like a round of dips
+)
+
 // balancer looks among offers from different commits for the movement that the
-// first is part of. Chance makes numbers balance too, and a wrong movement is worse
-// than none, so it tries only the groups that people's work would give.
+// first is part of. Chance makes figures balance too, and a wrong movement is
+// worse than none. So it lists what could belong together, ranks that by how hard
+// chance would find it, and lets the better reading of the window have its legs.
 type balancer struct {
-	plan   *Plan
+	*Translator
 	offers []offer
+	// slights and others count the offers. The dips just booked count as slight ones.
+	slights, others int
+	guesses         []guess
+}
+
+// guess is offers that balance. A low cost is a good guess.
+type guess struct {
+	members []int
+	cost    float64
 }
 
 // balance returns the offers that make a movement with the first, that one
 // included, or nil.
 func (t *Translator) balance(offers []offer) []int {
-	first := offers[0]
-	if !slices.ContainsFunc(offers, func(o offer) bool { return sameWay(o.amount, -first.amount) }) {
+	b, first := &balancer{Translator: t, offers: offers}, &offers[0]
+	answered := first.mixed()
+	for i := range offers {
+		if answered = answered || sameWay(offers[i].net(), -first.net()); offers[i].slight {
+			b.slights++
+		} else {
+			b.others++
+		}
+	}
+	if !answered {
 		return nil
 	}
-	b := balancer{t.plan, offers}
-	for _, agree := range []func(x, y ledger.Volume) bool{equal, t.plan.balances} {
-		if found := b.pair(agree); found != nil {
-			return found
-		}
-		if found := b.group(agree); found != nil {
-			return found
+	for _, dipped := range t.progress.Dipped {
+		if first.at.Clock.Sub(dipped) <= t.plan.mapping.Pairing.Window {
+			b.slights++
 		}
 	}
-	return nil
-}
-
-// balanceAll returns every offer, if all of them together are one movement.
-func (t *Translator) balanceAll(offers []offer) []int {
-	all := make([]int, len(offers))
-	for i := range all {
-		all[i] = i
-	}
-	if (balancer{t.plan, offers}).isMovement(all, t.plan.balances) {
-		return all
-	}
-	return nil
-}
-
-// affinity says how much, apart from their amounts, speaks for two offers belonging together.
-func affinity(a, b *offer) (score int) {
-	if a.lot != "" && a.lot == b.lot {
-		score++
-	}
-	if a.operator != "" && b.operator != "" {
-		if a.operator != b.operator {
-			return score - 2
+	// In a busy window, only the first offer and the next few may be a movement's one.
+	for one := range offers {
+		if one < neighbours || b.others <= busy && !offers[one].slight {
+			b.guessAround(one)
 		}
-		score += 2
 	}
-	return score
+	return b.choose()
 }
 
-func (b balancer) opposite(x, y *offer, agree func(x, y ledger.Volume) bool) bool {
-	return sameWay(x.amount, -y.amount) && agree(x.amount, -y.amount) && x.vessel != y.vessel && min(x.count, y.count) == 1
-}
-
-// pair finds the one offer that answers the first.
-func (b balancer) pair(agree func(x, y ledger.Volume) bool) []int {
-	first, best := &b.offers[0], 0
+// guessAround lists the movements in which an offer is the one, and others the many.
+func (b *balancer) guessAround(one int) {
+	o := &b.offers[one]
+	if o.mixed() {
+		b.consider(one)
+	}
+	var many []int
 	for i := range b.offers {
-		o := &b.offers[i]
-		if b.opposite(first, o, agree) && (best == 0 || affinity(first, o) > affinity(first, &b.offers[best])) {
-			best = i
+		if other := &b.offers[i]; sameWay(other.net(), -o.net()) && !other.mixed() && other.vessel != o.vessel {
+			many = append(many, i)
+			b.consider(one, i)
 		}
 	}
-	if best == 0 {
-		return nil
+	if len(many) < 2 {
+		return
 	}
-	partner := &b.offers[best]
-	for i := 1; i < len(b.offers); i++ {
-		rival := &b.offers[i]
-		if rival.vessel == first.vessel || !b.opposite(rival, partner, agree) {
+	many = slices.DeleteFunc(many, func(i int) bool { return byOthers(o, &b.offers[i]) })
+	b.guessRun(one, many, func(*offer) bool { return true })
+	b.guessRun(one, many, func(other *offer) bool { return other.lot == o.lot })
+	b.guessRun(one, many, func(other *offer) bool { return other.slight == o.slight })
+	if b.others > busy || o.slight && b.slights > busy {
+		return
+	}
+	slices.SortStableFunc(many, func(i, j int) int { return cmp.Compare(apart(o.at, b.offers[i].at), apart(o.at, b.offers[j].at)) })
+	b.guessPicks([]int{one}, many[:min(len(many), neighbours)], o.net().Abs()+b.plan.slack(max(o.fell, o.rose)))
+}
+
+// guessRun tries the first so many of some offers, as in a row of barrels that is
+// filled or topped one after another.
+func (b *balancer) guessRun(one int, many []int, belongs func(*offer) bool) {
+	members, left := []int{one}, b.offers[one].net()
+	for _, i := range many {
+		if o := &b.offers[i]; belongs(o) {
+			if (left + o.net()).Abs() >= left.Abs() {
+				break
+			}
+			members, left = append(members, i), left+o.net()
+		}
+	}
+	if len(members) > 2 {
+		b.consider(members...)
+	}
+}
+
+// guessPicks tries every way to add a few of some offers that fits into room.
+func (b *balancer) guessPicks(members, from []int, room ledger.Volume) {
+	for n, i := range from {
+		if left := room - b.offers[i].net().Abs(); left >= 0 {
+			more := append(members[:len(members):len(members)], i)
+			if len(more) > 2 {
+				b.consider(more...)
+			}
+			if len(more) <= mostPicked {
+				b.guessPicks(more, from[n+1:], left)
+			}
+		}
+	}
+}
+
+func byOthers(a, b *offer) bool {
+	return a.operator != "" && b.operator != "" && a.operator != b.operator
+}
+
+// consider keeps a guess, its one first, if it balances and is credible.
+func (b *balancer) consider(members ...int) {
+	var all offer
+	for _, i := range members {
+		o := &b.offers[i]
+		all.fell, all.rose, all.falls, all.rises = all.fell+o.fell, all.rose+o.rose, all.falls+o.falls, all.rises+o.rises
+	}
+	if b.isMovement(&all) && b.credible(members, equal(all.net(), 0)) {
+		b.guesses = append(b.guesses, guess{slices.Clone(members), b.cost(members, &all)})
+	}
+}
+
+func (t *Translator) isMovement(o *offer) bool {
+	return min(o.falls, o.rises) == 1 && t.plan.balances(o.fell, o.rose)
+}
+
+// credible turns away what dips could well have made by chance.
+func (b *balancer) credible(members []int, exact bool) bool {
+	one, slights, quick := &b.offers[members[0]], 0, true
+	var legs []*leg
+	for _, i := range members {
+		o := &b.offers[i]
+		if legs, quick = append(legs, o.legs...), quick && apart(o.at, one.at) <= machinePace; o.slight {
+			slights++
+		}
+		if byOthers(one, o) && (!exact || o.slight) {
+			return false
+		}
+	}
+	switch {
+	case !exact && b.others > busy:
+		return false
+	case slights == 0 || len(members) == 2 && slights == 1:
+		return true
+	case exact && b.foreseen(legs):
+		return true
+	case slights < len(members):
+		// A dip fits into the tolerance of any large movement, and may make up its loss.
+		return exact && quick && b.slights-slights < dipsInRound || exact && !slices.ContainsFunc(members[1:], b.isSlight)
+	}
+	return b.slights-slights < dipsInRound && (quick && (exact || len(members) == 2) || exact && len(legs) > len(members))
+}
+
+func (b *balancer) isSlight(i int) bool { return b.offers[i].slight }
+
+// foreseen reports whether one of the winery's rules describes some legs as a movement.
+func (b *balancer) foreseen(legs []*leg) bool {
+	var said remarks
+	for _, l := range legs {
+		said = said.or(l.Said)
+	}
+	r := b.commonRule(legs, said)
+	return r != nil && r.Kind != ""
+}
+
+// cost is roughly the logarithm of how often chance would give a guess: the more
+// closely its figures agree, the less, and the more parts it needs, the more. Parts
+// that share a lot, a person or a moment are less likely to be strangers.
+func (b *balancer) cost(members []int, all *offer) float64 {
+	step := 0.05 * float64(ledger.Litre)
+	if all.fell%ledger.Litre == 0 && all.rose%ledger.Litre == 0 {
+		step *= 10 // Round figures agree more easily.
+	}
+	cost, one := math.Log((float64(all.net().Abs())+step)/float64(all.fell)), &b.offers[members[0]]
+	for _, i := range members[1:] {
+		o, part := &b.offers[i], 2.5
+		if apart(o.at, one.at) <= machinePace {
+			part -= 2
+		} else {
+			part += float64(apart(o.at, one.at)) / float64(b.plan.mapping.Pairing.Window)
+		}
+		if o.lot != "" && o.lot == one.lot {
+			part -= 2
+		}
+		if byOthers(one, o) {
+			part += 4
+		} else if o.operator != "" && one.operator != "" {
+			part -= 2
+		}
+		cost += part
+	}
+	return cost
+}
+
+// choose hands out the offers to the guesses, best first, and returns the guess
+// that gets the first offer.
+func (b *balancer) choose() []int {
+	for _, g := range b.guesses {
+		slices.Sort(g.members)
+	}
+	slices.SortStableFunc(b.guesses, func(x, y guess) int { return cmp.Or(cmp.Compare(x.cost, y.cost), slices.Compare(x.members, y.members)) })
+	taken := make([]bool, len(b.offers))
+	for _, g := range b.guesses {
+		if slices.ContainsFunc(g.members, func(i int) bool { return taken[i] }) {
 			continue
 		}
-		lead := affinity(rival, partner) - affinity(first, partner)
-		closer := equal(rival.amount, -partner.amount) && !equal(first.amount, -partner.amount)
-		if lead > 0 || lead == 0 && (closer || i < best) {
-			return nil
-		}
-	}
-	if found := []int{0, best}; b.credible(found) {
-		return found
-	}
-	return nil
-}
-
-// group finds a movement of one to many or many to one. The many are a run: the
-// first few of all offers, of those by the same person, or of those of the same lot.
-func (b balancer) group(agree func(x, y ledger.Volume) bool) []int {
-	first := &b.offers[0]
-	amounts := make(map[ledger.Volume]bool, len(b.offers))
-	for _, o := range b.offers {
-		amounts[o.amount] = true
-	}
-	for _, belongs := range []func(*offer) bool{
-		func(o *offer) bool { return first.operator != "" && o.operator == first.operator },
-		func(o *offer) bool { return first.lot != "" && o.lot == first.lot },
-		func(o *offer) bool { return affinity(first, o) >= 0 },
-	} {
-		var along, against []int
-		for i := range b.offers {
-			// One that has an exact answer of its own is someone else's work.
-			if o := &b.offers[i]; i == 0 || belongs(o) && !amounts[-o.amount] {
-				if sameWay(o.amount, first.amount) {
-					along = append(along, i)
-				} else {
-					against = append(against, i)
-				}
+		if g.members[0] == 0 {
+			if b.contested(g, taken) {
+				return nil
 			}
+			return g.members
 		}
-		if found := b.run(0, against, agree); found != nil {
-			return found
+		for _, i := range g.members {
+			taken[i] = true
 		}
-		for _, one := range against[:min(len(against), 8)] {
-			if found := b.run(one, along, agree); found != nil {
-				return found
+	}
+	return nil
+}
+
+// contested reports whether another vessel, which changed before the first offer's
+// partner did, has as good a claim to it. Then neither can be told from the other,
+// and that one is kept from taking the partner by default.
+func (b *balancer) contested(g guess, taken []bool) bool {
+	if len(g.members) != 2 {
+		return false
+	}
+	first, partner := &b.offers[0], g.members[1]
+	for _, rival := range b.guesses {
+		if len(rival.members) != 2 || rival.members[1] != partner || taken[rival.members[0]] || rival.cost > g.cost+0.5 {
+			continue
+		}
+		if o := &b.offers[rival.members[0]]; o.vessel != first.vessel {
+			for _, l := range o.legs {
+				l.Reading = true
+				b.touchLeg(l)
 			}
-		}
-	}
-	return nil
-}
-
-// run returns one offer with the run from the start of many that balances it best.
-func (b balancer) run(one int, many []int, agree func(x, y ledger.Volume) bool) []int {
-	want, total, length := -b.offers[one].amount, ledger.Volume(0), 0
-	for _, i := range many {
-		next := total + b.offers[i].amount
-		if (next - want).Abs() >= (total - want).Abs() {
-			break
-		}
-		total, length = next, length+1
-	}
-	if length < 2 || !agree(total, want) {
-		return nil
-	}
-	found := append([]int{one}, many[:length]...)
-	slices.Sort(found)
-	// Small steps come within the tolerance of any figure, unless they end there.
-	ended := length == len(many) || b.offers[many[length]].amount.Abs() > 2*b.plan.slack(want)
-	if (equal(total, want) || ended) && b.isMovement(found, agree) && b.credible(found) {
-		return found
-	}
-	return nil
-}
-
-func (b balancer) isMovement(found []int, agree func(x, y ledger.Volume) bool) bool {
-	var fell, rose ledger.Volume
-	var falls, rises int
-	for _, i := range found {
-		if o := &b.offers[i]; o.amount < 0 {
-			fell, falls = fell-o.amount, falls+o.count
-		} else {
-			rose, rises = rose+o.amount, rises+o.count
-		}
-	}
-	return min(falls, rises) == 1 && agree(fell, rose)
-}
-
-// crowd is how many other slight changes make a window look like a round of dips.
-const crowd = 2
-
-// credible rejects what is more likely a round of dips, typed one by one, than a movement.
-func (b balancer) credible(found []int) bool {
-	for _, i := range found {
-		if !b.offers[i].slight {
 			return true
 		}
 	}
-	others := 0
-	for i, o := range b.offers {
-		if o.slight && !slices.Contains(found, i) {
-			others++
-		}
-	}
-	return others < crowd && affinity(&b.offers[found[0]], &b.offers[found[1]]) >= 0
+	return false
 }

@@ -73,13 +73,13 @@ func (t *Translator) fitOf(m *movement, s *side, l *leg) fit {
 		return all != want && t.plan.balances(all, change) && change != 0
 	}
 	// One of many deleted rows may match a dip by chance. All of them together do not.
-	alone := !m.Doubtful || s.Together == want
+	alone := !m.Doubtful || s.Others == 0
 	switch {
 	case alone && rest != 0 && equal(rest, want):
 		return exact
 	case alone && rest != 0 && (rest-want).Abs() <= slack:
 		return near
-	case withOthers(s.Together, l.Change), alone && withOthers(s.vessel.awaited+want, rest):
+	case withOthers(s.Others+want, l.Change), alone && withOthers(s.vessel.awaited+want, rest):
 		return shared
 	case l.N == s.Leg:
 		return sameTime

@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/cellarledger/cellarledger/ledger"
@@ -9,9 +10,10 @@ import (
 // Some logs have a row for each leg: one for the wine that left, one for the wine
 // that arrived. Each is half an operation, and they are joined before they are matched.
 
-func (m *movement) offer() offer {
-	s := m.only()
-	return offer{amount: s.Want, count: 1, vessel: s.vessel, operator: m.Said.Operator, at: m.At}
+func (m *movement) offer(amount ledger.Volume) offer {
+	o := offer{vessel: m.only().vessel, operator: m.Said.Operator, at: m.At}
+	o.add(amount)
+	return o
 }
 
 // joinHalvesWithin joins the halves that one transaction logged.
@@ -51,7 +53,7 @@ func (t *Translator) joinHalvesWithin(operations []*movement) []*movement {
 func (t *Translator) joinBalanced(halves []*movement) bool {
 	offers := make([]offer, len(halves))
 	for i, m := range halves {
-		offers[i] = m.offer()
+		offers[i] = m.offer(m.only().Want)
 	}
 	var group []*movement
 	for _, i := range t.balance(offers) {
@@ -77,7 +79,8 @@ func (t *Translator) joinHalves(halves []*movement) {
 		m.Said, m.Doubtful, m.Metered = m.Said.or(other.Said), m.Doubtful || other.Doubtful, m.Metered && other.Metered
 	}
 	var out, in ledger.Volume
-	for _, s := range m.Sides {
+	for i, s := range m.Sides {
+		m.Sides[i].Others = 0
 		out, in = out+max(0, -s.Want), in+max(0, s.Want)
 	}
 	m.Volume, m.Loss = in, out-in
@@ -104,13 +107,14 @@ func (t *Translator) completeHalf(m *movement) {
 		}
 		return
 	}
-	half := m.offer()
-	if m.Volume == 0 {
-		half.amount = own.rest() - s.Undo
-	}
-	offers, txs := t.offersNear(m.At, nil)
-	if found := t.balance(append([]offer{half}, offers...)); len(found) == 2 && offers[found[1]-1].count == 1 {
-		other := txs[found[1]-1].offer.legs[0]
+	amount := cmp.Or(s.Want, own.rest()-s.Undo)
+	// The half's own leg is spoken for, which may leave its partner alone in their transaction.
+	reading := own.Reading
+	own.Reading, own.transaction.offer = true, nil
+	offers := append([]offer{m.offer(amount)}, t.offers(horizon, m.At, nil)...)
+	own.Reading, own.transaction.offer = reading, nil
+	if found := t.balance(offers); len(found) == 2 && len(offers[found[1]].legs) == 1 {
+		other := offers[found[1]].legs[0]
 		joined := side{Role: to, vessel: other.vessel, Leg: other.N}
 		if s.Role == to {
 			joined.Role = from
@@ -119,7 +123,7 @@ func (t *Translator) completeHalf(m *movement) {
 		m.size(m.Volume)
 		m.Rule = "the other vessel changed by as much"
 	} else if works[m.Kind].inPlace && s.Role == from {
-		m.Loss = -half.amount
+		m.Loss = -amount
 		m.keepInPlace()
 	}
 }

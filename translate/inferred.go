@@ -21,74 +21,99 @@ const slightShare = 0.03
 
 // offered returns what a transaction has left for an inferred movement.
 func (tx *transaction) offered() *offer {
-	if tx.offer != nil {
-		return tx.offer
+	if tx.offer == nil {
+		tx.offer = offerOf(slices.DeleteFunc(slices.Clone(tx.legs), func(l *leg) bool { return !l.untouched() || equal(l.Change, 0) }))
 	}
-	o := &offer{at: tx.at, slight: true}
-	for _, l := range tx.legs {
-		if !l.untouched() || equal(l.Change, 0) {
-			continue
-		}
-		o.mixed = o.mixed || o.count > 0 && !sameWay(l.Change, o.legs[0].Change)
+	return tx.offer
+}
+
+func offerOf(legs []*leg) *offer {
+	o := &offer{legs: legs, slight: true}
+	for _, l := range legs {
+		o.add(l.Change)
 		o.slight = o.slight && l.Change.Abs() <= scale(l.Before.Abs(), slightShare)
-		o.amount, o.count, o.legs = o.amount+l.Change, o.count+1, append(o.legs, l)
 	}
-	if o.count > 0 {
-		first := o.legs[0]
-		o.vessel, o.lot, o.operator = first.vessel, first.movedLot(), first.Said.Operator
+	if len(legs) > 0 {
+		o.at, o.vessel, o.lot, o.operator = legs[0].At, legs[0].vessel, legs[0].movedLot(), legs[0].Said.Operator
 	}
-	tx.offer = o
 	return o
 }
 
-// offersNear returns the offers of the oldest transactions within the window of a
-// commit, less those that are a movement or a stock-take by themselves.
-func (t *Translator) offersNear(at *stamp, except *transaction) ([]offer, []*transaction) {
-	return t.offersUpTo(horizon, at, except)
+// joinable reports whether a transaction may be part of a larger movement. One with
+// both falls and rises is a movement or a stock-take by itself, unless it is a lot
+// that moved house and left some wine behind.
+func (o *offer) joinable() bool {
+	return len(o.legs) > 0 && (!o.mixed() || len(o.legs) == 2 && !o.slight && !equal(o.net(), 0))
 }
 
-func (t *Translator) offersUpTo(most int, at *stamp, except *transaction) (offers []offer, txs []*transaction) {
+// offers returns those of the oldest transactions within the window of a commit.
+func (t *Translator) offers(most int, at *stamp, except *transaction) (offers []offer) {
 	e := t.window.transactions.Front()
 	for n := 0; e != nil && n < most; n, e = n+1, e.Next() {
 		tx := e.Value.(*transaction)
-		if o := tx.offered(); tx != except && o.count > 0 && !o.mixed && t.together(tx.at, at) {
-			offers, txs = append(offers, *o), append(txs, tx)
+		if o := tx.offered(); tx != except && o.joinable() && t.together(tx.at, at) && !t.awaited(o.legs[0]) {
+			offers = append(offers, *o)
 		}
 	}
-	return offers, txs
+	return offers
+}
+
+// awaited reports whether an operation that is still waiting may be about a leg.
+func (t *Translator) awaited(l *leg) bool {
+	e := l.vessel.wanted.Front()
+	for n := 0; e != nil && n < neighbours; n, e = n+1, e.Next() {
+		if s := e.Value.(*side); sameWay(s.net(), l.Change) && t.together(s.movement.At, l.At) {
+			return true
+		}
+	}
+	return false
 }
 
 // matchInferred looks for the movement that a due transaction is, or is part of.
 func (t *Translator) matchInferred(tx *transaction) {
 	own := *tx.offered()
-	if own.count == 0 {
-		return
-	}
-	if own.mixed {
+	if !own.joinable() {
 		for _, legs := range t.movementsWithin(own.legs) {
-			t.infer(legs, ruleWithin)
+			t.infer(legs)
 		}
 		return
 	}
-	others, _ := t.offersNear(tx.at, tx)
-	offers := append([]offer{own}, others...)
-	found := t.balance(offers)
-	// Thousands of barrels may be topped from one tank, each in a commit of its
-	// own. Looking at the whole window once for all of them keeps that linear.
-	if all := t.window.transactions; found == nil && all.Len() > horizon && tx.at.N > t.progress.Swept {
-		t.progress.Swept = all.Back().Value.(*transaction).at.N
-		others, _ = t.offersUpTo(all.Len(), tx.at, tx)
-		offers = append([]offer{own}, others...)
-		found = t.balanceAll(offers)
-	}
+	offers := append([]offer{own}, t.offers(horizon, tx.at, tx)...)
 	var legs []*leg
-	for _, i := range found {
+	for _, i := range t.balance(offers) {
 		legs = append(legs, offers[i].legs...)
 	}
-	if len(legs) > 0 && distinct(legs) {
-		slices.SortFunc(legs, func(a, b *leg) int { return cmp.Compare(a.N, b.N) })
-		t.infer(legs, ruleAcross)
+	if legs == nil {
+		legs = t.sweep(tx)
 	}
+	if !distinct(legs) || legs == nil {
+		legs = own.legs
+	}
+	if t.isMovement(offerOf(legs)) {
+		slices.SortFunc(legs, func(a, b *leg) int { return cmp.Compare(a.N, b.N) })
+		t.infer(legs)
+	} else if own.slight {
+		t.progress.Dipped = append(t.progress.Dipped[max(0, len(t.progress.Dipped)-dipsInRound+1):], tx.at.Clock)
+	}
+}
+
+// sweep returns every leg of a large window, which may be one movement: thousands
+// of barrels can be topped from one tank, each in a commit of its own. Looking
+// just once for all of them keeps that linear.
+func (t *Translator) sweep(tx *transaction) []*leg {
+	all := t.window.transactions
+	if all.Len() <= horizon || tx.at.N <= t.progress.Swept {
+		return nil
+	}
+	t.progress.Swept = all.Back().Value.(*transaction).at.N
+	var legs []*leg
+	for _, o := range append([]offer{*tx.offered()}, t.offers(all.Len(), tx.at, tx)...) {
+		legs = append(legs, o.legs...)
+	}
+	if !t.isMovement(offerOf(legs)) {
+		return nil
+	}
+	return legs
 }
 
 func distinct(legs []*leg) bool {
@@ -99,31 +124,18 @@ func distinct(legs []*leg) bool {
 	return len(seen) == len(legs)
 }
 
-func (t *Translator) isMovement(legs []*leg) bool {
-	var fell, rose ledger.Volume
-	falls := 0
-	for _, l := range legs {
-		if l.Change < 0 {
-			fell, falls = fell-l.Change, falls+1
-		} else {
-			rose += l.Change
-		}
-	}
-	return min(falls, len(legs)-falls) == 1 && t.plan.balances(fell, rose)
-}
-
 // movementsWithin divides one transaction's falls and rises into movements: as a
 // whole, by lot, or by amount. If any would be left over it is a stock-take, and
 // no pair is picked out of it.
 func (t *Translator) movementsWithin(legs []*leg) [][]*leg {
-	if t.isMovement(legs) {
+	if t.isMovement(offerOf(legs)) {
 		return [][]*leg{legs}
 	}
 	var found [][]*leg
 	take := func(groups [][]*leg) {
 		legs = nil
 		for _, group := range groups {
-			if t.isMovement(group) {
+			if t.isMovement(offerOf(group)) {
 				found = append(found, group)
 			} else {
 				legs = append(legs, group...)
@@ -155,36 +167,50 @@ func groupBy[K comparable](legs []*leg, key func(*leg) K) (groups [][]*leg) {
 	return groups
 }
 
-// infer makes a movement of legs that balance.
-func (t *Translator) infer(legs []*leg, why string) {
-	m := &movement{N: t.number(), At: legs[0].At, Kind: ledger.KindTransfer, Rule: why}
-	var falls, rises []*leg
+// infer makes a movement of legs that balance, given in the source's order.
+func (t *Translator) infer(legs []*leg) {
+	m := &movement{N: t.number(), At: legs[0].At, Kind: ledger.KindTransfer, Rule: ruleWithin}
 	for _, l := range legs {
-		if m.Said = m.Said.or(l.Said); l.Change < 0 {
+		if m.Said = m.Said.or(l.Said); l.At.N != m.At.N {
+			m.Rule = ruleAcross
+		}
+	}
+	if lotsMeet(fallsAndRises(legs)) {
+		m.Kind = ledger.KindBlend
+	}
+	t.takeWhole(m, t.commonRule(legs, m.Said), legs)
+}
+
+func fallsAndRises(legs []*leg) (falls, rises []*leg) {
+	for _, l := range legs {
+		if l.Change < 0 {
 			falls = append(falls, l)
 		} else {
 			rises = append(rises, l)
 		}
 	}
-	if lotsMeet(falls, rises) {
-		m.Kind = ledger.KindBlend
+	return falls, rises
+}
+
+// commonRule returns the rule of a whole movement: that of every pair in it, or nil.
+func (t *Translator) commonRule(legs []*leg, said remarks) (common *rule) {
+	falls, rises := fallsAndRises(legs)
+	if len(falls) == 0 || len(rises) == 0 {
+		return nil
 	}
-	// A rule speaks for the whole movement only if it is the rule of every pair in it.
-	var common *rule
 	for i := range max(len(falls), len(rises)) {
 		fall, rise := falls[min(i, len(falls)-1)], rises[min(i, len(rises)-1)]
 		amount := rise.Change
 		if len(falls) > 1 {
 			amount = fall.Change
 		}
-		r := t.ruleFor(fall, rise, amount, m.Said)
+		r := t.ruleFor(fall, rise, amount, said)
 		if r == nil || i > 0 && r != common {
-			common = nil
-			break
+			return nil
 		}
 		common = r
 	}
-	t.takeWhole(m, common, legs)
+	return common
 }
 
 // matchRule makes a movement of a lone change, if a rule gives it a kind.

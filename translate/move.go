@@ -1,7 +1,6 @@
 package translate
 
 import (
-	"cmp"
 	"fmt"
 	"strconv"
 
@@ -16,34 +15,6 @@ const (
 	factorFact = "factor"
 )
 
-// pour is the wine that a movement has drawn.
-type pour struct {
-	// gauge is in the source's terms, and volume at 20 °C.
-	gauge, volume ledger.Volume
-	// tolerated was in the book of the vessels that it emptied, but not in them.
-	tolerated ledger.Volume
-	// assumed is how much of the gauge had no correction.
-	assumed float64
-	// celsius is nil unless all of it had one temperature.
-	celsius, agreed *float64
-	lot             string
-	sources         int
-}
-
-func (p *pour) factor() float64 {
-	if p.gauge == 0 {
-		return 1
-	}
-	return float64(p.volume) / float64(p.gauge)
-}
-
-func (p *pour) corrected() float64 {
-	if p.gauge == 0 {
-		return 0
-	}
-	return min(1, max(0, 1-p.assumed/float64(p.gauge)))
-}
-
 // move books a movement whose legs are ready. All of it is converted to 20 °C at
 // the temperature of where it came from.
 func (t *Translator) move(m *movement) {
@@ -52,7 +23,7 @@ func (t *Translator) move(m *movement) {
 		e.Basis, e.Evidence.Rule = ledger.Inferred, m.Rule
 	}
 	m.cite(e)
-	var drawn pour
+	drawn := pour{measured: m.measured()}
 	var arriving []*side
 	for i := range m.Sides {
 		switch s := &m.Sides[i]; s.Role {
@@ -75,68 +46,12 @@ func (t *Translator) move(m *movement) {
 
 	t.keepMeter(m, e, &drawn)
 	for _, s := range arriving {
-		t.restate(s.leg, e)
+		t.restate(s.leg, e, m)
 	}
 	if len(m.Cites) > 0 {
 		t.raiseIfDipped(m, seq)
 	}
 	t.raiseIfShort(m, seq, arrived)
-}
-
-func (t *Translator) drawFrom(s *side, drawn *pour, e *ledger.Event) {
-	v, l := s.vessel, s.leg
-	t.restate(l, e)
-	amount, tolerated, agreed := scale(s.Amount, t.factor(l)), ledger.Volume(0), cmp.Or(l.Celsius, v.Agreed)
-	if s.Amount != 0 && v.gauge()+s.Amount == 0 {
-		// The vessel is empty now, so whatever temperature left in its book goes too.
-		amount, tolerated, agreed, v.Tolerated = -v.book(), v.Tolerated, v.Agreed, 0
-	}
-	if drawn.sources++; drawn.sources == 1 {
-		drawn.celsius, drawn.agreed, drawn.lot = l.Celsius, agreed, l.mainLot()
-	} else if !samePointed(drawn.celsius, l.Celsius) {
-		drawn.celsius = nil
-	}
-	drawn.gauge, drawn.volume = drawn.gauge-s.Amount, drawn.volume-amount-tolerated
-	drawn.tolerated, drawn.assumed = drawn.tolerated+tolerated, drawn.assumed-float64(s.Amount)*(1-v.Corrected)
-	e.Postings = append(e.Postings, t.post(v, l.draw(s.Amount, l.unbooked == 1, ""), amount)...)
-	l.cite(e)
-}
-
-// pourInto posts what arrives. It returns how much that is in the source's terms,
-// and how much of it, at 20 °C, only replaced evaporation.
-func (t *Translator) pourInto(arriving []*side, drawn *pour, e *ledger.Event) (arrived, replaced ledger.Volume) {
-	gauges := make([]ledger.Volume, len(arriving))
-	for i, s := range arriving {
-		gauges[i] = s.Amount + s.Replaced
-		arrived += gauges[i]
-	}
-	if drawn.sources == 0 && len(arriving) > 0 {
-		// Wine from outside is measured where it arrives.
-		l := arriving[0].leg
-		*drawn = pour{gauge: arrived, volume: arrived, assumed: float64(arrived), celsius: l.Celsius, agreed: l.Celsius}
-		if l.Celsius != nil {
-			drawn.volume, drawn.assumed = scale(arrived, t.factor(l)), 0
-		}
-	}
-	amounts := gauges
-	if arrived != 0 {
-		amounts = share(scale(arrived, drawn.factor()), gauges)
-	}
-	for i, s := range arriving {
-		v, l := s.vessel, s.leg
-		l.cite(e)
-		if s.Replaced != 0 {
-			e.Postings = append(e.Postings, t.posting(v, l.mainLot(), amounts[i]), t.posting(v, l.mainLot(), -amounts[i]))
-			replaced += amounts[i]
-			continue
-		}
-		if v.gauge() == 0 || v.Agreed == nil {
-			v.Agreed = drawn.agreed
-		}
-		v.mix(amounts[i], drawn.corrected())
-		e.Postings = append(e.Postings, t.post(v, l.draw(s.Amount, l.unbooked == 1, drawn.lot), amounts[i])...)
-	}
-	return arrived, replaced
 }
 
 // postOutside balances an event. The outside party gets its share, a shortfall is

@@ -59,8 +59,8 @@ type side struct {
 	// Want is what the movement says that it did, and Undo what it takes back.
 	Want ledger.Volume `json:"want,omitempty"`
 	Undo ledger.Volume `json:"undo,omitempty"`
-	// Together is what all operations of its transaction do to the vessel.
-	Together ledger.Volume `json:"together,omitempty"`
+	// Others is what the other operations of its transaction do to the vessel.
+	Others ledger.Volume `json:"others,omitempty"`
 	// Replaced is wine that a topping put in for as much that had evaporated.
 	Replaced ledger.Volume `json:"replaced,omitempty"`
 	// Amount is what is booked for Want. It is set when the leg closes.

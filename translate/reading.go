@@ -72,13 +72,14 @@ func (t *Translator) postRelabel(l *leg, moved []portion, why string) {
 func (t *Translator) read(l *leg) {
 	v := l.vessel
 	observe := t.event(ledger.KindObserve, l.At, l.Said)
-	t.restate(l, observe)
+	t.restate(l, observe, nil)
 	if v.book() == 0 && l.Celsius == nil {
 		v.Corrected = 0
 	}
 	measured := v.gauge() + sum(l.Lots)
 	volume, book := scale(measured, t.factor(l)), v.book()
-	allowance := v.allowance(l.Celsius, volume)
+	allowance := v.allowance(l.Celsius, volume) + v.Doubt
+	v.Measured = l.Celsius
 	tolerance := allowance + scale(volume.Abs(), t.plan.mapping.DipTolerance)
 	observe.Reading = &ledger.Reading{
 		VesselID: v.ID, Vessel: v.Name, Instrument: ledger.Dip, Measured: measured, Volume: volume, Book: book, Tolerance: tolerance,
@@ -92,7 +93,7 @@ func (t *Translator) read(l *leg) {
 		v.regauge(l.Lots)
 		v.Tolerated = -gap - min(allowance, max(-allowance, -gap))
 		if equal(gap, 0) {
-			v.Agreed = cmp.Or(l.Celsius, v.Agreed)
+			v.agree(l.Celsius)
 		}
 		return
 	}
@@ -100,7 +101,7 @@ func (t *Translator) read(l *leg) {
 	adjust.Evidence = observe.Evidence
 	t.explain(adjust, l)
 	v.regauge(l.Lots)
-	v.Tolerated, v.Agreed = 0, cmp.Or(l.Celsius, v.Agreed)
+	v.agree(l.Celsius)
 	if adjust.Postings = t.post(v, nil, gap); len(adjust.Postings) == 0 {
 		return
 	}

@@ -108,6 +108,9 @@ func (r *loggedRow) recall(cited ledger.Row) capture.Row {
 
 // undoSides says what undoing an event does to its vessels, in the source's terms.
 func (t *Translator) undoSides(e *ledger.Event) []side {
+	if e.Kind == ledger.KindRestate {
+		return nil
+	}
 	factor := 1.0
 	for _, fact := range e.Evidence.Facts {
 		if parsed, err := strconv.ParseFloat(fact.Value, 64); fact.Name == factorFact && err == nil && parsed > 0 {
@@ -201,7 +204,9 @@ func (t *Translator) followUndo(s *side) {
 		return
 	}
 	v.regauge(l.draw(s.Undo, l.unbooked == 1 && s.Role == "", l.mainLot()))
-	astray := slices.ContainsFunc(v.Holdings, func(h holding) bool { return h.Gauge == 0 != (h.Book == 0) })
+	astray := slices.ContainsFunc(v.Holdings, func(h holding) bool {
+		return (h.Book-h.Gauge).Abs() > scale(h.Gauge.Abs(), mostCorrection) || v.Corrected == 0 && v.Tolerated == 0 && !equal(h.Book, h.Gauge)
+	})
 	if astray && v.gauge() != 0 {
 		t.postRelabel(l, nil, "the reversed wine has had another lot since")
 	}
@@ -212,8 +217,12 @@ func (t *Translator) followUndo(s *side) {
 func (t *Translator) rebook(booked []ledger.Event, m *movement) {
 	for i := range booked {
 		was := &booked[i]
+		kind := m.Kind
+		if was.Kind == ledger.KindRestate {
+			kind = was.Kind
+		}
 		t.emit(t.reversal(was, m, "the operation's time or kind was edited in the app"))
-		e := t.event(m.Kind, m.At, m.Said)
+		e := t.event(kind, m.At, m.Said)
 		e.Group, e.Basis, e.Evidence.Rule, e.Evidence.Facts = was.Group, was.Basis, was.Evidence.Rule, was.Evidence.Facts
 		e.Evidence.Correction, e.Evidence.Temperature = was.Evidence.Correction, was.Evidence.Temperature
 		m.cite(e)
@@ -223,7 +232,7 @@ func (t *Translator) rebook(booked []ledger.Event, m *movement) {
 			}
 		}
 		for _, posting := range was.Postings {
-			if posting.Account == works[was.Kind].party || m.Kind == ledger.KindLoss && posting.Account != ledger.AccountVessel {
+			if posting.Account == works[was.Kind].party || kind == ledger.KindLoss && posting.Account != ledger.AccountVessel {
 				posting.Account = works[m.Kind].party
 			}
 			e.Postings = append(e.Postings, posting)

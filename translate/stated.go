@@ -94,7 +94,7 @@ func (t *Translator) matchWithin(operations []*movement, own map[*vessel]*leg) (
 		legs, borneOut := make([]*leg, len(m.Sides)), len(m.Sides) > 0
 		for i := range m.Sides {
 			s, y := &m.Sides[i], tallies[m.Sides[i].vessel]
-			if s.Together, legs[i] = y.net, y.leg; y.leg != nil {
+			if s.Others, legs[i] = y.net-s.net(), y.leg; y.leg != nil {
 				s.Leg = y.leg.N
 			}
 			root := y.find()
@@ -185,7 +185,7 @@ func (t *Translator) matchExact(m *movement) bool {
 	legs := make([]*leg, len(m.Sides))
 	for i := range m.Sides {
 		s := &m.Sides[i]
-		if s.Together != s.net() && m.Doubtful {
+		if s.Others != 0 && m.Doubtful {
 			return false
 		}
 		for l := range t.openLegs(m, s) {
@@ -241,7 +241,9 @@ func (t *Translator) annotate(m *movement, l *leg) bool {
 		return false
 	}
 	l.Said, l.Reading = m.Said.or(l.Said), true
-	l.Rows = append(l.Rows, m.Cites[0].row())
+	row := m.Cites[0].row()
+	row.Role = ledger.RoleRemark
+	l.Rows = append(l.Rows, row)
 	t.touchLeg(l)
 	m.done = true
 	return true

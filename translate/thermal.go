@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/cellarledger/cellarledger/ledger"
@@ -11,6 +12,13 @@ import (
 // tanks expand too.
 const allowancePerDegree = 0.0001
 
+// mostCorrection is more than any temperature does to a volume.
+const mostCorrection = 0.05
+
+// leastDegrees is the allowance between two readings at one temperature, which
+// thermometers give only to a tenth of a degree.
+const leastDegrees = 0.3
+
 // factor returns what a stored litre of a leg's wine is at 20 °C. Without a
 // temperature, the wine keeps the correction that it came with.
 func (t *Translator) factor(l *leg) float64 {
@@ -18,8 +26,8 @@ func (t *Translator) factor(l *leg) float64 {
 	if l.Celsius != nil {
 		return factorAt(*l.Celsius, t.alcohol(l))
 	}
-	// No correction comes near 5 %. Beyond it, the ratio is the rounding of dregs.
-	if carried := float64(v.book()-v.Tolerated) / float64(v.gauge()); v.Corrected > 0 && math.Abs(carried-1) < 0.05 {
+	// Beyond any real correction, the ratio is only the rounding of dregs.
+	if carried := float64(v.book()-v.Tolerated) / float64(v.gauge()); v.Corrected > 0 && math.Abs(carried-1) < mostCorrection {
 		return carried
 	}
 	return 1
@@ -57,7 +65,24 @@ func (v *vessel) allowance(celsius *float64, volume ledger.Volume) ledger.Volume
 	if celsius == nil || v.Agreed == nil {
 		return 0
 	}
-	return scale(volume.Abs(), allowancePerDegree*math.Abs(*celsius-*v.Agreed))
+	return scale(volume.Abs(), allowancePerDegree*max(leastDegrees, math.Abs(*celsius-*v.Agreed)))
+}
+
+// agree notes that book and reading agree at a temperature, if there is one.
+func (v *vessel) agree(celsius *float64) {
+	v.Agreed, v.Doubt, v.Tolerated = cmp.Or(celsius, v.Agreed), 0, 0
+}
+
+// remeasured returns how far a side moves its vessel's book, if the vessel was dipped
+// after the movement and has warmed or cooled since the dip before. The difference
+// between the two dips then holds the swelling of all its wine, which did not move.
+func (t *Translator) remeasured(s *side, dipped bool) (amount ledger.Volume, ok bool) {
+	v, l := s.vessel, s.leg
+	if !dipped || l.Celsius == nil || v.Measured == nil || v.gauge() == 0 || sum(l.Lots) != s.Amount {
+		return 0, false
+	}
+	ok, v.Measured = *l.Celsius != *v.Measured, l.Celsius
+	return scale(v.gauge()+s.Amount, t.factor(l)) - v.book() + v.Tolerated, ok
 }
 
 // mix notes that an amount is about to join the book, of which a share is corrected.
@@ -70,8 +95,9 @@ func (v *vessel) mix(amount ledger.Volume, corrected float64) {
 }
 
 // restate corrects the assumed litres in a leg's vessel, if the leg has a
-// temperature. It takes the time of the event that it goes with.
-func (t *Translator) restate(l *leg, with *ledger.Event) {
+// temperature. It takes the time of the event that it goes with. If they are the
+// litres that a movement brought, it is reversed along with that.
+func (t *Translator) restate(l *leg, with *ledger.Event, brought *movement) {
 	v := l.vessel
 	if l.Celsius == nil || v.Corrected == 1 {
 		return
@@ -79,7 +105,7 @@ func (t *Translator) restate(l *leg, with *ledger.Event) {
 	assumed := scale(v.book(), 1-v.Corrected)
 	gain := scale(assumed, t.factor(l)) - assumed
 	if v.Corrected == 0 {
-		v.Agreed = l.Celsius
+		v.Agreed, v.Measured = l.Celsius, l.Celsius
 	}
 	if v.Corrected = 1; gain == 0 {
 		return
@@ -87,6 +113,9 @@ func (t *Translator) restate(l *leg, with *ledger.Event) {
 	e := t.event(ledger.KindRestate, l.At, remarks{Note: "first temperature for " + litres(assumed)})
 	e.EventTime, e.Basis, e.Evidence.Rule = with.EventTime, ledger.Inferred, "first temperature"
 	e.Postings = append(t.post(v, nil, gain), ledger.Posting{Account: ledger.AccountThermal, Volume: -gain})
+	if brought != nil {
+		brought.cite(e)
+	}
 	l.cite(e)
 	setCorrection(e, 1, l.Celsius)
 	t.emit(e)

@@ -56,6 +56,8 @@ type progress struct {
 	Numbered int64 `json:"numbered"`
 	// Swept is the last transaction that a sweep of the whole window has seen.
 	Swept int64 `json:"swept,omitempty"`
+	// Dipped are the times of the last few slight changes that were no movement.
+	Dipped []time.Time `json:"dipped,omitempty"`
 }
 
 // stamp identifies a source transaction.

@@ -18,6 +18,10 @@ type vessel struct {
 	Corrected float64 `json:"corrected,omitempty"`
 	// Agreed is the temperature at which book and reading last agreed.
 	Agreed *float64 `json:"agreed,omitempty"`
+	// Doubt is the allowance for wine that has moved since, at other temperatures.
+	Doubt ledger.Volume `json:"doubt,omitempty"`
+	// Measured is the temperature at which the vessel's volume was last measured.
+	Measured *float64 `json:"measured,omitempty"`
 	// Tolerated is how much the book is above the last reading because of the dip
 	// tolerance, and not because of temperature.
 	Tolerated ledger.Volume `json:"tolerated,omitempty"`
