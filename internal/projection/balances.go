@@ -27,6 +27,8 @@ type Scope struct {
 	VesselID string
 	// AsOf is the last event time that counts, and KnownAt the last recorded time.
 	AsOf, KnownAt *time.Time
+	// UpToSeq is the last event that counts, unless it is 0.
+	UpToSeq int64
 }
 
 // Vessels returns every vessel that the ledger has named, in the order of their ids.
@@ -42,7 +44,7 @@ func (s *Store) Vessels() ([]Vessel, error) {
 func (s *Store) Holdings(scope Scope) ([]Holding, error) {
 	scan := func(rows *sql.Rows, h *Holding) error { return rows.Scan(&h.VesselID, &h.LotID, &h.Lot, &h.Volume) }
 	return ask(s, func(f *file) ([]Holding, error) {
-		where, args := "seq <= ? AND event_us <= ? AND recorded_us <= ?", []any{s.head.Seq, limit(scope.AsOf), limit(scope.KnownAt)}
+		where, args := "seq <= ? AND event_us <= ? AND recorded_us <= ?", []any{s.upTo(scope.UpToSeq), limit(scope.AsOf), limit(scope.KnownAt)}
 		if scope.VesselID != "" {
 			where, args = where+" AND vessel_id = ?", append(args, scope.VesselID)
 		}

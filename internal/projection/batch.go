@@ -42,8 +42,9 @@ type subjectKey struct {
 }
 
 type subject struct {
-	name, class        string
-	removed, described bool
+	name, class string
+	removed     bool
+	described   int64
 }
 
 func newBatch(f *file, at position) *batch {
@@ -57,7 +58,7 @@ func (b *batch) add(stored sink.Stored) error {
 	}
 	b.at.offset, b.at.firstID = stored.Offset, cmp.Or(b.at.firstID, e.ID)
 
-	b.exec("INSERT INTO events VALUES (?, ?)", e.Seq, stored.Data)
+	b.exec("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", e.Seq, e.EventTime.UnixMicro(), e.RecordedTime.UnixMicro(), string(e.Kind), len(e.Postings) > 0, stored.Data)
 	b.addPostings(&e)
 	b.addCitations(&e)
 	if e.Reverses != nil {
@@ -69,7 +70,9 @@ func (b *batch) add(stored sink.Stored) error {
 		b.name(ledger.SubjectVessel, r.VesselID, r.Vessel)
 	}
 	if s := e.Subject; s != nil {
-		b.subjects[subjectKey{s.Type, s.ID}] = subject{name: cmp.Or(s.Name, s.ID), class: s.Class, removed: s.Removed, described: true}
+		b.subjects[subjectKey{s.Type, s.ID}] = subject{name: cmp.Or(s.Name, s.ID), class: s.Class, removed: s.Removed, described: e.Seq}
+		b.exec("INSERT INTO descriptions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", e.Seq, e.EventTime.UnixMicro(),
+			string(s.Type), s.ID, cmp.Or(s.Name, s.ID), s.Class, s.Removed, (*int64)(s.Capacity), s.Alcohol, attributesJSON(s.Attributes))
 	}
 	if b.failed == nil && (b.count >= batchPostings || time.Since(b.began) > batchTime) {
 		return errRoundOver
@@ -104,7 +107,7 @@ func (b *batch) addCitations(e *ledger.Event) {
 
 // name notes what an event called a vessel or lot. It counts until a describe does.
 func (b *batch) name(kind ledger.SubjectType, id, name string) {
-	if key := (subjectKey{kind, id}); id != "" && !b.subjects[key].described {
+	if key := (subjectKey{kind, id}); id != "" && b.subjects[key].described == 0 {
 		b.subjects[key] = subject{name: cmp.Or(name, id)}
 	}
 }

@@ -1,7 +1,7 @@
 package projection
 
 // formatVersion is raised with any change to the tables or to what fills them.
-const formatVersion = 1
+const formatVersion = 2
 
 // Times are microseconds since 1970, and volumes millilitres at 20 °C.
 const tables = `
@@ -12,7 +12,12 @@ CREATE TABLE position (
 );
 INSERT INTO position VALUES (0, zeroblob(32), 0, 0, '');
 
-CREATE TABLE events (seq INTEGER PRIMARY KEY, data BLOB NOT NULL);
+CREATE TABLE events (
+	seq INTEGER PRIMARY KEY, event_us INTEGER NOT NULL, recorded_us INTEGER NOT NULL,
+	kind TEXT NOT NULL, moving INTEGER NOT NULL, data BLOB NOT NULL
+);
+CREATE INDEX events_by_time ON events (event_us);
+CREATE INDEX events_by_kind ON events (kind);
 
 -- Vessel postings. The table is its own covering index: a balance reads it once
 -- in order, and one vessel's rows lie together.
@@ -24,7 +29,15 @@ CREATE TABLE postings (
 
 CREATE TABLE readings (vessel_id TEXT, seq INTEGER, PRIMARY KEY (vessel_id, seq)) WITHOUT ROWID;
 
+-- What each describe said. The attributes are a JSON array of names and values.
+CREATE TABLE descriptions (
+	seq INTEGER PRIMARY KEY, event_us INTEGER NOT NULL, type TEXT NOT NULL, id TEXT NOT NULL,
+	name TEXT NOT NULL, class TEXT NOT NULL, removed INTEGER NOT NULL,
+	capacity_ml INTEGER, alcohol REAL, attributes TEXT
+);
+
 -- Vessels and lots as last described or, until they are, as last named.
+-- described is the seq of that description, or 0.
 CREATE TABLE subjects (
 	type TEXT, id TEXT, name TEXT NOT NULL, class TEXT NOT NULL,
 	removed INTEGER NOT NULL, described INTEGER NOT NULL,

@@ -39,6 +39,15 @@ func (s *Store) Head() ledger.Head {
 	return s.head
 }
 
+// upTo is the last event to answer from: the head, or seq if that is set and
+// earlier. The file may be further on, since other processes write to it too.
+func (s *Store) upTo(seq int64) int64 {
+	if seq == 0 {
+		return s.head.Seq
+	}
+	return min(seq, s.head.Seq)
+}
+
 // Close releases the file.
 func (s *Store) Close() error {
 	s.mu.Lock()

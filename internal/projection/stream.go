@@ -1,0 +1,130 @@
+package projection
+
+import (
+	"database/sql"
+	"math"
+	"time"
+
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// pageEvents is how many events a stream reads at a time. Between pages it holds
+// no lock and no transaction, so its caller may take long and ask the Store more.
+const pageEvents = 256
+
+// Query chooses events. The zero Query takes all.
+type Query struct {
+	// After and Until bound the event time: later than After, and no later than Until.
+	After, Until *time.Time
+	// UpToSeq, unless it is 0, and KnownAt turn the ledger back to that event and
+	// that recorded time. An [Entry] then knows of no later reversal.
+	UpToSeq int64
+	KnownAt *time.Time
+	// Standing leaves out reversals, and the events that they undid.
+	Standing bool
+	// Moving leaves out events without postings.
+	Moving bool
+}
+
+// Each gives the chosen events by event time and then seq, and stops at the
+// first error of each, which may call the Store.
+func (s *Store) Each(q Query, each func(Entry) error) error {
+	known, err := ask(s, func(f *file) (int64, error) { return f.known(s.upTo(q.UpToSeq), q.KnownAt) })
+	if err != nil {
+		return err
+	}
+	// The next page begins after this time and seq. The rest of that moment is
+	// asked for apart, or SQLite would go through all of it for every page.
+	at, seq := int64(math.MinInt64), int64(math.MaxInt64)
+	if q.After != nil {
+		at = q.After.UnixMicro()
+	}
+	const chosen = `SELECT e.seq, data, coalesce(reversed_by, 0) FROM events e INDEXED BY events_by_time
+		LEFT JOIN reversals r ON r.seq = e.seq AND reversed_by <= ?4
+		WHERE event_us <= ?3 AND +e.seq <= ?4 AND NOT (?5 AND (kind = 'reversal' OR reversed_by IS NOT NULL)) AND (moving OR NOT ?6) AND `
+	return s.stream(each, func(f *file, last *Entry) ([]Entry, error) {
+		if last != nil {
+			at, seq = last.EventTime.UnixMicro(), last.Seq
+		}
+		page := func(where string, size int) ([]Entry, error) {
+			return collect(f, scanEntry, chosen+where+" ORDER BY event_us, e.seq LIMIT ?7", at, seq, limit(q.Until), known, q.Standing, q.Moving, size)
+		}
+		rest, err := page("event_us = ?1 AND e.seq > ?2", pageEvents)
+		if err != nil {
+			return nil, err
+		}
+		later, err := page("event_us > ?1", pageEvents-len(rest))
+		return append(rest, later...), err
+	})
+}
+
+// Since gives the events after seq, in the ledger's order, as [Store.Each] does.
+func (s *Store) Since(seq int64, each func(Entry) error) error {
+	head := s.Head().Seq
+	return s.stream(each, func(f *file, last *Entry) ([]Entry, error) {
+		if last != nil {
+			seq = last.Seq
+		}
+		return collect(f, scanEntry, `SELECT e.seq, data, coalesce(reversed_by, 0) FROM events e
+			LEFT JOIN reversals r ON r.seq = e.seq AND reversed_by <= ?2
+			WHERE e.seq > ?1 AND e.seq <= ?2 ORDER BY e.seq LIMIT ?3`, seq, head, pageEvents)
+	})
+}
+
+// OfKind returns all events of a rare kind, such as close, in the ledger's order.
+func (s *Store) OfKind(kind ledger.Kind) ([]Entry, error) {
+	return ask(s, func(f *file) ([]Entry, error) {
+		return collect(f, scanEntry, `SELECT e.seq, data, coalesce(reversed_by, 0) FROM events e
+			LEFT JOIN reversals r ON r.seq = e.seq AND reversed_by <= ?2
+			WHERE kind = ?1 AND e.seq <= ?2 ORDER BY e.seq`, string(kind), s.head.Seq)
+	})
+}
+
+// stream gives the entries of page after page. Each page follows last, which is nil for the first.
+func (s *Store) stream(each func(Entry) error, page func(f *file, last *Entry) ([]Entry, error)) error {
+	for last := (*Entry)(nil); ; {
+		entries, err := ask(s, func(f *file) ([]Entry, error) { return page(f, last) })
+		if err != nil {
+			return err
+		}
+		for _, entry := range entries {
+			if err := each(entry); err != nil {
+				return err
+			}
+		}
+		if len(entries) < pageEvents {
+			return nil
+		}
+		last = &entries[pageEvents-1]
+	}
+}
+
+// SeqAt returns the last event that had been recorded by a time, or 0 if none had.
+func (s *Store) SeqAt(recorded time.Time) (int64, error) {
+	return ask(s, func(f *file) (int64, error) { return f.known(s.head.Seq, &recorded) })
+}
+
+// known returns the last event up to upTo that had been recorded by a time, if
+// one is given. Recorded times never go backwards, so it can search by halves.
+func (f *file) known(upTo int64, at *time.Time) (int64, error) {
+	if at == nil {
+		return upTo, nil
+	}
+	scan := func(rows *sql.Rows, recorded *int64) error { return rows.Scan(recorded) }
+	low, high := int64(0), upTo
+	for low < high {
+		middle := (low + high + 1) / 2
+		recorded, err := collect(f, scan, "SELECT recorded_us FROM events WHERE seq = ?", middle)
+		switch {
+		case err != nil:
+			return 0, err
+		case len(recorded) == 0:
+			return 0, errDamaged
+		case recorded[0] <= at.UnixMicro():
+			low = middle
+		default:
+			high = middle - 1
+		}
+	}
+	return low, nil
+}
