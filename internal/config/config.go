@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/limits"
 	"github.com/cellarledger/cellarledger/translate"
 )
 
@@ -22,6 +23,8 @@ type Config struct {
 	Location *time.Location
 	Mapping  translate.Mapping
 	Source   Source
+	// Limits is the built-in table, with the file's changes.
+	Limits limits.Table
 
 	ledger ledgerSettings
 	// file is the name for messages, and dir the absolute folder of that file.
@@ -52,6 +55,7 @@ func Parse(name string, data []byte) (*Config, error) {
 		Location: time.UTC,
 		Mapping:  translate.Mapping{Pairing: translate.Pairing{Window: 5 * time.Second, Tolerance: 0.02}},
 		Source:   Source{CompareEvery: time.Hour},
+		Limits:   limits.Default(),
 		file:     name,
 		dir:      dir,
 	}
@@ -76,6 +80,7 @@ func (c *Config) read(root *node) error {
 		"opening_at": later(&openingAt),
 		"source":     c.Source.reader(),
 		"ledger":     c.ledgerReader(),
+		"limits":     limitsReader(&c.Limits),
 	})(root)
 	if err != nil {
 		return err

@@ -27,7 +27,10 @@ func Last(text string, zone *time.Location) (time.Time, error) {
 
 const dateLayout = "2006-1-2"
 
-var yearLast = regexp.MustCompile(`^\d{1,2}[./-]\d{1,2}[./-](\d\d|\d{4})\b`)
+var (
+	yearLast    = regexp.MustCompile(`^\d{1,2}[./-]\d{1,2}[./-](\d\d|\d{4})\b`)
+	errYearLast = errors.New("is ambiguous, as countries order day and month differently: write year-month-day, such as 2026-03-31")
+)
 
 func dayStart(day time.Time, zone *time.Location) time.Time {
 	start := inZone(day, zone)
@@ -51,7 +54,7 @@ func moment(text string, zone *time.Location) (time.Time, error) {
 		}
 	}
 	if yearLast.MatchString(strings.Replace(text, "T", " ", 1)) {
-		return time.Time{}, errors.New("is ambiguous, as countries order day and month differently: write year-month-day, such as 2026-03-31")
+		return time.Time{}, errYearLast
 	}
 	return time.Time{}, errors.New("is not a date: write one such as 2026-03-31, 2026-03-31T14:30 or 2026-03-31T12:30:00Z")
 }
