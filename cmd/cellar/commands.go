@@ -5,8 +5,12 @@ import "github.com/spf13/cobra"
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.demoCommand(),
+		a.initCommand(),
+		a.doctorCommand(),
 		a.runCommand(),
+		a.statusCommand(),
 		a.resyncCommand(),
+		a.detachCommand(),
 		a.eventsCommand(),
 		a.balanceCommand(),
 		a.historyCommand(),

@@ -1,0 +1,139 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/bridge"
+	"github.com/cellarledger/cellarledger/internal/config"
+	"github.com/cellarledger/cellarledger/internal/render"
+)
+
+func (a *app) doctorCommand() *cobra.Command {
+	var format formatFlags
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check the configuration, the source and the log, and print each fix",
+		Long: `Check the configuration, the log, the mapping, and the source's settings, rights
+and keys. Each finding comes with the SQL or the setting that mends it. It changes
+nothing, and may be run beside the bridge. The exit status is 1 if a check fails.`,
+		Args:              arguments(0, 0),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			var e examination
+			e.examine(cmd.Context(), a.configPath)
+			if err := cmd.Context().Err(); err != nil {
+				return err
+			}
+			if err := (render.Output{To: a.stdout, Format: format.format()}).Checks(e.checks); err != nil && !readerLeft(err) {
+				return err
+			}
+			if failed := e.count(capture.Fail); failed > 0 {
+				return fmt.Errorf("%s failed: apply each fix, and run `cellar doctor` again", render.Count(failed, "check"))
+			}
+			a.say("No check failed, with %s. `cellar run` can follow this source.", render.Count(e.count(capture.Warn), "warning"))
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&format.json, "json", false, "print a JSON object for each check")
+	return cmd
+}
+
+// An examination is the checks of one visit to the doctor.
+type examination struct{ checks []capture.Check }
+
+// record adds a check that has failed if err is not nil, and reports whether it passed.
+// An error names its own fix.
+func (e *examination) record(topic string, err error, passed string) bool {
+	check := capture.Check{Topic: topic, Verdict: capture.Pass, Found: passed}
+	if err != nil {
+		check.Verdict, check.Found = capture.Fail, err.Error()
+	}
+	e.checks = append(e.checks, check)
+	return err == nil
+}
+
+func (e *examination) count(verdict capture.Verdict) (n int) {
+	for _, check := range e.checks {
+		if check.Verdict == verdict {
+			n++
+		}
+	}
+	return n
+}
+
+func (e *examination) examine(ctx context.Context, configPath string) {
+	cfg, err := config.Load(configPath)
+	if e.record("configuration", err, configPath+" is valid") {
+		e.source(ctx, cfg, e.log(ctx, cfg))
+	}
+}
+
+// source checks the mapping and the server. Without a saved state, it goes on as if
+// the ledger had not begun.
+func (e *examination) source(ctx context.Context, cfg *config.Config, saved *bridge.Saved) {
+	unread := saved == nil
+	if unread {
+		saved = &bridge.Saved{}
+	}
+	source, err := cfg.OpenSource(capture.Options{Ledger: saved.Ledger})
+	if err == nil {
+		defer source.Close()
+		_, err = source.Tables(ctx)
+	}
+	if !e.record("source", err, cfg.SourceName()+" answers") {
+		return
+	}
+
+	tables, at := e.mapping(ctx, cfg, source, saved)
+	health, err := source.Check(ctx, tables, at)
+	if !e.record("server", err, health.Server) {
+		return
+	}
+	for _, check := range health.Checks {
+		switch {
+		case check.Topic == capture.TopicLogCap:
+			check = judgeLogCap(check, cfg.Source.AcceptUncappedLog)
+		case check.Topic == topicOtherLedgers && unread:
+			continue // The ledger's own slot would look like another's.
+		}
+		e.checks = append(e.checks, check)
+	}
+}
+
+const topicOtherLedgers = "other ledgers"
+
+// mapping returns the tables to check, and the checkpoint if it is one of those tables.
+func (e *examination) mapping(ctx context.Context, cfg *config.Config, source capture.Source, saved *bridge.Saved) ([]capture.Selection, capture.Checkpoint) {
+	plan, err := bridge.Prepare(ctx, cfg, source)
+	if err != nil {
+		e.record("mapping", err, "")
+		return nil, capture.Checkpoint{}
+	}
+	var names []string
+	for _, table := range plan.Selections() {
+		names = append(names, table.Table)
+	}
+	slices.Sort(names)
+	if !e.record("mapping", plan.Fits(saved), "it fits the tables "+strings.Join(names, ", ")) {
+		return plan.Selections(), capture.Checkpoint{}
+	}
+	return plan.Selections(), saved.Checkpoint
+}
+
+// judgeLogCap makes an uncapped log a failure, or only a warning where that is accepted.
+func judgeLogCap(check capture.Check, accepted bool) capture.Check {
+	switch {
+	case check.Verdict == capture.Pass:
+	case accepted:
+		check.Verdict, check.Found = capture.Warn, check.Found+"; the configuration accepts that"
+	default:
+		check.Verdict, check.Fix = capture.Fail, check.Fix+"\nor accept the risk, with `accept_uncapped_log: true` under `source`"
+	}
+	return check
+}

@@ -1,0 +1,150 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/bridge"
+	"github.com/cellarledger/cellarledger/internal/config"
+	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/translate"
+)
+
+const (
+	// askWithin is how long status waits for a source.
+	askWithin = 15 * time.Second
+	// keepingUp is more than the time between the commits of a bridge that has no backlog.
+	keepingUp = 5 * time.Second
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	var format formatFlags
+	cmd := &cobra.Command{
+		Use:   "status",
+		Short: "Show the ledger's head, its writer, the lag behind the source and open findings",
+		Long: `Show the ledger's head, who is writing it, how far it is behind the source, how
+much log the source keeps for it, and the open findings. The lag is the age of the
+oldest change that waits to be read, so a quiet cellar has none. If the source
+cannot be asked, it says so and shows the rest.`,
+		Args:              arguments(0, 0),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.withSite(func(s site) error {
+				saved, err := bridge.Load(cmd.Context(), s.log)
+				if err != nil {
+					return err
+				}
+				standing := standingOf(s.config, saved)
+				ctx, cancel := context.WithTimeout(cmd.Context(), askWithin)
+				defer cancel()
+				if err := askSource(ctx, s, saved, &standing); cmd.Context().Err() != nil {
+					return cmd.Context().Err()
+				} else if ctx.Err() != nil {
+					standing.Problems = append(standing.Problems, "the source did not answer within "+askWithin.String())
+				} else if err != nil {
+					standing.Problems = append(standing.Problems, err.Error())
+				}
+				return a.output(s, format.format()).Standing(standing)
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&format.json, "json", false, "print one JSON object")
+	return cmd
+}
+
+// standingOf is what the log alone can say.
+func standingOf(cfg *config.Config, saved *bridge.Saved) render.Standing {
+	known := func(t time.Time) *time.Time {
+		if t.IsZero() {
+			return nil
+		}
+		return new(t.UTC())
+	}
+	s := render.Standing{
+		Site: cfg.Site, Log: cfg.LogName(), Seq: saved.Head.Seq, Recorded: known(saved.Head.RecordedTime),
+		Writer: saved.Claim.Holder, Alive: saved.Claim.Alive(time.Now()), Renewed: known(saved.Claim.Renewed),
+		Source: cfg.SourceName(), Problems: []string{}, Position: saved.Checkpoint.Position,
+		Compared: known(saved.Compared), Findings: map[translate.FindingKind]int{},
+	}
+	if s.Seq > 0 {
+		s.Hash = &saved.Head.Hash
+	}
+	for _, f := range saved.Findings {
+		s.Findings[f.Kind]++
+	}
+	return s
+}
+
+// askSource fills in as much as the source says before any error.
+func askSource(ctx context.Context, s site, saved *bridge.Saved, standing *render.Standing) error {
+	source, err := s.config.OpenSource(capture.Options{Ledger: saved.Ledger, GiveUp: true})
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	plan, mappingErr := bridge.Prepare(ctx, s.config, source)
+	if mappingErr == nil {
+		mappingErr = plan.Fits(saved)
+	} else if _, misconfigured := errors.AsType[*config.Error](mappingErr); !misconfigured {
+		return mappingErr
+	}
+	// Under a wrong mapping there is no lag to tell, but the retained log matters all the more.
+	var tables []capture.Selection
+	var at capture.Checkpoint
+	if mappingErr == nil {
+		tables, at = plan.Selections(), saved.Checkpoint
+	}
+	health, err := source.Check(ctx, tables, at)
+	if err != nil {
+		return err
+	}
+	standing.Server, standing.RetainedBytes = health.Server, &health.RetainedBytes
+	for _, check := range health.Checks {
+		if check.Verdict == capture.Fail && check.Topic != capture.TopicLogCap {
+			standing.Problems = append(standing.Problems, check.Found+"; `cellar doctor` gives the fix")
+		}
+	}
+	if health.BehindBytes < 0 {
+		return mappingErr
+	}
+
+	standing.LagBytes = &health.BehindBytes
+	var lag time.Duration
+	if health.BehindBytes > 0 && (!standing.Alive || time.Since(saved.SourceTime) > keepingUp) {
+		if lag, err = oldestUnread(ctx, s, source, tables); err != nil {
+			return err
+		}
+	}
+	standing.LagSeconds = new(lag.Seconds())
+	return nil
+}
+
+// oldestUnread returns the age of the first change after the ledger's position, or 0.
+// Only the log itself can tell: most of it may be about other tables and databases.
+func oldestUnread(ctx context.Context, s site, source capture.Source, tables []capture.Selection) (age time.Duration, err error) {
+	found, changed := errors.New("found"), false
+	err = source.Audit(ctx, tables, capture.Auditor{
+		From: func(ctx context.Context) (capture.Checkpoint, error) {
+			saved, err := bridge.Load(ctx, s.log)
+			if err != nil {
+				return capture.Checkpoint{}, err
+			}
+			return saved.Checkpoint, nil
+		},
+		Backlog: func(batch capture.Batch) error {
+			if changed = changed || len(batch.Changes) > 0; !changed || batch.More {
+				return nil
+			}
+			age = max(time.Since(batch.Time), time.Millisecond) // The source's clock may be ahead.
+			return found
+		},
+	})
+	if errors.Is(err, found) {
+		return age, nil
+	}
+	return 0, err
+}

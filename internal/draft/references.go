@@ -1,0 +1,86 @@
+package draft
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cellarledger/cellarledger/capture"
+)
+
+// findReferences gives each column its target. It goes by names and values, as
+// many apps declare no foreign keys.
+func findReferences(tables []*table) {
+	var targets []*column
+	for _, t := range tables {
+		if t.key != nil {
+			targets = append(targets, t.key)
+		}
+		// Vessels and lots are also referred to by what is painted on them.
+		if label := t.label(); label != nil && label != t.key && label.unique() && t.words.has(vesselWords, lotWords) {
+			targets = append(targets, label)
+		}
+	}
+	for _, t := range tables {
+		for _, c := range t.where(mayRefer) {
+			c.target = best(targets, func(target *column) float64 { return c.refersTo(target) - 2.5 })
+		}
+	}
+}
+
+func mayRefer(c *column) bool {
+	if c.typ != capture.Number && !c.isText() {
+		return false
+	}
+	return c.words.has(keyWords) || !soundsLikeVolume(c) && !c.words.has(capacityWords, otherFigureWords, temperatureWords, noteWords, nameWords) ||
+		c.isText() && c.words.has(vesselWords)
+}
+
+// refersTo scores the evidence that a column holds values of another.
+func (c *column) refersTo(target *column) float64 {
+	other := target.table
+	if other == c.table || c.typ != target.typ {
+		return 0
+	}
+	// A key refers to another only where a table adds columns to that one's rows.
+	if c == c.table.key && (!c.words.covers(other.words) || c.words.covers(c.table.words)) {
+		return 0
+	}
+	found := c.share(func(value string) bool { return target.counts[value] > 0 })
+	// Many apps write 0 for none.
+	if real := len(c.counts) - min(1, c.counts["0"]); real > 0 && other.complete && found*float64(len(c.counts)) < float64(real)/2 {
+		return 0
+	}
+	// Small numbers fit any key, and text hardly ever does by chance.
+	byValues := points(found >= 0.5, 1) + points(found >= 0.8 && c.isText() && target.share(isNumber) < 1, 2)
+	return c.namesTable(target) + byValues - points(other.words.has(asideWords), 1) - points(target != other.key, 0.1)
+}
+
+// namesTable scores how well a column's name fits the table of a target.
+func (c *column) namesTable(target *column) float64 {
+	other, subject := target.table.words, c.words.without(keyWords, fromWords, toWords)
+	alike := func(v vocabulary) bool { return subject.has(v) && len(other.without(v)) == 0 }
+	switch {
+	case subject.has(classWords) && !other.has(classWords):
+		return -3 // tank_type is no tank
+	case subject.covers(other):
+		return 3 + float64(len(other))/10
+	case strings.EqualFold(c.name, target.name) && len(phraseOf(c.name).without(keyWords, nameWords)) > 0:
+		return 3
+	case other.covers(subject) && (slices.Concat(c.table.words, subject).covers(other) || other.has(logWords) && subject.has(classWords)):
+		return 2.9 // type_id of tanks, to tank_types
+	case alike(vesselWords), alike(lotWords), alike(personWords), alike(unitWords):
+		return 2.6
+	case other.covers(subject):
+		return 2
+	case len(other) > 0 && slices.ContainsFunc(subject, func(word string) bool { return len(word) >= 3 && strings.HasPrefix(other[0], word) }):
+		return 2 // an abbreviation
+	case len(subject) == 0 && c.words.has(fromWords, toWords) && len(other) > 0 && len(other.without(vesselWords)) == 0:
+		return 2.6
+	}
+	return 0
+}
+
+// refersToOne returns a test for the columns that refer to any of these tables.
+func refersToOne(tables ...*table) test {
+	return func(c *column) bool { return c.target != nil && slices.Contains(tables, c.target.table) }
+}

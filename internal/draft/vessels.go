@@ -1,0 +1,157 @@
+package draft
+
+import (
+	"cmp"
+	"slices"
+)
+
+// findVessels returns the tables that list vessels.
+func findVessels(tables []*table) []*table {
+	scores := map[*table]float64{}
+	for _, t := range tables {
+		scores[t] = vesselScore(t, tables)
+	}
+	likely := slices.DeleteFunc(slices.Clone(tables), func(t *table) bool { return scores[t] < 3 })
+	// Of two that are linked, one is only about the other, as a cleaning or a room is.
+	outdone := func(t *table) bool {
+		return slices.ContainsFunc(likely, func(other *table) bool {
+			return t.first(refersToOne(other)) != nil && scores[other] >= scores[t] ||
+				other.first(refersToOne(t)) != nil && scores[other] > scores[t]
+		})
+	}
+	return slices.DeleteFunc(slices.Clone(likely), func(t *table) bool { return len(t.words.without(vesselWords)) > 0 && outdone(t) })
+}
+
+func vesselScore(t *table, tables []*table) float64 {
+	if t.words.has(classWords, logWords, sensorWords, holdWords, asideWords, personWords, bottlesWords, stateWords) || t.key == nil && t.label() == nil {
+		return 0
+	}
+	calledVessel := slices.ContainsFunc(tables, func(other *table) bool { return other.first(refersToOne(t), named(vesselWords)) != nil })
+	return points(t.words.has(vesselWords), 3) + points(t.words.has(placeWords), 1) + points(capacityOf(t) != nil, 2) +
+		points(t.first(namesVessels) != nil, 2) + points(calledVessel, 2) - points(t.words.has(lotWords) && !t.words.has(vesselWords), 3)
+}
+
+// capacityOf returns the column that says how much a vessel takes: by its name, or
+// because another volume of the same row is never above it.
+func capacityOf(t *table) *column {
+	if c := t.first((*column).isFigure, named(capacityWords), not(named(temperatureWords, otherFigureWords))); c != nil {
+		return c
+	}
+	candidate := isVolume
+	if t.first(isVolume) == nil && (t.words.has(vesselWords) || t.first(namesVessels) != nil) {
+		candidate = isMeasure
+	}
+	return t.first(candidate, not(named(currentWords)), neverEmpty, func(c *column) bool {
+		return t.first(candidate, func(other *column) bool { return other.staysBelow(c) && fillsMuchOf(other, c) }) != nil
+	})
+}
+
+// namesVessels reports whether a column holds the likes of "Tank 4" or "barrel", as
+// the row's own name or class.
+func namesVessels(c *column) bool {
+	return c.target == nil && !c.words.has(vesselWords) && c.says(vesselWords) >= 0.5
+}
+
+func neverEmpty(c *column) bool {
+	return c.table.rows > 0 && c.counts["0"] == 0 && !slices.Contains(c.values, "")
+}
+
+// staysBelow reports whether a column is below another in some rows, and above it in
+// hardly any: every cellar has the odd tank that is overfull on paper.
+func (c *column) staysBelow(limit *column) bool {
+	below, above := 0, 0
+	for i, value := range c.values {
+		n, known := number(value)
+		if most, ok := number(limit.values[i]); ok && known && n < most {
+			below++
+		} else if ok && known && n > most {
+			above++
+		}
+	}
+	return below > 10*above
+}
+
+// classOf returns what tells a tank from a barrel.
+func classOf(t *table) field {
+	label := t.label()
+	return spelledOut(best(t.columns, func(c *column) float64 {
+		if c == label || c == t.key || c.words.has(lotWords, noteWords, nameWords) || !spelledOut(c).isText() {
+			return 0
+		}
+		return points(c.words.has(classWords), 2) + points(!c.unique(), 2*spelledOut(c).says(vesselWords)) - 0.9
+	}))
+}
+
+// tableClass is the class of every vessel of a table that has no column for it.
+func tableClass(t *table) string {
+	switch {
+	case t.words.has(barrelWords):
+		return "barrel"
+	case t.words.has(fermenterWords):
+		return "fermenter"
+	}
+	return "tank"
+}
+
+// class returns a vessel table's column for the class, or else a constant, if that
+// tells its vessels from others.
+func (c *cellar) class(t *table) (f field, constant string) {
+	if t.words.has(barrelWords) {
+		return field{}, tableClass(t)
+	}
+	if f = classOf(t); f.column == nil && len(c.vessels) > 1 {
+		constant = tableClass(t)
+	}
+	return f, constant
+}
+
+func (c *cellar) vesselEntry(t *table) *entry {
+	e := c.subjectEntry(t)
+	class, constant := c.class(t)
+	e.field("class", class)
+	e.constant("class", constant)
+
+	capacity := capacityOf(t)
+	if capacity == nil && !c.stores(t) {
+		capacity = t.first(isVolume, not(named(currentWords)), neverEmpty)
+	}
+	if capacity != nil {
+		e.field("capacity", own(capacity))
+		c.measure(e, own(capacity))
+	}
+	e.filter(t, deletions)
+	return e
+}
+
+// subjectEntry begins the entry of a table of vessels or lots.
+func (c *cellar) subjectEntry(t *table) *entry {
+	e := &entry{}
+	e.text("table", t.name)
+	if key := c.identity(t); key != nil && key != t.key {
+		e.text("key", key.name)
+		e.remark("other tables refer to it by this column")
+	}
+	label := t.label()
+	if label == nil {
+		e.field("name", own(c.identity(t)))
+		e.doubt("No column of %s looks like a name, so its rows go by their keys.", t.name)
+		return e
+	}
+	e.field("name", own(label))
+	if others := t.where((*column).isText, (*column).unique, named(nameWords, codeWords), func(c *column) bool { return c != label && c.target == nil }); len(others) > 0 {
+		e.remark("or " + columnNames(others))
+	}
+	return e
+}
+
+// identity returns the column by which the mapping refers to a table's rows: the one
+// that the volumes use, or else the one that most references do.
+func (c *cellar) identity(t *table) *column {
+	votes := map[*column]float64{}
+	for _, other := range c.tables {
+		for _, reference := range other.where(refersToOne(t)) {
+			votes[reference.target] += 1 + points(c.stores(other), 100)
+		}
+	}
+	return cmp.Or(best(t.columns, func(c *column) float64 { return votes[c] + points(c == t.key, 0.5) }), t.label())
+}

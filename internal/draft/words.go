@@ -1,0 +1,157 @@
+package draft
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// A vocabulary is the words for one idea, folded.
+type vocabulary map[string]bool
+
+// dictionary has the words of every vocabulary. Compounds are made of these.
+var dictionary = vocabulary{}
+
+func terms(list string, also ...vocabulary) vocabulary {
+	v := vocabulary{}
+	for word := range strings.FieldsSeq(list) {
+		v[fold(word)], dictionary[fold(word)] = true, true
+	}
+	for _, other := range also {
+		maps.Copy(v, other)
+	}
+	return v
+}
+
+// A phrase is a name or a code as plain words: "tblZielTanks" is tbl, ziel, tank.
+type phrase []string
+
+// has reports whether the phrase has a word of any of the vocabularies. Two words
+// in a row also count as one, as in on_hand.
+func (p phrase) has(vocabularies ...vocabulary) bool {
+	for i, word := range p {
+		for _, v := range vocabularies {
+			if v[word] || i > 0 && v[p[i-1]+word] {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (p phrase) without(vocabularies ...vocabulary) phrase {
+	return slices.DeleteFunc(slices.Clone(p), func(word string) bool { return phrase{word}.has(vocabularies...) })
+}
+
+// covers reports whether the phrase has every word of another, in any number.
+func (p phrase) covers(other phrase) bool {
+	return len(other) > 0 && !slices.ContainsFunc(other, func(word string) bool {
+		return !slices.ContainsFunc(p, func(own string) bool {
+			return slices.Contains(singulars(word), own) || slices.Contains(singulars(own), word)
+		})
+	})
+}
+
+// longestWord keeps a run of letters that is no word from being searched for words.
+const longestWord = 40
+
+func phraseOf(name string) (p phrase) {
+	for _, word := range tokens(name) {
+		switch word = fold(word); {
+		case len(word) > longestWord:
+			p = append(p, word)
+		case stem(word) != "":
+			p = append(p, stem(word))
+		default:
+			p = append(p, compound(strings.TrimRight(word, "0123456789"))...)
+		}
+	}
+	return p
+}
+
+var (
+	humpedUnit = regexp.MustCompile(`(^|\PL)([hm])L($|\PL)`)
+	hump       = regexp.MustCompile(`(\p{Ll})(\p{Lu})|(\p{Lu})(\p{Lu}\p{Ll})`)
+)
+
+// tokens cuts a name at punctuation and at the humps of camelCase, but for those of hL and mL.
+func tokens(name string) []string {
+	name = humpedUnit.ReplaceAllString(norm.NFC.String(name), "${1}${2}l${3}")
+	name = hump.ReplaceAllString(name, "$1$3 $2$4")
+	return strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+var umlauts = strings.NewReplacer("ß", "ss", "ae", "a", "oe", "o", "ue", "u")
+
+// fold makes Füll, fuell and FULL the same word.
+func fold(word string) string {
+	return umlauts.Replace(strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Mn, r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, norm.NFD.String(word)))
+}
+
+// inflections turn a folded plural or feminine into what a vocabulary has.
+var inflections = [][2]string{
+	{"s", ""}, {"es", ""}, {"ies", "y"}, {"x", ""}, {"e", ""}, {"n", ""}, {"en", ""}, {"er", ""},
+	{"i", "o"}, {"i", "e"}, {"i", "io"}, {"e", "a"}, {"he", "a"}, {"a", "o"}, {"os", "ao"}, {"is", "l"}, {"is", "il"},
+}
+
+// singulars returns a word and all that it might be a form of.
+func singulars(word string) []string {
+	forms := []string{word}
+	for _, ending := range inflections {
+		if root, ok := strings.CutSuffix(word, ending[0]); ok && len(root) >= 3 {
+			forms = append(forms, root+ending[1])
+		}
+	}
+	return forms
+}
+
+// stem returns the dictionary's form of a word, or nothing.
+func stem(word string) string {
+	for _, form := range singulars(word) {
+		if dictionary[form] {
+			return form
+		}
+	}
+	return ""
+}
+
+// compound takes apart a word such as zieltankid or edelstahltank. Its beginning
+// or its end may be unknown, if the word beside it is too long to be there by chance.
+func compound(word string) phrase {
+	if parts := knownParts(word); word == "" || slices.ContainsFunc(parts, func(part string) bool { return len(part) >= 3 }) {
+		return parts
+	}
+	for unknown := 3; unknown < len(word); unknown++ {
+		if parts := knownParts(word[unknown:]); parts != nil && len(parts[0]) >= 4 {
+			return append(phrase{word[:unknown]}, parts...)
+		}
+		if parts := knownParts(word[:len(word)-unknown]); parts != nil && len(parts[len(parts)-1]) >= 4 {
+			return append(parts, word[len(word)-unknown:])
+		}
+	}
+	return phrase{word}
+}
+
+// knownParts returns nil unless the word consists of the dictionary's words.
+func knownParts(word string) phrase {
+	if whole := stem(word); len(whole) >= 2 {
+		return phrase{whole}
+	}
+	for cut := len(word) - 2; cut >= 2; cut-- {
+		if first := stem(word[:cut]); first != "" {
+			if rest := knownParts(word[cut:]); rest != nil {
+				return append(phrase{first}, rest...)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,34 @@
+package draft
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+func TestNamesBecomeWords(t *testing.T) {
+	for name, want := range map[string]string{
+		"ZielTankID": "ziel tank id", "zieltankid": "ziel tank id", "Edelstahltanks": "edelstahl tank",
+		"FUELLMENGE": "fullmenge", "Füllmenge": "fullmenge", "Fässer": "fass", "volume_hL": "volume hl", "volumeHL": "volume hl",
+		"vasche": "vasca", "serbatoi": "serbatoio", "operações": "operacao", "tonéis": "tonel", "tonneaux": "tonneau",
+		"Volume (L)": "volume l", "tank2": "tank", "tolerance": "tolerance", "winery": "winery",
+	} {
+		if got := strings.Join(phraseOf(name), " "); got != want {
+			t.Errorf("%s is %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestCodesBecomeKinds(t *testing.T) {
+	for code, want := range map[string]ledger.Kind{
+		"XFER": ledger.KindTransfer, "Mise en bouteille": ledger.KindBottle, "transfer to bottling": ledger.KindTransfer,
+		"OUIL": ledger.KindTop, "Schönung": ledger.KindFine, "SO2": ignore, "PUMP_OVER": ignore,
+		"TRA": "", // a transfer, or a trasiego
+		"7":   "",
+	} {
+		if got := kindOf(code); got != want {
+			t.Errorf("%s is %q, want %q", code, got, want)
+		}
+	}
+}

@@ -1,0 +1,48 @@
+package render
+
+import (
+	"bufio"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// previewVessels is about as many as someone will hold against the app's screen.
+const previewVessels = 40
+
+// Preview prints the first of the vessels, and the total of all. Unless the app's
+// unit is the litre, it also gives each volume in that.
+func (o Output) Preview(vessels []projection.Vessel, holdings []projection.Holding, unit string, litresEach float64) error {
+	inUnit := func(v ledger.Volume) string {
+		if litresEach == 1 {
+			return ""
+		}
+		return grouped(strconv.FormatFloat(float64(v)/float64(ledger.Litre)/litresEach, 'f', 2, 64))
+	}
+	out := bufio.NewWriter(o.To)
+	t := newTable(out, []column{
+		{title: "VESSEL"}, {title: "CLASS", optional: true}, {title: "LITRES", right: true},
+		{title: unit, right: true, optional: true}, {title: "LOTS", optional: true},
+	})
+	balances, total := balancesOf(vessels, holdings)
+	shown := slices.Clone(balances)
+	if len(shown) > previewVessels {
+		shown = slices.DeleteFunc(shown, func(b balance) bool { return b.Volume == 0 })
+		shown = shown[:min(len(shown), previewVessels)]
+	}
+	rest := total
+	for _, b := range shown {
+		t.add([]string{b.Vessel, b.Class, Litres(b.Volume), inUnit(b.Volume), some(b.lotNames(true))})
+		rest -= b.Volume
+	}
+	if more := len(balances) - len(shown); more > 0 {
+		t.add([]string{fmt.Sprintf("%d more", more), "", Litres(rest), inUnit(rest), ""})
+	}
+	t.rule()
+	t.add([]string{"Total", "", Litres(total), inUnit(total), ""})
+	t.flush()
+	return out.Flush()
+}

@@ -1,0 +1,119 @@
+package render
+
+import (
+	"bufio"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate"
+)
+
+// Standing is how a site's bridge is doing. What is nil is not known, or has not happened.
+type Standing struct {
+	Site string `json:"site"`
+	Log  string `json:"log"`
+	// Seq is 0 while the ledger is empty.
+	Seq      int64        `json:"head_seq"`
+	Hash     *ledger.Hash `json:"head_hash"`
+	Recorded *time.Time   `json:"head_recorded_ts"`
+	// Writer is who holds the claim. It may have died, unless it is Alive.
+	Writer  string     `json:"writer"`
+	Alive   bool       `json:"writer_alive"`
+	Renewed *time.Time `json:"writer_seen_ts"`
+
+	Source string `json:"source"`
+	Server string `json:"server"`
+	// Problems say why the source could not be asked, or cannot be followed.
+	Problems []string `json:"problems"`
+	Position string   `json:"position"`
+	// LagBytes counts all of the server's log after the position. LagSeconds is the age
+	// of the oldest change of a mapped table in it, and 0 if there is none.
+	LagBytes      *int64   `json:"lag_bytes"`
+	LagSeconds    *float64 `json:"lag_seconds"`
+	RetainedBytes *int64   `json:"retained_bytes"`
+
+	Compared *time.Time                    `json:"compared_ts"`
+	Findings map[translate.FindingKind]int `json:"findings"`
+}
+
+// Standing prints a fact a line, or one JSON object.
+func (o Output) Standing(s Standing) error {
+	if o.Format == JSON {
+		return writeJSON(o.To, s)
+	}
+	out := bufio.NewWriter(o.To)
+	line := func(label, text string) { fmt.Fprintf(out, "%-12s  %s\n", label, Text(text)) }
+	line("site", s.Site)
+	line("ledger", s.Log)
+	if s.Hash == nil {
+		line("head", "no events yet")
+	} else {
+		line("head", fmt.Sprintf("event %d, recorded %s, hash %.16s", s.Seq, o.second(*s.Recorded), s.Hash))
+	}
+	switch {
+	case s.Alive:
+		line("writer", s.Writer)
+	case s.Writer != "":
+		line("writer", fmt.Sprintf("none: %s was last seen %s", s.Writer, o.second(*s.Renewed)))
+	default:
+		line("writer", "none: `cellar run` starts the bridge")
+	}
+	line("source", joined(", ", s.Source, s.Server))
+	for _, problem := range s.Problems {
+		line("problem", problem)
+	}
+	if s.Position == "" {
+		line("position", "none: the first `cellar run` takes a snapshot")
+		return out.Flush()
+	}
+	line("position", s.Position)
+	line("lag", s.lag())
+	line("retained log", byteSize(s.RetainedBytes))
+	if s.Compared == nil {
+		line("compared", "a comparison with the source is due")
+	} else {
+		line("compared", o.second(*s.Compared))
+	}
+	line("findings", s.findings())
+	return out.Flush()
+}
+
+func (s Standing) lag() string {
+	switch {
+	case s.LagBytes == nil:
+		return "unknown"
+	case s.LagSeconds == nil:
+		return byteSize(s.LagBytes) + " of log, of unknown age"
+	case *s.LagSeconds > 0:
+		age := time.Duration(*s.LagSeconds * float64(time.Second)).Round(100 * time.Millisecond)
+		return fmt.Sprintf("%s, in %s of log", age, byteSize(s.LagBytes))
+	}
+	return "none"
+}
+
+func (s Standing) findings() string {
+	if len(s.Findings) == 0 {
+		return "none open"
+	}
+	var counts []string
+	for _, kind := range slices.Sorted(maps.Keys(s.Findings)) {
+		counts = append(counts, fmt.Sprintf("%d %s", s.Findings[kind], spoken(kind)))
+	}
+	return strings.Join(counts, ", ") + "; `cellar review` lists them"
+}
+
+func byteSize(bytes *int64) string {
+	switch {
+	case bytes == nil:
+		return "unknown"
+	case *bytes < 1<<10:
+		return Count(*bytes, "byte")
+	case *bytes < 1<<20:
+		return fmt.Sprintf("%d kB", *bytes>>10)
+	}
+	return grouped(fmt.Sprint(*bytes>>20)) + " MB"
+}
