@@ -6,18 +6,12 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"time"
-
-	"github.com/cenkalti/backoff/v5"
 
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
 )
-
-// patience is how long a bridge that someone is waiting for waits for its log.
-const patience = time.Minute
 
 // Options say how to run the bridge.
 type Options struct {
@@ -35,6 +29,8 @@ type bridge struct {
 	log    sink.Log
 	plan   *Plan
 	claim  sink.Claim
+	// predecessor is the writer whose claim this one found, until it has taken that over.
+	predecessor string
 }
 
 // open opens the log and checks the mapping. That comes before the claim, so that
@@ -67,6 +63,7 @@ func (b *bridge) prepare(ctx context.Context, check func(*bridge, capture.Source
 	if err != nil {
 		return err
 	}
+	b.predecessor = saved.Claim.Writer
 	source, err := b.config.OpenSource(capture.Options{Ledger: saved.Ledger, Log: b.Log})
 	if err != nil {
 		return err
@@ -141,53 +138,6 @@ func (t *term) run(ctx context.Context) error {
 		t.Log.Info("stopped", "new_events", t.book.head.Seq-before, "head", t.book.head.Seq, "position", t.at.Position)
 	}
 	return err
-}
-
-// persist does some work as the writer, and again whenever the log has been away.
-// Meanwhile the source keeps the changes.
-func (b *bridge) persist(ctx context.Context, work func(*term) error) error {
-	for {
-		err := b.asWriter(ctx, work)
-		if errors.Is(err, sink.ErrUnavailable) && ctx.Err() == nil {
-			b.Log.Warn("waiting for the log; the source keeps the changes", "cause", err)
-			if err = b.awaitLog(ctx); err == nil {
-				b.Log.Info("the log is back")
-				continue
-			}
-		}
-		if errors.Is(err, sink.ErrFenced) {
-			return b.displaced(ctx)
-		}
-		return err
-	}
-}
-
-// awaitLog waits until the log answers. It reads the claim without fencing, as
-// another writer may have taken over in the meantime.
-func (b *bridge) awaitLog(ctx context.Context) error {
-	pause, began := backoff.NewExponentialBackOff(), time.Now()
-	pause.MaxInterval = 5 * time.Second
-	for {
-		select {
-		case <-time.After(pause.NextBackOff()):
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-		status, err := b.log.Status(ctx)
-		switch holder := status.Claim.Writer; {
-		case err == nil && holder != "" && holder != b.claim.Writer:
-			return sink.ErrFenced
-		case !errors.Is(err, sink.ErrUnavailable) || b.Once && time.Since(began) > patience:
-			return err
-		}
-	}
-}
-
-func (b *bridge) displaced(ctx context.Context) error {
-	if status, err := b.log.Status(ctx); err == nil && status.Claim.Holder != "" {
-		return fmt.Errorf("%w (%s), so this one stops; nothing is lost", sink.ErrFenced, status.Claim.Holder)
-	}
-	return fmt.Errorf("%w, so this one stops; nothing is lost, and `cellar run` takes it back", sink.ErrFenced)
 }
 
 // advise adds the way on to a capture gap.

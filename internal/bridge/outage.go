@@ -1,0 +1,88 @@
+package bridge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/cellarledger/cellarledger/sink"
+)
+
+// patience is how long a bridge that someone is waiting for waits for its log.
+const patience = time.Minute
+
+// outage is a spell without the log. It lasts until the bridge is the writer again,
+// because a log may answer readers and still refuse a writer.
+type outage struct {
+	began time.Time
+	pause *backoff.ExponentialBackOff
+	told  string // the cause that was last logged
+}
+
+func newOutage() *outage {
+	o := &outage{began: time.Now(), pause: backoff.NewExponentialBackOff()}
+	o.pause.MaxInterval = 5 * time.Second
+	return o
+}
+
+// persist does some work as the writer, and again whenever the log has been away.
+// Meanwhile the source keeps the changes.
+func (b *bridge) persist(ctx context.Context, work func(*term) error) error {
+	var away *outage
+	for {
+		err := b.asWriter(ctx, func(t *term) error {
+			if away != nil {
+				b.Log.Info("the log is back")
+			}
+			away, b.predecessor = nil, ""
+			return work(t)
+		})
+		if errors.Is(err, sink.ErrUnavailable) && ctx.Err() == nil {
+			if away == nil {
+				away = newOutage()
+			}
+			if err = b.awaitLog(ctx, away, err); err == nil {
+				continue
+			}
+		}
+		if errors.Is(err, sink.ErrFenced) {
+			return b.displaced(ctx)
+		}
+		return err
+	}
+}
+
+// awaitLog waits until the log answers. It reads the claim without fencing, as
+// another writer may have taken over in the meantime.
+func (b *bridge) awaitLog(ctx context.Context, o *outage, cause error) error {
+	if cause.Error() != o.told {
+		o.told = cause.Error()
+		b.Log.Warn("waiting for the log; the source keeps the changes", "cause", cause)
+	}
+	for errors.Is(cause, sink.ErrUnavailable) && (!b.Once || time.Since(o.began) < patience) {
+		select {
+		case <-time.After(o.pause.NextBackOff()):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		var status sink.Status
+		if status, cause = b.log.Status(ctx); cause == nil && b.isSuccessor(status.Claim.Writer) {
+			return sink.ErrFenced
+		}
+	}
+	return cause
+}
+
+func (b *bridge) isSuccessor(writer string) bool {
+	return writer != "" && writer != b.claim.Writer && writer != b.predecessor
+}
+
+func (b *bridge) displaced(ctx context.Context) error {
+	if status, err := b.log.Status(ctx); err == nil && status.Claim.Holder != "" {
+		return fmt.Errorf("%w (%s), so this one stops; nothing is lost", sink.ErrFenced, status.Claim.Holder)
+	}
+	return fmt.Errorf("%w, so this one stops; nothing is lost, and `cellar run` takes it back", sink.ErrFenced)
+}
