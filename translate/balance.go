@@ -59,6 +59,8 @@ type balancer struct {
 type guess struct {
 	members []int
 	cost    float64
+	// loose says that its figures agree only within the tolerance.
+	loose bool
 }
 
 // balance returns the offers that make a movement with the first, that one
@@ -160,52 +162,13 @@ func (b *balancer) consider(members ...int) {
 		o := &b.offers[i]
 		all.fell, all.rose, all.falls, all.rises = all.fell+o.fell, all.rose+o.rose, all.falls+o.falls, all.rises+o.rises
 	}
-	if b.isMovement(&all) && b.credible(members, equal(all.net(), 0)) {
-		b.guesses = append(b.guesses, guess{slices.Clone(members), b.cost(members, &all)})
+	if b.isMovement(&all) && b.credible(members, &all) {
+		b.guesses = append(b.guesses, guess{slices.Clone(members), b.cost(members, &all), !equal(all.net(), 0)})
 	}
 }
 
 func (t *Translator) isMovement(o *offer) bool {
 	return min(o.falls, o.rises) == 1 && t.plan.balances(o.fell, o.rose)
-}
-
-// credible turns away what dips could well have made by chance.
-func (b *balancer) credible(members []int, exact bool) bool {
-	one, slights, quick := &b.offers[members[0]], 0, true
-	var legs []*leg
-	for _, i := range members {
-		o := &b.offers[i]
-		if legs, quick = append(legs, o.legs...), quick && apart(o.at, one.at) <= machinePace; o.slight {
-			slights++
-		}
-		if byOthers(one, o) && (!exact || o.slight) {
-			return false
-		}
-	}
-	switch {
-	case !exact && b.others > busy:
-		return false
-	case slights == 0 || len(members) == 2 && slights == 1:
-		return true
-	case exact && b.foreseen(legs):
-		return true
-	case slights < len(members):
-		// A dip fits into the tolerance of any large movement, and may make up its loss.
-		return exact && quick && b.slights-slights < dipsInRound || exact && !slices.ContainsFunc(members[1:], b.isSlight)
-	}
-	return b.slights-slights < dipsInRound && (quick && (exact || len(members) == 2) || exact && len(legs) > len(members))
-}
-
-func (b *balancer) isSlight(i int) bool { return b.offers[i].slight }
-
-// foreseen reports whether one of the winery's rules describes some legs as a movement.
-func (b *balancer) foreseen(legs []*leg) bool {
-	var said remarks
-	for _, l := range legs {
-		said = said.or(l.Said)
-	}
-	r := b.commonRule(legs, said)
-	return r != nil && r.Kind != ""
 }
 
 // cost is roughly the logarithm of how often chance would give a guess: the more
@@ -218,7 +181,7 @@ func (b *balancer) cost(members []int, all *offer) float64 {
 	}
 	cost, one := math.Log((float64(all.net().Abs())+step)/float64(all.fell)), &b.offers[members[0]]
 	for _, i := range members[1:] {
-		o, part := &b.offers[i], 2.5
+		o, part := &b.offers[i], 1.5
 		if apart(o.at, one.at) <= machinePace {
 			part -= 2
 		} else {
@@ -232,7 +195,9 @@ func (b *balancer) cost(members []int, all *offer) float64 {
 		} else if o.operator != "" && one.operator != "" {
 			part -= 2
 		}
-		cost += part
+		if cost += part; len(members) > 2 && !equal(all.net(), 0) {
+			cost += max(0, 1-part) // A further part must earn its place by the figures.
+		}
 	}
 	return cost
 }
@@ -262,10 +227,16 @@ func (b *balancer) choose() []int {
 	return nil
 }
 
-// contested reports whether another vessel, which changed before the first offer's
-// partner did, has as good a claim to it. Then neither can be told from the other,
-// and that one is kept from taking the partner by default.
+// contested reports whether a guess is too close to call: the first offer has a
+// second loose one, or another vessel, which changed before its partner did, has as
+// good a claim to that. That vessel is then kept from taking the partner by default.
 func (b *balancer) contested(g guess, taken []bool) bool {
+	if g.loose && slices.ContainsFunc(b.guesses, func(other guess) bool {
+		return other.members[0] == 0 && other.cost < g.cost+1 && !slices.Equal(other.members, g.members) &&
+			!slices.ContainsFunc(other.members, func(i int) bool { return taken[i] })
+	}) {
+		return true
+	}
 	if len(g.members) != 2 {
 		return false
 	}

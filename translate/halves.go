@@ -16,6 +16,14 @@ func (m *movement) offer(amount ledger.Volume) offer {
 	return o
 }
 
+// poured is what a half says went to the other side or came from it, apart from any loss.
+func (m *movement) poured() ledger.Volume {
+	if m.has(from) {
+		return -m.Volume
+	}
+	return m.Volume
+}
+
 // joinHalvesWithin joins the halves that one transaction logged.
 func (t *Translator) joinHalvesWithin(operations []*movement) []*movement {
 	if !slices.ContainsFunc(operations, (*movement).isHalf) {
@@ -53,7 +61,7 @@ func (t *Translator) joinHalvesWithin(operations []*movement) []*movement {
 func (t *Translator) joinBalanced(halves []*movement) bool {
 	offers := make([]offer, len(halves))
 	for i, m := range halves {
-		offers[i] = m.offer(m.only().Want)
+		offers[i] = m.offer(m.poured())
 	}
 	var group []*movement
 	for _, i := range t.balance(offers) {

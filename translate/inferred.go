@@ -16,8 +16,18 @@ const (
 	ruleAcross = "falls and rises balance within the pairing window"
 )
 
-// slightShare is the most of a vessel's volume that a dip may well find missing or extra.
-const slightShare = 0.03
+// A change is slight if a dip may well have found it: up to slightShare of the
+// vessel's volume if it is no more than a bucketful, and else up to gaugeShare,
+// which is how well tanks are gauged.
+const (
+	slightShare = 0.03
+	gaugeShare  = 0.004
+	bucketful   = 20 * ledger.Litre
+)
+
+func (l *leg) slight() bool {
+	return l.Change.Abs() <= max(scale(l.Before.Abs(), gaugeShare), min(bucketful, scale(l.Before.Abs(), slightShare)))
+}
 
 // offered returns what a transaction has left for an inferred movement.
 func (tx *transaction) offered() *offer {
@@ -31,7 +41,7 @@ func offerOf(legs []*leg) *offer {
 	o := &offer{legs: legs, slight: true}
 	for _, l := range legs {
 		o.add(l.Change)
-		o.slight = o.slight && l.Change.Abs() <= scale(l.Before.Abs(), slightShare)
+		o.slight = o.slight && l.slight()
 	}
 	if len(legs) > 0 {
 		o.at, o.vessel, o.lot, o.operator = legs[0].At, legs[0].vessel, legs[0].movedLot(), legs[0].Said.Operator

@@ -7,13 +7,9 @@ import (
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-const (
-	// reviewShare is the share of a movement above which a shortfall or surplus
-	// that the app did not state comes up for review.
-	reviewShare = 0.005
-	// factorFact is the evidence of how many litres at 20 °C a stored litre made.
-	factorFact = "factor"
-)
+// reviewShare is the share of a movement above which a shortfall or surplus that
+// the app did not state comes up for review.
+const reviewShare = 0.005
 
 // move books a movement whose legs are ready. All of it is converted to 20 °C at
 // the temperature of where it came from.
@@ -33,15 +29,13 @@ func (t *Translator) move(m *movement) {
 			arriving = append(arriving, s)
 		}
 	}
-	arrived, replaced := t.pourInto(arriving, &drawn, e)
-	t.postOutside(m, e, &drawn, replaced)
+	replaced := t.pourInto(arriving, &drawn, e)
+	unstated := t.postOutside(m, e, &drawn, replaced)
 	if len(e.Postings) == 0 {
 		return
 	}
 	setCorrection(e, drawn.corrected(), drawn.celsius)
-	if factor := drawn.factor(); factor != 1 {
-		e.Evidence.Facts = []ledger.Fact{{Name: factorFact, Value: strconv.FormatFloat(factor, 'f', 10, 64)}}
-	}
+	e.Evidence.Facts = storedFacts(m, e, drawn.factor())
 	seq := t.emit(e)
 
 	t.keepMeter(m, e, &drawn)
@@ -51,12 +45,12 @@ func (t *Translator) move(m *movement) {
 	if len(m.Cites) > 0 {
 		t.raiseIfDipped(m, seq)
 	}
-	t.raiseIfShort(m, seq, arrived)
+	t.raiseIfShort(m, seq, drawn.volume, unstated)
 }
 
 // postOutside balances an event. The outside party gets its share, a shortfall is
-// a loss, and a surplus is variance.
-func (t *Translator) postOutside(m *movement, e *ledger.Event, drawn *pour, replaced ledger.Volume) {
+// a loss, and a surplus is variance. It returns the shortfall that nothing explains.
+func (t *Translator) postOutside(m *movement, e *ledger.Event, drawn *pour, replaced ledger.Volume) ledger.Volume {
 	var left ledger.Volume
 	for _, posting := range e.Postings {
 		left -= posting.Volume
@@ -66,7 +60,8 @@ func (t *Translator) postOutside(m *movement, e *ledger.Event, drawn *pour, repl
 			e.Postings = append(e.Postings, ledger.Posting{Account: account, Volume: volume})
 		}
 	}
-	switch w, lost := works[m.Kind], scale(m.Loss, drawn.factor()); {
+	lost := scale(m.Loss, drawn.factor())
+	switch w := works[m.Kind]; {
 	case w.party == ledger.AccountLoss:
 		post(w.party, left)
 	case w.flow == inward:
@@ -74,8 +69,10 @@ func (t *Translator) postOutside(m *movement, e *ledger.Event, drawn *pour, repl
 	case w.flow == outward:
 		post(w.party, left-lost-drawn.tolerated)
 	}
+	unstated := left - replaced - lost
 	post(ledger.AccountLoss, replaced+max(0, left-replaced))
 	post(ledger.AccountVariance, left)
+	return unstated
 }
 
 // keepMeter keeps an operation's own figure as a reading, where a vessel's was booked instead.
@@ -97,21 +94,14 @@ func (t *Translator) keepMeter(m *movement, booked *ledger.Event, drawn *pour) {
 }
 
 // raiseIfShort raises a finding if much more or less arrived than the app said would.
-func (t *Translator) raiseIfShort(m *movement, seq int64, arrived ledger.Volume) {
+func (t *Translator) raiseIfShort(m *movement, seq int64, whole, gap ledger.Volume) {
 	if works[m.Kind].flow != between || len(m.Cites) == 0 && !m.has(to) {
 		return
 	}
-	var left ledger.Volume
-	for _, s := range m.Sides {
-		if s.Role == from {
-			left -= s.Amount
-		}
-	}
-	s, whole := m.only(), max(left, arrived, m.Volume)
-	if m.InPlace && m.Volume == 0 {
+	s := m.only()
+	if whole = max(whole, m.Volume); m.InPlace && m.Volume == 0 {
 		whole = s.leg.Before
 	}
-	gap := left - arrived - m.Loss
 	if gap.Abs() <= max(hair, scale(whole, reviewShare)) {
 		return
 	}

@@ -193,7 +193,8 @@ func (t *Translator) stated(st statement) *movement {
 	if st.to.Key != "" && st.to != st.from {
 		m.Sides = append(m.Sides, side{Role: to, vessel: t.vessel(t.resolve(t.vessels, st.to))})
 	}
-	if m.size(m.Volume); st.to == st.from && len(m.Sides) == 1 {
+	onlyLoses := works[m.Kind].inPlace && m.Volume == 0 && m.Loss > 0
+	if m.size(m.Volume); len(m.Sides) == 1 && (st.to == st.from || onlyLoses) {
 		m.keepInPlace()
 	}
 	return m

@@ -50,10 +50,6 @@ func (m *movement) measured() bool {
 	return m.has(from) && m.has(to) && !equal(left, 0)
 }
 
-// dipped reports whether a vessel's figure is a dip, and not the operation's figure
-// added to the last one.
-func (s *side) dipped() bool { return s.movement.Metered && !equal(s.Amount, s.Want) }
-
 func (t *Translator) drawFrom(s *side, drawn *pour, e *ledger.Event) {
 	v, l := s.vessel, s.leg
 	t.restate(l, e, nil)
@@ -62,12 +58,15 @@ func (t *Translator) drawFrom(s *side, drawn *pour, e *ledger.Event) {
 	if s.Amount != 0 && v.gauge()+s.Amount == 0 {
 		// The vessel is empty now, so whatever temperature left in its book goes too.
 		// What arrives has its share of that already, if it was measured today.
+		// The figures do not prove whether it was, so the next reading may go either way.
+		whole := v.book() - v.Tolerated
+		drawn.doubt += (whole - volume).Abs()
 		if amount = -v.book(); !drawn.measured || l.Celsius == nil {
-			volume, agreed, drawn.doubt = v.book()-v.Tolerated, v.Agreed, drawn.doubt+v.Doubt
+			volume, agreed, drawn.doubt = whole, v.Agreed, drawn.doubt+v.Doubt
 		}
 		drawn.tolerated += v.Tolerated
 		v.agree(nil)
-	} else if remeasured, ok := t.remeasured(s, s.dipped()); ok {
+	} else if remeasured, ok := t.remeasured(s, t.factor(l)); ok {
 		amount = remeasured
 		v.Agreed, v.Doubt = l.Celsius, 0
 	} else {
@@ -84,9 +83,9 @@ func (t *Translator) drawFrom(s *side, drawn *pour, e *ledger.Event) {
 	l.cite(e)
 }
 
-// pourInto posts what arrives. It returns how much that is in the source's terms,
-// and how much of it, at 20 °C, only replaced evaporation.
-func (t *Translator) pourInto(arriving []*side, drawn *pour, e *ledger.Event) (arrived, replaced ledger.Volume) {
+// pourInto posts what arrives. It returns how much of that only replaced evaporation.
+func (t *Translator) pourInto(arriving []*side, drawn *pour, e *ledger.Event) (replaced ledger.Volume) {
+	var arrived ledger.Volume
 	gauges := make([]ledger.Volume, len(arriving))
 	for i, s := range arriving {
 		gauges[i] = s.Amount + s.Replaced
@@ -115,15 +114,18 @@ func (t *Translator) pourInto(arriving []*side, drawn *pour, e *ledger.Event) (a
 		if v.book() != 0 {
 			t.restate(l, e, nil)
 		}
-		if remeasured, ok := t.remeasured(s, s.dipped()); ok {
+		if remeasured, ok := t.remeasured(s, drawn.factor()); ok {
 			amount, corrected, v.Agreed, v.Doubt = remeasured, 1, l.Celsius, 0
 		} else if v.gauge() == 0 || v.Agreed == nil {
-			v.Agreed, v.Measured, v.Doubt = drawn.agreed, cmp.Or(drawn.celsius, drawn.agreed), doubts[i].Abs()
+			v.Agreed, v.Doubt = drawn.agreed, doubts[i].Abs()
+			if l.Celsius != nil && drawn.celsius != nil { // The source's may be out of date.
+				v.Doubt += scale(s.Amount, t.factor(l)-factorAt(*drawn.celsius, t.alcohol(l))).Abs()
+			}
 		} else {
 			v.Doubt += doubts[i].Abs() + v.allowance(drawn.agreed, amount)
 		}
 		v.mix(amount, corrected)
 		e.Postings = append(e.Postings, t.post(v, l.draw(s.Amount, l.unbooked == 1, drawn.lot), amount)...)
 	}
-	return arrived, replaced
+	return replaced
 }

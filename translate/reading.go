@@ -78,8 +78,8 @@ func (t *Translator) read(l *leg) {
 	}
 	measured := v.gauge() + sum(l.Lots)
 	volume, book := scale(measured, t.factor(l)), v.book()
+	v.Doubt = min(v.Doubt, scale(volume.Abs(), gaugeShare))
 	allowance := v.allowance(l.Celsius, volume) + v.Doubt
-	v.Measured = l.Celsius
 	tolerance := allowance + scale(volume.Abs(), t.plan.mapping.DipTolerance)
 	observe.Reading = &ledger.Reading{
 		VesselID: v.ID, Vessel: v.Name, Instrument: ledger.Dip, Measured: measured, Volume: volume, Book: book, Tolerance: tolerance,
@@ -91,6 +91,7 @@ func (t *Translator) read(l *leg) {
 	gap := volume - book
 	if gap.Abs() <= max(tolerance, hair) && measured != 0 && l.sameLots() {
 		v.regauge(l.Lots)
+		v.Doubt = min(v.Doubt, gap.Abs()) // Now it is known how much there was to it.
 		v.Tolerated = -gap - min(allowance, max(-allowance, -gap))
 		if equal(gap, 0) {
 			v.agree(l.Celsius)

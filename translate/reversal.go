@@ -3,7 +3,6 @@ package translate
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -104,26 +103,6 @@ func (r *loggedRow) recall(cited ledger.Row) capture.Row {
 		r.values = r.table.pack(fill(r.values.unpack(), was))
 	}
 	return was
-}
-
-// undoSides says what undoing an event does to its vessels, in the source's terms.
-func (t *Translator) undoSides(e *ledger.Event) []side {
-	if e.Kind == ledger.KindRestate {
-		return nil
-	}
-	factor := 1.0
-	for _, fact := range e.Evidence.Facts {
-		if parsed, err := strconv.ParseFloat(fact.Value, 64); fact.Name == factorFact && err == nil && parsed > 0 {
-			factor = parsed
-		}
-	}
-	var sides []side
-	for _, posting := range e.Postings {
-		if v := t.vesselByID(posting.VesselID); v != nil {
-			sides = append(sides, side{vessel: v, Undo: -scale(posting.Volume, 1/factor)})
-		}
-	}
-	return sides
 }
 
 func (t *Translator) reversal(of *ledger.Event, m *movement, reason string) *ledger.Event {

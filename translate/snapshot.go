@@ -75,7 +75,7 @@ func (t *Translator) open(l *leg) {
 	v := l.vessel
 	volume := scale(l.Change, t.factor(l))
 	if l.Celsius != nil {
-		v.Corrected, v.Agreed, v.Measured = 1, l.Celsius, l.Celsius
+		v.Corrected, v.Agreed = 1, l.Celsius
 	}
 	e := t.event(ledger.KindOpeningBalance, l.At, remarks{})
 	if e.Postings = t.post(v, l.Lots, volume); len(e.Postings) == 0 {

@@ -73,16 +73,18 @@ func (v *vessel) agree(celsius *float64) {
 	v.Agreed, v.Doubt, v.Tolerated = cmp.Or(celsius, v.Agreed), 0, 0
 }
 
-// remeasured returns how far a side moves its vessel's book, if the vessel was dipped
-// after the movement and has warmed or cooled since the dip before. The difference
-// between the two dips then holds the swelling of all its wine, which did not move.
-func (t *Translator) remeasured(s *side, dipped bool) (amount ledger.Volume, ok bool) {
+// remeasured returns how far a side moves its vessel's book, if it differs from the
+// operation's figure only by temperature. That happens when a vessel is dipped after
+// the work, and has warmed or cooled since the dip before: the difference between
+// the two dips then holds the swelling of all its wine, which did not move.
+func (t *Translator) remeasured(s *side, factor float64) (amount ledger.Volume, ok bool) {
 	v, l := s.vessel, s.leg
-	if !dipped || l.Celsius == nil || v.Measured == nil || v.gauge() == 0 || sum(l.Lots) != s.Amount {
+	if !s.movement.Metered || equal(s.Amount, s.Want) || l.Celsius == nil || v.gauge() == 0 || sum(l.Lots) != s.Amount {
 		return 0, false
 	}
-	ok, v.Measured = *l.Celsius != *v.Measured, l.Celsius
-	return scale(v.gauge()+s.Amount, t.factor(l)) - v.book() + v.Tolerated, ok
+	amount, want := scale(v.gauge()+s.Amount, t.factor(l))-v.book()+v.Tolerated, scale(s.Want, factor)
+	miss := (amount - want).Abs()
+	return amount, miss < (s.Amount-s.Want).Abs() && miss <= scale(want.Abs(), reviewShare) && !samePointed(l.Celsius, v.Agreed)
 }
 
 // mix notes that an amount is about to join the book, of which a share is corrected.
@@ -105,7 +107,7 @@ func (t *Translator) restate(l *leg, with *ledger.Event, brought *movement) {
 	assumed := scale(v.book(), 1-v.Corrected)
 	gain := scale(assumed, t.factor(l)) - assumed
 	if v.Corrected == 0 {
-		v.Agreed, v.Measured = l.Celsius, l.Celsius
+		v.Agreed = l.Celsius
 	}
 	if v.Corrected = 1; gain == 0 {
 		return

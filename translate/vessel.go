@@ -20,8 +20,6 @@ type vessel struct {
 	Agreed *float64 `json:"agreed,omitempty"`
 	// Doubt is the allowance for wine that has moved since, at other temperatures.
 	Doubt ledger.Volume `json:"doubt,omitempty"`
-	// Measured is the temperature at which the vessel's volume was last measured.
-	Measured *float64 `json:"measured,omitempty"`
 	// Tolerated is how much the book is above the last reading because of the dip
 	// tolerance, and not because of temperature.
 	Tolerated ledger.Volume `json:"tolerated,omitempty"`
