@@ -19,6 +19,8 @@ const (
 // translated, and keeps the claim alive whatever the source is doing.
 type committer struct {
 	parts chan part
+	// asks are run on the writer between two parts.
+	asks chan func(context.Context, sink.Writer) error
 	// idle holds a token whenever a part would be taken at once.
 	idle chan struct{}
 	// stopped is closed when the committer has ended, and err then says why.
@@ -37,6 +39,7 @@ type part struct {
 // startCommitter takes over a writer. It outlives ctx for long enough to finish.
 func startCommitter(ctx context.Context, writer sink.Writer, head ledger.Head, onCommit func([]ledger.Record)) *committer {
 	c := &committer{parts: make(chan part), idle: make(chan struct{}, 1), stopped: make(chan struct{})}
+	c.asks = make(chan func(context.Context, sink.Writer) error)
 	c.seq.Store(head.Seq)
 	c.idle <- struct{}{}
 	writing, cancel := context.WithCancel(context.WithoutCancel(ctx))
@@ -64,6 +67,11 @@ func (c *committer) write(ctx context.Context, writer sink.Writer, onCommit func
 				return nil
 			}
 			p = next
+		case ask := <-c.asks:
+			if err := ask(ctx, writer); err != nil {
+				return err
+			}
+			continue
 		case <-renew.C:
 			if !open {
 				p.committed = func() {}

@@ -28,6 +28,7 @@ type follower struct {
 	// atEnd our own time when it last was.
 	caughtUp, atEnd time.Time
 	committedAt     time.Time
+	servedAt        time.Time
 	comparer        *comparer // nil for none
 }
 
@@ -105,7 +106,7 @@ func (f *follower) loop(ctx context.Context, deliveries <-chan delivery) (stopEr
 		case <-idle:
 			err = f.commitDue()
 		case <-clock.C:
-			if !f.inParts && (f.book.page().bytes > 0 || f.unsaved && time.Since(f.committedAt) > idleEvery) {
+			if err = f.serve(); err == nil && !f.inParts && (f.book.page().bytes > 0 || f.unsaved && time.Since(f.committedAt) > idleEvery) {
 				err = f.commitDue()
 			}
 		case result := <-compared:

@@ -29,6 +29,8 @@ type bridge struct {
 	log    sink.Log
 	plan   *Plan
 	claim  sink.Claim
+	// lastStandIn is the command that had last been the writer when this term began.
+	lastStandIn string
 	// predecessor is the writer whose claim this one found, until it has taken that over.
 	predecessor string
 }

@@ -1,0 +1,97 @@
+package bridge
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"time"
+
+	"github.com/cellarledger/cellarledger/internal/config"
+	"github.com/cellarledger/cellarledger/sink"
+)
+
+// claimEvery is how often a command that waits for an outcome looks at the claim.
+const claimEvery = 250 * time.Millisecond
+
+// Send has a request carried out, and returns once its events are durable and
+// visible. A running bridge does that; while there is none, Send is the writer
+// itself, and needs no source.
+//
+// Of all requests with one key, at most one is carried out, so it is safe to send
+// again after any error. An [ErrRefused] does not use the key up.
+func Send(ctx context.Context, cfg *config.Config, log sink.Log, options Options, key string, request Request) (Outcome, error) {
+	if options.Log == nil {
+		options.Log = slog.New(slog.DiscardHandler)
+	}
+	host, _ := os.Hostname()
+	b := &bridge{
+		Options: options, config: cfg, log: log,
+		claim: sink.Claim{Writer: standInPrefix + randomHex(16), Holder: fmt.Sprintf("a cellar command on %s, pid %d", host, os.Getpid())},
+	}
+	sender := randomHex(8)
+	body := jsonEntry(key, envelope{Sender: sender, Site: cfg.Site, Request: jsonEntry(key, request).Value}).Value
+
+	// The log keeps a refusal for good, so the next attempt takes the next key. As all
+	// senders go through the same keys in order, they stop at the same success.
+	for attempt, attemptKey := 2, key; ; attempt, attemptKey = attempt+1, fmt.Sprintf("%s#%d", key, attempt) {
+		if err := log.Submit(ctx, sink.Request{Key: attemptKey, Body: body}); err != nil {
+			return Outcome{}, err
+		}
+		outcome, err := b.await(ctx, attemptKey)
+		if err != nil {
+			b.Log.Warn("the request is in the inbox, and may yet be carried out; it is safe to send it again", "key", attemptKey)
+			return Outcome{}, err
+		}
+		var r reply
+		if err := json.Unmarshal(outcome.Body, &r); err != nil {
+			return Outcome{}, fmt.Errorf("the outcome of %q cannot be read, so it is damaged or from a later release: %w", attemptKey, err)
+		}
+		switch r.Repeated = r.Sender != sender; {
+		case r.Refusal == "":
+			return r.Outcome, nil
+		case !r.Repeated:
+			return Outcome{}, fmt.Errorf("%w: %s", ErrRefused, r.Refusal)
+		}
+	}
+}
+
+// await waits for a request's outcome, and stands in for the bridge whenever no claim is alive.
+func (b *bridge) await(ctx context.Context, key string) (sink.Outcome, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	var (
+		outcome  sink.Outcome
+		failure  error
+		answered = make(chan struct{})
+	)
+	go func() {
+		defer close(answered)
+		outcome, failure = b.log.Await(ctx, key)
+	}()
+	defer func() { cancel(); <-answered }()
+
+	began, told := time.Now(), false
+	for pause := claimEvery; ; {
+		select {
+		case <-answered:
+			return outcome, failure
+		case <-time.After(pause):
+		}
+		status, err := b.log.Status(ctx)
+		switch {
+		case err != nil:
+			return sink.Outcome{}, err
+		case !status.Claim.Alive(time.Now()):
+			if err := b.standIn(ctx); err == nil {
+				pause = sink.ClaimLife // The outcome is committed, and only has to be read.
+			} else if !errors.Is(err, sink.ErrFenced) {
+				return sink.Outcome{}, err
+			}
+		case !told && time.Since(began) > progressEvery:
+			told = true
+			b.Log.Info("waiting for the writer to answer, or for its claim to lapse", "writer", status.Claim.Holder)
+		}
+	}
+}
