@@ -67,6 +67,16 @@ func TestGapsInSlotAndCatalog(t *testing.T) {
 	})
 }
 
+func TestATableThatLosesItsKeyIsLetGoSoThatTheAppWorks(t *testing.T) {
+	eachCellar(t, func(c cellar) {
+		from := c.Start()
+		c.exec("ALTER TABLE tanks DROP CONSTRAINT tanks_pkey")
+		_, err := c.Source.Stream(c.Ctx, c.Tables, from)
+		c.isGap(err, "taken it out of the publication")
+		c.exec("UPDATE tanks SET litres = 1")
+	})
+}
+
 func TestRunningStreamFindsAGapAndASnapshotMendsIt(t *testing.T) {
 	eachCellar(t, func(c cellar) {
 		stream := c.Stream(c.Start())

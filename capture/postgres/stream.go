@@ -51,7 +51,7 @@ func (s *Source) Stream(ctx context.Context, selections []capture.Selection, fro
 	}
 	if err := st.connect(ctx); err != nil {
 		if err = st.reconnect(ctx, err); err != nil {
-			return nil, err
+			return nil, s.spareApp(ctx, tables, err)
 		}
 	}
 	return st, nil
@@ -63,7 +63,7 @@ func (s *stream) Next(ctx context.Context) (capture.Batch, error) {
 	for s.err == nil {
 		batch, err := s.read(ctx)
 		if err != nil {
-			s.err = s.reconnect(ctx, err)
+			s.err = s.source.spareApp(ctx, s.tables, s.reconnect(ctx, err))
 			continue
 		}
 		if !batch.More {
