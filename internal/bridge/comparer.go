@@ -11,11 +11,16 @@ import (
 // drifted is the kind of finding for a change that never reached the source's log.
 const drifted translate.FindingKind = "drift"
 
+// askedEvery is how often a source gets a comparison by asking for one. Each reads
+// all mapped rows, and some sources would ask after every other transaction.
+const askedEvery = time.Minute
+
 // comparer compares the ledger with the source now and then, beside the writer loop.
 type comparer struct {
 	*term
 	results chan comparison
 	running bool
+	started time.Time
 	cancel  context.CancelFunc
 	// raised holds the ids of the open findings of earlier comparisons.
 	raised map[string]bool
@@ -39,10 +44,14 @@ func newComparer(t *term) *comparer {
 // startIfDue starts a comparison if the interval is over, or the source has asked for one.
 func (c *comparer) startIfDue(ctx context.Context) {
 	every := c.config.Source.CompareEvery
-	if c.running || !c.compared.IsZero() && (every == 0 || time.Since(c.compared) < every) {
+	rest := askedEvery
+	if every > 0 {
+		rest = min(rest, every)
+	}
+	if c.running || time.Since(c.started) < rest || !c.compared.IsZero() && (every == 0 || time.Since(c.compared) < every) {
 		return
 	}
-	c.running, c.compared = true, time.Now()
+	c.running, c.started, c.compared = true, time.Now(), time.Now()
 	ctx, c.cancel = context.WithCancel(ctx)
 	go func() {
 		found, err := c.compare(ctx, c.source, false)
