@@ -53,7 +53,7 @@ linters:
             - {pkg: github.com/cellarledger/cellarledger, desc: ledger imports only schemas}
         capture:
           list-mode: lax
-          files: ["${base-path}/capture/**", "!$test"]
+          files: ["${base-path}/capture/**", "!$test", "!**/conformance/**"]
           allow:
             - github.com/cellarledger/cellarledger/capture
           deny:
@@ -65,6 +65,7 @@ linters:
             - github.com/cellarledger/cellarledger/capture$
             - github.com/cellarledger/cellarledger/ledger$
             - github.com/cellarledger/cellarledger/translate
+            - github.com/cellarledger/cellarledger/internal/suggest
           deny:
             - {pkg: github.com/cellarledger/cellarledger, desc: translate imports only the types of capture and ledger}
         pure:
@@ -80,9 +81,10 @@ linters:
           files: ["${base-path}/sink/**", "!$test"]
           allow:
             - github.com/cellarledger/cellarledger/ledger
+            - github.com/cellarledger/cellarledger/schemas
             - github.com/cellarledger/cellarledger/sink
           deny:
-            - {pkg: github.com/cellarledger/cellarledger, desc: sink imports only ledger}
+            - {pkg: github.com/cellarledger/cellarledger, desc: sink imports only ledger and its schemas}
         cellar-lake:
           list-mode: lax
           files: ["${base-path}/cmd/cellar-lake/**", "!$test"]
@@ -92,7 +94,7 @@ linters:
           deny:
             - {pkg: github.com/cellarledger/cellarledger, desc: cellar-lake imports only ledger and sink}
         shipped:
-          files: ["$all", "!$test", "!**/*test/**"]
+          files: ["$all", "!$test", "!**/*test/**", "!**/conformance/**"]
           deny:
             - {pkg: testing, desc: only tests and packages named like servertest may import it}
             - {pkg: github.com/testcontainers, desc: it must never be linked into cellar}

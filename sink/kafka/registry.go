@@ -12,7 +12,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/sr"
 
-	"github.com/cellarledger/cellarledger/schemas" //nolint:depguard // The registry gets the published text, which ledger does not export.
+	"github.com/cellarledger/cellarledger/schemas"
 	"github.com/cellarledger/cellarledger/sink"
 )
 

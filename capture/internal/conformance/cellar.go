@@ -6,14 +6,14 @@ import (
 	"encoding/hex"
 	"fmt"
 	"strings"
-	"testing" //nolint:depguard // Only tests import this package.
+	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/cellarledger/cellarledger/capture"
-	"github.com/cellarledger/cellarledger/internal/servers" //nolint:depguard // Only tests import this package.
+	"github.com/cellarledger/cellarledger/internal/servers"
 )
 
 // patience only keeps a broken source from hanging a test.

@@ -1,10 +1,10 @@
 package conformance
 
 import (
-	"testing" //nolint:depguard // Only tests import this package.
+	"testing"
 
 	"github.com/cellarledger/cellarledger/capture"
-	"github.com/cellarledger/cellarledger/internal/servers" //nolint:depguard // Only tests import this package.
+	"github.com/cellarledger/cellarledger/internal/servers"
 )
 
 // Run runs the suite, one case at a time. database returns an empty database.

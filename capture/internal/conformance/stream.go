@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
-	"github.com/cellarledger/cellarledger/internal/servers/servertest" //nolint:depguard // Only tests import this package.
+	"github.com/cellarledger/cellarledger/internal/servers/servertest"
 )
 
 func interleavedCommits(c *Cellar) {
