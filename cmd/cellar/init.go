@@ -60,6 +60,7 @@ func (a *app) initialise(ctx context.Context, url string, site draft.Site) error
 		return err
 	}
 	defer source.Close()
+	a.log.Info("reading the tables, and some rows of each")
 	drafted, err := draft.New(ctx, source, site)
 	if err != nil {
 		return err

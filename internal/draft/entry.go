@@ -8,6 +8,7 @@ import (
 // An entry is an item of one of the file's lists. What has no value is left out.
 type entry struct{ settings []setting }
 
+// A setting without a key is only its doubts.
 type setting struct {
 	// value is YAML. It is empty where there are nested settings.
 	key, value string

@@ -24,7 +24,11 @@ var (
 
 // filter adds the condition on which a table's rows count.
 func (e *entry) filter(t *table, life lifecycle) {
-	e.text("where", strings.Join(conditions(t, life), " && "))
+	if all := conditions(t, life); len(all) > 0 {
+		e.text("where", strings.Join(all, " && "))
+	} else {
+		e.settings = append(e.settings, setting{}) // a place for the doubts
+	}
 	if state := t.first(named(stateWords)); state != nil && life.kept != nil {
 		if f := spelledOut(state); len(saying(f.distinct(), life.gone, life.kept)) < max(2, len(f.counts)) {
 			e.doubt("%s holds %s. Under `where`, leave out each state in which the wine is no longer there.", state, some(quoted(f.distinct())))

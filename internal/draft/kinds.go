@@ -58,8 +58,8 @@ func (e *entry) kinds(code field) {
 	e.field("kind", code)
 	var known []setting
 	var unknown []string
-	values := code.distinct()
-	for _, value := range values[:min(len(values), mostValues)] {
+	values := code.firstValues()
+	for _, value := range values {
 		switch kind := kindOf(value); {
 		case kind == "":
 			unknown = append(unknown, value)

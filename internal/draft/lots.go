@@ -11,7 +11,10 @@ func lotColumn(t *table) *column {
 		if c.target != nil {
 			other := c.target.table
 			isLots := other.words.has(lotWords) || c.words.has(lotWords) || other.first(named(varietyWords, vintageWords)) != nil
-			return points(isLots && !other.words.has(vesselWords), 2+points(other.words.has(lotWords), 1))
+			if other.words.has(vesselWords) {
+				return 0
+			}
+			return points(isLots, 2) + points(other.words.has(lotWords), 1) + points(other.words.has(productWords), 0.5)
 		}
 		return points(c.isText() && c.words.has(lotWords), 1)
 	})

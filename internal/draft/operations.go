@@ -14,9 +14,13 @@ func (c *cellar) looksLikeLog(t *table) bool {
 		return false
 	}
 	code := codeColumn(t)
-	return t.words.has(logWords) && (code != nil || len(conditions(t, endings)) == len(conditions(t, deletions))) ||
-		kindIn(t.words) != "" || code != nil && codeShare(spelledOut(code)) >= 0.5 || headerOf(t) != nil && sideOf(t).column != nil ||
-		c.vesselLink(t, leaving) != nil && c.vesselLink(t, entering) != nil
+	// A history whose rows are closed and inserted again has the present in it.
+	closesRows := code == nil && len(conditions(t, endings)) > len(conditions(t, deletions))
+	namedLog := t.words.has(logWords) && !closesRows || kindIn(t.words) != ""
+	hasCodes := code != nil && codeShare(spelledOut(code)) >= 0.5
+	hasLegs := headerOf(t) != nil && sideOf(t).column != nil
+	hasSides := c.vesselLink(t, leaving) != nil && c.vesselLink(t, entering) != nil
+	return namedLog || hasCodes || hasLegs || hasSides
 }
 
 // headerOf returns the reference from a line of a job to the job, or nil.
@@ -57,6 +61,11 @@ func (c *cellar) operationEntry(t *table) *entry {
 	}
 	c.link(e, "from", from)
 	c.link(e, "to", to)
+	for _, vessels := range c.vessels {
+		if unsided := t.where(refersToOne(vessels), not(eitherSide)); len(unsided) > 1 {
+			e.doubt("In %s, each of %s names a vessel. Say which is `from` and which is `to`.", t.name, columnNames(unsided))
+		}
+	}
 	c.figures(e, t, volume, bottled, signed)
 	e.remarks(t, workTime(t))
 	if header != nil {

@@ -22,7 +22,11 @@ func findReferences(tables []*table) {
 	}
 	for _, t := range tables {
 		for _, c := range t.where(mayRefer) {
-			c.target = best(targets, func(target *column) float64 { return c.refersTo(target) - 2.5 })
+			subject, values := c.words.without(keyWords, fromWords, toWords), c.firstValues()
+			c.target = best(targets, func(target *column) float64 { return c.refersTo(target, subject, values) - 2.5 })
+			if c.target != nil {
+				c.target.table.referrers = append(c.target.table.referrers, c)
+			}
 		}
 	}
 }
@@ -35,8 +39,9 @@ func mayRefer(c *column) bool {
 		c.isText() && c.words.has(vesselWords)
 }
 
-// refersTo scores the evidence that a column holds values of another.
-func (c *column) refersTo(target *column) float64 {
+// refersTo scores the evidence that a column holds values of another. The subject is
+// what its name is about, and the values are some of its own.
+func (c *column) refersTo(target *column, subject phrase, values []string) float64 {
 	other := target.table
 	if other == c.table || c.typ != target.typ {
 		return 0
@@ -45,26 +50,32 @@ func (c *column) refersTo(target *column) float64 {
 	if c == c.table.key && (!c.words.covers(other.words) || c.words.covers(c.table.words)) {
 		return 0
 	}
-	found := c.share(func(value string) bool { return target.counts[value] > 0 })
-	// Many apps write 0 for none.
-	if real := len(c.counts) - min(1, c.counts["0"]); real > 0 && other.complete && found*float64(len(c.counts)) < float64(real)/2 {
+	found, missing := 0, 0
+	for _, value := range values {
+		if target.counts[value] > 0 {
+			found++
+		} else if value != "0" { // Many apps write 0 for none.
+			missing++
+		}
+	}
+	if other.complete && missing > found {
 		return 0
 	}
 	// Small numbers fit any key, and text hardly ever does by chance.
-	byValues := points(found >= 0.5, 1) + points(found >= 0.8 && c.isText() && target.share(isNumber) < 1, 2)
-	return c.namesTable(target) + byValues - points(other.words.has(asideWords), 1) - points(target != other.key, 0.1)
+	byValues := points(found > 0 && found >= missing, 1) + points(found > 4*missing && target.worded, 2)
+	return c.namesTable(target, subject) + byValues - points(other.words.has(asideWords), 1) - points(target != other.key, 0.1)
 }
 
 // namesTable scores how well a column's name fits the table of a target.
-func (c *column) namesTable(target *column) float64 {
-	other, subject := target.table.words, c.words.without(keyWords, fromWords, toWords)
+func (c *column) namesTable(target *column, subject phrase) float64 {
+	other := target.table.words
 	alike := func(v vocabulary) bool { return subject.has(v) && len(other.without(v)) == 0 }
 	switch {
 	case subject.has(classWords) && !other.has(classWords):
 		return -3 // tank_type is no tank
 	case subject.covers(other):
 		return 3 + float64(len(other))/10
-	case strings.EqualFold(c.name, target.name) && len(phraseOf(c.name).without(keyWords, nameWords)) > 0:
+	case len(c.name) > len("code") && strings.EqualFold(c.name, target.name) && len(phraseOf(c.name).without(keyWords, nameWords)) > 0:
 		return 3
 	case other.covers(subject) && (slices.Concat(c.table.words, subject).covers(other) || other.has(logWords) && subject.has(classWords)):
 		return 2.9 // type_id of tanks, to tank_types

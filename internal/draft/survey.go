@@ -47,6 +47,7 @@ func survey(ctx context.Context, source Source) ([]*table, error) {
 		}
 	}
 	dropPrefix(phrases)
+	cutAtTableNames(tables)
 
 	likeliest := slices.Clone(tables)
 	slices.SortStableFunc(likeliest, func(a, b *table) int { return b.promise() - a.promise() })
@@ -74,7 +75,21 @@ func newTable(described capture.Table) *table {
 	return t
 }
 
-var tableWords = terms(`tbl tb tab table t`)
+var tableWords = terms(`tbl tb tab table t master mstr mst  stamm  anagrafica`)
+
+// cutAtTableNames finds the app's own words for things in the names of its columns.
+func cutAtTableNames(tables []*table) {
+	for _, named := range tables {
+		if len(named.words) != 1 || dictionary[named.words[0]] {
+			continue
+		}
+		for _, t := range tables {
+			for _, c := range t.columns {
+				c.words = c.words.around(named.words[0])
+			}
+		}
+	}
+}
 
 // dropPrefix removes a first word that most of the names share, as in wp_tanks or
 // CUV_VOLUME, unless it means something.

@@ -18,6 +18,8 @@ type table struct {
 	// key is the primary key, if that is one column. keyed says that there is any.
 	key   *column
 	keyed bool
+	// referrers are the columns of other tables that refer to this one.
+	referrers []*column
 	// rows is the size of the sample, and complete says that there are no more.
 	rows                 int
 	complete, unreadable bool
@@ -31,6 +33,8 @@ type column struct {
 	// values has one for each sampled row, empty for NULL. counts leaves those out.
 	values []string
 	counts map[string]int
+	// worded says that some value is no number.
+	worded bool
 	// target is the column of another table that this one refers to, if any.
 	target *column
 }
@@ -44,6 +48,7 @@ func (c *column) add(value string) {
 	}
 	if c.values = append(c.values, value); value != "" {
 		c.counts[value]++
+		c.worded = c.worded || !isNumber(value)
 	}
 }
 
@@ -67,13 +72,14 @@ func (c *column) share(test func(value string) bool) float64 {
 // mostValues is more distinct values than a column of codes or classes has.
 const mostValues = 60
 
+func (c *column) firstValues() []string { return c.distinct()[:min(len(c.counts), mostValues)] }
+
 // says is the share of a column's first few values that have one of these words.
 func (c *column) says(vocabularies ...vocabulary) float64 {
 	if !c.isText() {
 		return 0
 	}
-	values := c.distinct()
-	values = values[:min(len(values), mostValues)]
+	values := c.firstValues()
 	return float64(len(saying(values, vocabularies...))) / float64(max(1, len(values)))
 }
 
@@ -87,8 +93,8 @@ func (c *column) isTime() bool { return c.typ == capture.Clock || c.typ == captu
 
 // isFigure reports whether a column holds measurements. Some apps keep them as text.
 func (c *column) isFigure() bool {
-	numeric := c.typ == capture.Number || c.isText() && c.share(isNumber) == 1
-	return numeric && c != c.table.key && c.target == nil && !c.words.has(keyWords)
+	numeric := c.typ == capture.Number || c.isText() && len(c.counts) > 0 && !c.worded
+	return numeric && c != c.table.key && c.target == nil && (!c.words.has(keyWords) || c.words.has(capacityWords, volumeWords, bottlesWords) && !slices.Contains(c.words, "id"))
 }
 
 func isNumber(value string) bool {
@@ -122,9 +128,13 @@ func not(t test) test { return func(c *column) bool { return !t(c) } }
 
 // where returns the columns that pass every test.
 func (t *table) where(tests ...test) []*column {
-	return slices.DeleteFunc(slices.Clone(t.columns), func(c *column) bool {
-		return slices.ContainsFunc(tests, func(passes test) bool { return !passes(c) })
-	})
+	var found []*column
+	for _, c := range t.columns {
+		if !slices.ContainsFunc(tests, func(passes test) bool { return !passes(c) }) {
+			found = append(found, c)
+		}
+	}
+	return found
 }
 
 // first returns the first column that passes every test, or nil.
@@ -146,7 +156,7 @@ func (t *table) label(tests ...test) *column {
 		}
 		return points(c.isText(), 1) + points(worded || len(own) == 0, 3) + points(own.has(descriptionWords), 1) + points(c.unique(), 2) +
 			points(len(own.without(nameWords, codeWords)) == 0, 1) - points(t.rows > 0 && len(c.counts) == 0, 4) -
-			points(own.has(classWords, noteWords, stateWords, unitWords, varietyWords), 4) - points(c == t.key && !worded, 2.5)
+			points(own.has(classWords, noteWords, stateWords, unitWords, varietyWords), 4) - points(c == t.key && (!worded || !c.isText()), 2.5)
 	})
 }
 

@@ -53,7 +53,8 @@ func (c *cellar) measure(e *entry, volume field) {
 		if source != nil {
 			e.doubt("Nothing gives the unit of %s. It was taken to be that of %s.", volume, source)
 		} else {
-			e.doubt("Nothing gives the unit of %s. Litres are a guess: it could be hL, mL, gal or imp_gal.", volume)
+			_, largest := volume.bounds()
+			e.doubt("Nothing gives the unit of %s, whose largest value is %g. Litres are a guess: it could be hL, mL, gal or imp_gal.", volume, largest)
 		}
 		return
 	}

@@ -9,7 +9,7 @@ import (
 func findVessels(tables []*table) []*table {
 	scores := map[*table]float64{}
 	for _, t := range tables {
-		scores[t] = vesselScore(t, tables)
+		scores[t] = vesselScore(t)
 	}
 	likely := slices.DeleteFunc(slices.Clone(tables), func(t *table) bool { return scores[t] < 3 })
 	// Of two that are linked, one is only about the other, as a cleaning or a room is.
@@ -22,13 +22,55 @@ func findVessels(tables []*table) []*table {
 	return slices.DeleteFunc(slices.Clone(likely), func(t *table) bool { return len(t.words.without(vesselWords)) > 0 && outdone(t) })
 }
 
-func vesselScore(t *table, tables []*table) float64 {
-	if t.words.has(classWords, logWords, sensorWords, holdWords, asideWords, personWords, bottlesWords, stateWords) || t.key == nil && t.label() == nil {
+// vesselScore weighs a table's name, its rows, and what other tables do with them.
+func vesselScore(t *table) float64 {
+	aboutVessels := t.words.has(classWords, logWords, sensorWords, asideWords, personWords, bottlesWords, stateWords) ||
+		t.words.has(holdWords) && !t.words.has(placeWords)
+	if aboutVessels || t.key == nil && t.label() == nil {
 		return 0
 	}
-	calledVessel := slices.ContainsFunc(tables, func(other *table) bool { return other.first(refersToOne(t), named(vesselWords)) != nil })
-	return points(t.words.has(vesselWords), 3) + points(t.words.has(placeWords), 1) + points(capacityOf(t) != nil, 2) +
-		points(t.first(namesVessels) != nil, 2) + points(calledVessel, 2) - points(t.words.has(lotWords) && !t.words.has(vesselWords), 3)
+	calledVessel := slices.ContainsFunc(t.referrers, named(vesselWords))
+	movedBetween := slices.ContainsFunc(t.referrers, func(c *column) bool {
+		return eitherSide(c) && len(c.table.where(refersToOne(t))) > 1 && c.table.first(isVolume) != nil
+	})
+	capacity := capacityOf(t)
+	partlyFull := capacity != nil && t.first(isVolume, func(c *column) bool { return c.staysBelow(capacity) }) != nil
+	return points(t.words.has(vesselWords), 3) + points(t.words.has(placeWords), 1.5) - points(t.words.has(lotWords) && !t.words.has(vesselWords), 4) +
+		points(capacity != nil, 2) + points(partlyFull, 0.5) + points(t.first(namesVessels) != nil, 2) +
+		points(calledVessel, 2) + points(movedBetween, 1.5) + points(limitOfContents(t) != nil, 1.5)
+}
+
+// limitOfContents returns a column, of whatever name, that the volumes of wine in
+// another table come close to and do not pass.
+func limitOfContents(t *table) *column {
+	for _, reference := range t.referrers {
+		contents := reference.table
+		volume, lot := contents.first(isVolume), lotColumn(contents)
+		holdsWine := lot != nil || contents.words.has(lotWords) || t.words.has(placeWords)
+		if volume == nil || !holdsWine || reference == lot || eitherSide(reference) {
+			continue
+		}
+		limit := t.first(isMeasure, neverEmpty, not(named(currentWords)), func(limit *column) bool {
+			return volume.staysBelow(limit.seenThrough(reference)) && fillsMuchOf(volume, limit)
+		})
+		if limit != nil {
+			return limit
+		}
+	}
+	return nil
+}
+
+// seenThrough returns a column's values for the rows of a table that refers to it.
+func (c *column) seenThrough(reference *column) *column {
+	byKey := map[string]string{}
+	for i, key := range reference.target.values {
+		byKey[key] = c.values[i]
+	}
+	seen := &column{}
+	for _, key := range reference.values {
+		seen.values = append(seen.values, byKey[key])
+	}
+	return seen
 }
 
 // capacityOf returns the column that says how much a vessel takes: by its name, or
@@ -113,7 +155,7 @@ func (c *cellar) vesselEntry(t *table) *entry {
 
 	capacity := capacityOf(t)
 	if capacity == nil && !c.stores(t) {
-		capacity = t.first(isVolume, not(named(currentWords)), neverEmpty)
+		capacity = cmp.Or(t.first(isVolume, not(named(currentWords)), neverEmpty), limitOfContents(t))
 	}
 	if capacity != nil {
 		e.field("capacity", own(capacity))
@@ -148,10 +190,8 @@ func (c *cellar) subjectEntry(t *table) *entry {
 // that the volumes use, or else the one that most references do.
 func (c *cellar) identity(t *table) *column {
 	votes := map[*column]float64{}
-	for _, other := range c.tables {
-		for _, reference := range other.where(refersToOne(t)) {
-			votes[reference.target] += 1 + points(c.stores(other), 100)
-		}
+	for _, reference := range t.referrers {
+		votes[reference.target] += 1 + points(c.stores(reference.table), 100)
 	}
 	return cmp.Or(best(t.columns, func(c *column) float64 { return votes[c] + points(c == t.key, 0.5) }), t.label())
 }

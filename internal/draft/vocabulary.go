@@ -15,14 +15,16 @@ var (
 		barrelWords, fermenterWords)
 	placeWords = terms(`location equipment asset storage  lagerort lagerplatz standort  emplacement  ubicación  ubicazione  localização`)
 	lotWords   = terms(`lot batch wine cuvée  partie charge wein los  vin  lote vino partida  lotto partita massa  vinho`)
-	holdWords  = terms(`content holding stock inventory occupancy allocation assignment placement fill stay  inhalt belegung bestand
+	// productWords name a lot where nothing better does.
+	productWords = terms(`product  produkt  produit  producto  prodotto  produto`)
+	holdWords    = terms(`content holding stock inventory occupancy allocation assignment placement fill stay  inhalt belegung bestand
 		contenu occupation affectation logement  contenido existencia ocupación  contenuto giacenza  conteúdo estoque ocupação`)
-	logWords = terms(`operation movement move log journal diary transaction activity event work job task action history
-		bewegung vorgang buchung kellerbuch protokoll arbeit maßnahme historie  mouvement mvt travail travaux intervention registre historique
+	logWords = terms(`operation movement move log journal diary transaction trn txn activity event work job task action history
+		bewegung vorgang buchung kellerbuch tagebuch protokoll arbeit maßnahme historie  mouvement mvt travail travaux intervention registre historique
 		movimiento operación trabajo registro historial  movimento movimentazione operazione lavorazione storico  operação movimentação histórico mov`)
 	sensorWords = terms(`sensor probe reading measurement telemetry  messung messwert fühler  capteur sonde relevé mesure
 		sonda lectura medición  sensore lettura misura rilevazione  leitura medição`)
-	personWords = terms(`user operator staff employee worker person by who author winemaker  benutzer mitarbeiter bearbeiter anwender kellermeister
+	personWords = terms(`user usr operator staff employee worker person by who author winemaker  benutzer mitarbeiter bearbeiter anwender kellermeister
 		utilisateur opérateur caviste auteur par  usuario operario operador empleado responsable por  utente operatore cantiniere addetto
 		utilizador funcionário responsável`)
 	tenantWords = terms(`tenant estate winery company organisation organization org site  mandant betrieb weingut  domaine société
@@ -42,7 +44,7 @@ var (
 		capacidad cabida máximo  capienza capacità massimo nominale  capacidade`)
 	// otherFigureWords rule a number out as the wine that is there now.
 	otherFigureWords = terms(`price cost value weight kg ton pct percent percentage cm mm height diameter min minimum initial original start
-		previous before target free empty ullage headspace count year brix ph dose acidity volatile
+		previous before target reserved free empty ullage headspace count year brix ph dose acidity volatile
 		preis gewicht prozent höhe anfang soll frei vorher  prix poids hauteur creux initiale libre  precio peso altura inicial anterior
 		prezzo altezza iniziale  preço`)
 	lossWords        = terms(`loss lost waste lees spill  verlust schwund trub  perte lie freinte  merma pérdida lía  perdita calo feccia  perda quebra borra`)
@@ -56,20 +58,20 @@ var (
 
 // Facts about a row.
 var (
-	keyWords         = terms(`id fk pk uuid guid key ref no nr num number code cod  nummer  numéro  código  codice`)
-	codeWords        = terms(`code cod number no nr num tag ref reference  nummer kürzel kennung  numéro repère  código  codice sigla matricola`)
-	nameWords        = terms(`name label title username login  bezeichnung bez  nom libellé  nombre denominación  nome denominazione  designação`)
-	descriptionWords = terms(`description descr desc  beschreibung  descripción  descrizione  descrição`)
+	keyWords         = terms(`id fk pk uuid guid key ref no nr num number code cod cd  nummer  numéro  código  codice`)
+	codeWords        = terms(`code cod cd number no nr num tag ref reference  nummer kürzel kennung  numéro repère  código  codice sigla matricola`)
+	nameWords        = terms(`name nm label title username login  bezeichnung bez  nom libellé  nombre denominación  nome denominazione  designação`)
+	descriptionWords = terms(`description descr desc ds  beschreibung  descripción  descrizione  descrição`)
 	classWords       = terms(`type kind class category purpose  typ art kategorie  genre nature catégorie  tipo clase  tipologia causale`)
 	varietyWords     = terms(`variety varietal grape  rebsorte sorte  cépage  variedad uva  vitigno varietà  casta`)
 	vintageWords     = terms(`vintage year  jahrgang  millésime  añada cosecha  annata  safra colheita ano`)
 	noteWords        = terms(`note comment remark memo reason  bemerkung notiz kommentar  commentaire remarque observation  nota observación comentario
 		annotazione  observação obs`)
-	changedWords = terms(`updated modified changed edited  geändert änderung  modifié modification modif maj  modificado actualizado
+	changedWords = terms(`updated upd write modified changed edited  geändert änderung  modifié modification modif maj  modificado actualizado
 		modificato aggiornato modifica  atualizado alterado`)
 	createdWords = terms(`created inserted  erstellt angelegt  créé création  creado alta  creato  criado`)
 	fromWords    = terms(`from source src origin  von quelle quell herkunft  origine orig départ depuis  origen desde  da provenienza partenza  origem`)
-	toWords      = terms(`to into destination dest dst target  nach ziel  vers arrivée cible  destino hacia  destinazione arrivo  para`)
+	toWords      = terms(`to into destination dest dst target  nach ziel  vers arr arrivée cible  destino hacia  destinazione arrivo  para`)
 	sideWords    = terms(`direction side leg role sign  richtung  sens  sentido signo  segno verso direzione`)
 	outWords     = terms(`out o debit  aus abgang ausgang  sortie s  salida  uscita scarico u  saída`, fromWords)
 	inWords      = terms(`in i credit  ein zugang eingang  entrée e  entrada  entrata carico`, toWords)
@@ -77,14 +79,14 @@ var (
 
 // Whether a row still counts.
 var (
-	deletedWords = terms(`deleted del removed void voided cancelled canceled discarded archived  gelöscht lösch storniert storno  supprimé suppression annulé archivé
+	deletedWords = terms(`deleted del removed void voided cancel cancelled canceled discarded archived  gelöscht lösch storniert storno  supprimé suppression annulé archivé
 		borrado eliminado anulado baja  eliminato cancellato annullato  excluído apagado cancelado removido`)
-	endedWords = terms(`closed ended left superseded finished emptied inactive bottled sold historic  geschlossen beendet abgeschlossen abgefüllt inaktiv
+	endedWords = terms(`closed ended left superseded finished emptied inactive bottled packaged sold historic  geschlossen erledigt beendet abgeschlossen abgefüllt inaktiv
 		clos clôturé clôture fermé terminé vidé  cerrado finalizado embotellado inactivo  chiuso imbottigliato concluso  fechado encerrado engarrafado inativo`)
 	untilWords   = terms(`to until end out  bis ende auszug  fin sortie  hasta salida cierre  fine al uscita chiusura  até fim saída`, endedWords)
 	openWords    = terms(`open active current live  offen aktiv aktuell  ouvert actif actuel courant encours  abierto activo vigente actual  aperto attivo corrente  aberto ativo atual`)
 	plannedWords = terms(`planned draft pending scheduled  geplant entwurf  prévu planifié brouillon  pendiente previsto borrador  pianificato bozza  planeado pendente`)
-	stateWords   = terms(`state status  zustand  état statut  estado  stato  situação`)
+	stateWords   = terms(`state status stage  zustand  état statut  estado  stato  situação`)
 )
 
 // What is never read: secrets, and what may be huge.
@@ -118,11 +120,11 @@ var works = []struct {
 	words vocabulary
 }{
 	{ledger.KindTop, terms(`top topping topup  auffüllen beifüllen auffüllung  ouillage  relleno  colmatura rabbocco  atesto`)},
-	{ledger.KindRack, terms(`rack racking  abstich abzug  soutirage  trasiego  travaso sfecciatura  trasfega`)},
+	{ledger.KindRack, terms(`rack racking  abstich abzug abziehen umziehen  soutirage  trasiego  travaso sfecciatura  trasfega`)},
 	{ledger.KindBlend, terms(`blend blending  verschnitt  assemblage  mezcla ensamblaje coupage  taglio assemblaggio  lotação loteamento corte`)},
 	{ledger.KindFilter, terms(`filter filtering filtration  filtrierung  filtrado filtración  filtrazione  filtração filtragem`)},
 	{ledger.KindFine, terms(`fine fining  schönung  collage  clarificación  chiarifica  colagem clarificação`)},
-	{ledger.KindTransfer, terms(`transfer xfer trf move pumping  umlagerung umpumpen umzug umfüllung  transfert  trasvase traslado  trasferimento spostamento  transferência`)},
+	{ledger.KindTransfer, terms(`transfer xfer trf tfr move pumping  umlagerung umpumpen umzug umfüllung  transfert  trasvase traslado  trasferimento spostamento  transferência`)},
 	{ledger.KindBottle, bottlingWords},
 	{ledger.KindSample, terms(`sample sampling lab  probe  échantillon prélèvement  muestra  campione prelievo  amostra`)},
 	{ledger.KindLoss, terms(`spillage dump evaporation`, lossWords)},
@@ -130,6 +132,6 @@ var works = []struct {
 		recepción entrada prensado compra  carico pressatura acquisto  receção recepção prensagem`)},
 	{ledger.KindDispatch, terms(`dispatch ship shipment sale  verkauf versand  expédition vente enlèvement  venta expedición  vendita spedizione  venda expedição`)},
 	{ledger.KindAdjust, terms(`adjust adjustment correction dip stocktake  korrektur inventur  ajustement inventaire  ajuste regularización  rettifica  acerto`)},
-	{ignore, terms(`addition add so2 sulphur sulfur sulfite analysis clean cleaning wash stir pumpover punchdown  schwefelung zugabe reinigung analyse
+	{ignore, terms(`addition add so2 sulphur sulfur sulfite analysis clean cleaning wash stir pumpover punchdown  schwefelung schwefeln zugabe reinigung analyse
 		sulfitage ajout nettoyage remontage bâtonnage  sulfitado adición limpieza remontado análisis  solfitazione aggiunta lavaggio rimontaggio analisi  sulfitação adição limpeza`)},
 }

@@ -47,14 +47,22 @@ func (p phrase) without(vocabularies ...vocabulary) phrase {
 	return slices.DeleteFunc(slices.Clone(p), func(word string) bool { return phrase{word}.has(vocabularies...) })
 }
 
-// covers reports whether the phrase has every word of another, in any number.
+// covers reports whether the phrase has every word of another, singular or plural.
 func (p phrase) covers(other phrase) bool {
 	return len(other) > 0 && !slices.ContainsFunc(other, func(word string) bool {
-		return !slices.ContainsFunc(p, func(own string) bool {
-			return slices.Contains(singulars(word), own) || slices.Contains(singulars(own), word)
-		})
+		return !slices.ContainsFunc(p, func(own string) bool { return sameWord(own, word) })
 	})
 }
+
+func sameWord(a, b string) bool {
+	if len(a) < shortestRoot || !strings.HasPrefix(b, a[:shortestRoot]) {
+		return a == b
+	}
+	return slices.Contains(singulars(a), b) || slices.Contains(singulars(b), a)
+}
+
+// shortestRoot is the least that is left of a word without its ending.
+const shortestRoot = 3
 
 // longestWord keeps a run of letters that is no word from being searched for words.
 const longestWord = 40
@@ -66,6 +74,8 @@ func phraseOf(name string) (p phrase) {
 			p = append(p, word)
 		case stem(word) != "":
 			p = append(p, stem(word))
+		case clipped[word] != "":
+			p = append(p, clipped[word])
 		default:
 			p = append(p, compound(strings.TrimRight(word, "0123456789"))...)
 		}
@@ -107,7 +117,7 @@ var inflections = [][2]string{
 func singulars(word string) []string {
 	forms := []string{word}
 	for _, ending := range inflections {
-		if root, ok := strings.CutSuffix(word, ending[0]); ok && len(root) >= 3 {
+		if root, ok := strings.CutSuffix(word, ending[0]); ok && len(root) >= shortestRoot {
 			forms = append(forms, root+ending[1])
 		}
 	}
@@ -122,6 +132,34 @@ func stem(word string) string {
 		}
 	}
 	return ""
+}
+
+// clipped gives the words that old systems write without vowels, such as VSL and FRM.
+// Only the words that matter most are guessed at like that.
+var clipped = func() map[string]string {
+	words := map[string]string{}
+	for _, v := range []vocabulary{vesselWords, lotWords, volumeWords, amountWords, capacityWords, fromWords, varietyWords, vintageWords} {
+		for _, word := range slices.Sorted(maps.Keys(v)) {
+			consonants := slices.DeleteFunc([]byte(word), func(letter byte) bool { return strings.IndexByte("aeiou", letter) >= 0 })
+			if short := string(slices.Compact(consonants)); len(short) >= 3 && words[short] == "" {
+				words[short] = word
+			}
+		}
+	}
+	return words
+}()
+
+// around cuts a word that is none of ours at one of the app's own, so that the column
+// vongeschirr is found to be about the table geschirr.
+func (p phrase) around(own string) (cut phrase) {
+	for _, word := range p {
+		if before, after, found := strings.Cut(word, own); found && len(own) >= 5 && !dictionary[word] {
+			cut = slices.Concat(cut, phraseOf(before), phrase{own}, phraseOf(after))
+		} else {
+			cut = append(cut, word)
+		}
+	}
+	return cut
 }
 
 // compound takes apart a word such as zieltankid or edelstahltank. Its beginning

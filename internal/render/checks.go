@@ -31,11 +31,11 @@ func (o Output) Checks(checks []capture.Check) error {
 			verdict = strings.ToUpper(verdict)
 		}
 		for line := range strings.Lines(c.Found) {
-			fmt.Fprintf(out, "%-7s  %-19s  %s\n", verdict, topic, Text(strings.TrimSpace(line)))
+			fmt.Fprintf(out, "%-7s  %-20s  %s\n", verdict, topic, Text(strings.TrimSpace(line)))
 			verdict, topic = "", ""
 		}
 		for line := range strings.Lines(c.Fix) {
-			fmt.Fprintf(out, "%28s  %s\n", "fix:", Text(strings.TrimSpace(line)))
+			fmt.Fprintf(out, "%29s  %s\n", "fix:", Text(strings.TrimSpace(line)))
 		}
 	}
 	return out.Flush()
