@@ -1,0 +1,52 @@
+//go:build unix
+
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+func TestPausedWriterCannotAppendAfterTakeover(t *testing.T) {
+	on(t, everyEngine(), func(t *testing.T, s *site) {
+		crew := s.startCrew(0)
+		first := s.bridge()
+		crew.untidy.Store(true)
+		crew.await(20)
+
+		// The first sleeps with changes waiting on its connection, which the second then books.
+		s.pause(first)
+		crew.await(20)
+		second := s.bridge()
+		crew.await(20)
+
+		first.signal(syscall.SIGCONT).exits(1).says("another writer has taken over", fmt.Sprint("pid ", second.cmd.Process.Pid))
+		if strings.Contains(first.stderr.String(), "resync") {
+			t.Errorf("the displaced writer suspects a gap:\n%s", &first.stderr)
+		}
+		crew.await(20)
+		crew.settle(second)
+	})
+}
+
+// pause stops a bridge, at a moment when it does not hold the embedded log's
+// write lock. With that, it would rightly keep every other writer out.
+func (s *site) pause(p *process) {
+	s.t.Helper()
+	eventually(s.t, "a moment between commits", func() bool {
+		p.signal(syscall.SIGSTOP)
+		_, err := syscall.Wait4(p.cmd.Process.Pid, nil, syscall.WUNTRACED, nil)
+		must(s.t, err)
+		if s.broker != "" {
+			return true
+		}
+		file := s.openLedgerFile()
+		defer file.Close()
+		if _, err = file.Exec("BEGIN IMMEDIATE; ROLLBACK"); err != nil {
+			p.signal(syscall.SIGCONT)
+		}
+		return err == nil
+	})
+}
