@@ -1,0 +1,52 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/cellarledger/cellarledger/internal/servers"
+)
+
+// rig is what all trials share.
+type rig struct {
+	folder string
+	cellar string // the program's path
+	broker *servers.Kafka
+}
+
+// newRig builds cellar, unless it is given one, and starts the broker.
+func newRig(ctx context.Context, program string) (*rig, error) {
+	folder, err := os.MkdirTemp("", "cellar-bench-")
+	if err != nil {
+		return nil, err
+	}
+	r := &rig{folder: folder, cellar: program}
+	if program == "" {
+		err = r.build(ctx)
+	}
+	if err == nil {
+		progress("starting Kafka")
+		r.broker, err = servers.StartKafka(ctx, servers.KafkaOptions{})
+	}
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(folder))
+	}
+	return r, nil
+}
+
+func (r *rig) build(ctx context.Context) error {
+	progress("building cellar")
+	r.cellar = filepath.Join(r.folder, "cellar")
+	cmd := exec.CommandContext(ctx, "go", "build", "-o", r.cellar, "github.com/cellarledger/cellarledger/cmd/cellar")
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("build cellar: %w\n%s", err, output)
+	}
+	return nil
+}
+
+func (r *rig) close() error { return errors.Join(r.broker.Close(), os.RemoveAll(r.folder)) }
