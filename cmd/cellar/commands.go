@@ -1,9 +1,13 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+)
 
 func (a *app) commands() []*cobra.Command {
-	return []*cobra.Command{
+	return slices.Concat(a.answerCommands(), a.lineageCommands(), a.lossCommands(), a.reportCommands(), []*cobra.Command{
 		a.demoCommand(),
 		a.initCommand(),
 		a.doctorCommand(),
@@ -18,5 +22,5 @@ func (a *app) commands() []*cobra.Command {
 		a.reviewCommand(),
 		a.verifyCommand(),
 		a.versionCommand(),
-	}
+	})
 }
