@@ -1,0 +1,97 @@
+package movement
+
+import (
+	"context"
+
+	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// Movement is an event with postings, or all the parts of one that was split.
+// It has the seq of the first part, and the postings of those that stand.
+type Movement struct {
+	ledger.Event
+	// Undone are the postings of the parts that were reversed.
+	Undone []ledger.Posting
+
+	lastSeq int64
+}
+
+// Each gives the standing movements that q chooses, by event time and then seq.
+// They are as the ledger knew them at q.UpToSeq, which must be set: 0 gives none.
+func Each(ctx context.Context, store *projection.Store, q projection.Query, each func(*Movement) error) error {
+	if q.UpToSeq == 0 {
+		return nil
+	}
+	q.Standing, q.Moving = true, true
+	previous := &Movement{}
+	return store.Each(q, func(entry projection.Entry) error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if entry.Seq <= previous.lastSeq && entry.EventTime.Equal(previous.EventTime) {
+			return nil
+		}
+		m, err := Of(store, entry, q.UpToSeq)
+		if err != nil {
+			return err
+		}
+		previous = m
+		return each(m)
+	})
+}
+
+// Load returns the movement that an event belongs to, as the ledger knew it at upTo.
+func Load(store *projection.Store, seq, upTo int64) (*Movement, error) {
+	event, reversedBy, err := store.Event(seq)
+	if err != nil {
+		return nil, err
+	}
+	return Of(store, projection.Entry{Event: event, ReversedBy: reversedBy}, upTo)
+}
+
+// Of is [Load] for an event that is at hand.
+func Of(store *projection.Store, entry projection.Entry, upTo int64) (*Movement, error) {
+	before, err := otherParts(store, entry, -1, upTo)
+	if err != nil {
+		return nil, err
+	}
+	after, err := otherParts(store, entry, +1, upTo)
+	if err != nil {
+		return nil, err
+	}
+	parts := append([]projection.Entry{entry}, after...)
+	for _, part := range before {
+		parts = append([]projection.Entry{part}, parts...)
+	}
+	m := &Movement{Event: parts[0].Event, lastSeq: parts[len(parts)-1].Seq}
+	m.Postings = nil
+	for _, part := range parts {
+		if part.ReversedBy != 0 && part.ReversedBy <= upTo {
+			m.Undone = append(m.Undone, part.Postings...)
+		} else {
+			m.Postings = append(m.Postings, part.Postings...)
+		}
+	}
+	return m, nil
+}
+
+// otherParts returns the parts of entry's group that lie in one direction from it,
+// nearest first. A group that is booked again has reversals between its parts.
+func otherParts(store *projection.Store, entry projection.Entry, step, upTo int64) ([]projection.Entry, error) {
+	var parts []projection.Entry
+	for seq := entry.Seq + step; entry.Group != "" && seq >= 1 && seq <= upTo; seq += step {
+		event, reversedBy, err := store.Event(seq)
+		if err != nil {
+			return nil, err
+		}
+		if event.Kind == ledger.KindReversal {
+			continue
+		}
+		if event.Group != entry.Group || event.Kind != entry.Kind || !event.EventTime.Equal(entry.EventTime) {
+			break
+		}
+		parts = append(parts, projection.Entry{Event: event, ReversedBy: reversedBy})
+	}
+	return parts, nil
+}
