@@ -17,9 +17,9 @@ type Span struct {
 	From, Until time.Time
 }
 
-// Period reads a year (2026), a quarter (2026-Q1), a month (2026-03), a day, or
-// a range from one of these to another, both included (2025-08..2026-07). Its
-// errors continue a sentence that begins with the text.
+// Period reads a year (2026), a quarter (2026-Q1), a month (2026-03), a week
+// (2026-W10), a day, or a range from one of these to another, both included
+// (2025-08..2026-07). Its errors continue a sentence that begins with the text.
 func Period(text string, zone *time.Location) (Span, error) {
 	first, last, isRange := strings.Cut(text, "..")
 	if !isRange {
@@ -43,11 +43,11 @@ func Period(text string, zone *time.Location) (Span, error) {
 func (s Span) Last() time.Time { return s.Until.Add(-time.Microsecond) }
 
 var (
-	periodSyntax = regexp.MustCompile(`^([1-9]\d{3})(?:-?[Qq]([1-4])|-(0?[1-9]|1[0-2]))?$`)
+	periodSyntax = regexp.MustCompile(`^([1-9]\d{3})(?:-?[Qq]([1-4])|-(0?[1-9]|1[0-2])|-?[Ww](\d\d?))?$`)
 	errNoPeriod  = errors.New("is not a period: write one such as 2026, 2026-Q1, 2026-03 or 2026-03-01..2026-03-15")
 )
 
-// days returns the first day of one year, quarter, month or day, and the first day after it.
+// days returns the first day of one year, quarter, month, week or day, and the first day after it.
 func days(text string) (from, until time.Time, err error) {
 	text = strings.TrimSpace(text)
 	if day, err := time.Parse(dateLayout, text); err == nil {
@@ -61,6 +61,9 @@ func days(text string) (from, until time.Time, err error) {
 		return from, until, errNoPeriod
 	}
 	year, _ := strconv.Atoi(parts[1])
+	if week, err := strconv.Atoi(parts[4]); err == nil {
+		return weekDays(year, week)
+	}
 	month, months := 1, 12
 	if quarter, err := strconv.Atoi(parts[2]); err == nil {
 		month, months = 3*quarter-2, 3
