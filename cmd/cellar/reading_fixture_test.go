@@ -6,6 +6,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -100,6 +101,8 @@ func (s *shelf) args(line string) []string {
 	return append([]string{"--config", s.path("cellar.yaml")}, strings.Fields(line)...)
 }
 
+var progressLine = regexp.MustCompile(`(?m)^\d\d:\d\d:\d\d .*\n`)
+
 // want runs a command line, checks its status and that it says each of the
 // phrases on either stream, and returns its standard output.
 func (s *shelf) want(status int, line string, phrases ...string) string {
@@ -108,7 +111,7 @@ func (s *shelf) want(status int, line string, phrases ...string) string {
 	if got := newApp(&stdout, &stderr).execute(s.t.Context(), s.args(line)); got != status {
 		s.t.Errorf("`%s` exits with %d, want %d: %s", line, got, status, &stderr)
 	}
-	if status != exitDone && strings.Count(stderr.String(), "\n") != 1 {
+	if status != exitDone && strings.Count(progressLine.ReplaceAllString(stderr.String(), ""), "\n") != 1 {
 		s.t.Errorf("`%s` does not fail with one line: %s", line, &stderr)
 	}
 	for _, phrase := range phrases {

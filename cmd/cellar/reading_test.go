@@ -33,9 +33,6 @@ func TestEventsAsJSONAreTheEventsBooked(t *testing.T) {
 	for line := range strings.Lines(s.want(exitDone, "events --json")) {
 		var e ledger.Event
 		s.check(json.Unmarshal([]byte(line), &e))
-		if len(e.Postings) == 0 {
-			e.Postings = nil
-		}
 		got = append(got, e)
 	}
 	if diff := cmp.Diff(s.events, got); diff != "" {
