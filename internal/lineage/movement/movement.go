@@ -2,6 +2,7 @@ package movement
 
 import (
 	"context"
+	"slices"
 
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -17,6 +18,9 @@ type Movement struct {
 	lastSeq int64
 }
 
+// Spans reports whether an event lies from the first part to the last.
+func (m *Movement) Spans(seq int64) bool { return m.Seq <= seq && seq <= m.lastSeq }
+
 // Each gives the standing movements that q chooses, by event time and then seq.
 // They are as the ledger knew them at q.UpToSeq, which must be set: 0 gives none.
 func Each(ctx context.Context, store *projection.Store, q projection.Query, each func(*Movement) error) error {
@@ -29,7 +33,7 @@ func Each(ctx context.Context, store *projection.Store, q projection.Query, each
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if entry.Seq <= previous.lastSeq && entry.EventTime.Equal(previous.EventTime) {
+		if previous.Spans(entry.Seq) {
 			return nil
 		}
 		m, err := Of(store, entry, q.UpToSeq)
@@ -60,10 +64,8 @@ func Of(store *projection.Store, entry projection.Entry, upTo int64) (*Movement,
 	if err != nil {
 		return nil, err
 	}
-	parts := append([]projection.Entry{entry}, after...)
-	for _, part := range before {
-		parts = append([]projection.Entry{part}, parts...)
-	}
+	slices.Reverse(before)
+	parts := append(append(before, entry), after...)
 	m := &Movement{Event: parts[0].Event, lastSeq: parts[len(parts)-1].Seq}
 	m.Postings = nil
 	for _, part := range parts {

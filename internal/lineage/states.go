@@ -1,0 +1,104 @@
+package lineage
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/cellarledger/cellarledger/internal/lineage/movement"
+)
+
+// formatVersion is raised with any change to the tables or to the rules of mixing.
+const formatVersion = 1
+
+// A row of states is a body's contents after a movement that posts to it. Rows
+// are appended in the order of time and indexed afterwards, which is several
+// times faster than keeping each body's rows together.
+const (
+	emptyTables = `
+		DROP TABLE IF EXISTS position; DROP TABLE IF EXISTS states;
+		CREATE TABLE position (seq INTEGER NOT NULL, mark TEXT NOT NULL);
+		INSERT INTO position VALUES (0, '');
+		CREATE TABLE states (
+			vessel TEXT NOT NULL, label TEXT NOT NULL, event_us INTEGER NOT NULL, seq INTEGER NOT NULL,
+			contents BLOB NOT NULL
+		);`
+	indexStates = "CREATE UNIQUE INDEX states_by_body ON states (vessel, label, event_us, seq)"
+)
+
+// position is the last event that a file has taken in. Its mark tells that event
+// from one with the same seq in another ledger.
+type position struct {
+	seq  int64
+	mark string
+}
+
+// position is zero for a file that is new or in another format.
+func (f *file) position() (p position, err error) {
+	var version int
+	if _, err := f.row("PRAGMA user_version", nil, &version); err != nil || version != formatVersion {
+		return p, err
+	}
+	_, err = f.row("SELECT seq, mark FROM position", nil, &p.seq, &p.mark)
+	return p, err
+}
+
+func (f *file) savePosition(p position) error {
+	if err := f.script(fmt.Sprintf("PRAGMA user_version = %d", formatVersion)); err != nil {
+		return err
+	}
+	return f.exec("UPDATE position SET seq = ?, mark = ?", p.seq, p.mark)
+}
+
+// moment is a movement's place in the order of mixing.
+type moment struct{ micros, seq int64 }
+
+func momentOf(m *movement.Movement) moment { return moment{m.EventTime.UnixMicro(), m.Seq} }
+
+// endOf comes after every movement up to a time, or after all for nil.
+func endOf(t *time.Time) moment {
+	if t == nil {
+		return moment{math.MaxInt64, math.MaxInt64}
+	}
+	return moment{t.UnixMicro(), math.MaxInt64}
+}
+
+// next is the first moment after that of a movement.
+func (m moment) next() moment { return moment{m.micros, m.seq + 1} }
+
+func (m moment) compare(n moment) int {
+	return cmp.Or(cmp.Compare(m.micros, n.micros), cmp.Compare(m.seq, n.seq))
+}
+
+// state is a row of states. The zero state is that of a body before its first movement.
+type state struct {
+	at      moment
+	encoded []byte
+}
+
+func (s state) exists() bool { return s.at.seq != 0 }
+
+// before returns a body's last state before a moment.
+func (f *file) before(b body, m moment) (state, error) {
+	return f.state(b, m, "< (?, ?) ORDER BY event_us DESC, seq DESC")
+}
+
+// from returns a body's first state at or after a moment.
+func (f *file) from(b body, m moment) (state, error) {
+	return f.state(b, m, ">= (?, ?) ORDER BY event_us, seq")
+}
+
+func (f *file) state(b body, m moment, nearest string) (s state, err error) {
+	_, err = f.row("SELECT event_us, seq, contents FROM states WHERE vessel = ? AND label = ? AND (event_us, seq) "+nearest+" LIMIT 1",
+		[]any{b.vessel, b.label, m.micros, m.seq}, &s.at.micros, &s.at.seq, &s.encoded)
+	return s, err
+}
+
+func (f *file) save(b body, m moment, encoded []byte) error {
+	return f.exec("INSERT OR REPLACE INTO states VALUES (?, ?, ?, ?, ?)", b.vessel, b.label, m.micros, m.seq, encoded)
+}
+
+func (f *file) forget(b body, m moment) error {
+	return f.exec("DELETE FROM states WHERE vessel = ? AND label = ? AND event_us = ? AND seq = ?", b.vessel, b.label, m.micros, m.seq)
+}
