@@ -118,6 +118,14 @@ func (t Table) Ceiling(jurisdiction string, stage Stage, material Material) (Cei
 	return Ceiling{}, false
 }
 
+// Treatment returns the stage that fining and filtering belong to in a jurisdiction.
+func Treatment(jurisdiction string) Stage {
+	if jurisdiction == "de" {
+		return Bottling
+	}
+	return Winemaking
+}
+
 // Label returns the least share behind a claim. A member state without a figure
 // of its own has the European Union's.
 func (t Table) Label(jurisdiction string, claim Claim) (Label, bool) {
