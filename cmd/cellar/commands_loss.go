@@ -3,5 +3,5 @@ package main
 import "github.com/spf13/cobra"
 
 func (a *app) lossCommands() []*cobra.Command {
-	return nil
+	return []*cobra.Command{a.lossesCommand(), a.habitsCommand()}
 }

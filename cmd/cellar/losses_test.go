@@ -1,0 +1,163 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// lossyQuarter is a first quarter whose ceilings can be worked out by hand. Wood
+// holds 10,000 L throughout, since it is topped. The tank holds 20,000 L in
+// January, 30,000 L in February and 20,000 L in March.
+func lossyQuarter(t *testing.T, limits string) *shelf {
+	s := newShelf(t)
+	s.configure("site: hillside\ndata_dir: data\n" + limits)
+	s.now = time.Date(2026, 4, 2, 12, 0, 0, 0, time.UTC)
+	first := func(month time.Month) time.Time { return time.Date(2026, month, 1, 0, 0, 0, 0, time.UTC) }
+	tank := func(litres ledger.Volume) ledger.Posting { return inVessel("T1", "SYR", litres) }
+	wood := func(litres ledger.Volume) ledger.Posting { return inVessel("F1", "GRE", litres) }
+	loss := func(litres ledger.Volume) ledger.Posting { return inAccount(ledger.AccountLoss, litres) }
+	short := work(ledger.KindAdjust, first(3), "mara", "unknown", tank(-30), inAccount(ledger.AccountVariance, 30))
+	short.Basis = ledger.Unexplained
+	s.book(
+		described("T1", ledger.Subject{Name: "T1", Class: "tank"}), described("F1", ledger.Subject{Name: "F1", Class: "foudre"}),
+		work(ledger.KindOpeningBalance, first(1), "", "", tank(20_000), inAccount(ledger.AccountOpening, -20_000)),
+		work(ledger.KindOpeningBalance, first(1), "", "", wood(10_000), inAccount(ledger.AccountOpening, -10_000)),
+		work(ledger.KindReceive, first(2), "mara", "", tank(10_400), inAccount(ledger.AccountSupply, -10_500), loss(100)),
+		work(ledger.KindRack, first(2), "jonas", "lees", tank(-400), loss(400)),
+		work(ledger.KindTop, first(3), "jonas", "", tank(-150), wood(150), wood(-150), loss(150)),
+		work(ledger.KindFilter, first(3), "jonas", "", tank(-50), loss(50)),
+		work(ledger.KindBottle, first(3), "mara", "", tank(-9800), inAccount(ledger.AccountFinishedGoods, 9750), loss(50)),
+		short,
+		work(ledger.KindAdjust, first(3), "jonas", "=dip\x1b[2J", tank(10), inAccount(ledger.AccountVariance, -10)),
+		work(ledger.KindRestate, first(3), "", "", tank(20), inAccount(ledger.AccountThermal, -20)),
+		work(ledger.KindLoss, marchAt(20, 8, 0), "jonas", "wrong tank", tank(-5000), loss(5000)),
+	)
+	s.now = s.now.AddDate(0, 0, 3)
+	return s.book(s.events[12].Reversal())
+}
+
+func TestCeilingsByHand(t *testing.T) {
+	for _, c := range []struct {
+		limits, flags string
+		// Each is a ceiling's base, what it allows, what was lost and the verdict.
+		want []string
+	}{
+		{"{jurisdiction: de}", "--period 2026-Q1", []string{
+			"winemaking 10500.000 840.000 500.000 within", // 8 % of the receipt; 100 + 400
+			"storagewood 10000.000 120.000 150.000 over",  // 0.4 % × 3 months
+			"storagetank 23333.333 35.000 30.000 within",  // 0.05 % of 20,000 + 30,000 + 20,000; no surplus is set off
+			"bottling 9800.000 490.000 100.000 within",    // 5 %; here filtering is treatment
+		}},
+		{"{jurisdiction: fr}", "--period 2026-Q1", []string{
+			"winemaking 10500.000 157.500 550.000 over",  // 1.5 %; 100 + 400 + 50
+			"storagewood 10000.000 112.500 150.000 over", // 4.5 % × a quarter of a year
+			"storagetank 23333.333 40.833 30.000 within", // 0.7 % × a quarter
+			"bottling 9800.000 68.600 50.000 within",     // 0.7 %
+		}},
+		{"{jurisdiction: us}", "--period 2026-Q1", []string{
+			"winemaking 10500.000 630.000 550.000 within", // 6 %
+			"overall 40500.000 303.750 780.000 over",      // 3 % of 30,000 + 10,500 × a quarter
+		}},
+		{"{jurisdiction: us}", "--period 2026-03 --known-at 2026-04-03", []string{
+			"winemaking 0.000 0.000 50.000 no_base",
+			"overall 40000.000 100.000 5280.000 over", // 3 % × a twelfth; the 5,000 L are not yet reversed
+		}},
+		{"{jurisdiction: de}", "--period 2026-02-01..2026-02-14 --class foudre", []string{
+			"winemaking 0.000 0.000 0.000 within",
+			"storagewood 10000.000 20.000 0.000 within", // 0.4 % × half a month
+			"storagetank 0.000 0.000 0.000 within",
+			"bottling 0.000 0.000 0.000 within",
+		}},
+		{"{jurisdiction: own, losses: [{stage: overall, share: 1%, per: month}, {stage: storage, share: 0.3%, per: month}]}", "--period 2025..2026-03", []string{
+			"storage 33333.333 300.000 180.000 within",  // 0.3 % of 30,000 + 40,000 + 30,000, and nothing for 2025
+			"overall 36833.333 1105.000 780.000 within", // 1 % of 30,000 + 40,500 + 40,000
+		}},
+	} {
+		var got []string
+		for line := range strings.Lines(lossyQuarter(t, "limits: "+c.limits).want(exitDone, "losses --by ceiling --json "+c.flags)) {
+			var row struct {
+				Stage, Material, Verdict string
+				Base                     ledger.Volume `json:"base_litres_20c"`
+				Allowed                  ledger.Volume `json:"allowed_litres_20c"`
+				Lost                     ledger.Volume `json:"lost_litres_20c"`
+			}
+			if err := json.Unmarshal([]byte(line), &row); err != nil {
+				t.Fatal(err)
+			}
+			got = append(got, fmt.Sprint(row.Stage+row.Material+" ", row.Base, row.Allowed, row.Lost, " "+row.Verdict))
+		}
+		if got, want := strings.Join(got, "\n"), strings.Join(c.want, "\n"); got != want {
+			t.Errorf("%s %s:\n%s\nwant\n%s", c.limits, c.flags, got, want)
+		}
+	}
+}
+
+func TestLossesOutput(t *testing.T) {
+	lossyQuarter(t, "limits: {jurisdiction: de}").golden("losses",
+		"losses --period 2026-Q1", "losses --period 2026-03 --lot syr --unit hL", "losses --by lot", "losses --by class --unit gal", "losses --by month",
+		"losses --period 2026-Q1 --csv", "losses --by lot --json --vessel F1", "losses --period 2026-Q1 --by ceiling --csv", "losses --period 2027")
+}
+
+func TestLossOfSplitMovement(t *testing.T) {
+	s := newShelf(t)
+	blend := work(ledger.KindBlend, marchAt(2, 8, 0), "", "", inVessel("T1", "MIX", 59_400), inAccount(ledger.AccountLoss, 600))
+	for i := range 600 {
+		blend.Postings = append(blend.Postings, inVessel(fmt.Sprint("B", i), []string{"GRE", "SYR"}[i/300], -100))
+	}
+	blend.ID = "blend"
+	for _, part := range ledger.Split(blend) {
+		part.ID = ""
+		s.book(part)
+	}
+	for _, lot := range []string{"GRE", "SYR"} {
+		s.want(exitDone, "losses --csv --lot "+lot, "blending,loss,-1,300.000,-300.000,0.000,1,1\n")
+	}
+	s.want(exitDone, "habits --json", `"entries":1,`)
+}
+
+func TestLossesBadInput(t *testing.T) {
+	s := lossyQuarter(t, "")
+	for line, phrase := range map[string]string{
+		"losses --by lots":                            `did you mean "lot"?`,
+		"losses --by period":                          "week, month, quarter, year",
+		"habits --by lot":                             "reason, vessel, operator, week",
+		"losses --lot GRF":                            `did you mean "GRE"?`,
+		"losses --vessel T11":                         "nearest names are T1",
+		"losses --class barrel":                       "there are foudre, tank",
+		"losses --period 03/04/2026":                  "ambiguous",
+		"habits --from 1.2.2026":                      "ambiguous",
+		"losses --period 2026 --as-of 2026-03-01":     "does not go with",
+		"habits --from 2026-03-02 --as-of 2026-03-01": "--from is after --as-of",
+	} {
+		s.want(exitUsage, line, phrase)
+	}
+	s.want(exitDone, "losses", "jurisdiction: de")
+	s.want(exitDone, "losses --known-at 2026-03-31", "recorded nothing by then")
+	s.want(exitDone, "habits --known-at 2026-03-31", "recorded nothing by then")
+	lossyQuarter(t, "limits: {jurisdiction: it}").want(exitDone, "losses --by ceiling", `no built-in ceilings for "it"`)
+}
+
+// The bridge is away until April, and records it all then.
+func TestHabitsOutput(t *testing.T) {
+	s := newShelf(t)
+	s.now = marchAt(33, 12, 0)
+	entry := func(kind ledger.Kind, basis ledger.Basis, day, hoursLater int, operator, reason, vessel string, litres ledger.Volume) ledger.Event {
+		e := work(kind, marchAt(day, 8, 0), operator, reason, inVessel(vessel, "GRE", litres), inAccount(ledger.AccountVariance, -litres))
+		e.Basis, e.Evidence.CommitTime = basis, marchAt(day, 8+hoursLater, 0)
+		return e
+	}
+	s.book(
+		work(ledger.KindOpeningBalance, marchAt(1, 0, 0), "", "", inVessel("T1", "GRE", 5000), inAccount(ledger.AccountOpening, -5000)),
+		entry(ledger.KindAdjust, ledger.Unexplained, 2, 1, "mara", "unknown", "T1", -60),
+		entry(ledger.KindAdjust, ledger.Unexplained, 3, 0, "", "unknown", "T2", 25),
+		entry(ledger.KindAdjust, ledger.Stated, 10, 30, "jonas", "=leak\x1b[2J", "T1", -12),
+		entry(ledger.KindRack, ledger.Stated, 11, 9*24, "jonas", "lees", "T2", 1),
+		entry(ledger.KindAdjust, ledger.Unexplained, 17, 2, "mara", "unknown", "T1", -900),
+	)
+	s.book(s.events[5].Reversal()).golden("habits", "habits", "habits --by week --unit hL", "habits --by reason --csv", "habits --period 2026-W11 --by operator --json")
+}

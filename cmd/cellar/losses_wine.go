@@ -1,0 +1,82 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cellarledger/cellarledger/internal/losses"
+	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/suggest"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// chooseWine narrows a question to --vessel, --lot and --class.
+func chooseWine(cmd *cobra.Command, store *projection.Store, q *losses.Question) error {
+	for _, choice := range []struct {
+		flag string
+		find func(*projection.Store, string) (string, error)
+		into *string
+	}{{"vessel", chosenVessel, &q.VesselID}, {"lot", chosenLot, &q.LotID}, {"class", chosenClass, &q.Class}} {
+		if flag := cmd.Flags().Lookup(choice.flag); flag.Changed {
+			found, err := choice.find(store, flag.Value.String())
+			if err != nil {
+				return err
+			}
+			*choice.into = found
+		}
+	}
+	return nil
+}
+
+func chosenVessel(store *projection.Store, typed string) (string, error) {
+	vessels, err := store.Vessels()
+	if err != nil {
+		return "", err
+	}
+	vessel, err := findVessel(vessels, typed)
+	return vessel.ID, err
+}
+
+func chosenLot(store *projection.Store, typed string) (string, error) {
+	lots, err := store.Subjects(ledger.SubjectLot)
+	if err != nil {
+		return "", err
+	}
+	var names, ids []string
+	for _, lot := range lots {
+		if lot.ID == typed {
+			return lot.ID, nil
+		}
+		if names = append(names, lot.Name); strings.EqualFold(lot.Name, typed) {
+			ids = append(ids, lot.ID)
+		}
+	}
+	switch len(ids) {
+	case 0:
+		return "", usagef("there is no lot %.100q; %s", typed, suggest.Hint(typed, names))
+	case 1:
+		return ids[0], nil
+	}
+	return "", usagef("%d lots are called %q: give one of their ids, such as %s", len(ids), typed, strings.Join(ids[:min(len(ids), 20)], ", "))
+}
+
+// chosenClass takes any class that a vessel ever had, since --known-at may ask for an old one.
+func chosenClass(store *projection.Store, typed string) (string, error) {
+	descriptions, err := store.Descriptions(0)
+	if err != nil {
+		return "", err
+	}
+	var classes []string
+	for _, d := range descriptions {
+		if d.Type == ledger.SubjectVessel && d.Class != "" {
+			classes = append(classes, d.Class)
+		}
+	}
+	slices.Sort(classes)
+	if classes = slices.Compact(classes); !slices.Contains(classes, typed) {
+		return "", usagef("there is no class of vessel %.100q; %s", typed, suggest.Hint(typed, classes))
+	}
+	return typed, nil
+}

@@ -1,0 +1,62 @@
+package render
+
+import (
+	"bufio"
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/cellarledger/cellarledger/internal/losses"
+)
+
+// Ceilings prints each legal ceiling beside the losses that count against it.
+func (o Output) Ceilings(r *losses.Report, unit Unit) error {
+	if o.Format == Table {
+		out := bufio.NewWriter(o.To)
+		o.lossHeading(out, r, unit)
+		ceilingTable(out, r.Ceilings, unit)
+		return out.Flush()
+	}
+	return flatList(o, r.Ceilings, func(c losses.Comparison) flatRow {
+		return flatRow{
+			flatText("jurisdiction", c.Jurisdiction), flatText("stage", c.Stage), flatText("material", c.Material),
+			flatNumber("share", rounded(c.Share, 10)), flatText("per", c.Per), flatNumber("spans", rounded(c.Spans, 10)),
+			flatVolume("base", c.Base, unit), flatVolume("allowed", c.Allowed, unit), flatVolume("lost", c.Lost.Volume, unit),
+			flatText("verdict", c.Verdict()), flatCount("events", c.Lost.Count), flatLargest(c.Lost),
+			flatText("source", c.Source), flatNumber("year", seq(int64(c.Year))),
+		}
+	})
+}
+
+func ceilingTable(out *bufio.Writer, ceilings []losses.Comparison, unit Unit) {
+	t := newTable(out, []column{
+		{title: "CEILING"}, {title: "SHARE"}, {title: "OF", right: true}, {title: "FOR", optional: true},
+		{title: "ALLOWED", right: true}, {title: "LOST", right: true}, {title: "VERDICT"}, {title: "SOURCE"},
+	})
+	for _, c := range ceilings {
+		spans, verdict := "", spoken(c.Verdict())
+		if c.Per != "" {
+			if spans = rounded(c.Spans, 3) + " " + string(c.Per); rounded(c.Spans, 3) != "1" {
+				spans += "s"
+			}
+		}
+		if c.Verdict() == losses.Over {
+			verdict = "OVER"
+		}
+		t.add([]string{
+			ceilingName(c), fmt.Sprintf("%.6g %%", c.Share*100) + labelled(" a ", string(c.Per)), unit.Format(c.Base), spans,
+			unit.Format(c.Allowed), unit.Format(c.Lost.Volume), verdict, joined(", ", c.Source, seq(int64(c.Year))),
+		})
+	}
+	t.flush()
+}
+
+func ceilingName(c losses.Comparison) string {
+	return string(c.Stage) + labelled(" in ", string(c.Material))
+}
+
+// rounded gives a number with at most so many decimals.
+func rounded(number float64, places int) string {
+	scale := math.Pow10(places)
+	return strconv.FormatFloat(math.Round(number*scale)/scale, 'f', -1, 64)
+}
