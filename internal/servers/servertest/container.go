@@ -9,7 +9,6 @@ import (
 
 	"github.com/testcontainers/testcontainers-go"
 	"github.com/testcontainers/testcontainers-go/modules/postgres"
-	"github.com/testcontainers/testcontainers-go/modules/redpanda"
 	"github.com/testcontainers/testcontainers-go/wait"
 
 	"github.com/cellarledger/cellarledger/internal/servers"
@@ -68,15 +67,29 @@ func runDatabase(ctx context.Context, engine servers.Engine) (testcontainers.Con
 		testcontainers.WithWaitStrategyAndDeadline(containerTimeout, wait.ForListeningPort("3306/tcp").WithStartupTimeout(containerTimeout)))
 }
 
+// redpandaScript waits to be told its address: a broker must advertise the port
+// that Docker gives it, which is known only once the container runs.
+const redpandaScript = `until [ -s /tmp/address ]; do sleep 0.1; done
+exec rpk redpanda start --mode dev-container --smp 1 --kafka-addr 0.0.0.0:9092 --advertise-kafka-addr "$(cat /tmp/address)"`
+
+// brokerContainer does without testcontainers' Redpanda module, whose v0.40.0
+// does not compile with the testcontainers that iceberg-go requires.
 func brokerContainer(ctx context.Context) (*servers.Kafka, func() error, error) {
 	ctx, cancel := context.WithTimeout(ctx, containerTimeout)
 	defer cancel()
 	broker := &servers.Kafka{}
 
-	container, err := redpanda.Run(ctx, redpandaImage)
+	container, err := testcontainers.Run(ctx, redpandaImage, testcontainers.WithExposedPorts("9092/tcp"),
+		testcontainers.WithEntrypoint("sh", "-c"), testcontainers.WithCmd(redpandaScript))
 	terminate := func() error { return testcontainers.TerminateContainer(container) }
 	if err == nil {
-		broker.Addr, err = container.KafkaSeedBroker(ctx)
+		broker.Addr, err = container.PortEndpoint(ctx, "9092/tcp", "")
+	}
+	if err == nil {
+		err = container.CopyToContainer(ctx, []byte(broker.Addr), "/tmp/address", 0o644)
+	}
+	if err == nil {
+		err = wait.ForLog("Successfully started Redpanda").WaitUntilReady(ctx, container)
 	}
 	if err != nil {
 		return nil, nil, errors.Join(fmt.Errorf("start Redpanda in Docker: %w", err), terminate())
