@@ -78,7 +78,7 @@ func (b *book) carryOut(site string, request sink.Request) (reply, error) {
 		return refuse(errors.New("this is not a request that cellar sent"))
 	}
 	now := time.Now()
-	events, err := sent.draft(site, now)
+	events, err := sent.draft(site, b.head, now)
 	if err != nil {
 		return refuse(err)
 	}

@@ -54,7 +54,7 @@ type reply struct {
 
 // draft returns the events that a request asks for, or why it is refused. It
 // refuses a field that it does not know, rather than do half of what was meant.
-func (e envelope) draft(site string, now time.Time) ([]ledger.Event, error) {
+func (e envelope) draft(site string, head ledger.Head, now time.Time) ([]ledger.Event, error) {
 	if e.Site != site {
 		return nil, fmt.Errorf("the request is for the site %.64q, and this is the ledger of %q: correct site, data_dir or ledger.url", e.Site, site)
 	}
@@ -65,13 +65,15 @@ func (e envelope) draft(site string, now time.Time) ([]ledger.Event, error) {
 		return nil, fmt.Errorf("it does not know this request (%w): run the bridge and the command from the same release", err)
 	}
 	if request.Close != nil {
-		return request.Close.draft(now)
+		return request.Close.draft(head, now)
 	}
 	return nil, errors.New("the request asks for nothing")
 }
 
-func (c *Close) draft(now time.Time) ([]ledger.Event, error) {
+func (c *Close) draft(head ledger.Head, now time.Time) ([]ledger.Event, error) {
 	switch {
+	case head.Seq == 0:
+		return nil, errors.New("the ledger has no events to close: `cellar run` books the opening balances")
 	case strings.TrimSpace(c.By) == "":
 		return nil, errors.New("a close needs the name of who signs it")
 	case c.Period == "" || c.From.Year() <= 1 || !c.From.Before(c.Until):

@@ -31,8 +31,12 @@ func Send(ctx context.Context, cfg *config.Config, log sink.Log, options Options
 		Options: options, config: cfg, log: log,
 		claim: sink.Claim{Writer: standInPrefix + randomHex(16), Holder: fmt.Sprintf("a cellar command on %s, pid %d", host, os.Getpid())},
 	}
+	asked, err := json.Marshal(request)
+	if err != nil {
+		return Outcome{}, fmt.Errorf("the request cannot be sent: %w", err)
+	}
 	sender := randomHex(8)
-	body := jsonEntry(key, envelope{Sender: sender, Site: cfg.Site, Request: jsonEntry(key, request).Value}).Value
+	body := jsonEntry(key, envelope{Sender: sender, Site: cfg.Site, Request: asked}).Value
 
 	// The log keeps a refusal for good, so the next attempt takes the next key. As all
 	// senders go through the same keys in order, they stop at the same success.
