@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 
@@ -69,4 +70,24 @@ func (c *chain) link(stored sink.Stored, each func(*ledger.Event) error) error {
 		return nil
 	}
 	return each(&e)
+}
+
+// lookout is a log that watches for a hash while a [chain] reads it, so that one
+// pass shows both that the event is there and that the rest follows from it.
+type lookout struct {
+	sink.Log
+	sought *ledger.Hash // nil for none
+	// found is the seq of the event with that hash, or 0.
+	found int64
+}
+
+func (l *lookout) Read(ctx context.Context, offset int64, follow bool, each func(sink.Stored) error) error {
+	return l.Log.Read(ctx, offset, follow, func(stored sink.Stored) error {
+		if err := each(stored); err != nil || l.sought == nil || sha256.Sum256(stored.Data) != *l.sought {
+			return err
+		}
+		e, err := ledger.Decode(stored.Data)
+		l.found = e.Seq
+		return err
+	})
 }

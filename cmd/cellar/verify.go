@@ -5,27 +5,44 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/report"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
 func (a *app) verifyCommand() *cobra.Command {
-	var source bool
+	var (
+		source bool
+		head   string
+	)
 	cmd := &cobra.Command{
 		Use:   "verify",
 		Short: "Check that the ledger is whole and unchanged",
 		Long: `Read the whole log, and check its hash chain, the data contract, that it ends in
 what its writer committed and has all that was read from it before, and that the
-projection agrees with a plain sum of the events. The bridge may be running.`,
+projection agrees with a plain sum of the events. The bridge may be running.
+
+--head proves that the ledger extends the one that a worksheet is stamped with.
+If a period was closed with that hash, its reports are made again and compared.`,
+		Example: `  cellar verify
+  cellar verify --source
+  cellar verify --head "$(cat filed/2026-03.hash)"`,
 		Args:              arguments(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			var earlier *ledger.Hash
+			if cmd.Flags().Changed("head") {
+				if earlier = new(ledger.Hash); earlier.UnmarshalText([]byte(strings.TrimSpace(head))) != nil {
+					return usagef("--head %.80q is not a hash: give all 64 hex digits, as a worksheet or `cellar close` prints them", head)
+				}
+			}
 			return a.withSite(func(s site) error {
-				if err := a.verify(cmd.Context(), s); err != nil || !source {
+				if err := a.verify(cmd.Context(), s, earlier); err != nil || !source {
 					return err
 				}
 				return a.verifySource(cmd.Context(), s)
@@ -33,6 +50,7 @@ projection agrees with a plain sum of the events. The bridge may be running.`,
 		},
 	}
 	cmd.Flags().BoolVar(&source, "source", false, "also compare the ledger with the source's rows")
+	cmd.Flags().StringVar(&head, "head", "", "also prove that the ledger extends the one that ended in this `HASH`")
 	return cmd
 }
 
@@ -41,15 +59,21 @@ func (a *app) passed(check, format string, args ...any) {
 	fmt.Fprintf(a.stdout, "ok  %-10s  %s\n", check, render.Text(fmt.Sprintf(format, args...)))
 }
 
-func (a *app) verify(ctx context.Context, s site) error {
+// verify also looks for an earlier head, unless that is nil.
+func (a *app) verify(ctx context.Context, s site, earlier *ledger.Hash) error {
+	lookout := &lookout{Log: s.log, sought: earlier}
 	// The witnesses come first, so that none can have seen more than the tally will.
 	witnesses := projection.Witnesses(s.config.ProjectionPath())
-	t, err := tallyLog(ctx, s, witnesses, a.log)
+	t, err := tallyLog(ctx, site{config: s.config, log: lookout}, witnesses, a.log)
 	if err != nil {
 		return whatToDo(err)
 	}
 	if err := a.hear(witnesses, t); err != nil {
 		return err
+	}
+	if earlier != nil && lookout.found == 0 {
+		return fmt.Errorf("none of the ledger's %s has the hash %s: check the hash and the site; if both are right, "+
+			"the ledger was cut or rewritten since, so keep a copy of it and restore it from a backup", render.Count(t.head.Seq, "event"), earlier)
 	}
 	if t.head.Seq == 0 {
 		a.sayEmpty(s)
@@ -68,8 +92,23 @@ func (a *app) verify(ctx context.Context, s site) error {
 			return err
 		}
 		a.passed("projection", "agrees with a plain sum of the events, for %s", render.Count(len(t.books), "vessel"))
-		return nil
+		if earlier == nil {
+			return nil
+		}
+		a.passed("extends", "event %d has the given hash, so nothing up to it has changed; it is followed by %s", lookout.found, render.Count(t.head.Seq-lookout.found, "event"))
+		return a.verifyFilings(store, lookout.found)
 	})
+}
+
+func (a *app) verifyFilings(store *projection.Store, seq int64) error {
+	filings, err := report.FilingsAt(store, seq)
+	for _, f := range filings {
+		if err := f.Reproduce(store); err != nil {
+			return err
+		}
+		a.passed("filed", "%s comes out as %s closed it in event %d", f.Period.Name, f.By, f.Event)
+	}
+	return err
 }
 
 // hear fails if the log lacks what was once read from it. That shows even a

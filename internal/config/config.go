@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/limits"
+	"github.com/cellarledger/cellarledger/internal/report"
 	"github.com/cellarledger/cellarledger/translate"
 )
 
@@ -25,6 +26,8 @@ type Config struct {
 	Source   Source
 	// Limits is the built-in table, with the file's changes.
 	Limits limits.Table
+	// Reports are the rules of the worksheets, with a column for each tax class of Limits.
+	Reports report.Rules
 
 	ledger ledgerSettings
 	// file is the name for messages, and dir the absolute folder of that file.
@@ -72,7 +75,8 @@ func Parse(name string, data []byte) (*Config, error) {
 func (c *Config) ProjectionPath() string { return filepath.Join(c.DataDir, "projection.db") }
 
 func (c *Config) read(root *node) error {
-	var openingAt *node // It needs the zone, which may come after it.
+	// These need the zone and the limits, which may come after them.
+	var openingAt, reports *node
 	err := object(mappingKeys(&c.Mapping), keys{
 		"site":       site(&c.Site),
 		"timezone":   zone(&c.Location),
@@ -81,9 +85,15 @@ func (c *Config) read(root *node) error {
 		"source":     c.Source.reader(),
 		"ledger":     c.ledgerReader(),
 		"limits":     limitsReader(&c.Limits),
+		"reports":    later(&reports),
 	})(root)
 	if err != nil {
 		return err
+	}
+	if c.Reports = report.DefaultRules(c.Limits.TaxClasses); reports != nil {
+		if err := c.readReports(reports); err != nil {
+			return err
+		}
 	}
 	if c.Site == "" {
 		return c.errorAt("site", "it is missing: name this winery with a line such as `site: hillside`")

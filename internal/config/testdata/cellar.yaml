@@ -45,3 +45,7 @@ reference: {transfer: operation}
 dip_tolerance: 0.3%
 rules:
   - {name: barrel topping, when: 'to.class == "barrel" && litres <= 50', kind: top, reason: topping}
+reports:
+  classes: [{when: 'lot.attributes.stage == "must"', class: juice}]
+  lines: [{when: 'kind == "dispatch" && reason contains "taxpaid"', line: 14}]
+  accounts: [variety, vintage]

@@ -1,0 +1,157 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/user"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cellarledger/cellarledger/internal/bridge"
+	"github.com/cellarledger/cellarledger/internal/dates"
+	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/report"
+)
+
+// closer carries out one `cellar close`.
+type closer struct {
+	*app
+	site  site
+	store *projection.Store
+	by    string
+	amend bool
+}
+
+func (a *app) closeCommand() *cobra.Command {
+	var formats formatFlags
+	c := &closer{app: a}
+	cmd := &cobra.Command{
+		Use:   "close PERIOD",
+		Short: "Record that a period was filed",
+		Long: `Record that a period was filed, with the rules and figures of its reports. They can
+then be made again for good. Back-dated events are still accepted, and show as
+amendments. The bridge may be running or not, and it is safe to repeat this.
+
+Give --seq the event that the filed worksheet is stamped with, and whatever has
+been entered since it was printed shows as an amendment too.`,
+		Example: `  cellar close 2026-03 --by mara
+  cellar close 2026-03 --seq 1840
+  cellar close 2026-03 --amend`,
+		Args:              arguments(1, 1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	cmd.Flags().BoolVar(&formats.json, "json", false, "print the close as a JSON object")
+	cmd.Flags().StringVar(&c.by, "by", loginName(), "the `NAME` of who signs")
+	cmd.Flags().BoolVar(&c.amend, "amend", false, "record that a closed period was filed again, with its amendments and by today's rules")
+	cmd.Flags().String("seq", "", "what was filed counts events up to this `SEQ` (default: the last)")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if strings.TrimSpace(c.by) == "" {
+			return usagef("a close needs the name of who signs it: give --by NAME")
+		}
+		return a.withSite(func(s site) error {
+			span, err := dates.Period(args[0], s.config.Location)
+			if err != nil {
+				return usagef("%.60q %w", args[0], err)
+			}
+			if span.Until.After(time.Now()) {
+				return fmt.Errorf("%s has not ended: close it from %s on", span.Name, span.Until.Format(time.DateOnly))
+			}
+			c.site = s
+			err = a.withProjection(cmd.Context(), s, func(store *projection.Store) error {
+				c.store = store
+				seq, err := seqFlag(cmd, store)
+				if err != nil {
+					return err
+				}
+				return c.close(cmd.Context(), a.output(s, formats.format()), span, seq)
+			})
+			if err == nil && c.store == nil {
+				return errors.New("there is nothing to close")
+			}
+			return err
+		})
+	}
+	return cmd
+}
+
+func loginName() string {
+	if u, err := user.Current(); err == nil {
+		return u.Username
+	}
+	return ""
+}
+
+func (c *closer) close(ctx context.Context, out render.Output, span dates.Span, seq int64) error {
+	period, draft, err := c.draft(span, seq)
+	if err != nil {
+		return err
+	}
+	// The key is the same for everyone who closes from the same state, so only one of them can.
+	key, filed := "close/"+span.Name, period.Filing
+	switch {
+	case filed == nil && c.amend:
+		return fmt.Errorf("%s has not been closed: leave out --amend", span.Name)
+	case filed == nil:
+	case filed.Agrees(draft):
+		return out.Filing(filed, true)
+	case !c.amend:
+		return fmt.Errorf("%s was closed by %s in event %d, with other figures: `cellar report` shows the amendments, and --amend records that they were filed",
+			span.Name, filed.By, filed.Event)
+	default:
+		key += fmt.Sprint("/after/", filed.Event)
+	}
+	if err := c.warnOfBacklog(ctx, span); err != nil {
+		return err
+	}
+	request := bridge.Request{Close: &bridge.Close{Closing: draft.Closing(), By: c.by, Facts: draft.Facts()}}
+	outcome, err := bridge.Send(ctx, c.site.config, c.site.log, bridge.Options{Log: c.log}, key, request)
+	if err != nil {
+		return err
+	}
+	if filed, err = c.booked(ctx, outcome.First); err != nil {
+		return err
+	}
+	if !filed.Agrees(draft) {
+		return fmt.Errorf("another request closed %s first, in event %d and with other figures: `cellar report` shows them", span.Name, filed.Event)
+	}
+	return out.Filing(filed, outcome.Repeated)
+}
+
+// draft works out what would be filed, from the ledger up to seq.
+func (c *closer) draft(span dates.Span, seq int64) (*report.Period, *report.Filing, error) {
+	period, err := findPeriod(c.site, c.store, span, c.store.Head().Seq)
+	if err != nil {
+		return nil, nil, err
+	}
+	basis := period.Present
+	if basis.Stamp, err = report.StampAt(c.store, seq); err != nil {
+		return nil, nil, err
+	}
+	draft, err := report.Draft(c.store, basis)
+	return period, draft, err
+}
+
+func (c *closer) warnOfBacklog(ctx context.Context, span dates.Span) error {
+	saved, err := bridge.Load(ctx, c.site.log)
+	if err == nil && !saved.SourceTime.IsZero() && saved.SourceTime.Before(span.Until) {
+		c.say("The bridge has read the source only up to %s. What it books for %s from now on will show as amendments.",
+			saved.SourceTime.In(c.site.config.Location).Format(time.DateTime), span.Name)
+	}
+	return err
+}
+
+// booked reads a filing back from the ledger.
+func (c *closer) booked(ctx context.Context, seq int64) (*report.Filing, error) {
+	if err := c.store.CatchUp(ctx); err != nil {
+		return nil, pointToVerify(err)
+	}
+	e, _, err := c.store.Event(seq)
+	if err != nil {
+		return nil, err
+	}
+	return report.ReadFiling(c.store, &e)
+}

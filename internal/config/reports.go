@@ -1,0 +1,41 @@
+package config
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/cellarledger/cellarledger/internal/report"
+)
+
+func (c *Config) readReports(n *node) error {
+	if n.child("accounts") != nil {
+		c.Reports.Accounts = nil
+	}
+	err := object(keys{
+		"classes":  list(&c.Reports.Classes, classRule),
+		"lines":    list(&c.Reports.Lines, lineRule),
+		"accounts": columns(&c.Reports.Accounts),
+	})(n)
+	if err != nil {
+		return err
+	}
+	if mistake, ok := errors.AsType[*report.RuleError](c.Reports.Check()); ok {
+		return c.errorAt(strings.TrimSuffix("reports."+mistake.Path, "."), mistake.Problem)
+	}
+	return nil
+}
+
+func classRule(r *report.ClassRule) reader {
+	return requiring(object(keys{"when": text(&r.When), "class": text(&r.Class)}), "when", "class")
+}
+
+func lineRule(r *report.LineRule) reader {
+	return requiring(object(keys{"when": text(&r.When), "line": parsed(&r.Line, func(text string) (report.Line, error) {
+		number, err := strconv.Atoi(text)
+		if err != nil {
+			return 0, errors.New("is not the number of a line: write one such as 14")
+		}
+		return report.Line(number), nil
+	})}), "when", "line")
+}

@@ -1,0 +1,91 @@
+package render
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"iter"
+	"strings"
+	"time"
+
+	"github.com/cellarledger/cellarledger/internal/report"
+)
+
+// reportSheet is a report for programs and spreadsheets, with the same fields in
+// JSON, CSV and xlsx. A value is a string, an int64, a [json.Number], a bool, a
+// [time.Time], or nil for none. Its type alone decides how it is written, so no
+// text can become a number or a formula.
+type reportSheet struct {
+	fields []string
+	rows   iter.Seq[[]any]
+}
+
+// stampFields end every row, so that a row still names its ledger when it is copied elsewhere.
+const stampFields = " site period ledger_seq ledger_hash"
+
+func stamped(basis report.Basis, values ...any) []any {
+	return append(values, basis.Site, basis.Period.Name, basis.Seq, basis.Hash.String())
+}
+
+func exactly(number fmt.Stringer) json.Number { return json.Number(number.String()) }
+
+func seqOrNil(n int64) any {
+	if n == 0 {
+		return nil
+	}
+	return n
+}
+
+func (o Output) printSheet(s reportSheet) error {
+	out := bufio.NewWriterSize(o.To, 64<<10)
+	write := func(row []any) error { return writeJSON(out, sheetObject{s.fields, row}) }
+	if o.Format == CSV {
+		w := newCSV(out, s.fields)
+		write = func(row []any) error { return w.write([][]cell{o.sheetRecord(row)}) }
+	}
+	for row := range s.rows {
+		if err := write(row); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}
+
+func (o Output) sheetRecord(row []any) []cell {
+	record := make([]cell, len(row))
+	for i, value := range row {
+		switch value := value.(type) {
+		case nil:
+		case string:
+			record[i] = textCell(value)
+		case time.Time:
+			record[i] = o.timestamp(value)
+		default:
+			record[i] = cell(fmt.Sprint(value))
+		}
+	}
+	return record
+}
+
+// sheetObject is a row as a JSON object, with its fields in order.
+type sheetObject struct {
+	fields []string
+	values []any
+}
+
+func (s sheetObject) MarshalJSON() ([]byte, error) {
+	var object strings.Builder
+	encoder, before := json.NewEncoder(&object), "{"
+	encoder.SetEscapeHTML(false)
+	for i, value := range s.values {
+		if moment, ok := value.(time.Time); ok {
+			value = moment.UTC()
+		}
+		object.WriteString(before + `"` + s.fields[i] + `":`)
+		if err := encoder.Encode(value); err != nil {
+			return nil, err
+		}
+		before = ","
+	}
+	return []byte(object.String() + "}"), nil
+}

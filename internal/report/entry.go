@@ -1,0 +1,64 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// Entry is wine of one lot that entered or left a group through one event. One
+// without a Seq is what was on hand of the lot.
+type Entry struct {
+	Seq              int64
+	Time             time.Time
+	Kind             ledger.Kind
+	Reason, Operator string
+	// Group is the tax class, or the register's account.
+	Group string
+	// Line is set on the TTB worksheet only.
+	Line       Line
+	LotID, Lot string
+	Vessels    []string
+	// The other side is an outside Account, or else the Other group.
+	Account ledger.Account
+	Other   string
+	// Volume is positive into the group. On the TTB worksheet it is what the entry adds to its line.
+	Volume ledger.Volume
+	// ReversedBy is set in an amendment that a reversal made.
+	ReversedBy int64
+
+	lot *lot
+}
+
+// amendments returns what must be added to the filed entries to give the present ones.
+func amendments(filed, present []Entry) []Entry {
+	type key struct {
+		seq                 int64
+		line                Line
+		group, other, lotID string
+		account             ledger.Account
+	}
+	var changes []Entry
+	index := map[key]int{}
+	add := func(entries []Entry, sign ledger.Volume) {
+		for _, e := range entries {
+			if e.Seq == 0 { // Which lots a stock is made of is no figure of a worksheet.
+				e.LotID, e.Lot = "", ""
+			}
+			k := key{e.Seq, e.Line, e.Group, e.Other, e.LotID, e.Account}
+			if at, seen := index[k]; seen {
+				changes[at].Volume += sign * e.Volume
+				continue
+			}
+			e.Volume *= sign
+			index[k], changes = len(changes), append(changes, e)
+		}
+	}
+	add(present, 1)
+	add(filed, -1)
+	changes = slices.DeleteFunc(changes, func(e Entry) bool { return e.Volume == 0 })
+	slices.SortStableFunc(changes, func(a, b Entry) int { return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.Seq, b.Seq)) })
+	return changes
+}

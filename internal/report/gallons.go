@@ -1,0 +1,76 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// Gallons is a number of hundredths of a US gallon.
+type Gallons int64
+
+// At 0.26417 gallons to the litre (27 CFR 24.300), a million millilitres are 26,417 hundredths.
+const (
+	million    = 1_000_000
+	perMillion = 26_417
+)
+
+// String gives gallons with two decimals, such as "-15.85".
+func (g Gallons) String() string {
+	if g < 0 {
+		return "-" + (-g).String()
+	}
+	return fmt.Sprintf("%d.%02d", g/100, g%100)
+}
+
+// InGallons rounds to the nearest hundredth, and a half upwards.
+func InGallons(volume ledger.Volume) Gallons {
+	floor, fraction := splitGallons(volume)
+	return floor + Gallons(2*fraction/million)
+}
+
+// splitGallons rounds down, and returns what that dropped in millionths.
+func splitGallons(volume ledger.Volume) (floor Gallons, fraction int64) {
+	whole, rest := int64(volume)/million, int64(volume)%million
+	if rest < 0 {
+		whole, rest = whole-1, rest+million
+	}
+	return Gallons(whole*perMillion + rest*perMillion/million), rest * perMillion % million
+}
+
+// round fills in the gallons of a column, so that it adds up as printed.
+//
+// Lines 1 and 31 are rounded to the nearest, as they must agree with other periods.
+// Every line between them is rounded up or down, by largest remainder, so that they
+// bridge the two. That is always possible, and keeps each within a hundredth.
+func (c *Figures) round() {
+	c[lineOpening].Gallons, c[lineClosing].Gallons = InGallons(c[lineOpening].Volume), InGallons(c[lineClosing].Volume)
+	type flow struct {
+		line     Line
+		sign     Gallons
+		floor    Gallons
+		fraction int64
+	}
+	var flows []flow
+	missing := c[lineClosing].Gallons - c[lineOpening].Gallons
+	for _, line := range Lines() {
+		if !line.moves() {
+			continue
+		}
+		f := flow{line: line, sign: 1}
+		if !line.Inward() {
+			f.sign = -1
+		}
+		f.floor, f.fraction = splitGallons(ledger.Volume(f.sign) * c[line].Volume)
+		flows, missing = append(flows, f), missing-f.floor
+	}
+	slices.SortStableFunc(flows, func(a, b flow) int { return cmp.Compare(b.fraction, a.fraction) })
+	for i, f := range flows {
+		if Gallons(i) < missing {
+			f.floor++
+		}
+		c[f.line].Gallons = f.sign * f.floor
+	}
+}

@@ -1,0 +1,148 @@
+package report
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// part is what one event did to one lot.
+type part struct {
+	*lot
+	vessels []string
+	// in and out are not netted. evaporated is as much of out as a topping replaced.
+	in, out, evaporated ledger.Volume
+	// rest is the change that no entry accounts for yet.
+	rest ledger.Volume
+}
+
+// oneSided has the kinds whose every posting is against one outside account.
+var oneSided = map[ledger.Kind]ledger.Account{
+	ledger.KindOpeningBalance: ledger.AccountOpening,
+	ledger.KindAdjust:         ledger.AccountVariance,
+	ledger.KindRestate:        ledger.AccountThermal,
+}
+
+// post turns an event into entries. Outside postings name no lot, so they are
+// shared among the event's lots; what remains has passed from one lot to another.
+func (j *journal) post(e *ledger.Event) {
+	parts := j.partsOf(e)
+	if account, ok := oneSided[e.Kind]; ok {
+		for _, p := range parts {
+			j.enter(e, p, p.rest, account, "")
+		}
+		return
+	}
+	// The differences go first. What they leave of each lot is then just what was
+	// bottled or received, and no millilitre of rounding is left to pass for a blend.
+	for _, differences := range []bool{true, false} {
+		for _, posting := range e.Postings {
+			difference := posting.Account == ledger.AccountLoss || posting.Account == ledger.AccountVariance
+			if posting.Account != ledger.AccountVessel && difference == differences {
+				j.share(e, parts, posting)
+			}
+		}
+	}
+	// Wine stays within its group as far as it can: only the rest is a blend across groups.
+	pair(parts, func(from, to *part) bool { return from.group == to.group }, func(_, _ *part, _ ledger.Volume) {})
+	pair(parts, func(_, _ *part) bool { return true }, func(from, to *part, volume ledger.Volume) { j.cross(e, from, to, volume) })
+}
+
+func (j *journal) partsOf(e *ledger.Event) (parts []*part) {
+	topped := map[string]bool{}
+	for _, posting := range e.Postings {
+		if posting.Account != ledger.AccountVessel {
+			continue
+		}
+		l := j.lot(posting.LotID)
+		at := slices.IndexFunc(parts, func(p *part) bool { return p.lot == l })
+		if at < 0 {
+			at, parts = len(parts), append(parts, &part{lot: l})
+		}
+		p := parts[at]
+		if name := cmp.Or(posting.Vessel, posting.VesselID); !slices.Contains(p.vessels, name) {
+			p.vessels = append(p.vessels, name)
+		}
+		l.onHand += posting.Volume
+		p.rest += posting.Volume
+		if posting.Volume > 0 {
+			p.in += posting.Volume
+			topped[posting.VesselID] = e.Kind == ledger.KindTop
+			continue
+		}
+		if p.out -= posting.Volume; topped[posting.VesselID] {
+			p.evaporated -= posting.Volume
+		}
+	}
+	return parts
+}
+
+// share has the lots that gave wine bear what left the cellar, and credits what
+// entered it to the lots that received. Evaporation is the topped wine's own.
+func (j *journal) share(e *ledger.Event, parts []*part, posting ledger.Posting) {
+	book := func(p *part, volume ledger.Volume) {
+		p.rest += volume
+		j.enter(e, p, -volume, posting.Account, "")
+	}
+	volume := posting.Volume
+	if posting.Account == ledger.AccountLoss && volume > 0 {
+		for _, p := range parts {
+			lost := min(p.evaporated, volume)
+			book(p, lost)
+			volume, p.evaporated, p.out = volume-lost, p.evaporated-lost, p.out-lost
+		}
+	}
+	givers := func() bool {
+		return apportion(volume, parts, func(p *part) ledger.Volume { return p.out }, func(p *part, share ledger.Volume) {
+			book(p, share)
+			p.out = max(p.out-share, 0)
+		})
+	}
+	receivers := func() bool {
+		return apportion(volume, parts, func(p *part) ledger.Volume { return p.in }, func(p *part, share ledger.Volume) {
+			book(p, share)
+			p.in = max(p.in+share, 0)
+		})
+	}
+	first, second := givers, receivers
+	if volume < 0 {
+		first, second = receivers, givers
+	}
+	if !first() && !second() {
+		apportion(volume, parts, func(*part) ledger.Volume { return 1 }, book)
+	}
+}
+
+// apportion gives out a volume by weight, to the millilitre, unless no part has any weight.
+func apportion(volume ledger.Volume, parts []*part, weight func(*part) ledger.Volume, give func(*part, ledger.Volume)) bool {
+	var whole, sofar, given ledger.Volume
+	for _, p := range parts {
+		whole += weight(p)
+	}
+	if whole == 0 {
+		return false
+	}
+	for _, p := range parts {
+		sofar += weight(p)
+		high, low := bits.Mul64(uint64(volume.Abs()), uint64(sofar))
+		quotient, _ := bits.Div64(high, low, uint64(whole))
+		due := ledger.Volume(quotient) * ledger.Volume(cmp.Compare(volume, 0))
+		give(p, due-given)
+		given = due
+	}
+	return true
+}
+
+// pair sets the parts that are short against those that are over, in order.
+func pair(parts []*part, fits func(from, to *part) bool, moved func(from, to *part, volume ledger.Volume)) {
+	for _, from := range parts {
+		for _, to := range parts {
+			if volume := min(-from.rest, to.rest); volume > 0 && fits(from, to) {
+				from.rest, to.rest = from.rest+volume, to.rest-volume
+				moved(from, to, volume)
+			}
+		}
+	}
+}

@@ -1,0 +1,115 @@
+package report
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// Figure is one cell of the form.
+type Figure struct {
+	Volume  ledger.Volume
+	Gallons Gallons
+}
+
+// Figures is one column of the form, by [Line].
+type Figures [lineTotalOut + 1]Figure
+
+// TTB is the bulk section of Form 5120.17 on one basis.
+type TTB struct {
+	Basis
+	// Figures has a column for each of the rules' tax classes.
+	Figures map[string]*Figures
+	// Entries make up the figures, in order of time.
+	Entries []Entry
+	// Assumed names the lots that are in the first column only for want of an alcohol or a rule.
+	Assumed []string
+	// Outside is what was on hand at the end of juice and spirits, which have no column.
+	Outside ledger.Volume
+	// Carryovers are set only in a worksheet of a [Period].
+	Carryovers []Carryover
+}
+
+// NewTTB works out the form.
+func NewTTB(store *projection.Store, basis Basis) (*TTB, error) {
+	rules, err := basis.Rules.compile()
+	if err != nil {
+		return nil, err
+	}
+	j, err := walk(store, basis, func(lot lotView) string {
+		class, _ := rules.class(lot)
+		return class
+	})
+	if err != nil {
+		return nil, err
+	}
+	t := &TTB{Basis: basis, Figures: map[string]*Figures{}}
+	for _, class := range rules.ColumnNames() {
+		t.Figures[class] = &Figures{}
+	}
+	t.enter(j.opening, func(*Entry) Line { return lineOpening })
+	t.enter(j.moves, rules.line)
+	t.enter(j.closing, func(*Entry) Line { return lineClosing })
+	for _, column := range t.Figures {
+		column.complete()
+	}
+	for _, e := range j.closing {
+		if t.Figures[e.Group] == nil {
+			t.Outside += e.Volume
+		}
+	}
+	t.Assumed = assumedLots(t.Entries, rules)
+	return t, nil
+}
+
+func (t *TTB) enter(entries []Entry, lineOf func(*Entry) Line) {
+	for _, e := range entries {
+		column := t.Figures[e.Group]
+		if column == nil {
+			continue
+		}
+		if e.Line = lineOf(&e); e.Line.moves() {
+			e.Volume = e.Volume.Abs()
+		}
+		column[e.Line].Volume += e.Volume
+		t.Entries = append(t.Entries, e)
+	}
+}
+
+// complete works out the gallons and the totals from the other lines' volumes.
+func (c *Figures) complete() {
+	c.round()
+	for _, line := range Lines() {
+		if total := &c[line.total()]; !line.IsTotal() {
+			total.Volume, total.Gallons = total.Volume+c[line].Volume, total.Gallons+c[line].Gallons
+		}
+	}
+}
+
+func assumedLots(entries []Entry, rules *rulebook) []string {
+	seen, names := map[*lot]bool{}, map[string]bool{}
+	for _, e := range entries {
+		if !seen[e.lot] {
+			seen[e.lot] = true
+			if _, assumed := rules.class(e.lot.view); assumed {
+				names[e.Lot] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
+}
+
+// Cell names a figure. As a filter, line 0 is every line and the empty class every class.
+type Cell struct {
+	Line  Line
+	Class string
+}
+
+// Behind returns the entries that add up to the cell.
+func (c Cell) Behind(entries []Entry) []Entry {
+	return slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool {
+		return c.Line != 0 && e.Line != c.Line && e.Line.total() != c.Line || c.Class != "" && e.Group != c.Class
+	})
+}
