@@ -2,18 +2,13 @@ package projection
 
 import (
 	"database/sql"
+	"maps"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/cellarledger/cellarledger/ledger"
 )
-
-// Vessel is a vessel as the ledger last knew it.
-type Vessel struct {
-	ID, Name, Class string
-	// Removed says that the source no longer lists it.
-	Removed bool
-}
 
 // Holding is the volume of one lot in one vessel. Wine without a lot has no LotID.
 type Holding struct {
@@ -31,27 +26,55 @@ type Scope struct {
 	UpToSeq int64
 }
 
-// Vessels returns every vessel that the ledger has named, in the order of their ids.
-func (s *Store) Vessels() ([]Vessel, error) {
-	scan := func(rows *sql.Rows, v *Vessel) error { return rows.Scan(&v.ID, &v.Name, &v.Class, &v.Removed) }
-	return ask(s, func(f *file) ([]Vessel, error) {
-		return collect(f, scan, "SELECT id, name, class, removed FROM subjects WHERE type = 'vessel' ORDER BY id")
+// Holdings adds up the postings in scope, and leaves out what comes to zero. They
+// come in the order of their vessels' and lots' ids, and lots have their current names.
+func (s *Store) Holdings(scope Scope) ([]Holding, error) {
+	return ask(s, func(f *file) (holdings []Holding, err error) {
+		err = f.steady(func() error {
+			upTo, err := f.known(s.upTo(scope.UpToSeq), scope.KnownAt)
+			if err != nil {
+				return err
+			}
+			var sums []change
+			if scope.VesselID == "" {
+				sums, err = f.cellarAt(limit(scope.AsOf), upTo)
+			} else {
+				sums, err = f.vesselAt(scope.VesselID, limit(scope.AsOf), upTo)
+			}
+			if err == nil {
+				holdings, err = f.nameLots(sums)
+			}
+			return err
+		})
+		return holdings, err
 	})
 }
 
-// Holdings adds up the postings in scope, and leaves out what comes to zero.
-// Lots have their current names.
-func (s *Store) Holdings(scope Scope) ([]Holding, error) {
-	scan := func(rows *sql.Rows, h *Holding) error { return rows.Scan(&h.VesselID, &h.LotID, &h.Lot, &h.Volume) }
-	return ask(s, func(f *file) ([]Holding, error) {
-		where, args := "seq <= ? AND event_us <= ? AND recorded_us <= ?", []any{s.upTo(scope.UpToSeq), limit(scope.AsOf), limit(scope.KnownAt)}
-		if scope.VesselID != "" {
-			where, args = where+" AND vessel_id = ?", append(args, scope.VesselID)
-		}
-		return collect(f, scan, `SELECT vessel_id, lot_id, coalesce(name, lot_id), total
-			FROM (SELECT vessel_id, lot_id, sum(ml) AS total FROM postings WHERE `+where+` GROUP BY vessel_id, lot_id HAVING total != 0)
-			LEFT JOIN subjects ON type = 'lot' AND id = lot_id`, args...)
-	})
+// vesselAt needs no snapshot, as one vessel's postings are few and lie together.
+func (f *file) vesselAt(id string, asOf, upTo int64) ([]change, error) {
+	scan := func(rows *sql.Rows, c *change) error { return rows.Scan(&c.vesselID, &c.lotID, &c.ml) }
+	return collect(f, scan, `SELECT vessel_id, lot_id, sum(ml) AS total FROM postings
+		WHERE vessel_id = ? AND event_ts <= ? AND seq <= ? GROUP BY lot_id HAVING total != 0 ORDER BY lot_id`, id, Stamp(time.UnixMicro(asOf)), upTo)
+}
+
+func (f *file) nameLots(sums []change) ([]Holding, error) {
+	names := map[string]string{}
+	for _, sum := range sums {
+		names[sum.lotID] = sum.lotID
+	}
+	scan := func(rows *sql.Rows, h *Holding) error { return rows.Scan(&h.LotID, &h.Lot) }
+	lots, err := collect(f, scan, "SELECT s.id, name FROM json_each(?) CROSS JOIN subjects s ON s.type = 'lot' AND s.id = value", jsonList(slices.Sorted(maps.Keys(names))))
+	if err != nil {
+		return nil, err
+	}
+	for _, lot := range lots {
+		names[lot.LotID] = lot.Lot
+	}
+	holdings := make([]Holding, len(sums))
+	for i, sum := range sums {
+		holdings[i] = Holding{sum.vesselID, sum.lotID, names[sum.lotID], ledger.Volume(sum.ml)}
+	}
+	return holdings, nil
 }
 
 // Books returns the volume of each vessel that had a posting by event upTo, by id.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/cellarledger/cellarledger/ledger"
@@ -32,9 +31,17 @@ type batch struct {
 	subjects map[subjectKey]subject
 }
 
-type holding struct{ vesselID, lotID string }
+type posting struct {
+	event       *header
+	line, ml    int64
+	vessel, lot string
+}
 
-type posting struct{ seq, line, eventTime, recordedTime, ml int64 }
+// header is what the postings of one event share.
+type header struct {
+	seq, day, clock int64
+	stamp, kind     string
+}
 
 type subjectKey struct {
 	kind ledger.SubjectType
@@ -58,7 +65,11 @@ func (b *batch) add(stored sink.Stored) error {
 	}
 	b.at.offset, b.at.firstID = stored.Offset, cmp.Or(b.at.firstID, e.ID)
 
-	b.exec("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", e.Seq, e.EventTime.UnixMicro(), e.RecordedTime.UnixMicro(), string(e.Kind), len(e.Postings) > 0, stored.Data)
+	if e.Seq == 1 {
+		b.exec("UPDATE position SET site = ?", e.Site)
+	}
+	b.exec("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", e.Seq, e.EventTime.UnixMicro(), e.RecordedTime.UnixMicro(),
+		string(e.Kind), len(e.Postings) > 0, e.ID, string(e.Basis), e.Reason, e.Operator, e.Reverses, stored.Data)
 	b.addPostings(&e)
 	b.addCitations(&e)
 	if e.Reverses != nil {
@@ -81,12 +92,15 @@ func (b *batch) add(stored sink.Stored) error {
 }
 
 func (b *batch) addPostings(e *ledger.Event) {
+	day, clock := dayOf(e.EventTime.UnixMicro())
+	event := &header{e.Seq, day, clock, Stamp(e.EventTime), string(e.Kind)}
 	for line, p := range e.Postings {
 		if p.Account != ledger.AccountVessel {
+			b.exec("INSERT INTO outside VALUES (?, ?, ?, ?)", e.Seq, int64(line), string(p.Account), int64(p.Volume))
 			continue
 		}
-		h := holding{p.VesselID, cmp.Or(p.LotID, p.Lot)}
-		b.postings[h] = append(b.postings[h], posting{e.Seq, int64(line), e.EventTime.UnixMicro(), e.RecordedTime.UnixMicro(), int64(p.Volume)})
+		h := holdingOf(&p)
+		b.postings[h] = append(b.postings[h], posting{event, int64(line), int64(p.Volume), p.Vessel, p.Lot})
 		b.count++
 		// A reversal repeats the names of the event that it undoes, which may be old ones.
 		if e.Reverses == nil {
@@ -113,26 +127,44 @@ func (b *batch) name(kind ledger.SubjectType, id, name string) {
 }
 
 func (b *batch) commit() error {
-	holdings := slices.SortedFunc(maps.Keys(b.postings), func(x, y holding) int {
-		return cmp.Or(strings.Compare(x.vesselID, y.vesselID), strings.Compare(x.lotID, y.lotID))
-	})
-	for _, h := range holdings {
+	days := map[int64][]change{}
+	for _, h := range slices.SortedFunc(maps.Keys(b.postings), holding.compare) {
 		for _, p := range b.postings[h] {
-			b.exec("INSERT INTO postings VALUES (?, ?, ?, ?, ?, ?, ?)", h.vesselID, h.lotID, p.seq, p.line, p.eventTime, p.recordedTime, p.ml)
+			e := p.event
+			b.exec("INSERT INTO postings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", h.vesselID, h.lotID, e.seq, p.line, e.stamp, p.ml, e.kind, p.vessel, p.lot)
+			days[e.day] = appendChange(days[e.day], change{h, p.ml, e.seq, e.clock})
 		}
 	}
-	for key, s := range b.subjects {
-		b.exec(`INSERT INTO subjects VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
-			SET name = excluded.name, class = excluded.class, removed = excluded.removed, described = excluded.described
-			WHERE excluded.described OR NOT described`, string(key.kind), key.id, s.name, s.class, s.removed, s.described)
-	}
+	b.saveSubjects()
 	if b.failed != nil {
 		return b.failed
+	}
+	if err := b.file.snapshot(days); err != nil {
+		return err
 	}
 	if err := b.file.savePosition(b.at); err != nil {
 		return err
 	}
 	return b.file.script("COMMIT")
+}
+
+// appendChange keeps one change for all that an event posts to a holding.
+func appendChange(changes []change, c change) []change {
+	if last := len(changes) - 1; last >= 0 && changes[last].seq == c.seq && changes[last].holding == c.holding {
+		changes[last].ml += c.ml
+		return changes
+	}
+	return append(changes, c)
+}
+
+func (b *batch) saveSubjects() {
+	rank := NameOrder()
+	for key, s := range b.subjects {
+		b.exec(`INSERT INTO subjects VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+			SET (name, class, removed, described, folded, rank) = (excluded.name, excluded.class, excluded.removed, excluded.described, excluded.folded, excluded.rank)
+			WHERE excluded.described OR NOT described AND name != excluded.name`,
+			string(key.kind), key.id, s.name, s.class, s.removed, s.described, fold(s.name), rank(s.name))
+	}
 }
 
 func (b *batch) exec(query string, args ...any) {

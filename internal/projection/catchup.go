@@ -50,13 +50,13 @@ func (s *Store) cure(err error) error {
 	case errors.Is(err, errDiverged):
 		return s.replaceFile(setAside)
 	case damaged(err):
-		return s.replaceFile(remove)
+		return s.replaceFile(Remove)
 	case code(err) != 0 && s.file.path != "":
 		if code(err) != sqlite3.SQLITE_READONLY {
 			slog.Warn("the projection cannot be written, so a temporary one is built", "file", s.file.path, "cause", err)
 		}
 		s.file.path = ""
-		return s.replaceFile(remove)
+		return s.replaceFile(Remove)
 	}
 	return err
 }
@@ -64,7 +64,7 @@ func (s *Store) cure(err error) error {
 // follow runs rounds until the file has reached the goal.
 func (s *Store) follow(ctx context.Context, goal ledger.Head) error {
 	if s.file.moved() {
-		if err := s.replaceFile(remove); err != nil {
+		if err := s.replaceFile(Remove); err != nil {
 			return err
 		}
 	}

@@ -47,21 +47,27 @@ func openShared(path string, first func() error) (*file, error) {
 	if path == "" || os.MkdirAll(filepath.Dir(path), 0o700) != nil {
 		return openTemporary()
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-	lock := flock.New(path + ".lock")
-	defer lock.Close()
-	if held, _ := lock.TryLockContext(ctx, 5*time.Millisecond); !held || first() != nil {
+	unlock, held := lockPath(path)
+	defer unlock()
+	if !held || first() != nil {
 		return openTemporary()
 	}
 	f, err := openAt(path)
-	if damaged(err) && remove(path) == nil {
+	if damaged(err) && Remove(path) == nil {
 		f, err = openAt(path)
 	}
 	if err != nil {
 		return openTemporary()
 	}
 	return f, nil
+}
+
+func lockPath(path string) (unlock func(), held bool) {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	lock := flock.New(path + ".lock")
+	held, _ = lock.TryLockContext(ctx, 5*time.Millisecond)
+	return func() { lock.Close() }, held
 }
 
 func openAt(path string) (*file, error) {
@@ -127,7 +133,8 @@ func (f *file) moved() bool {
 	return f.path != "" && (err != nil || !os.SameFile(now, f.identity))
 }
 
-func remove(path string) error {
+// Remove deletes a SQLite file with its side files, if it is there.
+func Remove(path string) error {
 	for _, ending := range sideFiles {
 		if err := os.Remove(path + ending); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err

@@ -66,6 +66,15 @@ func (f *file) row(query string, args []any, into ...any) error {
 	return f.statements[query].QueryRow(args...).Scan(into...)
 }
 
+// steady runs queries that must not see another process commit between them.
+func (f *file) steady(queries func() error) error {
+	if err := f.script("BEGIN"); err != nil {
+		return err
+	}
+	defer f.script("ROLLBACK") //nolint:errcheck // Nothing was written.
+	return queries()
+}
+
 // collect returns what scan makes of each row of a query.
 func collect[T any](f *file, scan func(*sql.Rows, *T) error, query string, args ...any) ([]T, error) {
 	if err := f.prepare(query); err != nil {

@@ -62,7 +62,7 @@ func ask[T any](s *Store, query func(*file) (T, error)) (T, error) {
 	defer s.mu.Unlock()
 	answer, err := query(s.file)
 	if damaged(err) {
-		if err := s.replaceFile(remove); err != nil {
+		if err := s.replaceFile(Remove); err != nil {
 			return answer, err
 		}
 		if err := s.catchUp(context.Background()); err != nil {

@@ -1,7 +1,6 @@
 package projection
 
 import (
-	"database/sql"
 	"math"
 	"time"
 
@@ -110,11 +109,10 @@ func (f *file) known(upTo int64, at *time.Time) (int64, error) {
 	if at == nil {
 		return upTo, nil
 	}
-	scan := func(rows *sql.Rows, recorded *int64) error { return rows.Scan(recorded) }
 	low, high := int64(0), upTo
 	for low < high {
 		middle := (low + high + 1) / 2
-		recorded, err := collect(f, scan, "SELECT recorded_us FROM events WHERE seq = ?", middle)
+		recorded, err := collect(f, scanNumber, "SELECT recorded_us FROM events WHERE seq = ?", middle)
 		switch {
 		case err != nil:
 			return 0, err

@@ -51,6 +51,24 @@ func (s *Store) Subject(of ledger.SubjectType, id string) (ledger.Subject, error
 	return found[0], nil
 }
 
+// Described returns what had last been said of these vessels or lots by event
+// upTo. It leaves out those of which nothing had.
+func (s *Store) Described(of ledger.SubjectType, ids []string, upTo int64) ([]ledger.Subject, error) {
+	scan := func(rows *sql.Rows, subject *ledger.Subject) error { return scanSubject(rows, subject) }
+	return ask(s, func(f *file) ([]ledger.Subject, error) {
+		return collect(f, scan, `SELECT d.type, d.id, name, class, removed, capacity_ml, alcohol, attributes FROM json_each(?1) CROSS JOIN descriptions d
+			ON d.seq = (SELECT max(seq) FROM descriptions l WHERE l.type = ?2 AND l.id = value AND l.seq <= ?3)`, jsonList(ids), string(of), upTo)
+	})
+}
+
+// LotAttributes returns the names of all attributes that a lot has ever had, in order.
+func (s *Store) LotAttributes() ([]string, error) {
+	scan := func(rows *sql.Rows, name *string) error { return rows.Scan(name) }
+	return ask(s, func(f *file) ([]string, error) {
+		return collect(f, scan, "SELECT DISTINCT value ->> 'name' FROM descriptions d, json_each(attributes) WHERE d.type = 'lot' ORDER BY 1")
+	})
+}
+
 func (s *Store) subjects(where string, args ...any) ([]ledger.Subject, error) {
 	scan := func(rows *sql.Rows, subject *ledger.Subject) error { return scanSubject(rows, subject) }
 	return ask(s, func(f *file) ([]ledger.Subject, error) {

@@ -1,0 +1,66 @@
+package projection
+
+import (
+	"database/sql"
+	"encoding/json"
+	"strings"
+
+	"golang.org/x/text/collate"
+	"golang.org/x/text/language"
+	"golang.org/x/text/unicode/norm"
+)
+
+// Vessel is a vessel as the ledger last knew it.
+type Vessel struct {
+	ID, Name, Class string
+	// Removed says that the source no longer lists it.
+	Removed bool
+}
+
+// Vessels returns every vessel that the ledger has named, in the order of their ids.
+func (s *Store) Vessels() ([]Vessel, error) {
+	return s.vessels("SELECT id, name, class, removed FROM subjects WHERE type = 'vessel' ORDER BY id")
+}
+
+// VesselsCalled returns the vessel with an id, and those whose name is the same
+// but for case, Unicode form and spaces at its ends. It does not read the others.
+func (s *Store) VesselsCalled(text string) ([]Vessel, error) {
+	return s.vessels(`SELECT id, name, class, removed FROM subjects WHERE type = 'vessel' AND id = ?
+		UNION SELECT id, name, class, removed FROM subjects INDEXED BY vessels_by_name WHERE type = 'vessel' AND folded = ? ORDER BY id`, text, fold(text))
+}
+
+// VesselsWith returns the vessels that have these ids.
+func (s *Store) VesselsWith(ids []string) ([]Vessel, error) {
+	return s.vessels("SELECT s.id, name, class, removed FROM json_each(?) CROSS JOIN subjects s ON s.type = 'vessel' AND s.id = value", jsonList(ids))
+}
+
+// VesselsInOrder returns every vessel as people list them, with T2 before T12.
+// Each has its current name, and the class that it had been given by event upTo.
+func (s *Store) VesselsInOrder(upTo int64) ([]Vessel, error) {
+	return s.vessels(`SELECT id, name, iif(described <= ?1, class, coalesce((SELECT class FROM descriptions d
+			WHERE d.type = 'vessel' AND d.id = s.id AND seq <= ?1 ORDER BY seq DESC LIMIT 1), '')), removed
+		FROM subjects s INDEXED BY vessels_in_order WHERE type = 'vessel' ORDER BY rank, id`, upTo)
+}
+
+func (s *Store) vessels(query string, args ...any) ([]Vessel, error) {
+	scan := func(rows *sql.Rows, v *Vessel) error { return rows.Scan(&v.ID, &v.Name, &v.Class, &v.Removed) }
+	return ask(s, func(f *file) ([]Vessel, error) { return collect(f, scan, query, args...) })
+}
+
+func fold(name string) string {
+	return strings.ToLower(strings.ToUpper(norm.NFC.String(strings.TrimSpace(name))))
+}
+
+// NameOrder returns a function that gives keys, which sort names as people do.
+// It is not safe for concurrent use.
+func NameOrder() func(name string) []byte {
+	collator := collate.New(language.Und, collate.Numeric)
+	var buffer collate.Buffer
+	return func(name string) []byte { return collator.KeyFromString(&buffer, name) }
+}
+
+// jsonList is for json_each.
+func jsonList(texts []string) string {
+	list, _ := json.Marshal(append([]string{}, texts...)) // Plain text always encodes.
+	return string(list)
+}
