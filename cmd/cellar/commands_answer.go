@@ -3,5 +3,5 @@ package main
 import "github.com/spf13/cobra"
 
 func (a *app) answerCommands() []*cobra.Command {
-	return nil
+	return []*cobra.Command{a.sqlCommand(), a.rebuildCommand()}
 }

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/cellarledger/cellarledger/internal/projection"
@@ -31,15 +34,21 @@ book said when it was taken. ` + "`cellar why SEQ`" + ` shows the evidence for a
 }
 
 func printHistory(out render.Output, store *projection.Store, name string) error {
-	vessels, err := store.Vessels()
-	if err != nil {
-		return err
-	}
-	vessel, err := findVessel(vessels, name)
+	vessel, err := vesselCalled(store, name)
 	if err != nil {
 		return err
 	}
 	entries, err := store.History(vessel.ID)
+	if err != nil {
+		return err
+	}
+	met := map[string]bool{}
+	for _, entry := range entries {
+		for _, p := range entry.Postings {
+			met[p.VesselID] = true
+		}
+	}
+	vessels, err := store.VesselsWith(slices.Collect(maps.Keys(met)))
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -25,7 +26,7 @@ func (a *app) verifyCommand() *cobra.Command {
 		Short: "Check that the ledger is whole and unchanged",
 		Long: `Read the whole log, and check its hash chain, the data contract, that it ends in
 what its writer committed and has all that was read from it before, and that the
-projection agrees with a plain sum of the events. The bridge may be running.
+projection and its daily snapshots agree with the events. The bridge may be running.
 
 --head proves that the ledger extends the one that a worksheet is stamped with.
 If a period was closed with that hash, its reports are made again and compared.`,
@@ -88,10 +89,16 @@ func (a *app) verify(ctx context.Context, s site, earlier *ledger.Hash) error {
 			}
 		}
 		a.passed("contract", "every event balances, and has the accounts and reason that its kind needs")
-		if err := compareBooks(store, t, s.config.ProjectionPath()); err != nil {
+		if err := compareBooks(store, t); err != nil {
 			return err
 		}
 		a.passed("projection", "agrees with a plain sum of the events, for %s", render.Count(len(t.books), "vessel"))
+		if err := store.CheckSnapshots(t.audit); errors.Is(err, projection.ErrSnapshot) {
+			return fmt.Errorf("%w; %s", err, mendProjection)
+		} else if err != nil {
+			return err
+		}
+		a.passed("snapshots", "each day's agrees with the events of that day, and each checkpoint with the days before it")
 		if earlier == nil {
 			return nil
 		}
@@ -132,7 +139,9 @@ func (a *app) hear(witnesses []projection.Witness, t *tally) error {
 	return nil
 }
 
-func compareBooks(store *projection.Store, t *tally, path string) error {
+const mendProjection = "the ledger is sound: run `cellar rebuild`"
+
+func compareBooks(store *projection.Store, t *tally) error {
 	books, err := store.Books(t.head.Seq)
 	if err != nil {
 		return err
@@ -141,8 +150,8 @@ func compareBooks(store *projection.Store, t *tally, path string) error {
 	slices.Sort(ids)
 	for _, id := range ids {
 		if books[id] != t.books[id] {
-			return fmt.Errorf("the projection has %s L in the vessel %s, where the events up to %d add up to %s L; the ledger is sound: delete %s, which is built again",
-				render.Litres(books[id]), id, t.head.Seq, render.Litres(t.books[id]), path)
+			return fmt.Errorf("the projection has %s L in the vessel %s, where the events up to %d add up to %s L; %s",
+				render.Litres(books[id]), id, t.head.Seq, render.Litres(t.books[id]), mendProjection)
 		}
 	}
 	return nil

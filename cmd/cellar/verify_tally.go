@@ -19,6 +19,7 @@ type tally struct {
 	// ids has the seq of each id, by a digest that takes less memory than the text.
 	ids   map[[16]byte]int64
 	books map[string]ledger.Volume
+	audit *projection.Audit
 	// hashes has those of the events that a witness names.
 	hashes map[int64]ledger.Hash
 	// reversals are still to be checked, as that needs the events which they undo.
@@ -31,6 +32,7 @@ func tallyLog(ctx context.Context, s site, witnesses []projection.Witness, log *
 		return nil, err
 	}
 	t := &tally{chain: c, site: s.config.Site, ids: map[[16]byte]int64{}, books: map[string]ledger.Volume{}, hashes: map[int64]ledger.Hash{}}
+	t.audit = projection.NewAudit()
 	for _, w := range witnesses {
 		t.hashes[w.Head.Seq] = ledger.Hash{}
 	}
@@ -65,6 +67,7 @@ func (t *tally) add(e *ledger.Event) error {
 	if _, named := t.hashes[e.Seq]; named {
 		t.hashes[e.Seq] = t.head.Hash
 	}
+	t.audit.Add(e)
 	for _, p := range e.Postings {
 		if p.Account == ledger.AccountVessel {
 			t.books[p.VesselID] += p.Volume

@@ -101,8 +101,12 @@ func TestVerifyComparesTheProjection(t *testing.T) {
 	s := tankTwelve(t)
 	s.want(exitDone, "verify")
 	s.tamper("projection.db", "UPDATE postings SET ml = 0 WHERE seq = 14")
-	s.want(exitFailed, "verify", "4,980.000 L in the vessel tanks/T12", "4,920.000 L", "delete")
-	s.check(os.Remove(s.path("data/projection.db")))
+	s.want(exitFailed, "verify", "4,980.000 L in the vessel tanks/T12", "4,920.000 L", "cellar rebuild")
+	s.want(exitDone, "rebuild", "from 14 events")
+	s.want(exitDone, "verify")
+	s.tamper("projection.db", "DELETE FROM days WHERE day = (SELECT max(day) FROM days)")
+	s.want(exitFailed, "verify", "the snapshot of 2026-03-10", "cellar rebuild")
+	s.want(exitDone, "rebuild")
 	s.want(exitDone, "verify")
 }
 

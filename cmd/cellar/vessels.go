@@ -9,14 +9,24 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/collate"
-	"golang.org/x/text/language"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/internal/suggest"
 )
+
+// vesselCalled is findVessel among all vessels. It reads the others only to suggest some.
+func vesselCalled(store *projection.Store, typed string) (projection.Vessel, error) {
+	vessels, err := store.VesselsCalled(typed)
+	if err == nil && len(vessels) == 0 {
+		vessels, err = store.Vessels()
+	}
+	if err != nil {
+		return projection.Vessel{}, err
+	}
+	return findVessel(vessels, typed)
+}
 
 // findVessel takes an id or a current name, in any case if that is clear. Of
 // vessels that share a name, one that the source still lists comes first.
@@ -58,11 +68,9 @@ func vesselNames(vessels []projection.Vessel) []string {
 
 // sortVessels orders names as people do, with T2 before T12.
 func sortVessels(vessels []projection.Vessel) {
-	collator, keys := collate.New(language.Und, collate.Numeric), make(map[string]string, len(vessels))
-	var buffer collate.Buffer
+	rank, keys := projection.NameOrder(), make(map[string]string, len(vessels))
 	for _, v := range vessels {
-		keys[v.ID] = string(collator.KeyFromString(&buffer, v.Name))
-		buffer.Reset()
+		keys[v.ID] = string(rank(v.Name))
 	}
 	slices.SortFunc(vessels, func(a, b projection.Vessel) int {
 		return cmp.Or(cmp.Compare(keys[a.ID], keys[b.ID]), cmp.Compare(a.ID, b.ID))

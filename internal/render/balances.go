@@ -2,7 +2,9 @@ package render
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/cellarledger/cellarledger/internal/projection"
@@ -13,8 +15,9 @@ type balance struct {
 	VesselID string        `json:"vessel_id"`
 	Vessel   string        `json:"vessel"`
 	Volume   ledger.Volume `json:"litres_20c"`
-	Class    string        `json:"class"`
-	Removed  bool          `json:"removed,omitempty"`
+	converted
+	Class   string `json:"class"`
+	Removed bool   `json:"removed,omitempty"`
 	// Lots has the largest first.
 	Lots []lotShare `json:"lots"`
 }
@@ -23,57 +26,90 @@ type lotShare struct {
 	LotID  string        `json:"lot_id"`
 	Lot    string        `json:"lot"`
 	Volume ledger.Volume `json:"litres_20c"`
+	converted
+}
+
+// converted is a volume in another unit, which JSON has beside the litres.
+type converted struct {
+	Hectolitres json.Number `json:"hectolitres_20c,omitempty"`
+	Gallons     json.Number `json:"gallons_20c,omitempty"`
+}
+
+func convert(v ledger.Volume, unit Unit) (c converted) {
+	switch unit {
+	case InHectolitres:
+		c.Hectolitres = json.Number(unit.Number(v))
+	case InGallons:
+		c.Gallons = json.Number(unit.Number(v))
+	}
+	return c
 }
 
 // Balances prints what each of the vessels holds, in their order, and in a table the total.
-func (o Output) Balances(vessels []projection.Vessel, holdings []projection.Holding) error {
-	p := newPrinter(o, view[balance]{
-		columns: []column{{title: "VESSEL"}, {title: "CLASS", optional: true}, {title: "LITRES", right: true}, {title: "LOTS", optional: true}},
+func (o Output) Balances(vessels []projection.Vessel, holdings []projection.Holding, unit Unit) error {
+	v := view[balance]{
+		columns: []column{{title: "VESSEL"}, {title: "CLASS", optional: true}, {title: unit.Title(), right: true}, {title: "LOTS", optional: true}},
 		row: func(b balance) []string {
-			return []string{vesselName(b.Vessel, b.Removed), b.Class, Litres(b.Volume), some(b.lotNames(true))}
+			return []string{vesselName(b.Vessel, b.Removed), b.Class, unit.Format(b.Volume), some(b.lotNames(&unit))}
 		},
 		header: []string{"vessel_id", "vessel", "litres_20c", "class", "lots"},
 		records: func(b balance) [][]cell {
-			lots := joined("; ", b.lotNames(false)...)
-			return [][]cell{{textCell(b.VesselID), textCell(b.Vessel), litresCell(b.Volume), textCell(b.Class), textCell(lots)}}
+			record := []cell{textCell(b.VesselID), textCell(b.Vessel), litresCell(b.Volume), textCell(b.Class), textCell(joined("; ", b.lotNames(nil)...))}
+			if unit != InLitres {
+				record = append(record, cell(unit.Number(b.Volume)))
+			}
+			return [][]cell{record}
 		},
-	})
-	balances, total := balancesOf(vessels, holdings)
-	if err := p.printAll(balances); err != nil {
-		return err
 	}
-	if o.Format == Table && len(balances) > 1 {
+	if unit != InLitres {
+		v.header = append(v.header, unit.Field())
+	}
+	p, total := newPrinter(o, v), ledger.Volume(0)
+	for b := range balancesOf(vessels, holdings, unit) {
+		if err := p.print(b); err != nil {
+			return err
+		}
+		total += b.Volume
+	}
+	if o.Format == Table && len(vessels) > 1 {
 		p.table.rule()
-		p.table.add([]string{"Total", "", Litres(total), ""})
+		p.table.add([]string{"Total", "", unit.Format(total), ""})
 	}
 	return p.flush()
 }
 
-func balancesOf(vessels []projection.Vessel, holdings []projection.Holding) (balances []balance, total ledger.Volume) {
-	lots := map[string][]lotShare{}
-	for _, h := range holdings {
-		lots[h.VesselID] = append(lots[h.VesselID], lotShare{h.LotID, h.Lot, h.Volume})
+func balancesOf(vessels []projection.Vessel, holdings []projection.Holding, unit Unit) iter.Seq[balance] {
+	// Each vessel's holdings are a list by their indexes plus one, which saves a slice a vessel.
+	first, next := make(map[string]int, len(vessels)), make([]int, len(holdings))
+	for i, h := range holdings {
+		next[i], first[h.VesselID] = first[h.VesselID], i+1
 	}
-	for _, v := range vessels {
-		b := balance{VesselID: v.ID, Vessel: v.Name, Class: v.Class, Removed: v.Removed, Lots: append([]lotShare{}, lots[v.ID]...)}
-		slices.SortFunc(b.Lots, func(x, y lotShare) int { return cmp.Or(cmp.Compare(y.Volume, x.Volume), cmp.Compare(x.LotID, y.LotID)) })
-		for _, lot := range b.Lots {
-			b.Volume += lot.Volume
+	return func(yield func(balance) bool) {
+		for _, v := range vessels {
+			b := balance{VesselID: v.ID, Vessel: v.Name, Class: v.Class, Removed: v.Removed, Lots: []lotShare{}}
+			for i := first[v.ID]; i != 0; i = next[i-1] {
+				h := &holdings[i-1]
+				b.Lots, b.Volume = append(b.Lots, lotShare{h.LotID, h.Lot, h.Volume, convert(h.Volume, unit)}), b.Volume+h.Volume
+			}
+			b.converted = convert(b.Volume, unit)
+			slices.SortFunc(b.Lots, func(x, y lotShare) int { return cmp.Or(cmp.Compare(y.Volume, x.Volume), cmp.Compare(x.LotID, y.LotID)) })
+			if !yield(b) {
+				return
+			}
 		}
-		balances, total = append(balances, b), total+b.Volume
 	}
-	return balances, total
 }
 
-func (b balance) lotNames(withLitres bool) []string {
+// lotNames gives several lots with their volumes, unless unit is nil.
+func (b balance) lotNames(unit *Unit) []string {
 	if len(b.Lots) == 1 {
 		return []string{b.Lots[0].Lot}
 	}
 	var names []string
 	for _, lot := range b.Lots {
 		name := lotName(lot.Lot)
-		if withLitres {
-			name += fmt.Sprintf(" (%s)", Litres(lot.Volume))
+		if unit != nil {
+			name += fmt.Sprintf(" (%s)", unit.Format(lot.Volume))
 		}
 		names = append(names, name)
 	}

@@ -42,20 +42,23 @@ func flatVolume(name string, v ledger.Volume, unit Unit) flatField {
 func (r flatRow) MarshalJSON() ([]byte, error) {
 	fields := make([]string, len(r))
 	for i, f := range r {
-		fields[i] = strconv.Quote(f.name) + ":" + f.json
+		name, _ := json.Marshal(f.name) // Text always encodes.
+		fields[i] = string(name) + ":" + f.json
 	}
 	return []byte("{" + strings.Join(fields, ",") + "}"), nil
 }
 
+func (r flatRow) records() [][]cell {
+	record := make([]cell, len(r))
+	for i, f := range r {
+		record[i] = f.csv
+	}
+	return [][]cell{record}
+}
+
 // flatList prints items as JSON or CSV. The zero T gives the header.
 func flatList[T any](o Output, items []T, row func(T) flatRow) error {
-	v := view[flatRow]{records: func(r flatRow) [][]cell {
-		record := make([]cell, len(r))
-		for i, f := range r {
-			record[i] = f.csv
-		}
-		return [][]cell{record}
-	}}
+	v := view[flatRow]{records: flatRow.records}
 	for _, f := range row(*new(T)) {
 		v.header = append(v.header, f.name)
 	}

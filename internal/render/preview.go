@@ -27,7 +27,10 @@ func (o Output) Preview(vessels []projection.Vessel, holdings []projection.Holdi
 		{title: "VESSEL"}, {title: "CLASS", optional: true}, {title: "LITRES", right: true},
 		{title: unit, right: true, optional: true}, {title: "LOTS", optional: true},
 	})
-	balances, total := balancesOf(vessels, holdings)
+	balances, total := slices.Collect(balancesOf(vessels, holdings, InLitres)), ledger.Volume(0)
+	for _, b := range balances {
+		total += b.Volume
+	}
 	shown := slices.Clone(balances)
 	if len(shown) > previewVessels {
 		shown = slices.DeleteFunc(shown, func(b balance) bool { return b.Volume == 0 })
@@ -35,7 +38,7 @@ func (o Output) Preview(vessels []projection.Vessel, holdings []projection.Holdi
 	}
 	rest := total
 	for _, b := range shown {
-		t.add([]string{b.Vessel, b.Class, Litres(b.Volume), inUnit(b.Volume), some(b.lotNames(true))})
+		t.add([]string{b.Vessel, b.Class, Litres(b.Volume), inUnit(b.Volume), some(b.lotNames(new(InLitres)))})
 		rest -= b.Volume
 	}
 	if more := len(balances) - len(shown); more > 0 {

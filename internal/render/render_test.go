@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/balances"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -64,8 +65,12 @@ func TestNoViewLetsTextSteerATerminal(t *testing.T) {
 		"why":     func(o render.Output) error { return o.Why(projection.Entry{Event: *e}) },
 		"history": func(o render.Output) error { return o.History(vessels[0], []projection.Entry{{Event: *e}}, vessels) },
 		"balance": func(o render.Output) error {
-			return o.Balances(vessels, []projection.Holding{{VesselID: "v", Lot: nasty}})
+			return o.Balances(vessels, []projection.Holding{{VesselID: "v", Lot: nasty}}, render.InGallons)
 		},
+		"balance by": func(o render.Output) error {
+			return o.BalancesByAttribute(nasty, []balances.Group{{Name: nasty, Lots: []string{nasty}}}, render.InLitres)
+		},
+		"sql": func(o render.Output) error { return o.Rows([]string{nasty}, [][]any{{nasty}, {[]byte(nasty)}}) },
 		"review": func(o render.Output) error {
 			return o.Findings([]translate.Finding{{Vessel: nasty, Key: nasty, Message: nasty}})
 		},

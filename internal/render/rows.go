@@ -1,0 +1,82 @@
+package render
+
+import (
+	"encoding/hex"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// Rows prints the answer to a query, whose values are nil, int64, float64, string or []byte.
+func (o Output) Rows(names []string, rows [][]any) error {
+	columns, header := make([]column, len(names)), make([]string, len(names))
+	for i, name := range names {
+		columns[i], header[i] = column{title: Text(name), right: true}, string(textCell(name))
+	}
+	for _, row := range rows {
+		for i, value := range row {
+			if _, isText := value.(string); isText {
+				columns[i].right = false
+			}
+		}
+	}
+	p := newPrinter(o, view[flatRow]{columns: columns, header: header, records: flatRow.records})
+	for _, row := range rows {
+		if o.Format == Table {
+			shown := make([]string, len(row))
+			for i, value := range row {
+				shown[i] = shownValue(value)
+			}
+			p.table.add(shown)
+			continue
+		}
+		flat := make(flatRow, len(row))
+		for i, value := range row {
+			flat[i] = flatValue(names[i], value)
+		}
+		if err := p.print(flat); err != nil {
+			return err
+		}
+	}
+	return p.flush()
+}
+
+func flatValue(name string, value any) flatField {
+	switch value := value.(type) {
+	case string:
+		return flatText(name, value)
+	case []byte:
+		return flatText(name, hex.EncodeToString(value))
+	case int64:
+		return flatCount(name, value)
+	case float64:
+		if math.IsInf(value, 0) {
+			return flatText(name, strconv.FormatFloat(value, 'g', -1, 64)) // JSON has no such number.
+		}
+		return flatNumber(name, realNumber(value))
+	}
+	return flatNumber(name, "")
+}
+
+// shownValue groups the digits of fractions only: a whole number may be a year or a seq.
+func shownValue(value any) string {
+	switch value := value.(type) {
+	case string:
+		return value
+	case float64:
+		if text := realNumber(value); !strings.ContainsAny(text, "eI") {
+			return grouped(text)
+		}
+		return realNumber(value)
+	}
+	return string(flatValue("", value).csv)
+}
+
+// realNumber gives a sum of litres with the three decimals that it would have
+// without binary rounding, and any other number with 15 digits.
+func realNumber(x float64) string {
+	if ml := math.Round(x * 1000); math.Abs(x) < 1e12 && math.Abs(x-ml/1000) <= max(1e-8, math.Abs(x)*1e-15) {
+		return decimal(int64(ml), 3)
+	}
+	return strconv.FormatFloat(x, 'g', 15, 64)
+}
