@@ -71,7 +71,11 @@ func TestATableThatLosesItsKeyIsLetGoSoThatTheAppWorks(t *testing.T) {
 	eachCellar(t, func(c cellar) {
 		from := c.Start()
 		c.exec("ALTER TABLE tanks DROP CONSTRAINT tanks_pkey")
-		_, err := c.Source.Stream(c.Ctx, c.Tables, from)
+		stream := c.Stream(from)
+		var err error
+		for err == nil {
+			_, err = stream.Next(c.Ctx)
+		}
 		c.isGap(err, "taken it out of the publication")
 		c.exec("UPDATE tanks SET litres = 1")
 	})
