@@ -54,14 +54,14 @@ func TestCeilingsByHand(t *testing.T) {
 			"bottling 9800.000 490.000 100.000 within",    // 5 %; here filtering is treatment
 		}},
 		{"{jurisdiction: fr}", "--period 2026-Q1", []string{
-			"winemaking 10500.000 157.500 550.000 over",  // 1.5 %; 100 + 400 + 50
-			"storagewood 10000.000 112.500 150.000 over", // 4.5 % × a quarter of a year
-			"storagetank 23333.333 40.833 30.000 within", // 0.7 % × a quarter
-			"bottling 9800.000 68.600 50.000 within",     // 0.7 %
+			"winemaking 10500.000 157.500 550.000 over",       // 1.5 %; 100 + 400 + 50
+			"storagewood 10000.000 112.500 150.000 over_pace", // 4.5 % × a quarter of a year
+			"storagetank 23333.333 40.833 30.000 within",      // 0.7 % × a quarter
+			"bottling 9800.000 68.600 50.000 within",          // 0.7 %
 		}},
 		{"{jurisdiction: us}", "--period 2026-Q1", []string{
 			"winemaking 10500.000 630.000 550.000 within", // 6 %
-			"overall 40500.000 303.750 780.000 over",      // 3 % of 30,000 + 10,500 × a quarter
+			"overall 40500.000 303.750 780.000 over_pace", // 3 % of 30,000 + 10,500 × a quarter
 		}},
 		{"{jurisdiction: us}", "--period 2026-03 --known-at 2026-04-03", []string{
 			"winemaking 0.000 0.000 50.000 no_base",
@@ -101,6 +101,11 @@ func TestLossesOutput(t *testing.T) {
 	lossyQuarter(t, "limits: {jurisdiction: de}").golden("losses",
 		"losses --period 2026-Q1", "losses --period 2026-03 --lot syr --unit hL", "losses --by lot", "losses --by class --unit gal", "losses --by month",
 		"losses --period 2026-Q1 --csv", "losses --by lot --json --vessel F1", "losses --period 2026-Q1 --by ceiling --csv", "losses --period 2027")
+}
+
+func TestLossNoteExplainsVerdicts(t *testing.T) {
+	s := lossyQuarter(t, "limits: {jurisdiction: us}")
+	s.want(exitDone, "losses --period 2026-03", "0.083 years", "is for a whole year", "no wine in this period to hold 50.000 L against")
 }
 
 func TestLossOfSplitMovement(t *testing.T) {

@@ -30,6 +30,9 @@ type Verdict string
 const (
 	Within Verdict = "within"
 	Over   Verdict = "over"
+	// OverPace is for a period shorter than the ceiling's month or year, with more
+	// lost than its share of that, but not more than the whole.
+	OverPace Verdict = "over_pace"
 	// NoBase is for losses with nothing to hold them against, as when last autumn's
 	// wine is racked in a period without receipts.
 	NoBase Verdict = "no_base"
@@ -42,8 +45,14 @@ func (c Comparison) Verdict() Verdict {
 		return Within
 	case c.Base == 0:
 		return NoBase
+	case c.Spans < 1 && c.Lost.Volume <= c.allows(1):
+		return OverPace
 	}
 	return Over
+}
+
+func (c Comparison) allows(spans float64) ledger.Volume {
+	return ledger.Volume(math.Round(float64(c.Base) * c.Share * spans))
 }
 
 // monthsAt is a clock on which each calendar month lasts 1, so that a ceiling for
@@ -152,6 +161,6 @@ func (m *meter) comparison() Comparison {
 			c.Base = ledger.Volume(math.Round(held / months))
 		}
 	}
-	c.Allowed = ledger.Volume(math.Round(float64(c.Base) * c.Share * c.Spans))
+	c.Allowed = c.allows(c.Spans)
 	return c
 }

@@ -34,17 +34,12 @@ func ceilingTable(out *bufio.Writer, ceilings []losses.Comparison, unit Unit) {
 		{title: "ALLOWED", right: true}, {title: "LOST", right: true}, {title: "VERDICT"}, {title: "SOURCE"},
 	})
 	for _, c := range ceilings {
-		spans, verdict := "", spoken(c.Verdict())
-		if c.Per != "" {
-			if spans = rounded(c.Spans, 3) + " " + string(c.Per); rounded(c.Spans, 3) != "1" {
-				spans += "s"
-			}
-		}
+		verdict := spoken(c.Verdict())
 		if c.Verdict() == losses.Over {
 			verdict = "OVER"
 		}
 		t.add([]string{
-			ceilingName(c), fmt.Sprintf("%.6g %%", c.Share*100) + labelled(" a ", string(c.Per)), unit.Format(c.Base), spans,
+			ceilingName(c), fmt.Sprintf("%.6g %%", c.Share*100) + labelled(" a ", string(c.Per)), unit.Format(c.Base), ceilingSpans(c),
 			unit.Format(c.Allowed), unit.Format(c.Lost.Volume), verdict, joined(", ", c.Source, seq(int64(c.Year))),
 		})
 	}
@@ -53,6 +48,20 @@ func ceilingTable(out *bufio.Writer, ceilings []losses.Comparison, unit Unit) {
 
 func ceilingName(c losses.Comparison) string {
 	return string(c.Stage) + labelled(" in ", string(c.Material))
+}
+
+// ceilingSpans gives "3 months" or "0.25 years".
+func ceilingSpans(c losses.Comparison) string {
+	switch number := rounded(c.Spans, 3); {
+	case c.Per == "":
+		return ""
+	case number == "0":
+		return "< 0.001 " + string(c.Per) + "s"
+	case number == "1":
+		return "1 " + string(c.Per)
+	default:
+		return number + " " + string(c.Per) + "s"
+	}
 }
 
 // rounded gives a number with at most so many decimals.

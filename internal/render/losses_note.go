@@ -32,6 +32,8 @@ func (o Output) varianceNote(out *bufio.Writer, r *losses.Report, unit Unit) {
 		switch c.Verdict() {
 		case losses.Over:
 			say(c.Lost, "The ceiling for %s is exceeded by %s:", ceilingName(c), volume(c.Lost.Volume-c.Allowed))
+		case losses.OverPace:
+			fmt.Fprintf(out, "The ceiling for %s is for a whole %s, and would be exceeded at this pace.\n", ceilingName(c), c.Per)
 		case losses.NoBase:
 			fmt.Fprintf(out, "The ceiling for %s has no wine in this period to hold %s against. Ask for the whole wine year.\n", ceilingName(c), volume(c.Lost.Volume))
 		}
