@@ -65,6 +65,7 @@ func StartKafka(ctx context.Context, options KafkaOptions) (*Kafka, error) {
 		folder:  folder,
 		java:    java,
 		javaArgs: []string{"-cp", classPath, "-Xms256m", "-Xmx1g", "-XX:+UseSerialGC", "-XX:-UsePerfData",
+			"-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote", // Checking each class is much of a start.
 			"-Djava.io.tmpdir=" + folder, "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"},
 	}
 	if options.QuickStart {

@@ -21,7 +21,7 @@ func (m mysql) initCommand(ctx context.Context, s *Server) *exec.Cmd {
 		return s.Command(ctx, "mariadb-install-db",
 			append(m.folderArgs(s), "--auth-root-authentication-method=normal", "--skip-test-db")...)
 	}
-	args := append(m.folderArgs(s), "--initialize-insecure")
+	args := append(m.folderArgs(s), "--initialize-insecure", "--performance-schema=OFF", "--innodb-flush-log-at-trx-commit=0")
 	for _, setting := range s.Settings {
 		// MySQL refuses to start if this differs from what the data was made with.
 		if strings.HasPrefix(strings.ReplaceAll(setting, "-", "_"), "lower_case_table_names=") {
@@ -48,7 +48,7 @@ func (mysql) folderArgs(s *Server) []string {
 func (mysql) settings(e Engine) []string {
 	// Commits are written but not synced, which is enough to outlive Kill.
 	settings := []string{"server-id=1", "log-bin=bin", "character-set-server=utf8mb4",
-		"innodb-flush-log-at-trx-commit=2", "sync-binlog=0"}
+		"innodb-flush-log-at-trx-commit=2", "sync-binlog=0", "performance-schema=OFF"}
 	switch {
 	case e.Name == "mariadb":
 		return append(settings, "binlog-format=ROW")
