@@ -2,14 +2,11 @@ package e2e
 
 import (
 	"bytes"
-	"context"
 	"crypto/rand"
 	"database/sql"
 	"os"
-	"slices"
 	"testing"
 
-	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 	_ "modernc.org/sqlite" // the "sqlite" driver
 )
@@ -98,23 +95,7 @@ func (s *site) editLedgerFile(edit forgery) {
 }
 
 func (s *site) copyTopic(from, to string, edit forgery) {
-	ctx, cancel := context.WithTimeout(s.t.Context(), patience)
-	defer cancel()
-	client, err := kgo.NewClient(kgo.SeedBrokers(s.broker), kgo.ConsumeTopics(from),
-		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords())
-	must(s.t, err)
-	defer client.Close()
-	admin := kadm.NewClient(client)
-	ends, err := admin.ListEndOffsets(ctx, from)
-	must(s.t, err)
-
-	var records []*kgo.Record
-	for end := ends[from][0].Offset; len(records) == 0 || records[len(records)-1].Offset+1 < end; {
-		fetches := client.PollFetches(ctx)
-		must(s.t, fetches.Err())
-		records = append(records, fetches.Records()...)
-	}
-	records = slices.DeleteFunc(records, func(r *kgo.Record) bool { return r.Attrs.IsControl() })
+	records := s.readTopic(from)
 	values := make([][]byte, len(records))
 	for i, r := range records {
 		values[i] = r.Value
@@ -124,10 +105,8 @@ func (s *site) copyTopic(from, to string, edit forgery) {
 	var copies []*kgo.Record
 	for i, r := range records {
 		if values[i] != nil || r.Value == nil {
-			copies = append(copies, &kgo.Record{Topic: to, Key: r.Key, Value: values[i]})
+			copies = append(copies, &kgo.Record{Key: r.Key, Value: values[i]})
 		}
 	}
-	_, err = admin.CreateTopic(ctx, 1, -1, nil, to)
-	must(s.t, err)
-	must(s.t, client.ProduceSync(ctx, copies...).FirstErr())
+	s.writeTopic(to, copies)
 }
