@@ -65,6 +65,7 @@ linters:
             - github.com/cellarledger/cellarledger/capture$
             - github.com/cellarledger/cellarledger/ledger$
             - github.com/cellarledger/cellarledger/translate
+            - github.com/cellarledger/cellarledger/internal/share
             - github.com/cellarledger/cellarledger/internal/suggest
           deny:
             - {pkg: github.com/cellarledger/cellarledger, desc: translate imports only the types of capture and ledger}
@@ -91,8 +92,10 @@ linters:
           allow:
             - github.com/cellarledger/cellarledger/ledger
             - github.com/cellarledger/cellarledger/sink
+            - github.com/cellarledger/cellarledger/internal/config
+            - github.com/cellarledger/cellarledger/internal/render
           deny:
-            - {pkg: github.com/cellarledger/cellarledger, desc: cellar-lake imports only ledger and sink}
+            - {pkg: github.com/cellarledger/cellarledger, desc: "cellar-lake imports only ledger, sink, config and render"}
         shipped:
           files: ["$all", "!$test", "!**/*test/**", "!**/conformance/**"]
           deny:

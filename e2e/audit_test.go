@@ -69,6 +69,7 @@ func (s *site) audit(exceptions volumes) []ledger.Event {
 
 	want := s.stock()
 	maps.Copy(want, exceptions)
+	maps.DeleteFunc(want, func(_ string, volume ledger.Volume) bool { return volume == 0 })
 	if diff := cmp.Diff(want, s.balance()); diff != "" {
 		s.t.Errorf("the book is not the app's stock (-app +book):\n%s", diff)
 	}

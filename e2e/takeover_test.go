@@ -31,6 +31,18 @@ func TestPausedWriterCannotAppendAfterTakeover(t *testing.T) {
 	})
 }
 
+func TestPausedWriterTakesTheLogBackFromACommand(t *testing.T) {
+	on(t, bothLogs, func(t *testing.T, s *site) {
+		bridge := s.bridge()
+		s.pause(bridge)
+		s.ask("propose --kind sample --from T1 --litres 1 --reason lab")
+		s.pump(1, 2, 3, 50)
+		s.awaitTransfers(bridge.signal(syscall.SIGCONT).await("taking the log back"), 1)
+		bridge.stop()
+		s.wantQueue("proposal")
+	})
+}
+
 // pause stops a bridge, at a moment when it does not hold the embedded log's
 // write lock. With that, it would rightly keep every other writer out.
 func (s *site) pause(p *process) {

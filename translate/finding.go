@@ -24,6 +24,41 @@ type Finding struct {
 	Seq   int64  `json:"seq,omitempty"`
 	// Message says in plain words what was seen and what to do.
 	Message string `json:"message"`
+	// Operation is the work that the finding is about, if the app said all of it.
+	Operation *Operation `json:"operation,omitempty"`
+}
+
+// Operation is a row of the app's log, with the app's own litres.
+type Operation struct {
+	Kind     ledger.Kind   `json:"kind"`
+	FromID   string        `json:"from_id,omitempty"`
+	From     string        `json:"from,omitempty"`
+	ToID     string        `json:"to_id,omitempty"`
+	To       string        `json:"to,omitempty"`
+	Volume   ledger.Volume `json:"litres"`
+	Loss     ledger.Volume `json:"loss_litres,omitempty"`
+	Time     time.Time     `json:"event_ts"`
+	Operator string        `json:"operator,omitempty"`
+	Note     string        `json:"note,omitempty"`
+	// Seq is its event, if it was booked.
+	Seq int64 `json:"seq,omitempty"`
+}
+
+// operationOf returns what a movement's row said, or nil if that is not enough to book it.
+func (t *Translator) operationOf(m *movement, seq int64) *Operation {
+	if seq == 0 && (!m.Metered || m.isHalf() || len(m.Undoes) > 0 || len(m.Cites) != 1) {
+		return nil
+	}
+	op := &Operation{Kind: m.Kind, Volume: m.Volume, Loss: m.Loss, Operator: ledger.Cut(m.Said.Operator), Note: ledger.Cut(m.Said.Note), Seq: seq}
+	op.Time, _ = t.eventTime(m.Said.Time, m.At.Time)
+	for _, s := range m.Sides {
+		if s.Role == from {
+			op.FromID, op.From = s.vessel.ID, s.vessel.Name
+		} else {
+			op.ToID, op.To = s.vessel.ID, s.vessel.Name
+		}
+	}
+	return op
 }
 
 // FindingKind says what sort of thing was found.
@@ -37,12 +72,13 @@ const (
 	VesselGone     FindingKind = "vessel_gone"
 )
 
-// These findings are about something that happened, and stay.
+// These findings are about something that happened, and stay until a person settles them.
 const (
 	UnknownCode   FindingKind = "unknown_code"
 	MovedNothing  FindingKind = "moved_nothing"
 	AlreadyDipped FindingKind = "already_dipped"
 	UnstatedGap   FindingKind = "unstated_gap"
+	AlreadyBooked FindingKind = "already_booked"
 )
 
 // findingID names a finding after what it is about.

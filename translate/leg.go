@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/share"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -184,7 +185,7 @@ func (l *leg) draw(amount ledger.Volume, last bool, lot string) []portion {
 	if len(drawn) == 0 {
 		drawn = []portion{{lot, 1}}
 	}
-	for i, part := range share(amount, volumesOf(drawn)) {
+	for i, part := range share.Out(amount, volumesOf(drawn)) {
 		drawn[i].Volume = part
 		l.add(portion{drawn[i].Lot, -part})
 	}

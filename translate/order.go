@@ -57,7 +57,7 @@ func (t *Translator) book(m *movement) {
 	if len(m.Undoes) > 0 {
 		t.undo(m)
 	}
-	if m.Kind != "" {
+	if m.Kind != "" && !t.recognise(m) {
 		t.move(m)
 	}
 	for i := range m.Sides {

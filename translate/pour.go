@@ -3,6 +3,7 @@ package translate
 import (
 	"cmp"
 
+	"github.com/cellarledger/cellarledger/internal/share"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -101,7 +102,7 @@ func (t *Translator) pourInto(arriving []*side, drawn *pour, e *ledger.Event) (r
 	}
 	amounts, doubts := gauges, make([]ledger.Volume, len(gauges))
 	if arrived != 0 {
-		amounts, doubts = share(scale(arrived, drawn.factor()), gauges), share(drawn.doubt, gauges)
+		amounts, doubts = share.Out(scale(arrived, drawn.factor()), gauges), share.Out(drawn.doubt, gauges)
 	}
 	for i, s := range arriving {
 		v, l, amount, corrected := s.vessel, s.leg, amounts[i], drawn.corrected()

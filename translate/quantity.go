@@ -137,25 +137,6 @@ func number(value capture.Value) (float64, bool) {
 	return n, err == nil && !math.IsNaN(n) && !math.IsInf(n, 0)
 }
 
-// share divides an amount in proportion to weights, so that the parts add up to
-// it exactly. The weights must not sum to zero.
-func share(amount ledger.Volume, weights []ledger.Volume) []ledger.Volume {
-	var whole, weighed, given ledger.Volume
-	for _, weight := range weights {
-		whole += weight
-	}
-	parts := make([]ledger.Volume, len(weights))
-	for i, weight := range weights {
-		weighed += weight
-		upTo := amount
-		if weighed != whole {
-			upTo = scale(weighed, float64(amount)/float64(whole))
-		}
-		parts[i], given = upTo-given, upTo
-	}
-	return parts
-}
-
 // litres spells a volume for a sentence, such as "60 L" or "0.75 L".
 func litres(volume ledger.Volume) string {
 	return capture.NumberValue(volume.String()).Text + " L"

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/cellarledger/cellarledger/internal/share"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -22,6 +23,7 @@ func (t *Translator) readRest(l *leg) {
 	typed := slices.ContainsFunc(l.Lots, func(p portion) bool { return !equal(p.Volume, 0) })
 	if typed || v.gauge()+sum(l.Lots) == 0 && v.book() != 0 {
 		t.read(l)
+		t.settleEchoes(l)
 	} else {
 		v.regauge(l.Lots)
 	}
@@ -44,7 +46,7 @@ func (t *Translator) relabel(l *leg) {
 	if len(fell) == 0 || len(rose) == 0 || !gone && !t.plan.balances(-sum(fell), sum(rose)) {
 		return
 	}
-	for i, part := range share(-sum(fell), volumesOf(rose)) {
+	for i, part := range share.Out(-sum(fell), volumesOf(rose)) {
 		rose[i].Volume = part
 	}
 	moved := slices.Concat(fell, rose)
@@ -110,7 +112,7 @@ func (t *Translator) read(l *leg) {
 		adjust.Postings = append(adjust.Postings, ledger.Posting{Account: ledger.AccountVariance, Volume: -gap})
 	}
 	if seq := t.emit(adjust); l.Rest != gapReason {
-		v.Dips = append(v.Dips[max(0, len(v.Dips)-dipsKept+1):], dip{Time: adjust.EventTime, Gap: gap, Seq: seq})
+		v.noteDip(dip{Time: adjust.EventTime, Gap: gap, Seq: seq})
 	}
 }
 

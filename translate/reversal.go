@@ -32,11 +32,15 @@ func (t *Translator) amend(r *loggedRow) *movement {
 	}
 	booked := t.booked(r.table.name, r.oldKey)
 	if len(booked) == 0 {
-		if r.values == "" {
-			return nil
+		var m *movement
+		if r.values != "" { // It may have just been marked as done, or be older than the ledger.
+			m = t.operation(r, doubtful)
 		}
-		// It may have just been marked as done, or be older than the ledger.
-		return t.operation(r, doubtful)
+		if m == nil { // What it once said is no longer to be proposed.
+			t.ledger.Clear(findingID(MovedNothing, r.table.name, r.oldKey))
+			t.ledger.Clear(findingID(AlreadyDipped, r.table.name, r.oldKey))
+		}
+		return m
 	}
 
 	m := &movement{N: t.number(), At: t.now, Due: t.windows(1, t.now)}
@@ -183,11 +187,17 @@ func (t *Translator) followUndo(s *side) {
 		return
 	}
 	v.regauge(l.draw(s.Undo, l.unbooked == 1 && s.Role == "", l.mainLot()))
+	t.realign(l, "the reversed wine has had another lot since")
+}
+
+// realign books a relabel, if a vessel's book has its wine under other lots than the app.
+func (t *Translator) realign(l *leg, why string) {
+	v := l.vessel
 	astray := slices.ContainsFunc(v.Holdings, func(h holding) bool {
 		return (h.Book-h.Gauge).Abs() > scale(h.Gauge.Abs(), mostCorrection) || v.Corrected == 0 && v.Tolerated == 0 && !equal(h.Book, h.Gauge)
 	})
 	if astray && v.gauge() != 0 {
-		t.postRelabel(l, nil, "the reversed wine has had another lot since")
+		t.postRelabel(l, nil, why)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/share"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -255,11 +256,11 @@ func (t *Translator) giveUp(m *movement) {
 	if works[m.Kind].flow == remark || m.Doubtful && !slices.ContainsFunc(m.Undoes, func(u undoing) bool { return !u.Deleted }) {
 		return
 	}
-	if t.raiseIfDipped(m, 0) {
+	if t.echoOf(m, func(s *side) ledger.Volume { return s.Want + s.Replaced }) != nil || t.raiseIfDipped(m, 0) {
 		return
 	}
 	row := m.Cites[0]
-	f := Finding{Kind: MovedNothing, Time: m.At.Time, Table: row.Table, Key: row.Key}
+	f := Finding{Kind: MovedNothing, Time: m.At.Time, Table: row.Table, Key: row.Key, Operation: t.operationOf(m, 0)}
 	switch {
 	case len(m.Undoes) > 0:
 		f.Seq = m.Undoes[0].Seq
@@ -298,10 +299,10 @@ func (t *Translator) raiseIfDipped(m *movement, seq int64) bool {
 			}
 			row, outcome := m.Cites[0], "It moved no stored volume and booked nothing, but it may explain that adjust."
 			if seq != 0 {
-				outcome = fmt.Sprintf("It is booked as event %d, so the same litres may have been counted twice. Dip the vessel again.", seq)
+				outcome = fmt.Sprintf("It is booked as event %d, so the same litres may have been counted twice.", seq)
 			}
 			t.raise(Finding{
-				Kind: AlreadyDipped, Time: m.At.Time, Table: row.Table, Key: row.Key, Seq: d.Seq,
+				Kind: AlreadyDipped, Time: m.At.Time, Table: row.Table, Key: row.Key, Seq: d.Seq, Operation: t.operationOf(m, seq),
 				Message: fmt.Sprintf("Row %s of %s dates a %s of %s before the dip that adjusted %s by %s (event %d). %s",
 					row.Key, row.Table, m.Kind, litres(s.net().Abs()), s.vessel.Name, litres(d.Gap), d.Seq, outcome),
 			}, s.vessel, row.Table, row.Key)
@@ -337,7 +338,7 @@ func (t *Translator) apportion(l *leg) {
 	case equal(rest, 0):
 		l.claims[last].Amount += rest
 	case weighed > 0:
-		for i, part := range share(rest, weights) {
+		for i, part := range share.Out(rest, weights) {
 			l.claims[i].Amount += part
 		}
 	default:

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/share"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -20,12 +21,13 @@ type vessel struct {
 	Agreed *float64 `json:"agreed,omitempty"`
 	// Doubt is the allowance for wine that has moved since, at other temperatures.
 	Doubt ledger.Volume `json:"doubt,omitempty"`
-	// Tolerated is how much the book is above the last reading because of the dip
-	// tolerance, and not because of temperature.
+	// Tolerated is how much the book is above the app because of the dip tolerance
+	// or of events booked by hand, and not because of temperature.
 	Tolerated ledger.Volume `json:"tolerated,omitempty"`
 	Probe     *probe        `json:"probe,omitempty"`
 	// Dips are the latest adjusts, which a late operation may have been part of.
 	Dips   []dip         `json:"dips,omitempty"`
+	Echoes []echo        `json:"echoes,omitempty"`
 	Raised []FindingKind `json:"raised,omitempty"`
 
 	draft *draft
@@ -55,6 +57,8 @@ type dip struct {
 	Gap  ledger.Volume `json:"gap"`
 	Seq  int64         `json:"seq"`
 }
+
+func (v *vessel) noteDip(d dip) { v.Dips = append(v.Dips[max(0, len(v.Dips)-dipsKept+1):], d) }
 
 // portion is an amount of one lot.
 type portion struct {
@@ -142,7 +146,7 @@ func (t *Translator) post(v *vessel, moved []portion, amount ledger.Volume) []le
 	if weighed == 0 {
 		books[0] += pool
 	} else {
-		books = share(pool, weights)
+		books = share.Out(pool, weights)
 	}
 	var postings []ledger.Posting
 	for i, h := range sharing {
@@ -169,7 +173,7 @@ type Holding struct {
 	// much of that has been booked. They differ while a change waits in the window.
 	Stored, Accounted ledger.Volume
 	// Book is at 20 °C. It differs from Accounted by what is known: temperature,
-	// and gaps within the tolerances.
+	// gaps within the tolerances, and events booked by hand.
 	Book ledger.Volume
 }
 

@@ -20,6 +20,11 @@ func (a *app) commands() []*cobra.Command {
 		a.historyCommand(),
 		a.whyCommand(),
 		a.reviewCommand(),
+		a.proposeCommand(),
+		a.approveCommand(),
+		a.rejectCommand(),
+		a.explainCommand(),
+		a.reverseCommand(),
 		a.verifyCommand(),
 		a.versionCommand(),
 	})

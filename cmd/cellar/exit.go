@@ -9,6 +9,8 @@ import (
 	"syscall"
 
 	"github.com/cellarledger/cellarledger/internal/config"
+	"github.com/cellarledger/cellarledger/internal/desk"
+	"github.com/cellarledger/cellarledger/internal/names"
 	"github.com/cellarledger/cellarledger/internal/render"
 )
 
@@ -34,7 +36,9 @@ func (a *app) exitStatus(ctx context.Context, err error) int {
 	}
 	fmt.Fprintln(a.stderr, "cellar:", render.Text(strings.Join(strings.Fields(message), " ")))
 	_, usage := errors.AsType[usageError](err)
-	if _, misconfigured := errors.AsType[*config.Error](err); usage || misconfigured {
+	_, misnamed := errors.AsType[names.Error](err)
+	_, mistaken := errors.AsType[desk.Mistake](err)
+	if _, misconfigured := errors.AsType[*config.Error](err); usage || misnamed || mistaken || misconfigured {
 		return exitUsage
 	}
 	return exitFailed

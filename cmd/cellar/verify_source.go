@@ -22,7 +22,7 @@ func (a *app) verifySource(ctx context.Context, s site) error {
 	}
 	a.passed("source", "agrees with the ledger at %s, for %s with wine", c.Position, render.Count(c.Vessels, "vessel"))
 	if c.Known != 0 {
-		a.passed("known", "the book differs from the app by %s L in all, for temperature and tolerances", render.Litres(c.Known))
+		a.passed("known", "the book differs from the app by %s L in all, for temperature, tolerances and events booked by hand", render.Litres(c.Known))
 	}
 	if c.Lag > 0 {
 		a.passed("lag", "that counts %s which the bridge has yet to book", render.Count(c.Lag, "event"))

@@ -1,12 +1,14 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/proposal"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
 )
@@ -24,7 +26,7 @@ func (f *follower) serve() error {
 	if err != nil || len(requests) == 0 {
 		return err
 	}
-	if err := f.answer(f.book, f.config.Site, requests); err != nil {
+	if err := f.answer(requests); err != nil {
 		return err
 	}
 	return f.commitDue()
@@ -50,26 +52,26 @@ func (c *committer) requests() ([]sink.Request, error) {
 
 // answer puts each request's events and outcome into the book, to be committed
 // together. Whatever a request holds, it gets an outcome, and cannot stop the writer.
-func (b *bridge) answer(into *book, site string, requests []sink.Request) error {
+func (t *term) answer(requests []sink.Request) error {
 	for _, request := range requests {
-		r, err := into.carryOut(site, request)
+		r, err := t.carryOut(request)
 		if err != nil {
 			return err
 		}
 		if r.Refusal != "" {
-			b.Log.Warn("refused a request", "key", fmt.Sprintf("%.80s", request.Key), "cause", r.Refusal)
+			t.Log.Warn("refused a request", "key", fmt.Sprintf("%.80s", request.Key), "cause", r.Refusal)
 		}
 		outcome := sink.Outcome{Key: request.Key, Body: jsonEntry(request.Key, r).Value}
 		if len(outcome.Key)+len(outcome.Body) > sink.MaxEntryBytes {
-			outcome.Body = nil // Its key leaves no room to say why it was refused.
+			outcome.Body = nil // Its sender is told that it cannot be read, and may ask again.
 		}
-		into.page().Outcomes = append(into.page().Outcomes, outcome)
+		t.book.page().Outcomes = append(t.book.page().Outcomes, outcome)
 	}
 	return nil
 }
 
-// carryOut books all of a request's events, or none. Its error is the log's, never the request's.
-func (b *book) carryOut(site string, request sink.Request) (reply, error) {
+// carryOut does what a request asks. Its error is the log's, never the request's.
+func (t *term) carryOut(request sink.Request) (r reply, err error) {
 	var sent envelope
 	refuse := func(why error) (reply, error) {
 		return reply{Sender: sent.Sender, Refusal: ledger.Cut(why.Error())}, nil
@@ -77,27 +79,55 @@ func (b *book) carryOut(site string, request sink.Request) (reply, error) {
 	if json.Unmarshal(request.Body, &sent) != nil || len(request.Key) > ledger.MaxTextBytes || len(sent.Sender) > ledger.MaxTextBytes {
 		return refuse(errors.New("this is not a request that cellar sent"))
 	}
-	now := time.Now()
-	events, err := sent.draft(site, b.head, now)
+	asked, err := sent.open(t.site())
 	if err != nil {
 		return refuse(err)
 	}
-	trial := b.head
+	r.Sender = sent.Sender
+	switch {
+	case asked.Propose != nil:
+		result, err := t.propose(*asked.Propose)
+		r.Results = []proposal.Receipt{result}
+		return r, err
+	case asked.Decide != nil:
+		for _, p := range asked.Decide.Proposals {
+			result, err := t.decide(asked.Decide, p, request.Key)
+			if err != nil {
+				return r, err
+			}
+			r.Results = append(r.Results, result)
+		}
+		return r, nil
+	}
+	events, err := asked.Close.draft(t.book.head, time.Now())
+	if err != nil {
+		return refuse(err)
+	}
+	r.First = t.book.head.Seq + 1
+	if err = t.bookByHand(events, request.Key, request.Key); errors.Is(err, ledger.ErrContract) {
+		return refuse(err)
+	}
+	r.Last = t.book.head.Seq
+	return r, err
+}
+
+func (t *term) site() string { return cmp.Or(t.saved.site, t.config.Site) }
+
+// bookByHand books all of some events or, if one breaks the contract, none. Their ids come from seed.
+func (t *term) bookByHand(events []ledger.Event, request, seed string) error {
+	trial, now := t.book.head, time.Now()
 	for i := range events {
 		e := &events[i]
-		e.Site, e.ID = site, ledger.NewID(site, 0, request.Key, int64(i))
-		e.Evidence.Origin, e.Evidence.Request = ledger.OriginPerson, request.Key
-		if _, err := trial.Append(e, now, b); errors.Is(err, ledger.ErrContract) {
-			return refuse(err)
-		} else if err != nil {
-			return reply{}, err
+		e.Site, e.ID = t.site(), ledger.NewID(t.site(), 0, seed, int64(i))
+		e.Evidence.Origin, e.Evidence.Request = ledger.OriginPerson, request
+		if _, err := trial.Append(e, now, t.book); err != nil {
+			return err
 		}
 	}
-	r := reply{Sender: sent.Sender, Outcome: Outcome{First: b.head.Seq + 1, Last: trial.Seq}}
 	for i := range events {
-		if err := b.Append(&events[i]); err != nil {
-			return reply{}, err
+		if err := t.book.Append(&events[i]); err != nil {
+			return err
 		}
 	}
-	return r, nil
+	return nil
 }

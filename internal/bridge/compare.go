@@ -22,7 +22,7 @@ type Comparison struct {
 	// Vessels is how many hold wine, and Lag how many events the bridge has yet to book.
 	Vessels, Lag int
 	// Known is how much more the book holds than the source stores, for reasons that
-	// are no fault: temperature, and gaps within the tolerances.
+	// are no fault: temperature, gaps within the tolerances, and events booked by hand.
 	Known       ledger.Volume
 	Differences []Difference
 }

@@ -4,12 +4,10 @@ import (
 	"context"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/proposal"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate"
 )
-
-// drifted is the kind of finding for a change that never reached the source's log.
-const drifted translate.FindingKind = "drift"
 
 // askedEvery is how often a source gets a comparison by asking for one. Each reads
 // all mapped rows, and some sources would ask after every other transaction.
@@ -34,7 +32,7 @@ type comparison struct {
 func newComparer(t *term) *comparer {
 	c := &comparer{term: t, results: make(chan comparison, 1), raised: map[string]bool{}}
 	for _, f := range t.saved.Findings {
-		if f.Kind == drifted {
+		if f.Kind == proposal.Drifted {
 			c.raised[f.ID] = true
 		}
 	}
@@ -70,10 +68,10 @@ func (c *comparer) report(result comparison) {
 	earlier := c.raised
 	c.raised = map[string]bool{}
 	for _, d := range result.Differences {
-		id := ledger.NewID(string(drifted), 0, d.Message, 0)[:16]
+		id := ledger.NewID(string(proposal.Drifted), 0, d.Message, 0)[:16]
 		if c.raised[id] = true; !earlier[id] {
 			c.book.Raise(translate.Finding{
-				ID: id, Kind: drifted, Time: c.clock, VesselID: d.VesselID, Vessel: d.Vessel,
+				ID: id, Kind: proposal.Drifted, Time: c.clock, VesselID: d.VesselID, Vessel: d.Vessel,
 				Message: ledger.Cut(d.Message + ". `cellar resync` books the difference."),
 			})
 		}

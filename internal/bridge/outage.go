@@ -48,10 +48,13 @@ func (b *bridge) persist(ctx context.Context, work func(*term) error) error {
 				continue
 			}
 		}
-		if errors.Is(err, sink.ErrFenced) {
+		if !errors.Is(err, sink.ErrFenced) {
+			return err
+		}
+		if !b.stoodIn(ctx) {
 			return b.displaced(ctx)
 		}
-		return err
+		b.Log.Info("a command wrote while this bridge was away; taking the log back")
 	}
 }
 

@@ -78,7 +78,7 @@ func (p *Plan) Fits(s *Saved) error {
 	if err := p.sameSite(s); err != nil || !s.Opened() {
 		return err
 	}
-	earlier, err := p.earlier(s)
+	earlier, err := s.plan(p.config)
 	if err == nil && !p.Continues(earlier) {
 		return ErrMappingChanged
 	}
@@ -93,10 +93,10 @@ func (p *Plan) sameSite(s *Saved) error {
 		"the ledger at %s is that of the site %q: use that name, or give this site a data_dir or ledger.url of its own", p.config.LogName(), s.site)})
 }
 
-// earlier returns the plan that a state was saved under.
-func (p *Plan) earlier(s *Saved) (*translate.Plan, error) {
+// plan returns the one that a state was saved under.
+func (s *Saved) plan(cfg *config.Config) (*translate.Plan, error) {
 	mapping := s.mapped.Mapping
-	mapping.Location = p.config.Location
+	mapping.Location = cfg.Location
 	plan, err := translate.Compile(mapping, s.mapped.Tables)
 	if err != nil {
 		return nil, fmt.Errorf("the mapping that is stored with the ledger cannot be used: %s", err.Error())

@@ -8,12 +8,15 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/proposal"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
 // Request is something that a person asks the writer to book. One field is set.
 type Request struct {
-	Close *Close `json:"close,omitempty"`
+	Close   *Close             `json:"close,omitempty"`
+	Propose *proposal.Proposal `json:"propose,omitempty"`
+	Decide  *Decide            `json:"decide,omitempty"`
 }
 
 // Close asks for the event that records a period as filed.
@@ -49,12 +52,13 @@ type envelope struct {
 type reply struct {
 	Sender string `json:"sender,omitempty"`
 	Outcome
-	Refusal string `json:"refusal,omitempty"`
+	Results []proposal.Receipt `json:"results,omitempty"`
+	Refusal string             `json:"refusal,omitempty"`
 }
 
-// draft returns the events that a request asks for, or why it is refused. It
+// open returns the request, or why it is refused. It
 // refuses a field that it does not know, rather than do half of what was meant.
-func (e envelope) draft(site string, head ledger.Head, now time.Time) ([]ledger.Event, error) {
+func (e envelope) open(site string) (*Request, error) {
 	if e.Site != site {
 		return nil, fmt.Errorf("the request is for the site %.64q, and this is the ledger of %q: correct site, data_dir or ledger.url", e.Site, site)
 	}
@@ -64,10 +68,13 @@ func (e envelope) draft(site string, head ledger.Head, now time.Time) ([]ledger.
 	if err := decoder.Decode(&request); err != nil {
 		return nil, fmt.Errorf("it does not know this request (%w): run the bridge and the command from the same release", err)
 	}
-	if request.Close != nil {
-		return request.Close.draft(head, now)
+	switch d := request.Decide; {
+	case request == Request{}:
+		return nil, errors.New("the request asks for nothing")
+	case d != nil && (strings.TrimSpace(d.By) == "" || d.Status != proposal.Approved && d.Status != proposal.Rejected || len(d.Proposals) > mostDecided):
+		return nil, fmt.Errorf("a decision needs a name, a verdict and at most %d proposals", mostDecided)
 	}
-	return nil, errors.New("the request asks for nothing")
+	return &request, nil
 }
 
 func (c *Close) draft(head ledger.Head, now time.Time) ([]ledger.Event, error) {

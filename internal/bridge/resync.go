@@ -51,7 +51,7 @@ func (t *term) drain(ctx context.Context) error {
 func (t *term) restoreEarlier() (tables []capture.Selection, err error) {
 	plan := t.plan.Plan
 	if t.saved.Opened() {
-		if plan, err = t.plan.earlier(t.saved); err != nil {
+		if plan, err = t.saved.plan(t.config); err != nil {
 			return nil, err
 		}
 	}

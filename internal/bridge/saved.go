@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/proposal"
 	"github.com/cellarledger/cellarledger/sink"
 	"github.com/cellarledger/cellarledger/translate"
 )
@@ -19,11 +20,13 @@ const stateVersion = 1
 
 // The keys of those entries. All but the source's memory are JSON.
 const (
-	identityKey   = "bridge/identity"
-	mappingKey    = "bridge/mapping"
-	positionKey   = "bridge/position"
-	memoryKey     = "bridge/source"
-	findingPrefix = "finding/"
+	identityKey    = "bridge/identity"
+	mappingKey     = "bridge/mapping"
+	positionKey    = "bridge/position"
+	memoryKey      = "bridge/source"
+	findingPrefix  = "finding/"
+	proposalPrefix = "proposal/"
+	decisionPrefix = "decision/"
 )
 
 // identity is committed before the source is touched, so that whatever is made
@@ -62,6 +65,9 @@ type Saved struct {
 	Compared time.Time
 	// Findings are the open ones, oldest first.
 	Findings []translate.Finding
+	// Proposals are those of people and agents that wait, and Decisions all that were ever made, by id.
+	Proposals map[string]proposal.Proposal
+	Decisions map[string]proposal.Decision
 
 	site    string
 	mapped  *mapped
@@ -70,7 +76,7 @@ type Saved struct {
 
 // Load reads a log's state without disturbing its writer.
 func Load(ctx context.Context, log sink.Log) (*Saved, error) {
-	s := &Saved{entries: map[string][]byte{}}
+	s := &Saved{entries: map[string][]byte{}, Proposals: map[string]proposal.Proposal{}, Decisions: map[string]proposal.Decision{}}
 	id, at := identity{Version: stateVersion}, position{}
 	status, err := log.State(ctx, func(entry sink.Entry) error {
 		var into any
@@ -87,6 +93,14 @@ func Load(ctx context.Context, log sink.Log) (*Saved, error) {
 		case strings.HasPrefix(key, findingPrefix):
 			s.Findings = append(s.Findings, translate.Finding{})
 			into = &s.Findings[len(s.Findings)-1]
+		case strings.HasPrefix(key, proposalPrefix):
+			var p proposal.Proposal
+			into = &p
+			defer func() { s.Proposals[p.ID] = p }()
+		case strings.HasPrefix(key, decisionPrefix):
+			var d proposal.Decision
+			into = &d
+			defer func() { s.Decisions[d.ID] = d }()
 		default:
 			s.entries[key] = entry.Value
 			return nil
@@ -109,15 +123,6 @@ func Load(ctx context.Context, log sink.Log) (*Saved, error) {
 	s.Status, s.site, s.Ledger = status, id.Site, id.Ledger
 	s.Checkpoint.Position, s.SourceTime, s.Compared = at.Position, at.Time, at.Compared
 	return s, nil
-}
-
-// Findings returns the open findings, oldest first.
-func Findings(ctx context.Context, log sink.Log) ([]translate.Finding, error) {
-	s, err := Load(ctx, log)
-	if err != nil {
-		return nil, err
-	}
-	return s.Findings, nil
 }
 
 // Opened reports whether the opening balances have been taken from the source.

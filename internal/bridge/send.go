@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/config"
+	"github.com/cellarledger/cellarledger/internal/proposal"
 	"github.com/cellarledger/cellarledger/sink"
 )
 
@@ -23,6 +24,42 @@ const claimEvery = 250 * time.Millisecond
 // Of all requests with one key, at most one is carried out, so it is safe to send
 // again after any error. An [ErrRefused] does not use the key up.
 func Send(ctx context.Context, cfg *config.Config, log sink.Log, options Options, key string, request Request) (Outcome, error) {
+	r, err := send(ctx, cfg, log, options, key, request)
+	return r.Outcome, err
+}
+
+// Propose has a proposal kept. One with the same id is kept once.
+func Propose(ctx context.Context, cfg *config.Config, log sink.Log, options Options, p proposal.Proposal) (proposal.Receipt, error) {
+	r, err := send(ctx, cfg, log, options, "propose/"+randomHex(8), Request{Propose: &p})
+	if err != nil {
+		return proposal.Receipt{}, err
+	}
+	return r.Results[0], nil
+}
+
+// mostDecided is how many proposals go into one request, so that its outcome fits
+// the log and the source's changes do not wait long.
+const mostDecided = 50
+
+// Send has a verdict carried out on each proposal in turn, and at most once for
+// each. With an error it returns the results so far.
+func (d Decide) Send(ctx context.Context, cfg *config.Config, log sink.Log, options Options) (results []proposal.Receipt, err error) {
+	for rest := d.Proposals; len(rest) > 0; {
+		n := 0
+		for size := 0; n < min(len(rest), mostDecided) && size < sink.MaxEntryBytes/2; n++ {
+			size += len(jsonEntry("", rest[n]).Value)
+		}
+		d.Proposals, rest = rest[:n], rest[n:]
+		r, err := send(ctx, cfg, log, options, "decide/"+randomHex(8), Request{Decide: &d})
+		if err != nil {
+			return results, err
+		}
+		results = append(results, r.Results...)
+	}
+	return results, nil
+}
+
+func send(ctx context.Context, cfg *config.Config, log sink.Log, options Options, key string, request Request) (reply, error) {
 	if options.Log == nil {
 		options.Log = slog.New(slog.DiscardHandler)
 	}
@@ -33,7 +70,7 @@ func Send(ctx context.Context, cfg *config.Config, log sink.Log, options Options
 	}
 	asked, err := json.Marshal(request)
 	if err != nil {
-		return Outcome{}, fmt.Errorf("the request cannot be sent: %w", err)
+		return reply{}, fmt.Errorf("the request cannot be sent: %w", err)
 	}
 	sender := randomHex(8)
 	body := jsonEntry(key, envelope{Sender: sender, Site: cfg.Site, Request: asked}).Value
@@ -42,22 +79,22 @@ func Send(ctx context.Context, cfg *config.Config, log sink.Log, options Options
 	// senders go through the same keys in order, they stop at the same success.
 	for attempt, attemptKey := 2, key; ; attempt, attemptKey = attempt+1, fmt.Sprintf("%s#%d", key, attempt) {
 		if err := log.Submit(ctx, sink.Request{Key: attemptKey, Body: body}); err != nil {
-			return Outcome{}, err
+			return reply{}, err
 		}
 		outcome, err := b.await(ctx, attemptKey)
 		if err != nil {
 			b.Log.Warn("the request is in the inbox, and may yet be carried out; it is safe to send it again", "key", attemptKey)
-			return Outcome{}, err
+			return reply{}, err
 		}
 		var r reply
 		if err := json.Unmarshal(outcome.Body, &r); err != nil {
-			return Outcome{}, fmt.Errorf("the outcome of %q cannot be read, so it is damaged or from a later release: %w", attemptKey, err)
+			return reply{}, fmt.Errorf("the outcome of %q cannot be read, so it is damaged or from a later release: %w", attemptKey, err)
 		}
 		switch r.Repeated = r.Sender != sender; {
 		case r.Refusal == "":
-			return r.Outcome, nil
+			return r, nil
 		case !r.Repeated:
-			return Outcome{}, fmt.Errorf("%w: %s", ErrRefused, r.Refusal)
+			return reply{}, fmt.Errorf("%w: %s", ErrRefused, r.Refusal)
 		}
 	}
 }
@@ -77,14 +114,14 @@ func (b *bridge) await(ctx context.Context, key string) (sink.Outcome, error) {
 	defer func() { cancel(); <-answered }()
 
 	began, told := time.Now(), false
-	for pause := claimEvery; ; {
+	for pause := time.Duration(0); ; {
 		select {
 		case <-answered:
 			return outcome, failure
 		case <-time.After(pause):
 		}
 		status, err := b.log.Status(ctx)
-		switch {
+		switch pause = claimEvery; {
 		case err != nil:
 			return sink.Outcome{}, err
 		case !status.Claim.Alive(time.Now()):

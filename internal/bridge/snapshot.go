@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/proposal"
 	"github.com/cellarledger/cellarledger/translate"
 )
 
@@ -25,7 +26,7 @@ func (t *term) snapshot(ctx context.Context) error {
 		return err
 	}
 	for _, f := range t.saved.Findings {
-		if f.Kind == drifted {
+		if f.Kind == proposal.Drifted {
 			t.book.Clear(f.ID)
 		}
 	}

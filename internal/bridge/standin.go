@@ -1,7 +1,6 @@
 package bridge
 
 import (
-	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -18,33 +17,28 @@ const (
 
 // standIn is the writer for just long enough to answer the inbox.
 func (b *bridge) standIn(ctx context.Context) error {
-	writer, err := b.log.Acquire(ctx, b.claim)
-	if err != nil {
-		return err
-	}
-	saved, err := Load(ctx, b.log)
-	if err != nil {
-		_ = writer.Close(ctx)
-		return err
-	}
-	committer := startCommitter(ctx, writer, saved.Head, b.OnCommit)
-	defer committer.stop()
-	book := newBook(ctx, b.log, b.config.ProjectionPath(), saved.Head)
-	defer book.close()
-
-	requests, err := committer.requests()
-	if err == nil {
-		err = b.answer(book, cmp.Or(saved.site, b.config.Site), requests)
-	}
-	if err != nil {
-		return err
-	}
-	batch := book.page().Batch
-	batch.Entries = append(batch.Entries, sink.Entry{Key: standInKey, Value: []byte(b.claim.Writer)})
-	if err := committer.send(part{Batch: batch}); err != nil {
-		return err
-	}
-	return committer.wait()
+	return b.hold(ctx, func(t *term) error {
+		requests, err := t.committer.requests()
+		if err != nil {
+			return err
+		}
+		if t.saved.Opened() {
+			plan, err := t.saved.plan(t.config)
+			if err == nil {
+				err = t.restore(plan)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		if err := t.book.put(sink.Entry{Key: standInKey, Value: []byte(b.claim.Writer)}); err != nil {
+			return err
+		}
+		if err := t.answer(requests); err != nil {
+			return err
+		}
+		return t.commitNow()
+	})
 }
 
 // stoodIn reports whether a bridge that was shut out lost the log to a mere

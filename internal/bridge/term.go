@@ -26,7 +26,7 @@ type term struct {
 	source     capture.Source
 	committer  *committer
 	book       *book
-	translator *translate.Translator
+	translator *translate.Translator // nil in a stand-in, if the ledger has no source yet
 
 	// at is how far the translator has come, and memory what was last saved of the source's.
 	at       capture.Checkpoint
@@ -41,8 +41,8 @@ type term struct {
 	confirm func(capture.Checkpoint)
 }
 
-// asWriter acquires the log, calls work, and gives the log up again.
-func (b *bridge) asWriter(ctx context.Context, work func(*term) error) error {
+// hold acquires the log, calls work, and gives the log up again.
+func (b *bridge) hold(ctx context.Context, work func(*term) error) error {
 	writer, err := b.log.Acquire(ctx, b.claim)
 	if err != nil {
 		return err
@@ -62,15 +62,22 @@ func (b *bridge) asWriter(ctx context.Context, work func(*term) error) error {
 	t.book = newBook(context.WithoutCancel(ctx), b.log, b.config.ProjectionPath(), saved.Head)
 	t.book.committed, t.book.grown, t.book.raised = t.committer.seq.Load, t.spill, t.logFinding
 	defer t.book.close()
-
-	if err := t.identify(); err != nil {
-		return err
-	}
-	if t.source, err = b.config.OpenSource(capture.Options{Ledger: saved.Ledger, GiveUp: b.Once, Log: b.Log}); err != nil {
-		return err
-	}
-	defer t.source.Close()
+	b.lastStandIn = string(saved.entries[standInKey])
 	return work(t)
+}
+
+// asWriter is hold, for work that needs the source.
+func (b *bridge) asWriter(ctx context.Context, work func(*term) error) error {
+	return b.hold(ctx, func(t *term) (err error) {
+		if err := t.identify(); err != nil {
+			return err
+		}
+		if t.source, err = b.config.OpenSource(capture.Options{Ledger: t.saved.Ledger, GiveUp: b.Once, Log: b.Log}); err != nil {
+			return err
+		}
+		defer t.source.Close()
+		return work(t)
+	})
 }
 
 // identify gives a new ledger its id.
@@ -138,8 +145,10 @@ func (t *term) spill() error {
 // and state that go with it. It does not wait for the outcome.
 func (t *term) commit() error {
 	put := func(key string, value []byte) error { return t.book.put(sink.Entry{Key: key, Value: value}) }
-	if err := t.translator.Save(put); err != nil {
-		return err
+	if t.translator != nil {
+		if err := t.translator.Save(put); err != nil {
+			return err
+		}
 	}
 	p, at, confirm := t.book.page(), t.at, t.confirm
 	p.Entries = append(p.Entries, jsonEntry(positionKey, position{Position: at.Position, Time: t.clock, Compared: t.compared}))

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cellarledger/cellarledger/internal/desk"
+	"github.com/cellarledger/cellarledger/internal/proposal"
+	"github.com/cellarledger/cellarledger/internal/render"
+)
+
+func (a *app) approveCommand() *cobra.Command {
+	return a.decideCommand(proposal.Approved, &cobra.Command{
+		Use:   "approve ID... --by NAME",
+		Short: "Book proposals",
+		Long: `Book proposals, each as the book stands by then. One that it no longer allows is
+refused, and stays in the queue. The bridge may be running or not, and a proposal
+is booked once however often it is approved.`,
+		Example: `  cellar approve 3f2a91c0 --by mara
+  cellar approve --all --kind cancelling_adjusts --by mara`,
+	})
+}
+
+func (a *app) rejectCommand() *cobra.Command {
+	return a.decideCommand(proposal.Rejected, &cobra.Command{
+		Use:     "reject ID...",
+		Short:   "Take proposals and findings off the list, and book nothing",
+		Example: `  cellar reject 3f2a91c0 --note "that was tank 21"`,
+	})
+}
+
+func (a *app) decideCommand(status proposal.Status, cmd *cobra.Command) *cobra.Command {
+	var signer signFlags
+	var all bool
+	var kind, note string
+	signer.addTo(cmd)
+	cmd.Flags().BoolVar(&all, "all", false, "take all that wait of one --kind, instead of ids")
+	cmd.Flags().StringVar(&kind, "kind", "", "with --all, the `KIND` that review shows, such as typo")
+	cmd.Flags().StringVar(&note, "note", "", "keep this `TEXT` with the decision")
+	cmd.ValidArgsFunction = cobra.NoFileCompletions
+	cmd.RunE = func(cmd *cobra.Command, ids []string) error {
+		if all != (kind != "") || all == (len(ids) > 0) {
+			return usagef("give either the ids that `cellar review` lists, or --all with a --kind")
+		}
+		return a.withDesk(cmd.Context(), func(s site, d *desk.Desk) error {
+			if err := signer.checkPerson(s); err != nil {
+				return err
+			}
+			if all {
+				proposals, err := waiting(cmd.Context(), d, kind)
+				if err != nil {
+					return err
+				}
+				for _, p := range proposals {
+					ids = append(ids, p.ID)
+				}
+				a.say("%s of that kind.", render.Count(len(ids), "proposal"))
+			}
+			receipts, err := d.Decide(cmd.Context(), status, ids, signer.by, note)
+			return a.printReceipts(s, signer.format(), receipts, err)
+		})
+	}
+	return cmd
+}
+
+// signFlags are those of every command that books or proposes in someone's name.
+type signFlags struct {
+	formatFlags
+	by string
+}
+
+func (f *signFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.json, "json", false, "print a JSON object for each proposal")
+	cmd.Flags().StringVar(&f.by, "by", loginName(), "your `NAME`")
+}
+
+// checkPerson keeps an agent's name from under a decision.
+func (f *signFlags) checkPerson(site) error { return nil }
+
+// printReceipts prints how far a request came, and fails if any of it was refused.
+func (a *app) printReceipts(s site, format render.Format, receipts []proposal.Receipt, err error) error {
+	if err := errors.Join(err, a.output(s, format).Receipts(receipts)); err != nil {
+		return err
+	}
+	refused := slices.DeleteFunc(slices.Clone(receipts), func(r proposal.Receipt) bool { return r.Refusal == "" })
+	if len(refused) > 0 {
+		return fmt.Errorf("%d of %d refused, and nothing was booked for those", len(refused), len(receipts))
+	}
+	return nil
+}

@@ -1,0 +1,135 @@
+package bridge
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/cellarledger/cellarledger/internal/proposal"
+	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/sink"
+)
+
+// The most proposals that may wait, in all and from one author.
+const (
+	mostPending     = 2000
+	mostPendingEach = 200
+)
+
+// Decide asks for a person's verdict to be carried out on some proposals.
+type Decide struct {
+	Status proposal.Status `json:"status"`
+	By     string          `json:"by"`
+	Note   string          `json:"note,omitempty"`
+	// Proposals are as that person saw them. Where the log has one, its own counts.
+	Proposals []proposal.Proposal `json:"proposals"`
+}
+
+// effectsTold keeps the outcome of a request small: a reversal may touch thousands of barrels.
+const effectsTold = 8
+
+// propose keeps a proposal, unless it is there already.
+func (t *term) propose(p proposal.Proposal) (proposal.Receipt, error) {
+	r := proposal.Receipt{Decision: proposal.Decision{ID: p.ID, Status: proposal.Pending}}
+	if d, decided := t.saved.Decisions[p.ID]; decided {
+		return proposal.Receipt{Decision: d, Repeated: true}, nil
+	}
+	if _, r.Repeated = t.saved.Proposals[p.ID]; r.Repeated {
+		return r, nil
+	}
+	own := 0
+	for _, other := range t.saved.Proposals {
+		if other.Author == p.Author {
+			own++
+		}
+	}
+	entry := jsonEntry(proposalPrefix+p.ID, p)
+	switch {
+	case p.ID == "" || p.Draft == nil || p.Author == "" || len(entry.Key)+len(entry.Value) > mostProposalBytes:
+		r.Refusal = "this is not a proposal that cellar sent"
+	case own >= mostPendingEach || len(t.saved.Proposals) >= mostPending:
+		r.Refusal = fmt.Sprintf("too many proposals wait: the most is %d, and %d from one author; have some approved or rejected first", mostPending, mostPendingEach)
+	default:
+		t.saved.Proposals[p.ID] = p
+		return r, t.book.put(entry)
+	}
+	return r, nil
+}
+
+// mostProposalBytes has room for a rationale and a reason that JSON has to escape throughout.
+const mostProposalBytes = 128 << 10
+
+// decide carries out a verdict on one proposal. Its events and the decision go
+// into one commit, which is what makes a second approval book nothing.
+func (t *term) decide(verdict *Decide, p proposal.Proposal, key string) (proposal.Receipt, error) {
+	if stored, ok := t.saved.Proposals[p.ID]; ok {
+		p = stored
+	}
+	refuse := func(format string, args ...any) (proposal.Receipt, error) {
+		return proposal.Receipt{Decision: proposal.Decision{ID: p.ID, Status: proposal.Pending}, Refusal: ledger.Cut(fmt.Sprintf(format, args...))}, nil
+	}
+	switch d := t.saved.Decisions[p.ID]; {
+	case p.ID == "" || len(p.ID) > ledger.MaxTextBytes:
+		p.ID = ""
+		return refuse("this is not a proposal that cellar sent")
+	case d.Settles(&p) && d.Status == verdict.Status:
+		return proposal.Receipt{Decision: d, Repeated: true}, nil
+	case d.Settles(&p):
+		return proposal.Receipt{Decision: d, Refusal: fmt.Sprintf("it was %s already, by %s", d.Status, d.By)}, nil
+	case p.Agent && strings.EqualFold(p.Author, verdict.By):
+		return refuse("%s is an agent, and only people decide", p.Author)
+	case verdict.Status == proposal.Approved && p.Draft == nil:
+		return refuse("it has nothing to book: put it right in the app, or reject it to take it off the list")
+	}
+
+	d := proposal.Decision{
+		ID: p.ID, Status: verdict.Status, By: ledger.Cut(verdict.By), Note: ledger.Cut(verdict.Note), Time: time.Now().UTC(), Found: p.Time,
+	}
+	var effects []proposal.Effect
+	if d.Status == proposal.Approved {
+		plan, err := t.approve(&p, &d, key)
+		if errors.Is(err, proposal.ErrImpossible) || errors.Is(err, ledger.ErrContract) {
+			return refuse("%s", err)
+		} else if err != nil {
+			return proposal.Receipt{}, err
+		}
+		d.First, d.Last, effects = plan.Events[0].Seq, t.book.head.Seq, plan.Effects[:min(len(plan.Effects), effectsTold)]
+	}
+	t.saved.Decisions[p.ID] = d
+	delete(t.saved.Proposals, p.ID)
+	t.book.Clear(p.ID)
+	return proposal.Receipt{Decision: d, Effects: effects}, cmp.Or(t.book.put(sink.Entry{Key: proposalPrefix + p.ID}), t.book.put(jsonEntry(decisionPrefix+p.ID, d)))
+}
+
+// approve books a proposal's draft, as the book is now.
+func (t *term) approve(p *proposal.Proposal, d *proposal.Decision, key string) (plan proposal.Plan, err error) {
+	if t.book.committed() < t.book.head.Seq { // The projection knows only what is committed.
+		if err := t.commitNow(); err != nil {
+			return plan, err
+		}
+	}
+	store, err := t.book.projected(t.book.head.Seq)
+	if err != nil {
+		return plan, err
+	}
+	if plan, err = p.Draft.Plan(store, d.Time); err != nil {
+		return plan, err
+	}
+	for i := range plan.Events {
+		evidence := &plan.Events[i].Evidence
+		evidence.Proposer, evidence.Approver, evidence.Rationale = p.Author, d.By, p.Message
+		evidence.Facts = append(evidence.Facts, ledger.Fact{Name: "proposal", Value: p.ID})
+		if d.Note != "" {
+			evidence.Facts = append(evidence.Facts, ledger.Fact{Name: "approver's note", Value: d.Note})
+		}
+	}
+	if err := t.bookByHand(plan.Events, key, key+"/"+p.ID); err != nil {
+		return plan, err
+	}
+	if t.translator != nil {
+		t.translator.TakeIn(plan.Events)
+	}
+	return plan, nil
+}

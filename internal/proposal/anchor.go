@@ -1,0 +1,99 @@
+package proposal
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// anchor is a moment at which a vessel's volume is known, whatever came before.
+type anchor struct {
+	time time.Time
+	// adjust is the one to replace, or nil if nothing was unexplained then.
+	adjust *ledger.Event
+}
+
+// replacesFact names, in an event's evidence, an adjust whose place it takes.
+const replacesFact = "replaces"
+
+// findAnchor looks for the vessel's first dip or emptying after a time. Of events
+// at that very time, those after a seq count.
+func (v *vessel) findAnchor(t time.Time, seq int64) {
+	var held ledger.Volume
+	for i := 0; i < len(v.history) && v.anchor == nil; i++ {
+		e := &v.history[i]
+		change := sum(v.postings(*e))
+		held += change
+		switch {
+		case e.EventTime.Before(t) || e.EventTime.Equal(t) && e.Seq <= seq:
+		case e.Reading != nil && e.Reading.Instrument == ledger.Dip:
+			v.anchor = &anchor{time: e.EventTime}
+			if at := slices.IndexFunc(v.history[i:], func(later ledger.Event) bool {
+				return isUnexplained(&later) && later.EventTime.Equal(e.EventTime)
+			}); at >= 0 {
+				v.anchor.adjust = &v.history[i+at]
+			}
+		case held == 0 && change < 0 && e.EventTime.After(t):
+			v.anchor = &anchor{time: e.EventTime}
+		}
+	}
+}
+
+func isUnexplained(e *ledger.Event) bool {
+	return e.Kind == ledger.KindAdjust && e.Basis == ledger.Unexplained
+}
+
+// found returns, by lot, the gap at the vessel's anchor.
+func (v *vessel) found() []ledger.Posting {
+	if v.anchor == nil || v.anchor.adjust == nil {
+		return nil
+	}
+	return v.postings(*v.anchor.adjust)
+}
+
+// hold keeps a vessel's lots from its anchor on as they are, in spite of some
+// earlier postings. The gap at the anchor is booked anew, less those.
+func (p *planner) hold(v *vessel, posted []ledger.Posting) {
+	if v.anchor == nil || len(posted) == 0 {
+		return
+	}
+	gap := ledger.Event{Kind: ledger.KindAdjust, Basis: ledger.Unexplained, Reason: ledger.ReasonUnknown, EventTime: v.anchor.time}
+	if old := v.anchor.adjust; old != nil {
+		p.undo(old)
+		gap, v.effect.Replaces = successor(old), old.Seq
+	}
+	if gap.Postings = add(v.found(), negated(posted)...); len(gap.Postings) == 0 {
+		return
+	}
+	if gap.Basis == ledger.Unexplained {
+		v.effect.Unexplained = sum(gap.Postings)
+	}
+	gap.Postings = balanced(gap.Postings, ledger.AccountVariance)
+	p.gaps = append(p.gaps, gap)
+}
+
+// successor begins an adjust in place of another, with the evidence of its dip.
+func successor(old *ledger.Event) ledger.Event {
+	return ledger.Event{
+		Kind: old.Kind, Basis: old.Basis, Reason: old.Reason, Operator: old.Operator, EventTime: old.EventTime,
+		Evidence: ledger.Evidence{
+			Rule: old.Evidence.Rule, Correction: old.Evidence.Correction, Temperature: old.Evidence.Temperature,
+			Rows: old.Evidence.Rows, RowsOmitted: old.Evidence.RowsOmitted, Facts: []ledger.Fact{replacing(old)},
+		},
+	}
+}
+
+func replacing(old *ledger.Event) ledger.Fact {
+	return ledger.Fact{Name: replacesFact, Value: strconv.FormatInt(old.Seq, 10)}
+}
+
+func (p *planner) undo(e *ledger.Event) {
+	reversal := e.Reversal()
+	reversal.Reason, reversal.Operator = p.draft.Reason, p.draft.Operator
+	if p.draft.Kind != ledger.KindReversal {
+		reversal.Reason = "explained: " + p.draft.Reason
+	}
+	p.reversals = append(p.reversals, reversal)
+}

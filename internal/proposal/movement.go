@@ -1,0 +1,171 @@
+package proposal
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// way says which vessels a kind of movement has, and who else takes part.
+type way struct {
+	from, to bool
+	party    ledger.Account
+}
+
+var ways = map[ledger.Kind]way{
+	ledger.KindReceive:  {to: true, party: ledger.AccountSupply},
+	ledger.KindDispatch: {from: true, party: ledger.AccountDispatch},
+	ledger.KindSample:   {from: true, party: ledger.AccountLab},
+	ledger.KindBottle:   {from: true, party: ledger.AccountFinishedGoods},
+	ledger.KindLoss:     {from: true, party: ledger.AccountLoss},
+	ledger.KindTransfer: {from: true, to: true},
+	ledger.KindBlend:    {from: true, to: true},
+	ledger.KindTop:      {from: true, to: true},
+	ledger.KindRack:     {from: true, to: true},
+	ledger.KindFilter:   {from: true, to: true},
+	ledger.KindFine:     {from: true, to: true},
+}
+
+// Kinds lists the kinds of movement that can be proposed.
+func Kinds() (names []string) {
+	for _, kind := range slices.Sorted(maps.Keys(ways)) {
+		names = append(names, string(kind))
+	}
+	return names
+}
+
+// clockSlack is how far the clock of who proposes may be ahead of the writer's.
+const clockSlack = 5 * time.Minute
+
+func (d *Draft) checkMovement(now time.Time) error {
+	w, known := ways[d.Kind]
+	switch {
+	case !known:
+		return refuse("%.40q is no kind of movement: choose from %s", d.Kind, strings.Join(Kinds(), ", "))
+	case w.from && d.FromID == "":
+		return refuse("a %s needs the vessel that the wine came from", d.Kind)
+	case w.to && d.ToID == "":
+		return refuse("a %s needs the vessel that the wine went to; for work within one vessel, book a loss", d.Kind)
+	case !w.from && (d.FromID != "" || d.Loss != 0):
+		return refuse("a %s comes from outside the cellar: give only the vessel that it went to, and the litres that arrived", d.Kind)
+	case !w.to && d.ToID != "":
+		return refuse("a %s leaves the cellar: give only the vessel that it came from", d.Kind)
+	case d.FromID == d.ToID:
+		return refuse("the wine would go from %s to itself; for work within one vessel, book a loss", d.From)
+	case d.Volume <= 0 || d.Loss < 0 || d.Volume > ledger.MaxVolume || d.Loss > ledger.MaxVolume-d.Volume:
+		return refuse("the litres must be above zero, and any loss not below; together they may be %s", litres(ledger.MaxVolume))
+	case d.Time.IsZero() || d.Time.After(now.Add(clockSlack)):
+		return refuse("the movement is dated in the future: propose it once it has been done")
+	}
+	return nil
+}
+
+func (p *planner) move() error {
+	d := p.draft
+	if err := cmp.Or(d.checkMovement(p.now), p.explained()); err != nil {
+		return err
+	}
+	e := ledger.Event{Kind: d.Kind, Basis: ledger.Stated, Reason: d.Reason, Operator: d.Operator, EventTime: d.Time}
+	for _, v := range p.vessels {
+		switch gap := sum(v.found()); {
+		case v.ID != d.FromID && gap <= 0, v.ID != d.ToID && gap >= 0:
+			return refuse("event %d changed %s by %s, which this %s does not account for", v.anchor.adjust.Seq, v.Name, litres(gap), d.Kind)
+		case d.Time.After(v.anchor.time):
+			return refuse("the %s is dated after event %d, and so cannot explain it: leave out the time, or give an earlier one", d.Kind, v.anchor.adjust.Seq)
+		}
+	}
+	for _, side := range []struct {
+		id   string
+		post func(*vessel, *ledger.Event) error
+	}{{d.FromID, p.draw}, {d.ToID, p.pour}} {
+		if side.id == "" {
+			continue
+		}
+		v, err := p.vessel(side.id)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(v.history, func(e ledger.Event) bool { return e.Kind == ledger.KindOpeningBalance && e.EventTime.After(d.Time) }) {
+			return refuse("the %s is dated before the opening balance of %s, which has it already", d.Kind, v.Name)
+		}
+		v.findAnchor(d.Time, 0)
+		if err := side.post(v, &e); err != nil {
+			return err
+		}
+		if p.hold(v, v.postings(e)); v.effect.Replaces != 0 {
+			e.Evidence.Facts = append(e.Evidence.Facts, replacing(v.anchor.adjust))
+		}
+	}
+	if w := ways[d.Kind]; w.party != "" && d.Kind != ledger.KindLoss {
+		e.Postings = append(e.Postings, ledger.Posting{Account: w.party, Volume: -sum(e.Postings) - d.Loss})
+	}
+	e.Postings = balanced(e.Postings, ledger.AccountLoss)
+	p.booked = append(p.booked, e)
+	return nil
+}
+
+// draw posts what leaves a vessel: of the lots that its dip found missing if that
+// covers it, and else of all that it held.
+func (p *planner) draw(v *vessel, e *ledger.Event) error {
+	amount, lots := p.draft.Volume+p.draft.Loss, positive(negated(v.found()))
+	if !slices.Contains(p.draft.Explains, v.replaceable()) || sum(lots) < amount {
+		lots = v.heldAt(e.EventTime)
+	}
+	if sum(lots) < amount {
+		return refuse("%s held %s at the time, which is less than %s", v.Name, litres(sum(lots)), litres(amount))
+	}
+	e.Postings = append(e.Postings, shared(-amount, lots)...)
+	return nil
+}
+
+func (v *vessel) replaceable() int64 {
+	if v.found() == nil {
+		return 0
+	}
+	return v.anchor.adjust.Seq
+}
+
+// pour posts what arrives in a vessel: under the lots that its dip found, else
+// under those that it held, else under its own.
+func (p *planner) pour(v *vessel, e *ledger.Event) error {
+	lots := positive(v.found())
+	if len(lots) == 0 {
+		lots = v.heldAt(e.EventTime)
+	}
+	if len(lots) == 0 {
+		lots = negated(e.Postings)
+	}
+	if len(lots) == 0 {
+		lots = []ledger.Posting{{Account: ledger.AccountVessel, LotID: p.draft.LotID, Volume: 1}}
+		if lot, err := p.store.Subject(ledger.SubjectLot, p.draft.LotID); p.draft.LotID != "" {
+			if lots[0].Lot = lot.Name; err != nil {
+				return refuse("no lot has the id %.100q", p.draft.LotID)
+			}
+		}
+	}
+	for i := range lots {
+		lots[i].VesselID, lots[i].Vessel = v.ID, v.Name
+	}
+	e.Postings = append(e.Postings, shared(p.draft.Volume, lots)...)
+	if e.Kind == ledger.KindTop {
+		e.Postings = append(e.Postings, shared(min(p.draft.Volume, p.room(v))-p.draft.Volume, lots)...)
+	}
+	return nil
+}
+
+// room is how much of a topping adds to a vessel's book. The rest replaces what evaporated.
+func (p *planner) room(v *vessel) ledger.Volume {
+	switch {
+	case v.anchor != nil:
+		return max(0, sum(v.found()))
+	case p.draft.Still:
+		return 0
+	case v.Capacity != nil:
+		return max(0, *v.Capacity-v.effect.Before)
+	}
+	return p.draft.Volume
+}

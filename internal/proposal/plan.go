@@ -1,0 +1,141 @@
+package proposal
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// Plan is what approving a draft would do now.
+type Plan struct {
+	// Events lack their site and id, and who proposed and approved them.
+	Events  []ledger.Event
+	Effects []Effect
+}
+
+// Effect is what a plan does to one vessel.
+type Effect struct {
+	VesselID string        `json:"vessel_id"`
+	Vessel   string        `json:"vessel"`
+	Before   ledger.Volume `json:"before_litres_20c"`
+	After    ledger.Volume `json:"after_litres_20c"`
+	// Replaces is the adjust whose place the correction takes, if any, and
+	// Unexplained the gap that is left at that reading.
+	Replaces    int64         `json:"replaces,omitempty"`
+	Unexplained ledger.Volume `json:"unexplained_litres_20c,omitempty"`
+}
+
+// planner gathers a plan's events: first the reversals, then what really
+// happened, and last the gaps that remain.
+type planner struct {
+	store *projection.Store
+	draft *Draft
+	now   time.Time
+
+	vessels                 []*vessel
+	reversals, booked, gaps []ledger.Event
+}
+
+// Plan holds a draft against the book. What that does not allow is an [ErrImpossible].
+func (d *Draft) Plan(store *projection.Store, now time.Time) (Plan, error) {
+	p := &planner{store: store, draft: d, now: now}
+	var err error
+	switch d.Kind {
+	case ledger.KindReversal:
+		err = p.reverse()
+	case ledger.KindAdjust:
+		err = p.giveReason()
+	default:
+		err = p.move()
+	}
+	if err != nil {
+		return Plan{}, err
+	}
+	plan := Plan{Events: slices.Concat(p.reversals, p.booked, p.gaps)}
+	for _, v := range p.vessels {
+		posted := v.postings(plan.Events...)
+		v.effect.After = v.effect.Before + sum(posted)
+		if err := p.check(v); err != nil {
+			return Plan{}, err
+		}
+		plan.Effects = append(plan.Effects, v.effect)
+		plan.Events = append(plan.Events, v.relabel(posted, now)...)
+	}
+	for i := range plan.Events {
+		plan.Events[i].Evidence.Origin = ledger.OriginPerson
+	}
+	return plan, nil
+}
+
+// overfull is the share of its capacity by which a vessel's book may pass that,
+// since cold wine counts for more at 20 °C.
+const overfull = 100
+
+func (p *planner) check(v *vessel) error {
+	switch e := v.effect; {
+	case e.After == e.Before:
+	case p.draft.Still:
+		return refuse("no dip of %s shows these litres, so its volume would change from %s to %s; if that is right, propose the movement instead",
+			v.Name, litres(e.Before), litres(e.After))
+	case e.After < min(0, e.Before):
+		return refuse("%s holds %s, and would be left with %s", v.Name, litres(e.Before), litres(e.After))
+	case e.After > e.Before && v.Capacity != nil && e.After > *v.Capacity+*v.Capacity/overfull:
+		return refuse("%s takes %s, and would hold %s", v.Name, litres(*v.Capacity), litres(e.After))
+	}
+	return nil
+}
+
+// standing returns an event that has not been reversed.
+func standing(store *projection.Store, seq int64) (*ledger.Event, error) {
+	e, reversedBy, err := store.Event(seq)
+	switch {
+	case errors.Is(err, projection.ErrNoEvent):
+		return nil, refuse("there is no event %d; the ledger ends at %d", seq, store.Head().Seq)
+	case err != nil:
+		return nil, err
+	case reversedBy != 0:
+		return nil, refuse("event %d has been reversed already, by event %d", seq, reversedBy)
+	}
+	return &e, nil
+}
+
+func standingAdjust(store *projection.Store, seq int64) (*ledger.Event, error) {
+	e, err := standing(store, seq)
+	if err == nil && e.Kind != ledger.KindAdjust {
+		return nil, refuse("event %d is no adjust, but has the kind %s; a vessel's history lists its adjusts", seq, e.Kind)
+	}
+	return e, err
+}
+
+// explained loads the vessels of the adjusts that the draft names, each held to its adjust.
+func (p *planner) explained() error {
+	for _, seq := range p.draft.Explains {
+		adjust, err := standingAdjust(p.store, seq)
+		if err != nil {
+			return err
+		}
+		id, _ := gapOf(adjust)
+		v, err := p.vessel(id)
+		if err != nil {
+			return err
+		}
+		if v.anchor != nil {
+			return refuse("it explains two adjusts of %s: give one for each vessel", v.Name)
+		}
+		v.anchor = &anchor{time: adjust.EventTime, adjust: adjust}
+	}
+	return nil
+}
+
+// gapOf returns an adjust's vessel, and by how much it changed that.
+func gapOf(adjust *ledger.Event) (vesselID string, gap ledger.Volume) {
+	for _, p := range adjust.Postings {
+		if p.Account == ledger.AccountVessel {
+			vesselID, gap = p.VesselID, gap+p.Volume
+		}
+	}
+	return vesselID, gap
+}

@@ -1,0 +1,70 @@
+package proposal
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cellarledger/cellarledger/internal/share"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+func sum(postings []ledger.Posting) (total ledger.Volume) {
+	for _, p := range postings {
+		total += p.Volume
+	}
+	return total
+}
+
+// add joins postings of one vessel by lot, and drops the lots that come to zero.
+func add(lots []ledger.Posting, more ...ledger.Posting) []ledger.Posting {
+	for _, p := range more {
+		if at := slices.IndexFunc(lots, func(q ledger.Posting) bool { return q.LotID == p.LotID }); at >= 0 {
+			p.Volume += lots[at].Volume
+			lots = slices.Delete(lots, at, at+1)
+		}
+		if p.Volume != 0 {
+			lots = append(lots, p)
+		}
+	}
+	return lots
+}
+
+func negated(postings []ledger.Posting) []ledger.Posting {
+	postings = slices.Clone(postings)
+	for i := range postings {
+		postings[i].Volume *= -1
+	}
+	return postings
+}
+
+func positive(postings []ledger.Posting) []ledger.Posting {
+	return slices.DeleteFunc(slices.Clone(postings), func(p ledger.Posting) bool { return p.Volume <= 0 })
+}
+
+// shared divides an amount among some lots, in proportion to their volumes.
+func shared(amount ledger.Volume, lots []ledger.Posting) (parts []ledger.Posting) {
+	weights := make([]ledger.Volume, len(lots))
+	for i, p := range lots {
+		weights[i] = p.Volume
+	}
+	for i, volume := range share.Out(amount, weights) {
+		if part := lots[i]; volume != 0 {
+			part.Volume = volume
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
+// balanced puts whatever some postings leave over into an account.
+func balanced(postings []ledger.Posting, account ledger.Account) []ledger.Posting {
+	if rest := -sum(postings); rest != 0 {
+		return append(postings, ledger.Posting{Account: account, Volume: rest})
+	}
+	return postings
+}
+
+// litres spells a volume for a sentence, such as "60 L" or "0.75 L".
+func litres(volume ledger.Volume) string {
+	return strings.TrimSuffix(strings.TrimRight(volume.String(), "0"), ".") + " L"
+}

@@ -1,0 +1,137 @@
+package proposal
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate"
+)
+
+// Proposal is something that waits for a person. Its message is the rationale.
+type Proposal struct {
+	translate.Finding
+	Author string `json:"author,omitempty"`
+	// Agent says that the author is a program.
+	Agent bool `json:"agent,omitempty"`
+	// Draft is what an approval books. A finding may have none, and is then only dismissed.
+	Draft *Draft `json:"draft,omitempty"`
+}
+
+// The kinds of proposal that are not also findings of the translator.
+const (
+	Proposed   translate.FindingKind = "proposal" // by a person or an agent
+	Cancelling translate.FindingKind = "cancelling_adjusts"
+	Filled     translate.FindingKind = "fill_from_empty"
+	Drained    translate.FindingKind = "drain_to_zero"
+	Typo       translate.FindingKind = "typo"
+	// Drifted is a change that never reached the source's log.
+	Drifted translate.FindingKind = "drift"
+)
+
+// lasting are the findings that are about how the app stands, and so end only there.
+var lasting = []translate.FindingKind{translate.Unbookable, translate.NegativeVolume, translate.Overfull, translate.VesselGone, Drifted}
+
+// AllKinds lists the kinds of proposal and finding.
+func AllKinds() (names []string) {
+	for _, kind := range append([]translate.FindingKind{
+		Proposed, Cancelling, Filled, Drained, Typo,
+		translate.MovedNothing, translate.AlreadyDipped, translate.AlreadyBooked, translate.UnknownCode, translate.UnstatedGap,
+	}, lasting...) {
+		names = append(names, string(kind))
+	}
+	return names
+}
+
+// Dismissible reports whether a proposal can be rejected.
+func (p *Proposal) Dismissible() bool { return !slices.Contains(lasting, p.Kind) }
+
+// Bridge is the author of what [Drafts] gives.
+const Bridge = "the bridge"
+
+// Draft is a correction: a movement, an adjust that gives a reason, or a reversal.
+type Draft struct {
+	Kind ledger.Kind `json:"kind"`
+	// From and To are the names of the time, for showing. The ids count.
+	FromID string `json:"from_id,omitempty"`
+	From   string `json:"from,omitempty"`
+	ToID   string `json:"to_id,omitempty"`
+	To     string `json:"to,omitempty"`
+	// LotID is that of wine which is received into an empty vessel.
+	LotID  string        `json:"lot_id,omitempty"`
+	Volume ledger.Volume `json:"litres_20c,omitempty"`
+	// Loss leaves the source on top of Volume.
+	Loss     ledger.Volume `json:"loss_litres_20c,omitempty"`
+	Time     time.Time     `json:"event_ts,omitzero"`
+	Reason   string        `json:"reason,omitempty"`
+	Operator string        `json:"operator,omitempty"`
+
+	Reverses int64 `json:"reverses,omitempty"`
+	// Explains are the adjusts whose place it takes, at most one for each vessel.
+	Explains []int64 `json:"explains,omitempty"`
+	// Covers is an event whose litres the explained adjust had found before.
+	Covers int64 `json:"covers,omitempty"`
+	// Still says that it may change no vessel's present volume.
+	Still bool `json:"balances_unchanged,omitempty"`
+}
+
+// Status says where a proposal stands.
+type Status string
+
+// The statuses.
+const (
+	Pending  Status = "pending"
+	Approved Status = "approved"
+	Rejected Status = "rejected"
+)
+
+// Decision is what a person made of a proposal.
+type Decision struct {
+	ID     string    `json:"id"`
+	Status Status    `json:"status"`
+	By     string    `json:"by,omitempty"`
+	Note   string    `json:"note,omitempty"`
+	Time   time.Time `json:"decided_ts,omitzero"`
+	// Found is the proposal's own time. A finding that is raised again keeps its id, but not that.
+	Found time.Time `json:"found_ts,omitzero"`
+	// First and Last are the seqs of the events that an approval booked.
+	First int64 `json:"first_seq,omitempty"`
+	Last  int64 `json:"last_seq,omitempty"`
+}
+
+// Settles reports whether a decision was about this very proposal.
+func (d Decision) Settles(p *Proposal) bool {
+	return d.ID == p.ID && (p.Kind == Proposed || d.Found.Equal(p.Time))
+}
+
+// Item is a proposal with what approving it would do now.
+type Item struct {
+	Proposal
+	Effects []Effect `json:"effects,omitempty"`
+	// Problem says why it cannot be approved as the book stands.
+	Problem string `json:"problem,omitempty"`
+}
+
+// Receipt is what became of a proposal.
+type Receipt struct {
+	Decision
+	Draft *Draft `json:"draft,omitempty"`
+	// Effects are those that it would have while it waits, and else those that it had on its first few vessels.
+	Effects []Effect `json:"effects,omitempty"`
+	// Repeated says that it stood so before.
+	Repeated bool `json:"repeated,omitempty"`
+	// Refusal says why nothing was done.
+	Refusal string `json:"refusal,omitempty"`
+}
+
+// ErrImpossible marks a correction that the book does not allow. Its message says why.
+var ErrImpossible = errors.New("the correction cannot be booked")
+
+type impossible string
+
+func (i impossible) Error() string        { return string(i) }
+func (i impossible) Is(target error) bool { return target == ErrImpossible }
+
+func refuse(format string, args ...any) error { return impossible(fmt.Sprintf(format, args...)) }

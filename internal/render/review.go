@@ -1,0 +1,130 @@
+package render
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/cellarledger/cellarledger/internal/proposal"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// shortID is enough of a proposal's id to type.
+func shortID(id string) string { return id[:min(len(id), 8)] }
+
+// Review prints what waits for a person. A message is never cut.
+func (o Output) Review(items []proposal.Item) error {
+	if o.Format != Table {
+		return list(o, view[proposal.Item]{
+			header: []string{"id", "kind", "found_ts", "vessel_id", "vessel", "table", "key", "seq", "message", "author", "proposes", "effects", "problem"},
+			records: func(i proposal.Item) [][]cell {
+				return [][]cell{{
+					textCell(i.ID), textCell(i.Kind), o.timestamp(i.Time), textCell(i.VesselID), textCell(i.Vessel), textCell(i.Table), textCell(i.Key),
+					cell(seq(i.Seq)), textCell(i.Message), textCell(i.Author), textCell(o.Draft(i.Draft)),
+					textCell(strings.Join(effects(i.Effects), "; ")), textCell(i.Problem),
+				}}
+			},
+		}, items)
+	}
+	out := bufio.NewWriter(o.To)
+	for n, i := range items {
+		author := labelled("by ", i.Author)
+		if i.Agent {
+			author += " (an agent)"
+		}
+		if n > 0 {
+			fmt.Fprintln(out)
+		}
+		about := joined(" · ", spoken(i.Kind), i.Vessel, joined(" ", i.Table, i.Key), labelled("event ", seq(i.Seq)), author)
+		paragraph(out, shortID(i.ID), o.minute(i.Time)+"  "+about, i.Message, labelled("Proposes ", o.Draft(i.Draft)))
+		paragraph(out, "", append(effects(i.Effects), labelled("It cannot be approved now: ", i.Problem))...)
+	}
+	return out.Flush()
+}
+
+// Receipts prints what became of some proposals.
+func (o Output) Receipts(receipts []proposal.Receipt) error {
+	if o.Format == JSON {
+		return list(o, view[proposal.Receipt]{}, receipts)
+	}
+	out := bufio.NewWriter(o.To)
+	for _, r := range receipts {
+		paragraph(out, shortID(r.ID), append([]string{joined(": ", Verdict(r), o.Draft(r.Draft))}, effects(r.Effects)...)...)
+	}
+	return out.Flush()
+}
+
+// paragraph prints the lines that are not empty, the first behind a label.
+func paragraph(out *bufio.Writer, label string, lines ...string) {
+	for _, line := range lines {
+		if line != "" {
+			fmt.Fprintf(out, "%-8s  %s\n", Text(label), Text(line))
+			label = ""
+		}
+	}
+}
+
+// Verdict says where a proposal stands, such as "approved by mara, as events 10 to 12".
+func Verdict(r proposal.Receipt) string {
+	if r.Refusal != "" {
+		return "refused, because " + r.Refusal
+	}
+	events := labelled(", as event ", seq(r.First))
+	if r.Last > r.First {
+		events = fmt.Sprintf(", as events %d to %d", r.First, r.Last)
+	}
+	verdict := string(r.Status) + labelled(" by ", r.By) + events
+	if r.Repeated {
+		return "already " + verdict
+	}
+	return verdict
+}
+
+// Draft says what a correction is, or nothing for nil.
+func (o Output) Draft(d *proposal.Draft) string {
+	switch {
+	case d == nil:
+		return ""
+	case d.Kind == ledger.KindReversal:
+		return fmt.Sprintf("the reversal of event %d", d.Reverses)
+	case d.Covers != 0:
+		return fmt.Sprintf("event %d as the cause of event %d", d.Covers, d.Explains[0])
+	case d.Kind == ledger.KindAdjust:
+		return fmt.Sprintf("%q as the reason for %s L of event %d", d.Reason, Litres(d.Volume), d.Explains[0])
+	}
+	lost := ""
+	if d.Loss != 0 {
+		lost = ", with " + Litres(d.Loss) + " L lost"
+	}
+	return fmt.Sprintf("a %s of %s L%s%s%s, at %s", d.Kind, Litres(d.Volume),
+		labelled(" from ", cmp.Or(d.From, d.FromID)), labelled(" to ", cmp.Or(d.To, d.ToID)), lost, o.minute(d.Time))
+}
+
+// Effect says what a correction does to a vessel.
+func Effect(e proposal.Effect) string {
+	text := fmt.Sprintf("%s stays at %s L", e.Vessel, Litres(e.After))
+	if e.After != e.Before {
+		text = fmt.Sprintf("%s goes from %s to %s L", e.Vessel, Litres(e.Before), Litres(e.After))
+	}
+	switch {
+	case e.Replaces != 0 && e.Unexplained != 0:
+		text += fmt.Sprintf("; adjust %d is replaced, and %s L stay unexplained", e.Replaces, signedLitres(e.Unexplained))
+	case e.Replaces != 0:
+		text += fmt.Sprintf("; adjust %d is replaced", e.Replaces)
+	case e.Unexplained != 0:
+		text += fmt.Sprintf("; it was dipped or emptied since, so %s L become unexplained", signedLitres(e.Unexplained))
+	}
+	return text
+}
+
+func effects(all []proposal.Effect) (lines []string) {
+	const shown = 8
+	for _, e := range all[:min(len(all), shown)] {
+		lines = append(lines, Effect(e))
+	}
+	if len(all) > shown {
+		lines = append(lines, "and "+Count(len(all)-shown, "more vessel"))
+	}
+	return lines
+}

@@ -1,0 +1,26 @@
+// Package share divides volumes so that the parts add up to the millilitre.
+package share
+
+import (
+	"math"
+
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// Out divides an amount in proportion to weights, which must not sum to zero.
+func Out(amount ledger.Volume, weights []ledger.Volume) []ledger.Volume {
+	var whole, weighed, given ledger.Volume
+	for _, weight := range weights {
+		whole += weight
+	}
+	parts := make([]ledger.Volume, len(weights))
+	for i, weight := range weights {
+		weighed += weight
+		upTo := amount
+		if weighed != whole {
+			upTo = ledger.Volume(math.Round(float64(weighed) * (float64(amount) / float64(whole))))
+		}
+		parts[i], given = upTo-given, upTo
+	}
+	return parts
+}
