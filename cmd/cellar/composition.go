@@ -43,7 +43,7 @@ for every jurisdiction that is built in.`,
 			return usagef("--claims and --by do not go together: choose one")
 		}
 		return a.withLineage(cmd, func(l lineageSite) error {
-			vessel, err := l.vessel(args[0])
+			vessel, err := vesselCalled(l.store, args[0])
 			if err != nil {
 				return err
 			}

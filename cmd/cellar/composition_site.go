@@ -47,14 +47,6 @@ func (a *app) withLineage(cmd *cobra.Command, use func(lineageSite) error) error
 	})
 }
 
-func (l lineageSite) vessel(typed string) (projection.Vessel, error) {
-	vessels, err := l.store.Vessels()
-	if err != nil {
-		return projection.Vessel{}, err
-	}
-	return findVessel(vessels, typed)
-}
-
 // valuesOf returns every value that a lot has ever had for an attribute. It is
 // wrong usage if there is none.
 func (l lineageSite) valuesOf(attribute string) ([]string, error) {
@@ -69,7 +61,7 @@ func (l lineageSite) valuesOf(attribute string) ([]string, error) {
 				continue
 			}
 			if names[fact.Name] = true; strings.EqualFold(fact.Name, attribute) {
-				values[fact.Value] = true
+				values[strings.TrimSpace(fact.Value)] = true
 			}
 		}
 	}

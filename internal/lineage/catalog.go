@@ -13,47 +13,45 @@ type subjectKey struct {
 	id string
 }
 
-// catalog names vessels and lots for one answer. A lot has the attributes that
-// were last known, so that a corrected variety holds for the past too.
+// catalog names vessels and lots for one answer. They have their current names, as
+// in every other answer. A lot has the attributes that were last known at event
+// upTo, so that a corrected variety holds for the past too.
 type catalog struct {
 	store    *projection.Store
+	upTo     int64
 	subjects map[subjectKey]ledger.Subject
-	// earlier has the attributes of a ledger that is turned back, and is otherwise nil.
-	earlier map[subjectKey][]ledger.Fact
 	// err is the first look-up that failed.
 	err error
 }
 
 func (t *timeline) catalog() *catalog {
-	n := &catalog{store: t.store, subjects: map[subjectKey]ledger.Subject{}}
-	if t.upTo < t.store.Head().Seq {
-		n.earlier = map[subjectKey][]ledger.Fact{}
-	}
-	if n.earlier != nil && t.upTo > 0 {
-		var descriptions []projection.Description
-		descriptions, n.err = t.store.Descriptions(t.upTo)
-		for _, d := range descriptions {
-			n.earlier[subjectKey{d.Type, d.ID}] = d.Attributes
-		}
-	}
-	return n
+	return &catalog{store: t.store, upTo: t.upTo, subjects: map[subjectKey]ledger.Subject{}}
 }
 
-// subject has the current name, as in every other answer, and the attributes in scope.
 func (n *catalog) subject(of ledger.SubjectType, id string) ledger.Subject {
 	key := subjectKey{of, id}
-	s, seen := n.subjects[key]
-	if !seen {
-		var err error
-		if s, err = n.store.Subject(of, id); !errors.Is(err, projection.ErrNoSubject) {
+	if _, seen := n.subjects[key]; !seen {
+		s, err := n.store.Subject(of, id)
+		if !errors.Is(err, projection.ErrNoSubject) {
 			n.err = cmp.Or(n.err, err)
 		}
-		if s.Name = cmp.Or(s.Name, id); n.earlier != nil {
-			s.Attributes = n.earlier[key]
-		}
-		n.subjects[key] = s
+		n.subjects[key] = ledger.Subject{ID: id, Name: cmp.Or(s.Name, id)}
 	}
-	return s
+	return n.subjects[key]
+}
+
+// describe looks up the attributes of some lots, all at once. Any other lot has none.
+func (n *catalog) describe(ids []string) {
+	described, err := n.store.Described(ledger.SubjectLot, ids, n.upTo)
+	n.err = cmp.Or(n.err, err)
+	current := n.upTo == n.store.Head().Seq
+	for _, lot := range described {
+		if !current {
+			lot.Name = n.subject(ledger.SubjectLot, lot.ID).Name
+		}
+		lot.Name = cmp.Or(lot.Name, lot.ID)
+		n.subjects[subjectKey{ledger.SubjectLot, lot.ID}] = lot
+	}
 }
 
 // origin names a part of a parcel. Wine that is no lot has no id.
@@ -64,7 +62,25 @@ func (n *catalog) origin(lot string) ledger.Subject {
 	case tracesLot:
 		return ledger.Subject{Name: Traces}
 	}
-	s := n.subject(ledger.SubjectLot, lot)
-	s.ID = lot
-	return s
+	return n.subject(ledger.SubjectLot, lot)
+}
+
+func (n *catalog) place(account ledger.Account, vesselID string) Place {
+	if vesselID == "" {
+		return Place{Account: account}
+	}
+	return Place{account, vesselID, n.subject(ledger.SubjectVessel, vesselID).Name}
+}
+
+// lots returns every lot that had been described, as it was then.
+func (n *catalog) lots() ([]ledger.Subject, error) {
+	lots, err := n.store.Subjects(ledger.SubjectLot)
+	if err != nil {
+		return nil, err
+	}
+	ids := make([]string, len(lots))
+	for i, lot := range lots {
+		ids[i] = lot.ID
+	}
+	return n.store.Described(ledger.SubjectLot, ids, n.upTo)
 }

@@ -146,14 +146,14 @@ func (t *timeline) remix(at moment, due *agenda) error {
 	for _, b := range bodiesOf(m.Postings, m.Undone) {
 		held, stands := c[b]
 		encoded := held.encode()
-		next, err := t.file.from(b, at)
-		if err == nil && next.at == at {
-			if stands && bytes.Equal(next.encoded, encoded) {
-				continue
-			}
-			next, err = t.file.from(b, at.next())
+		old, err := t.file.at(b, at)
+		if err != nil {
+			return err
+		} else if stands == old.exists() && (!stands || bytes.Equal(old.encoded, encoded)) {
+			continue
 		}
-		switch due.add(next.at); {
+		next, err := t.file.following(b, at)
+		switch due.add(next); {
 		case err != nil:
 		case stands:
 			err = t.file.save(b, at, encoded)

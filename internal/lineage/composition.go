@@ -68,6 +68,11 @@ func (x *Index) Composition(ctx context.Context, vesselID string, scope Scope) (
 
 func (n *catalog) composition(wine parcel) Composition {
 	c := Composition{Volume: wine.total(), Origins: []Origin{}}
+	ids := make([]string, len(wine))
+	for i, p := range wine {
+		ids[i] = p.lot
+	}
+	n.describe(ids)
 	for _, p := range wine {
 		lot := n.origin(p.lot)
 		c.Origins = append(c.Origins, Origin{lot.ID, lot.Name, p.volume, float64(p.volume) / float64(c.Volume), lot.Attributes})

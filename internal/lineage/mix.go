@@ -46,10 +46,18 @@ type leg struct {
 // pour is wine that met on its way.
 type pour struct {
 	from, to []leg
-	// pooling turns a body's tiniest parts into traces. In any other pour, as
-	// much of each lot arrives as leaves.
-	pooling bool
+	role     role
 }
+
+// role says why wine was poured. Except in pooling, as much of each lot arrives as leaves.
+type role int
+
+const (
+	working     role = iota // what the movement set out to do
+	evaporating             // the loss that a topping made good
+	repaying                // an overdraft is paid back
+	pooling                 // a body's tiniest parts become traces
+)
 
 // cellar holds the bodies that matter to the movements at hand.
 type cellar map[body]contents
@@ -66,7 +74,7 @@ func (c cellar) mix(m *movement.Movement) []pour {
 	evaporated, rest := m.Evaporated()
 	for _, p := range evaporated {
 		from := x.draw(bodyOf(p), -p.Volume)
-		x.pours = append(x.pours, pour{from: from, to: []leg{{account: ledger.AccountLoss, wine: wineOf(from)}}})
+		x.pours = append(x.pours, pour{from, []leg{{account: ledger.AccountLoss, wine: wineOf(from)}}, evaporating})
 	}
 	sources, sinks := sidesOf(rest)
 	var drawn []leg
@@ -143,7 +151,7 @@ func (x *mixer) bringIn(source side, sinks []side) {
 			to = append(to, x.fill(s.account, s.body, like.scaled(share)))
 		}
 	}
-	x.pours = append(x.pours, pour{from: []leg{{account: source.account, wine: wineOf(to)}}, to: to})
+	x.pours = append(x.pours, pour{[]leg{{account: source.account, wine: wineOf(to)}}, to, working})
 }
 
 // handOut gives each sink the same blend of all that was drawn.
@@ -157,7 +165,7 @@ func (x *mixer) handOut(drawn []leg, sinks []side) {
 		}
 	}
 	if len(to) > 0 {
-		x.pours = append(x.pours, pour{from: drawn, to: to})
+		x.pours = append(x.pours, pour{drawn, to, working})
 	}
 }
 
@@ -167,12 +175,12 @@ func (x *mixer) settle(b body) {
 	if paid := min(c.owed, c.wine.total()); paid > 0 {
 		x.cellar[b] = contents{c.wine, c.owed - paid}
 		from := x.take(b, c.wine.scaled(paid))
-		x.pours = append(x.pours, pour{from: []leg{from}, to: []leg{{account: Overdraft, wine: from.wine}}})
+		x.pours = append(x.pours, pour{[]leg{from}, []leg{{account: Overdraft, wine: from.wine}}, repaying})
 	}
 	if tiny := x.cellar[b].wine.traces(); len(tiny) > 0 {
 		from := x.take(b, tiny)
 		to := x.fill(ledger.AccountVessel, b, single(tracesLot, tiny.total()))
-		x.pours = append(x.pours, pour{from: []leg{from}, to: []leg{to}, pooling: true})
+		x.pours = append(x.pours, pour{[]leg{from}, []leg{to}, pooling})
 	}
 }
 

@@ -89,6 +89,20 @@ func (p parcel) scaled(volume ledger.Volume) parcel {
 	return scaled
 }
 
+// times returns p multiplied by some over whole, lot by lot. If p and some are
+// both in whole, that is the wine which they have in common.
+func (p parcel) times(some, whole parcel) (product parcel) {
+	for _, each := range p {
+		if of := whole.of(each.lot); of > 0 {
+			divider := movement.Divide(each.volume, of)
+			if share := divider.Share(some.of(each.lot)); share > 0 {
+				product = append(product, part{each.lot, share})
+			}
+		}
+	}
+	return product
+}
+
 // A vessel names its largest lots, and every other that is no mere trace. Without
 // a bound, a solera would pass on drops of every lot that the cellar ever had.
 const (

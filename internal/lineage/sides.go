@@ -54,3 +54,10 @@ func bodiesOf(lists ...[]ledger.Posting) []body {
 	}
 	return bodies
 }
+
+func volumeOf(sides []side) (volume ledger.Volume) {
+	for _, s := range sides {
+		volume += s.volume
+	}
+	return volume
+}

@@ -64,9 +64,6 @@ func endOf(t *time.Time) moment {
 	return moment{t.UnixMicro(), math.MaxInt64}
 }
 
-// next is the first moment after that of a movement.
-func (m moment) next() moment { return moment{m.micros, m.seq + 1} }
-
 func (m moment) compare(n moment) int {
 	return cmp.Or(cmp.Compare(m.micros, n.micros), cmp.Compare(m.seq, n.seq))
 }
@@ -84,9 +81,14 @@ func (f *file) before(b body, m moment) (state, error) {
 	return f.state(b, m, "< (?, ?) ORDER BY event_us DESC, seq DESC")
 }
 
-// from returns a body's first state at or after a moment.
-func (f *file) from(b body, m moment) (state, error) {
-	return f.state(b, m, ">= (?, ?) ORDER BY event_us, seq")
+// at returns a body's state after the movement at a moment, if it has one.
+func (f *file) at(b body, m moment) (state, error) { return f.state(b, m, "= (?, ?)") }
+
+// following returns a body's first movement after a moment, or else the zero moment.
+func (f *file) following(b body, m moment) (next moment, err error) {
+	_, err = f.row("SELECT event_us, seq FROM states WHERE vessel = ? AND label = ? AND (event_us, seq) > (?, ?) ORDER BY event_us, seq LIMIT 1",
+		[]any{b.vessel, b.label, m.micros, m.seq}, &next.micros, &next.seq)
+	return next, err
 }
 
 func (f *file) state(b body, m moment, nearest string) (s state, err error) {

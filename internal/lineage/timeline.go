@@ -75,13 +75,13 @@ func (t *timeline) before(b body, m moment) (state, error) {
 	return t.file.before(b, m)
 }
 
-// from returns a body's first state at or after a moment.
-func (t *timeline) from(b body, m moment) (state, error) {
-	s, err := t.file.from(b, m)
-	if t.redone == nil || err != nil || s.exists() && s.at.compare(t.cut) < 0 {
-		return s, err
+// following returns a body's first movement after a moment, or else the zero moment.
+func (t *timeline) following(b body, m moment) (moment, error) {
+	next, err := t.file.following(b, m)
+	if t.redone == nil || err != nil || next.seq != 0 && next.compare(t.cut) < 0 {
+		return next, err
 	}
-	return t.redone.from(b, m)
+	return t.redone.following(b, m)
 }
 
 // held returns what a body held before a moment.

@@ -14,6 +14,9 @@ import (
 
 // Composition prints a vessel's wine by original lot.
 func (o Output) Composition(c lineage.Composition) error {
+	if o.Format == Table {
+		c.Origins = foldedOrigins(c)
+	}
 	return totalled(o, c.Origins, c.Volume, view[lineage.Origin]{
 		columns: []column{{title: "LOT"}, {title: "LITRES", right: true}, {title: "SHARE", right: true}, {title: "VARIETY", optional: true}, {title: "VINTAGE", optional: true}},
 		row: func(x lineage.Origin) []string {
@@ -24,6 +27,21 @@ func (o Output) Composition(c lineage.Composition) error {
 			return [][]cell{{textCell(x.LotID), textCell(x.Lot), litresCell(x.Volume), fractionCell(x.Share)}}
 		},
 	})
+}
+
+// foldedOrigins gives one line to the lots that have less than a thousandth each,
+// of which toppings leave many. Unknown wine keeps its own.
+func foldedOrigins(c lineage.Composition) []lineage.Origin {
+	slight := func(x lineage.Origin) bool { return x.Share < 0.001 && x.LotID != "" }
+	kept := slices.DeleteFunc(slices.Clone(c.Origins), slight)
+	n, rest := len(c.Origins)-len(kept), c.Volume
+	if n < 5 {
+		return c.Origins
+	}
+	for _, x := range kept {
+		rest -= x.Volume
+	}
+	return append(kept, lineage.Origin{Lot: Count(n, "lot") + " under 0.1 %", Volume: rest, Share: float64(rest) / float64(c.Volume)})
 }
 
 // CompositionBy prints a vessel's wine by an attribute of its original lots.

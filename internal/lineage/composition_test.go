@@ -1,0 +1,174 @@
+package lineage
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+var now Scope
+
+// vintage is a red from the press to the bottle, in round figures.
+type vintage struct {
+	*story
+	grenache, blend, topping, bottling int64
+}
+
+func newVintage(t *testing.T) vintage {
+	v := vintage{story: newStory(t)}
+	v.describe("GRE", "variety=Grenache", "vintage=2025")
+	v.describe("SYR", "variety=Syrah", "vintage=2025")
+	v.describe("OLD", "Variety=grenache", "vintage=2024")
+	v.on(1, ledger.KindOpeningBalance, in("KEG", "OLD", 100), out(ledger.AccountOpening, -100))
+	v.grenache = v.receive(2, "T1", "GRE", 6000)
+	v.receive(2, "T2", "SYR", 3000)
+	// T1 is now 3 : 1, and all of it is called RED.
+	v.blend = v.on(3, ledger.KindBlend, in("T1", "GRE", -6000), in("T2", "SYR", -2000), in("T1", "RED", 8000))
+	v.on(4, ledger.KindTransfer, in("T1", "RED", -408), in("B1", "RED", 200), in("B2", "RED", 200), out(ledger.AccountLoss, 8))
+	// 15 L of Grenache and 5 L of Syrah had evaporated from B1.
+	v.topping = v.on(5, ledger.KindTop, in("KEG", "OLD", -20), in("B1", "RED", 20), in("B1", "RED", -20), out(ledger.AccountLoss, 20))
+	v.on(6, ledger.KindRelabel, in("B1", "RED", -200), in("B1", "RESERVE", 200))
+	// Half of B1: 67.5 L of Grenache, 22.5 L of Syrah and 10 L from the keg, a tenth of it spilt.
+	v.bottling = v.on(7, ledger.KindBottle, in("B1", "RESERVE", -100), out(ledger.AccountFinishedGoods, 90), out(ledger.AccountLoss, 10))
+	return v
+}
+
+func TestLotsGoThroughBlendSplitToppingAndRelabel(t *testing.T) {
+	v := newVintage(t)
+	v.holds("T1", Scope{AsOf: march(1)}, "")
+	v.holds("T1", Scope{AsOf: march(2)}, "GRE 6000")
+	v.holds("T1", Scope{AsOf: march(3)}, "GRE 6000, SYR 2000")
+	v.holds("T1", now, "GRE 5694, SYR 1898")
+	v.holds("B2", now, "GRE 150, SYR 50")
+	v.holds("B1", Scope{AsOf: march(5)}, "GRE 135, SYR 45, OLD 20")
+	v.holds("B1", Scope{AsOf: march(6)}, "GRE 135, SYR 45, OLD 20")
+	v.holds("B1", now, "GRE 67.5, SYR 22.5, OLD 10")
+	if share := v.composition("B1", now).Origins[0].Share; share != 0.675 {
+		t.Errorf("the share of GRE is %v", share)
+	}
+}
+
+func TestAttributesAddUpInAnyCaseAndAsTheyWereKnown(t *testing.T) {
+	v := newVintage(t)
+	v.today = 25
+	v.describe("SYR", "variety=Mourvèdre")
+	for _, c := range []struct {
+		scope           Scope
+		attribute, want string
+	}{
+		{now, "VARIETY", "[{Grenache 77.500 0.775 true [GRE OLD]} {Mourvèdre 22.500 0.225 true [SYR]}]"},
+		{now, "vintage", "[{2025 67.500 0.675 true [GRE]} {unknown 22.500 0.225 false [SYR]} {2024 10.000 0.1 true [OLD]}]"},
+		{Scope{KnownAt: march(24)}, "vintage", "[{2025 90.000 0.9 true [GRE SYR]} {2024 10.000 0.1 true [OLD]}]"},
+	} {
+		if got := fmt.Sprint(v.composition("B1", c.scope).By(c.attribute)); got != c.want {
+			t.Errorf("by %s it is %s, want %s", c.attribute, got, c.want)
+		}
+	}
+}
+
+func TestALateEventAndAReversalReachAllThatIsDownstream(t *testing.T) {
+	v := newVintage(t)
+	v.holds("B2", now, "GRE 150, SYR 50")
+	v.today = 22
+	late := v.receive(2, "T1", "CAR", 2000)
+	v.holds("B2", now, "GRE 120, CAR 40, SYR 40")
+	v.holds("B1", now, "GRE 54, CAR 18, SYR 18, OLD 10")
+	v.today = 24
+	v.reverse(late)
+	v.reverse(v.topping)
+	v.holds("B1", now, "GRE 75, SYR 25")
+	v.holds("KEG", now, "OLD 100")
+	v.holds("B1", Scope{KnownAt: march(23)}, "GRE 54, CAR 18, SYR 18, OLD 10")
+	v.holds("B1", Scope{KnownAt: march(23), AsOf: march(4)}, "GRE 120, CAR 40, SYR 40")
+	v.holds("B1", Scope{KnownAt: march(21)}, "GRE 67.5, SYR 22.5, OLD 10")
+	v.holds("B1", Scope{KnownAt: march(19)}, "")
+}
+
+func TestWineThatNobodyAccountedForIsUnknown(t *testing.T) {
+	s := newStory(t)
+	s.receive(1, "T1", "GRE", 900)
+	s.on(2, ledger.KindAdjust, in("T1", "GRE", 60), out(ledger.AccountVariance, -60))
+	s.receive(2, "T1", "", 40)
+	s.holds("T1", now, "GRE 900, unknown 100")
+	s.on(3, ledger.KindAdjust, in("T1", "GRE", -100), out(ledger.AccountVariance, 100))
+	s.holds("T1", now, "GRE 810, unknown 90")
+	s.on(4, ledger.KindRestate, in("T1", "GRE", 10), out(ledger.AccountThermal, -10))
+	s.holds("T1", now, "GRE 819, unknown 91")
+}
+
+func TestAVesselBelowZeroLendsUnknownWineAndPaysItBack(t *testing.T) {
+	s := newStory(t)
+	s.receive(1, "T1", "GRE", 700)
+	s.on(2, ledger.KindTransfer, in("T1", "GRE", -1000), in("T2", "GRE", 1000))
+	s.holds("T1", now, "unknown -300")
+	s.holds("T2", now, "GRE 700, unknown 300")
+	s.receive(3, "T1", "SYR", 500)
+	s.holds("T1", now, "SYR 200")
+	s.traces(Question{LotID: "SYR"}, "supply SYR 500", "vessel T1 200, overdraft 300")
+	s.traces(Question{VesselID: "T2", Backwards: true}, "supply GRE 700, overdraft unknown 300", "vessel T2 1000")
+}
+
+func TestUnplacedLotsDoNotMix(t *testing.T) {
+	s := newStory(t)
+	s.receive(1, unplaced, "GRE", 600)
+	s.receive(1, unplaced, "SYR", 400)
+	s.on(2, ledger.KindTransfer, in(unplaced, "SYR", -100), in("T1", "SYR", 100))
+	s.holds("T1", now, "SYR 100")
+	s.holds(unplaced, now, "GRE 600, SYR 300")
+	s.traces(Question{VesselID: unplaced, Since: march(2)}, "vessel (unplaced) 1000", "vessel (unplaced) 900, vessel T1 100")
+}
+
+func TestAMovementInPartsMixesAsOne(t *testing.T) {
+	s := newStory(t)
+	s.receive(1, "T1", "GRE", 90_000)
+	s.receive(1, "T2", "SYR", 30_000)
+	postings := []ledger.Posting{in("T1", "GRE", -90_000), in("T2", "SYR", -30_000)}
+	for i := range 600 {
+		postings = append(postings, in(fmt.Sprint("B", i), "RED", 200))
+	}
+	s.holds("B0", now, "")
+	first := s.on(2, ledger.KindBlend, postings...)
+	if s.head.Seq != first+1 {
+		t.Fatalf("the blend is events %d to %d, want two", first, s.head.Seq)
+	}
+	s.holds("B0", now, "GRE 150, SYR 50")
+	s.holds("B599", now, "GRE 150, SYR 50")
+	s.reverse(first)
+	s.holds("B0", now, "")
+	s.holds("B599", now, "SYR 200")
+}
+
+func TestOnlyTheTiniestOfVeryManyLotsBecomeTraces(t *testing.T) {
+	s := newStory(t)
+	s.receive(1, "T1", "BIG", 100_000)
+	postings := []ledger.Posting{out(ledger.AccountSupply, -505)}
+	for i := 1; i <= 100; i++ {
+		p := in("T1", fmt.Sprintf("L%03d", i), 0)
+		p.Volume = ledger.Volume(100 * i)
+		postings = append(postings, p)
+	}
+	s.on(2, ledger.KindReceive, postings...)
+	s.on(3, ledger.KindTransfer, in("T1", "BIG", -100_505), in("T2", "BIG", 100_505))
+
+	// BIG and L038 to L100 are the 64 largest. The others are 0.1 + 0.2 + … + 3.7 L.
+	origins := s.composition("T2", now).Origins
+	if traces, last := origins[1], origins[len(origins)-1]; len(origins) != 65 || traces.Lot != Traces || traces.Volume != 70_300 || last.Lot != "L038" {
+		t.Errorf("it has %d origins, from %+v to %+v", len(origins), traces, last)
+	}
+	s.traces(Question{LotID: "L001"}, "supply L001 0.1", "vessel T2 0.1")
+	trace, err := s.index.Trace(t.Context(), Question{VesselID: "T2", Backwards: true})
+	check(t, err)
+	if last := trace.From[len(trace.From)-1]; len(trace.From) != 101 || last.Lot != "L001" || last.Volume != 100 {
+		t.Errorf("a trace finds %d lots, down to %+v", len(trace.From), last)
+	}
+}
+
+func TestTheLargestVolumesDoNotOverflow(t *testing.T) {
+	s, most := newStory(t), float64(ledger.MaxVolume/ledger.Litre)
+	s.receive(1, "T1", "GRE", most)
+	s.receive(1, "T1", "SYR", most)
+	s.on(2, ledger.KindTransfer, in("T1", "GRE", -most), in("T2", "GRE", most))
+	s.holds("T2", now, strings.ReplaceAll("GRE ½, SYR ½", "½", litres(ledger.MaxVolume/2)))
+}
