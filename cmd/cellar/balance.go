@@ -87,12 +87,13 @@ func (a *app) printBalances(out render.Output, store *projection.Store, q balanc
 	if err != nil {
 		return err
 	}
-	if len(stock.Holdings) == 0 && (by != "vessel" || len(stock.Vessels) == 0) {
+	filled := slices.ContainsFunc(stock.Books, func(b balances.Book) bool { return len(b.Holdings) > 0 })
+	if !filled && (by != "vessel" || len(stock.Books) == 0) {
 		a.say("There is no such wine on the book at that time.")
 	}
 	switch by {
 	case "vessel":
-		return out.Balances(stock.Vessels, stock.Holdings, flags.unit.Unit)
+		return out.Balances(stock.Books, flags.unit.Unit)
 	case "lot":
 		return out.BalancesByLot(stock.ByLot(), flags.unit.Unit)
 	case "class":

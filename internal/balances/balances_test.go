@@ -51,11 +51,9 @@ func answers(t *testing.T, store *projection.Store, q balances.Question) map[str
 		t.Fatal(err)
 	}
 	by := map[string]sums{"vessel": {}, "lot": {}, "class": {}, "variety": {}, "vintage": {}}
-	for _, v := range stock.Vessels {
-		for _, h := range stock.Holdings {
-			if h.VesselID == v.ID {
-				by["vessel"][v.ID] += h.Volume
-			}
+	for _, b := range stock.Books {
+		for _, h := range b.Holdings {
+			by["vessel"][b.ID] += h.Volume
 		}
 	}
 	for _, g := range stock.ByLot() {

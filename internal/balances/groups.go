@@ -36,8 +36,10 @@ func (s Stock) ByClass() []Group {
 // difference, in the attribute's name or in its values.
 func (s Stock) ByAttribute(name string) ([]Group, error) {
 	values := map[string]string{}
-	for _, h := range s.Holdings {
-		values[h.LotID] = ""
+	for _, b := range s.Books {
+		for _, h := range b.Holdings {
+			values[h.LotID] = ""
+		}
 	}
 	lots, err := s.store.Described(ledger.SubjectLot, slices.Collect(maps.Keys(values)), s.known)
 	if err != nil {
@@ -52,23 +54,21 @@ func (s Stock) ByAttribute(name string) ([]Group, error) {
 }
 
 func (s Stock) groups(of func(projection.Holding, projection.Vessel) (key string, named Group)) []Group {
-	vessels := make(map[string]projection.Vessel, len(s.Vessels))
-	for _, v := range s.Vessels {
-		vessels[v.ID] = v
-	}
 	type sum struct {
 		Group
 		vessels, lots parts
 	}
 	sums := map[string]*sum{}
-	for _, h := range s.Holdings {
-		key, named := of(h, vessels[h.VesselID])
-		if sums[key] == nil {
-			sums[key] = &sum{named, parts{}, parts{}}
+	for _, b := range s.Books {
+		for _, h := range b.Holdings {
+			key, named := of(h, b.Vessel)
+			if sums[key] == nil {
+				sums[key] = &sum{named, parts{}, parts{}}
+			}
+			sums[key].Volume += h.Volume
+			sums[key].vessels[part{b.ID, b.Name}] += h.Volume
+			sums[key].lots[part{h.LotID, h.Lot}] += h.Volume
 		}
-		sums[key].Volume += h.Volume
-		sums[key].vessels[part{h.VesselID, vessels[h.VesselID].Name}] += h.Volume
-		sums[key].lots[part{h.LotID, h.Lot}] += h.Volume
 	}
 	groups := make([]Group, 0, len(sums))
 	for _, sum := range sums {

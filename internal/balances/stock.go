@@ -1,8 +1,8 @@
 package balances
 
 import (
+	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/projection"
@@ -16,13 +16,17 @@ type Question struct {
 	AsOf, KnownAt *time.Time
 }
 
+// Book is what one vessel holds.
+type Book struct {
+	projection.Vessel
+	Holdings []projection.Holding
+}
+
 // Stock is the wine that a [Question] chose.
 type Stock struct {
-	// Vessels are in the order in which people list them. The whole cellar has its
+	// Books are in the order in which people list vessels. The whole cellar has its
 	// empty ones too, unless they were removed, and a lot only those that hold it.
-	Vessels []projection.Vessel
-	// Holdings are in the order of their vessels' ids.
-	Holdings []projection.Holding
+	Books []Book
 
 	store *projection.Store
 	known int64
@@ -36,33 +40,48 @@ func Ask(store *projection.Store, q Question) (s Stock, err error) {
 			return Stock{}, err
 		}
 	}
-	s.Holdings, err = store.Holdings(projection.Scope{VesselID: q.VesselID, AsOf: q.AsOf, KnownAt: q.KnownAt, UpToSeq: s.known})
+	holdings, err := store.Holdings(projection.Scope{VesselID: q.VesselID, AsOf: q.AsOf, KnownAt: q.KnownAt, UpToSeq: s.known})
 	if err != nil {
 		return Stock{}, err
 	}
 	if q.LotID != "" {
-		s.Holdings = slices.DeleteFunc(s.Holdings, func(h projection.Holding) bool { return h.LotID != q.LotID })
+		holdings = slices.DeleteFunc(holdings, func(h projection.Holding) bool { return h.LotID != q.LotID })
 	}
 	if q.VesselID != "" {
-		s.Vessels, err = s.vessel(q.VesselID)
+		s.Books, err = s.oneBook(q.VesselID, holdings)
 		return s, err
 	}
-	s.Vessels, err = store.VesselsInOrder(s.known)
-	s.Vessels = slices.DeleteFunc(s.Vessels, func(v projection.Vessel) bool { return (v.Removed || q.LotID != "") && !s.fills(v.ID) })
+	s.Books, err = s.allBooks(holdings)
+	s.Books = slices.DeleteFunc(s.Books, func(b Book) bool { return (b.Removed || q.LotID != "") && len(b.Holdings) == 0 })
 	return s, err
 }
 
-func (s Stock) vessel(id string) ([]projection.Vessel, error) {
+func (s Stock) oneBook(id string, holdings []projection.Holding) ([]Book, error) {
 	found, err := s.store.VesselsWith([]string{id})
 	if len(found) == 0 {
 		return nil, err
 	}
 	described, err := s.store.Described(ledger.SubjectVessel, []string{id}, s.known)
 	found[0].Class = append(described, ledger.Subject{})[0].Class
-	return found, err
+	return []Book{{found[0], holdings}}, err
 }
 
-func (s Stock) fills(vesselID string) bool {
-	_, found := slices.BinarySearchFunc(s.Holdings, vesselID, func(h projection.Holding, id string) int { return strings.Compare(h.VesselID, id) })
-	return found
+// allBooks walks the vessels and the holdings side by side, as both are in the order of ids.
+func (s Stock) allBooks(holdings []projection.Holding) ([]Book, error) {
+	roster, err := s.store.Roster(s.known)
+	if err != nil {
+		return nil, err
+	}
+	books := make([]Book, len(roster))
+	for _, v := range roster {
+		n := 0
+		for n < len(holdings) && holdings[n].VesselID == v.ID {
+			n++
+		}
+		books[v.Place], holdings = Book{v.Vessel, holdings[:n:n]}, holdings[n:]
+	}
+	if len(holdings) > 0 {
+		return nil, fmt.Errorf("the projection has wine in %q, but no such vessel: run `cellar rebuild`", holdings[0].VesselID)
+	}
+	return books, nil
 }

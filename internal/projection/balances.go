@@ -58,9 +58,12 @@ func (f *file) vesselAt(id string, asOf, upTo int64) ([]change, error) {
 }
 
 func (f *file) nameLots(sums []change) ([]Holding, error) {
+	// Barrels that follow each other mostly have one lot, which saves looking it up.
 	names := map[string]string{}
-	for _, sum := range sums {
-		names[sum.lotID] = sum.lotID
+	for i, sum := range sums {
+		if i == 0 || sum.lotID != sums[i-1].lotID {
+			names[sum.lotID] = sum.lotID
+		}
 	}
 	scan := func(rows *sql.Rows, h *Holding) error { return rows.Scan(&h.LotID, &h.Lot) }
 	lots, err := collect(f, scan, "SELECT s.id, name FROM json_each(?) CROSS JOIN subjects s ON s.type = 'lot' AND s.id = value", jsonList(slices.Sorted(maps.Keys(names))))
@@ -70,9 +73,12 @@ func (f *file) nameLots(sums []change) ([]Holding, error) {
 	for _, lot := range lots {
 		names[lot.LotID] = lot.Lot
 	}
-	holdings := make([]Holding, len(sums))
+	holdings, name := make([]Holding, len(sums)), ""
 	for i, sum := range sums {
-		holdings[i] = Holding{sum.vesselID, sum.lotID, names[sum.lotID], ledger.Volume(sum.ml)}
+		if i == 0 || sum.lotID != sums[i-1].lotID {
+			name = names[sum.lotID]
+		}
+		holdings[i] = Holding{sum.vesselID, sum.lotID, name, ledger.Volume(sum.ml)}
 	}
 	return holdings, nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/cellarledger/cellarledger/ledger"
@@ -16,6 +17,17 @@ const (
 	batchPostings = 250_000
 	batchTime     = 4 * time.Second
 )
+
+// Postings are inserted many to a statement, which saves most of the driver's work.
+// OR FAIL spares SQLite a journal for each: after any error the batch is rolled back.
+const (
+	postingsAtOnce = 32
+	postingValues  = 9
+	postingRow     = "(?, ?, ?, ?, ?, ?, ?, ?, ?)"
+	insertPosting  = "INSERT OR FAIL INTO postings VALUES " + postingRow
+)
+
+var insertPostings = insertPosting + strings.Repeat(", "+postingRow, postingsAtOnce-1)
 
 // batch is the events of one transaction. Their postings are held back and
 // written vessel by vessel, so that each page of that table is written once.
@@ -126,16 +138,27 @@ func (b *batch) name(kind ledger.SubjectType, id, name string) {
 	}
 }
 
-func (b *batch) commit() error {
+// commit leaves to the last batch of a catch-up what each would have to do again.
+func (b *batch) commit(last bool) error {
 	days := map[int64][]change{}
+	values := make([]any, 0, postingsAtOnce*postingValues)
 	for _, h := range slices.SortedFunc(maps.Keys(b.postings), holding.compare) {
+		vesselID, lotID := any(h.vesselID), any(h.lotID)
 		for _, p := range b.postings[h] {
 			e := p.event
-			b.exec("INSERT INTO postings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", h.vesselID, h.lotID, e.seq, p.line, e.stamp, p.ml, e.kind, p.vessel, p.lot)
+			if values = append(values, vesselID, lotID, e.seq, p.line, e.stamp, p.ml, e.kind, p.vessel, p.lot); len(values) == cap(values) {
+				b.exec(insertPostings, values...)
+				values = values[:0]
+			}
 			days[e.day] = appendChange(days[e.day], change{h, p.ml, e.seq, e.clock})
 		}
 	}
-	b.saveSubjects()
+	for row := range slices.Chunk(values, postingValues) {
+		b.exec(insertPosting, row...)
+	}
+	if b.saveSubjects(); last && b.failed == nil {
+		b.failed = b.file.saveRoster()
+	}
 	if b.failed != nil {
 		return b.failed
 	}

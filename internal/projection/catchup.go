@@ -110,7 +110,7 @@ func (s *Store) round(ctx context.Context) (position, error) {
 		return position{}, b.failed
 	}
 	if b.at != at {
-		if err := b.commit(); err != nil {
+		if err := b.commit(!errors.Is(err, errRoundOver)); err != nil {
 			return position{}, err
 		}
 	}

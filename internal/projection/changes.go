@@ -2,8 +2,6 @@ package projection
 
 import (
 	"cmp"
-	"encoding/binary"
-	"fmt"
 	"strings"
 
 	"github.com/cellarledger/cellarledger/ledger"
@@ -29,42 +27,21 @@ type change struct {
 	clock int64
 }
 
-// pack gives changes the form in which snapshots are stored: the two ids, each
-// after its length, then ml, seq and clock. All numbers are varints.
+// pack gives changes the form in which snapshots are stored.
 func pack(changes []change) []byte {
-	packed := make([]byte, 0, 40*len(changes))
+	packed := make(packer, 0, 40*len(changes))
 	for _, c := range changes {
-		packed = append(binary.AppendVarint(packed, int64(len(c.vesselID))), c.vesselID...)
-		packed = append(binary.AppendVarint(packed, int64(len(c.lotID))), c.lotID...)
-		packed = binary.AppendVarint(binary.AppendVarint(binary.AppendVarint(packed, c.ml), c.seq), c.clock)
+		packed = packed.text(c.vesselID).text(c.lotID).number(c.ml).number(c.seq).number(c.clock)
 	}
 	return packed
 }
 
 func unpack(packed []byte) ([]change, error) {
-	// The ids are slices of one string, which saves two allocations a change.
-	all, at, sound := string(packed), 0, true
-	number := func() int64 {
-		n, size := binary.Varint(packed[at:])
-		at, sound = at+max(size, 0), sound && size > 0
-		return n
+	u, changes := newUnpacker(packed), make([]change, 0, len(packed)/24)
+	for u.more() {
+		changes = append(changes, change{holding{u.text(), u.text()}, u.number(), u.number(), u.number()})
 	}
-	text := func() string {
-		size := number()
-		if sound = sound && size >= 0 && size <= int64(len(all)-at); !sound {
-			return ""
-		}
-		at += int(size)
-		return all[at-int(size) : at]
-	}
-	changes := make([]change, 0, len(packed)/24)
-	for sound && at < len(packed) {
-		changes = append(changes, change{holding{text(), text()}, number(), number(), number()})
-	}
-	if !sound {
-		return nil, fmt.Errorf("%w: a snapshot cannot be read", errDamaged)
-	}
-	return changes, nil
+	return changes, u.err
 }
 
 // total adds up lists that are each in the order of their holdings. It gives one

@@ -107,6 +107,30 @@ func TestADescribeOutranksTheNamesInPostings(t *testing.T) {
 	}
 }
 
+func TestTheRosterFollowsEveryChangeOfAVessel(t *testing.T) {
+	log, path := newLog(t), newPath(t)
+	describe := func(id, name, class string) *memoryLog {
+		return log.add(ledger.Event{Kind: ledger.KindDescribe, Subject: &ledger.Subject{Type: ledger.SubjectVessel, ID: id, Name: name, Class: class}})
+	}
+	want := func(s *Store, upTo int64, want string) {
+		t.Helper()
+		if got := fmt.Sprint(must(s.VesselsInOrder(upTo))); got != want {
+			t.Errorf("up to %d: got %s, want %s", upTo, got, want)
+		}
+	}
+	describe("a", "T12", "tank")
+	want(caughtUp(t, path, describe("b", "T2", "tank")), 2, "[{b T2 tank false} {a T12 tank false}]")
+	want(caughtUp(t, path, describe("b", "T20", "vat")), 3, "[{a T12 tank false} {b T20 vat false}]")
+	s := caughtUp(t, path, log.add(transfer("a", "c", 1)))
+	for _, spoil := range []string{"SELECT 1", "UPDATE roster SET vessels = x'7e00'", "DELETE FROM roster"} {
+		if err := s.file.script(spoil); err != nil {
+			t.Fatal(err)
+		}
+		want(s, 2, "[{c name of c  false} {a T12 tank false} {b T20 tank false}]")
+		want(s, 0, "[{c name of c  false} {a T12  false} {b T20  false}]")
+	}
+}
+
 // BenchmarkCatchUp builds the projection of 250,000 transfers among 70,000 vessels.
 func BenchmarkCatchUp(b *testing.B) {
 	const events, vessels = 250_000, 70_000

@@ -3,7 +3,7 @@ package projection
 import "time"
 
 // formatVersion is raised with any change to the tables or to what fills them.
-const formatVersion = 3
+const formatVersion = 4
 
 // Volumes are millilitres at 20 °C. A time is microseconds since 1970 if its name
 // ends in _us, and a [Stamp] if in _ts.
@@ -62,7 +62,11 @@ CREATE TABLE subjects (
 	PRIMARY KEY (type, id)
 ) WITHOUT ROWID;
 CREATE INDEX vessels_by_name ON subjects (folded) WHERE type = 'vessel';
-CREATE INDEX vessels_in_order ON subjects (rank, id, name, class, removed, described) WHERE type = 'vessel';
+
+-- The vessels of subjects, packed into one row, or no row while that is out of date.
+CREATE TABLE roster (vessels BLOB NOT NULL);
+CREATE TRIGGER vessel_added AFTER INSERT ON subjects WHEN new.type = 'vessel' BEGIN DELETE FROM roster; END;
+CREATE TRIGGER vessel_changed AFTER UPDATE ON subjects WHEN new.type = 'vessel' BEGIN DELETE FROM roster; END;
 
 CREATE TABLE reversals (seq INTEGER PRIMARY KEY, reversed_by INTEGER NOT NULL);
 

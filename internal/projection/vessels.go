@@ -34,14 +34,6 @@ func (s *Store) VesselsWith(ids []string) ([]Vessel, error) {
 	return s.vessels("SELECT s.id, name, class, removed FROM json_each(?) CROSS JOIN subjects s ON s.type = 'vessel' AND s.id = value", jsonList(ids))
 }
 
-// VesselsInOrder returns every vessel as people list them, with T2 before T12.
-// Each has its current name, and the class that it had been given by event upTo.
-func (s *Store) VesselsInOrder(upTo int64) ([]Vessel, error) {
-	return s.vessels(`SELECT id, name, iif(described <= ?1, class, coalesce((SELECT class FROM descriptions d
-			WHERE d.type = 'vessel' AND d.id = s.id AND seq <= ?1 ORDER BY seq DESC LIMIT 1), '')), removed
-		FROM subjects s INDEXED BY vessels_in_order WHERE type = 'vessel' ORDER BY rank, id`, upTo)
-}
-
 func (s *Store) vessels(query string, args ...any) ([]Vessel, error) {
 	scan := func(rows *sql.Rows, v *Vessel) error { return rows.Scan(&v.ID, &v.Name, &v.Class, &v.Removed) }
 	return ask(s, func(f *file) ([]Vessel, error) { return collect(f, scan, query, args...) })

@@ -2,116 +2,106 @@ package render
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
-	"iter"
 	"slices"
+	"strings"
 
+	"github.com/cellarledger/cellarledger/internal/balances"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
+// balance is a book with its sum, and with the largest lot first.
 type balance struct {
-	VesselID string        `json:"vessel_id"`
-	Vessel   string        `json:"vessel"`
-	Volume   ledger.Volume `json:"litres_20c"`
-	converted
-	Class   string `json:"class"`
-	Removed bool   `json:"removed,omitempty"`
-	// Lots has the largest first.
-	Lots []lotShare `json:"lots"`
+	balances.Book
+	Volume ledger.Volume
 }
 
-type lotShare struct {
-	LotID  string        `json:"lot_id"`
-	Lot    string        `json:"lot"`
-	Volume ledger.Volume `json:"litres_20c"`
-	converted
-}
-
-// converted is a volume in another unit, which JSON has beside the litres.
-type converted struct {
-	Hectolitres json.Number `json:"hectolitres_20c,omitempty"`
-	Gallons     json.Number `json:"gallons_20c,omitempty"`
-}
-
-func convert(v ledger.Volume, unit Unit) (c converted) {
-	switch unit {
-	case InHectolitres:
-		c.Hectolitres = json.Number(unit.Number(v))
-	case InGallons:
-		c.Gallons = json.Number(unit.Number(v))
+func balanceOf(book balances.Book) balance {
+	b := balance{Book: book}
+	if len(b.Holdings) > 1 {
+		b.Holdings = slices.SortedFunc(slices.Values(b.Holdings), func(x, y projection.Holding) int {
+			return cmp.Or(cmp.Compare(y.Volume, x.Volume), cmp.Compare(x.LotID, y.LotID))
+		})
 	}
-	return c
+	for _, h := range b.Holdings {
+		b.Volume += h.Volume
+	}
+	return b
 }
 
-// Balances prints what each of the vessels holds, in their order, and in a table the total.
-func (o Output) Balances(vessels []projection.Vessel, holdings []projection.Holding, unit Unit) error {
-	v := view[balance]{
+// Balances prints what each vessel holds, and in a table the total.
+func (o Output) Balances(books []balances.Book, unit Unit) error {
+	header, record := []string{"vessel_id", "vessel", "litres_20c", "class", "lots"}, [][]cell{nil}
+	if unit != InLitres {
+		header = append(header, unit.Field())
+	}
+	p := newPrinter(o, view[balance]{
 		columns: []column{{title: "VESSEL"}, {title: "CLASS", optional: true}, {title: unit.Title(), right: true}, {title: "LOTS", optional: true}},
 		row: func(b balance) []string {
-			return []string{vesselName(b.Vessel, b.Removed), b.Class, unit.Format(b.Volume), some(b.lotNames(&unit))}
+			return []string{vesselName(b.Name, b.Removed), b.Class, unit.Format(b.Volume), some(b.lotNames(&unit))}
 		},
-		header: []string{"vessel_id", "vessel", "litres_20c", "class", "lots"},
+		header: header,
 		records: func(b balance) [][]cell {
-			record := []cell{textCell(b.VesselID), textCell(b.Vessel), litresCell(b.Volume), textCell(b.Class), textCell(joined("; ", b.lotNames(nil)...))}
+			record[0] = append(record[0][:0], textCell(b.ID), textCell(b.Name), litresCell(b.Volume), textCell(b.Class), textCell(strings.Join(b.lotNames(nil), "; ")))
 			if unit != InLitres {
-				record = append(record, cell(unit.Number(b.Volume)))
+				record[0] = append(record[0], cell(unit.Number(b.Volume)))
 			}
-			return [][]cell{record}
+			return record
 		},
-	}
-	if unit != InLitres {
-		v.header = append(v.header, unit.Field())
-	}
-	p, total := newPrinter(o, v), ledger.Volume(0)
-	for b := range balancesOf(vessels, holdings, unit) {
+		json: func(line []byte, b balance) []byte { return b.appendJSON(line, unit) },
+	})
+	var total ledger.Volume
+	for _, book := range books {
+		b := balanceOf(book)
 		if err := p.print(b); err != nil {
 			return err
 		}
 		total += b.Volume
 	}
-	if o.Format == Table && len(vessels) > 1 {
+	if o.Format == Table && len(books) > 1 {
 		p.table.rule()
 		p.table.add([]string{"Total", "", unit.Format(total), ""})
 	}
 	return p.flush()
 }
 
-func balancesOf(vessels []projection.Vessel, holdings []projection.Holding, unit Unit) iter.Seq[balance] {
-	// Each vessel's holdings are a list by their indexes plus one, which saves a slice a vessel.
-	first, next := make(map[string]int, len(vessels)), make([]int, len(holdings))
-	for i, h := range holdings {
-		next[i], first[h.VesselID] = first[h.VesselID], i+1
-	}
-	return func(yield func(balance) bool) {
-		for _, v := range vessels {
-			b := balance{VesselID: v.ID, Vessel: v.Name, Class: v.Class, Removed: v.Removed, Lots: []lotShare{}}
-			for i := first[v.ID]; i != 0; i = next[i-1] {
-				h := &holdings[i-1]
-				b.Lots, b.Volume = append(b.Lots, lotShare{h.LotID, h.Lot, h.Volume, convert(h.Volume, unit)}), b.Volume+h.Volume
-			}
-			b.converted = convert(b.Volume, unit)
-			slices.SortFunc(b.Lots, func(x, y lotShare) int { return cmp.Or(cmp.Compare(y.Volume, x.Volume), cmp.Compare(x.LotID, y.LotID)) })
-			if !yield(b) {
-				return
-			}
+// appendJSON does without reflection, which would be half of a large cellar's time.
+func (b balance) appendJSON(line []byte, unit Unit) []byte {
+	text := func(before, value string) { line = appendJSONText(append(line, before...), value) }
+	volume := func(v ledger.Volume) {
+		if line = append(append(line, `,"litres_20c":`...), v.String()...); unit != InLitres {
+			line = append(line, `,"`+unit.Field()+`":`+unit.Number(v)...)
 		}
 	}
+	text(`{"vessel_id":`, b.ID)
+	text(`,"vessel":`, b.Name)
+	volume(b.Volume)
+	if text(`,"class":`, b.Class); b.Removed {
+		line = append(line, `,"removed":true`...)
+	}
+	line = append(line, `,"lots":[`...)
+	for i, h := range b.Holdings {
+		if i > 0 {
+			line = append(line, ',')
+		}
+		text(`{"lot_id":`, h.LotID)
+		text(`,"lot":`, h.Lot)
+		volume(h.Volume)
+		line = append(line, '}')
+	}
+	return append(line, "]}"...)
 }
 
 // lotNames gives several lots with their volumes, unless unit is nil.
 func (b balance) lotNames(unit *Unit) []string {
-	if len(b.Lots) == 1 {
-		return []string{b.Lots[0].Lot}
+	if len(b.Holdings) == 1 {
+		return []string{b.Holdings[0].Lot}
 	}
-	var names []string
-	for _, lot := range b.Lots {
-		name := lotName(lot.Lot)
-		if unit != nil {
-			name += fmt.Sprintf(" (%s)", unit.Format(lot.Volume))
+	names := make([]string, len(b.Holdings))
+	for i, h := range b.Holdings {
+		if names[i] = lotName(h.Lot); unit != nil {
+			names[i] += " (" + unit.Format(h.Volume) + ")"
 		}
-		names = append(names, name)
 	}
 	return names
 }

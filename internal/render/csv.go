@@ -13,12 +13,15 @@ type cell string
 
 // textCell puts an apostrophe before what a spreadsheet would take for a formula.
 func textCell[T ~string](text T) cell {
-	lines := strings.Split(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n")
-	for i, line := range lines {
-		lines[i] = Text(line)
+	safe := string(text)
+	if !plain(safe) {
+		lines := strings.Split(strings.ReplaceAll(safe, "\r\n", "\n"), "\n")
+		for i, line := range lines {
+			lines[i] = Text(line)
+		}
+		safe = strings.Join(lines, "\n")
 	}
-	safe := strings.Join(lines, "\n")
-	if strings.IndexAny(strings.TrimSpace(safe), "=+-@") == 0 {
+	if trimmed := strings.TrimSpace(safe); trimmed != "" && strings.IndexByte("=+-@", trimmed[0]) >= 0 {
 		safe = "'" + safe
 	}
 	return cell(safe)
@@ -28,21 +31,24 @@ func litresCell(v ledger.Volume) cell { return cell(v.String()) }
 
 // csvWriter leaves the flushing to the buffer's owner: encoding/csv writes
 // straight into a buffer that is as large as its own would be.
-type csvWriter struct{ w *csv.Writer }
+type csvWriter struct {
+	w      *csv.Writer
+	fields []string
+}
 
 func newCSV(out *bufio.Writer, header []string) *csvWriter {
 	w := csv.NewWriter(out)
 	_ = w.Write(header) // An error stays in the buffer.
-	return &csvWriter{w}
+	return &csvWriter{w: w}
 }
 
 func (c *csvWriter) write(records [][]cell) error {
 	for _, record := range records {
-		fields := make([]string, len(record))
-		for i, field := range record {
-			fields[i] = string(field)
+		c.fields = c.fields[:0]
+		for _, field := range record {
+			c.fields = append(c.fields, string(field))
 		}
-		if err := c.w.Write(fields); err != nil {
+		if err := c.w.Write(c.fields); err != nil {
 			return err
 		}
 	}

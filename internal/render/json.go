@@ -20,3 +20,13 @@ func writeJSON(out io.Writer, value any) error {
 	_, err := fmt.Fprintln(out, safe)
 	return err
 }
+
+// appendJSONText appends a text as writeJSON gives it.
+func appendJSONText(line []byte, text string) []byte {
+	if plain(text) && strings.IndexByte(text, '"') < 0 && strings.IndexByte(text, '\\') < 0 {
+		return append(append(append(line, '"'), text...), '"')
+	}
+	var quoted strings.Builder
+	_ = writeJSON(&quoted, text) // Text always encodes.
+	return append(line, strings.TrimSuffix(quoted.String(), "\n")...)
+}

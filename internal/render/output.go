@@ -30,6 +30,8 @@ type view[T any] struct {
 	row     func(T) []string
 	header  []string
 	records func(T) [][]cell
+	// json, if it is set, appends a T's JSON instead.
+	json func([]byte, T) []byte
 }
 
 // printer prints the items of a view as they come. Errors of the output stick
@@ -56,6 +58,10 @@ func newPrinter[T any](o Output, v view[T]) *printer[T] {
 func (p *printer[T]) print(item T) error {
 	switch p.format {
 	case JSON:
+		if p.json != nil {
+			_, err := p.out.Write(append(p.json(p.out.AvailableBuffer(), item), '\n'))
+			return err
+		}
 		return writeJSON(p.out, item)
 	case CSV:
 		return p.csv.write(p.records(item))

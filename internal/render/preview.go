@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/cellarledger/cellarledger/internal/balances"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -27,21 +28,25 @@ func (o Output) Preview(vessels []projection.Vessel, holdings []projection.Holdi
 		{title: "VESSEL"}, {title: "CLASS", optional: true}, {title: "LITRES", right: true},
 		{title: unit, right: true, optional: true}, {title: "LOTS", optional: true},
 	})
-	balances, total := slices.Collect(balancesOf(vessels, holdings, InLitres)), ledger.Volume(0)
-	for _, b := range balances {
-		total += b.Volume
+	held := map[string][]projection.Holding{}
+	var total ledger.Volume
+	for _, h := range holdings {
+		held[h.VesselID], total = append(held[h.VesselID], h), total+h.Volume
 	}
-	shown := slices.Clone(balances)
+	var shown []balance
+	for _, v := range vessels {
+		shown = append(shown, balanceOf(balances.Book{Vessel: v, Holdings: held[v.ID]}))
+	}
 	if len(shown) > previewVessels {
 		shown = slices.DeleteFunc(shown, func(b balance) bool { return b.Volume == 0 })
 		shown = shown[:min(len(shown), previewVessels)]
 	}
 	rest := total
 	for _, b := range shown {
-		t.add([]string{b.Vessel, b.Class, Litres(b.Volume), inUnit(b.Volume), some(b.lotNames(new(InLitres)))})
+		t.add([]string{b.Name, b.Class, Litres(b.Volume), inUnit(b.Volume), some(b.lotNames(new(InLitres)))})
 		rest -= b.Volume
 	}
-	if more := len(balances) - len(shown); more > 0 {
+	if more := len(vessels) - len(shown); more > 0 {
 		t.add([]string{fmt.Sprintf("%d more", more), "", Litres(rest), inUnit(rest), ""})
 	}
 	t.rule()

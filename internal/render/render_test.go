@@ -12,6 +12,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/balances"
 	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/proposal"
 	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate"
@@ -65,14 +66,14 @@ func TestNoViewLetsTextSteerATerminal(t *testing.T) {
 		"why":     func(o render.Output) error { return o.Why(projection.Entry{Event: *e}) },
 		"history": func(o render.Output) error { return o.History(vessels[0], []projection.Entry{{Event: *e}}, vessels) },
 		"balance": func(o render.Output) error {
-			return o.Balances(vessels, []projection.Holding{{VesselID: "v", Lot: nasty}}, render.InGallons)
+			return o.Balances([]balances.Book{{Vessel: vessels[0], Holdings: []projection.Holding{{Lot: nasty}}}}, render.InGallons)
 		},
 		"balance by": func(o render.Output) error {
 			return o.BalancesByAttribute(nasty, []balances.Group{{Name: nasty, Lots: []string{nasty}}}, render.InLitres)
 		},
 		"sql": func(o render.Output) error { return o.Rows([]string{nasty}, [][]any{{nasty}, {[]byte(nasty)}}) },
 		"review": func(o render.Output) error {
-			return o.Findings([]translate.Finding{{Vessel: nasty, Key: nasty, Message: nasty}})
+			return o.Review([]proposal.Item{{Proposal: proposal.Proposal{Finding: translate.Finding{Vessel: nasty, Key: nasty, Message: nasty}}}})
 		},
 	} {
 		for _, format := range []render.Format{render.Table, render.JSON, render.CSV} {

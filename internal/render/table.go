@@ -2,8 +2,7 @@ package render
 
 import (
 	"bufio"
-	"fmt"
-	"strings"
+	"bytes"
 
 	"github.com/mattn/go-runewidth"
 )
@@ -13,6 +12,13 @@ const maxCellWidth = 100
 
 // widths does not follow the locale, so that a table is the same everywhere.
 var widths = &runewidth.Condition{StrictEmojiNeutral: true}
+
+func widthOf(text string) int {
+	if plain(text) {
+		return len(text)
+	}
+	return widths.StringWidth(text)
+}
 
 type column struct {
 	title string
@@ -40,11 +46,11 @@ func newTable(out *bufio.Writer, columns []column) *table { return &table{out: o
 func (t *table) add(row []string) {
 	for i, text := range row {
 		c := &t.columns[i]
-		if row[i] = Text(text); !c.whole {
+		if row[i] = Text(text); !c.whole && len(row[i]) > maxCellWidth {
 			row[i] = widths.Truncate(row[i], maxCellWidth, "…")
 		}
 		if text != "" {
-			c.width, c.optional = max(c.width, widths.StringWidth(row[i])), false
+			c.width, c.optional = max(c.width, widthOf(row[i])), false
 		}
 	}
 	t.rows = append(t.rows, row)
@@ -70,21 +76,28 @@ func (t *table) flush() {
 }
 
 func (t *table) write(row []string) {
-	var line strings.Builder
+	line := t.out.AvailableBuffer()
+	fill := func(with string, n int) {
+		for range n {
+			line = append(line, with...)
+		}
+	}
 	for i, c := range t.columns {
 		switch {
 		case c.optional:
 			continue
 		case row == nil && c.right:
-			line.WriteString(strings.Repeat("─", c.width))
+			fill("─", c.width)
 		case row == nil:
-			line.WriteString(strings.Repeat(" ", c.width))
+			fill(" ", c.width)
 		case c.right:
-			line.WriteString(widths.FillLeft(row[i], c.width))
+			fill(" ", c.width-widthOf(row[i]))
+			line = append(line, row[i]...)
 		default:
-			line.WriteString(widths.FillRight(row[i], c.width))
+			line = append(line, row[i]...)
+			fill(" ", c.width-widthOf(row[i]))
 		}
-		line.WriteString("  ")
+		fill(" ", 2)
 	}
-	fmt.Fprintln(t.out, strings.TrimRight(line.String(), " "))
+	_, _ = t.out.Write(append(bytes.TrimRight(line, " "), '\n')) // An error stays in the buffer.
 }

@@ -14,12 +14,25 @@ import (
 // Text makes text safe to show within one line. Line breaks and tabs become
 // spaces, and what could steer a terminal or reorder the line is spelled out.
 func Text(text string) string {
+	if plain(text) {
+		return text
+	}
 	return replaceUnsafe(strings.ToValidUTF8(text, "\uFFFD"), func(r rune) string {
 		if unicode.IsSpace(r) {
 			return " "
 		}
 		return strings.Trim(strconv.QuoteRuneToASCII(r), "'")
 	})
+}
+
+// plain reports whether text is printable ASCII, which is safe and a column a byte.
+func plain(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
 }
 
 func unsafe(r rune) bool {

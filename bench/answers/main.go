@@ -1,0 +1,72 @@
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+)
+
+var (
+	size    = flag.Float64("size", 1, "the size of the cellar, as a `share` of 70,000 vessels and 5 million postings")
+	folder  = flag.String("folder", "", "keep the ledgers in this `folder`, and use those that are there")
+	prepare = flag.Bool("prepare", false, "only make the ledgers and their projections, in -folder")
+)
+
+func main() {
+	if flag.Parse(); flag.NArg() > 0 || !(*size >= 0.01) || *prepare && *folder == "" {
+		fmt.Fprintln(os.Stderr, "There are no arguments, -size is at least 0.01, and -prepare needs -folder.")
+		flag.Usage()
+		os.Exit(2)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx)
+	if stop(); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context) (err error) {
+	root := *folder
+	if root == "" {
+		if root, err = os.MkdirTemp("", "cellar-answers-"); err != nil {
+			return err
+		}
+		defer os.RemoveAll(root)
+	}
+	if root, err = filepath.Abs(root); err != nil {
+		return err
+	}
+	progress("building cellar")
+	program := filepath.Join(root, "cellar")
+	build := exec.CommandContext(ctx, "go", "build", "-o", program, "github.com/cellarledger/cellarledger/cmd/cellar")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if said, err := build.CombinedOutput(); err != nil {
+		return fmt.Errorf("building cellar: %w\n%s", err, said)
+	}
+	large, err := openSite(ctx, program, root, *size)
+	if err != nil {
+		return err
+	}
+	tenth, err := openSite(ctx, program, root, *size/10)
+	if err != nil || *prepare {
+		return err
+	}
+	whole, err := wholeCellar(ctx, large)
+	if err != nil {
+		return err
+	}
+	one, err := oneVessel(ctx, large, tenth)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("%s, beside %s.\n\n", large.about, tenth.about)
+	return printTable(os.Stdout, append(whole, one...))
+}
+
+func progress(format string, args ...any) { fmt.Fprintf(os.Stderr, "… "+format+"\n", args...) }

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/cellarledger/cellarledger/internal/ledgertest"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+const plainQuery = "SELECT vessel_id, SUM(signed_volume_l_20c) AS volume_l FROM cellar_movements WHERE event_ts <= :as_of GROUP BY vessel_id"
+
+// pastDays are the middle of each year of the ledger.
+func pastDays() (days []string) {
+	for year := range 5 {
+		days = append(days, ledgertest.Start.AddDate(year, 6, 0).Format(time.DateOnly))
+	}
+	return days
+}
+
+// wholeCellar holds balance against the plain query, in each format.
+func wholeCellar(ctx context.Context, s *site) (rows []row, err error) {
+	days := pastDays()
+	for _, format := range []struct{ name, flag string }{{"a table", "--csv=false"}, {"CSV", "--csv"}, {"JSON", "--json"}} {
+		progress("the whole cellar as %s", format.name)
+		r := row{question: "The whole cellar on a past day, as " + format.name, against: "the plain query", most: 0.1}
+		for _, day := range days {
+			balance, err := s.best(ctx, "balance", "--as-of", day, format.flag)
+			if err != nil {
+				return nil, err
+			}
+			plain, err := s.best(ctx, "sql", plainQuery, "--param", "as_of="+day, format.flag)
+			if err != nil {
+				return nil, err
+			}
+			if format.name == "JSON" {
+				if err := sameBooks(balance.printed, plain.printed); err != nil {
+					return nil, fmt.Errorf("on %s: %w", day, err)
+				}
+			}
+			r.add(balance.wall, plain.wall)
+		}
+		rows = append(rows, r)
+	}
+	return rows, nil
+}
+
+// oneVessel holds each command against itself on a tenth of the data, for up to
+// 20 tanks and 20 barrels that are spread over each cellar.
+func oneVessel(ctx context.Context, large, tenth *site) (rows []row, err error) {
+	commands := []string{"balance", "history", "composition"}
+	for _, class := range []struct {
+		name, letter string
+		count        func(*site) int
+	}{
+		{"tank", "T", func(s *site) int { return s.shape.Tanks }},
+		{"barrel", "B", func(s *site) int { return s.shape.Stacks * s.shape.Barrels }},
+	} {
+		progress("one %s", class.name)
+		these := make([]row, len(commands))
+		for i, command := range commands {
+			these[i] = row{question: fmt.Sprintf("One %s's %s", class.name, command), against: "a tenth of the data", most: 2}
+		}
+		sample := min(20, class.count(tenth))
+		for n := range sample {
+			var times [2][]time.Duration
+			for i, s := range []*site{large, tenth} {
+				if times[i], err = s.askAbout(ctx, fmt.Sprint(class.letter, 1+n*class.count(s)/sample), commands); err != nil {
+					return nil, err
+				}
+			}
+			for i := range commands {
+				these[i].add(times[0][i], times[1][i])
+			}
+		}
+		rows = append(rows, these...)
+	}
+	return rows, nil
+}
+
+// askAbout times commands whose lines must each add up to the vessel's litres.
+func (s *site) askAbout(ctx context.Context, vessel string, commands []string) (times []time.Duration, err error) {
+	var first ledger.Volume
+	for i, command := range commands {
+		a, err := s.best(ctx, command, vessel, "--json")
+		if err != nil {
+			return nil, err
+		}
+		sum, err := sumOf(a.printed)
+		if i == 0 {
+			first = sum
+		}
+		if err != nil {
+			return nil, err
+		} else if sum != first {
+			return nil, fmt.Errorf("%s has %s L by its %s, and %s L by its %s", vessel, first, commands[0], sum, command)
+		}
+		times = append(times, a.wall)
+	}
+	return times, nil
+}
