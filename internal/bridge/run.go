@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/internal/config"
@@ -21,6 +22,8 @@ type Options struct {
 	Log *slog.Logger
 	// OnCommit, if set, is given the events of each commit once it is durable.
 	OnCommit func([]ledger.Record)
+	// SourceClock, if set, changes the source's times, so that a simulation can play a year in seconds.
+	SourceClock func(time.Time) time.Time
 }
 
 type bridge struct {

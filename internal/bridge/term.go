@@ -108,6 +108,9 @@ func (t *term) restore(plan *translate.Plan) (err error) {
 
 // apply translates a batch.
 func (t *term) apply(batch capture.Batch) error {
+	if t.SourceClock != nil && !batch.Time.IsZero() {
+		batch.Time = t.SourceClock(batch.Time)
+	}
 	if err := t.translator.Apply(batch); err != nil || batch.More {
 		return t.config.Locate(err)
 	}
