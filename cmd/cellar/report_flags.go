@@ -114,18 +114,7 @@ func seqFlag(cmd *cobra.Command, store *projection.Store) (int64, error) {
 }
 
 func findPeriod(s site, store *projection.Store, span dates.Span, seq int64) (*report.Period, error) {
-	first, _, err := store.Event(1)
-	if err != nil {
-		return nil, err
-	}
-	if !first.EventTime.Before(span.Until) {
-		return nil, fmt.Errorf("the ledger begins on %s, after %s: choose a later period", first.EventTime.In(s.config.Location).Format(time.DateOnly), span.Name)
-	}
-	stamp, err := report.StampAt(store, seq)
-	if err != nil {
-		return nil, err
-	}
-	return report.Find(store, report.Basis{Period: span, Zone: s.config.Location, Rules: s.config.Reports, Stamp: stamp})
+	return report.FindAt(store, report.Basis{Period: span, Zone: s.config.Location, Rules: s.config.Reports}, seq)
 }
 
 // deliver prints a report, or writes its workbook. A table has the notes under it.

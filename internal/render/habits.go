@@ -131,13 +131,15 @@ func habitTable(out *bufio.Writer, by habits.By, groups []habits.Group, unit Uni
 	return t
 }
 
+var bandNames = [habits.Untimed + 1]string{"within a day", "within 3 days", "within a week", "within 30 days", "later", "without a time"}
+
 func delayTable(out *bufio.Writer, f *habits.Figures) {
 	if f.Timed() == 0 {
 		return
 	}
 	fmt.Fprintln(out)
 	t := newTable(out, []column{{title: "ENTERED"}, {title: "ENTRIES", right: true}, {title: "SHARE", right: true}})
-	for band, name := range [len(f.Delays)]string{"within a day", "within 3 days", "within a week", "within 30 days", "later", "without a time"} {
+	for band, name := range bandNames {
 		if n := f.Delays[band]; n > 0 {
 			t.add([]string{name, tallied(n), fmt.Sprintf("%.1f %%", 100*float64(n)/float64(f.Entries))})
 		}

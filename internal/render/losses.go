@@ -64,18 +64,26 @@ func (l waterfallLine) flat(r *losses.Report, unit Unit) flatRow {
 }
 
 func (l waterfallLine) row(r *losses.Report, unit Unit) []string {
-	name, volume, share, behind := spoken(l.step.String()), unit.Format(r.Total[l.step]), "", r.Behind[l.step]
-	switch {
-	case l.step.Section() == losses.Stock:
-		return []string{name + " stock", "", "", unit.Format(l.stock), "", ""}
-	case l.step.Section() == losses.Loss && l.step != losses.Other && l.step != losses.Evaporation:
-		name = "loss in " + name
+	name, volume, share, behind := stepName(l.step), unit.Format(r.Total[l.step]), "", r.Behind[l.step]
+	if l.step.Section() == losses.Stock {
+		return []string{name, "", "", unit.Format(l.stock), "", ""}
 	}
 	if l.step.Loses() || l.step == losses.Surplus {
 		share = lossShare(r.Total[l.step], r.Total.Handled())
 	}
 	sign := map[int]string{-1: "-", +1: "+"}[l.step.Sign()]
 	return []string{name, sign + volume, share, unit.Format(l.stock), tallied(behind.Count), strings.Join(largestSeqs(behind), ", ")}
+}
+
+func stepName(step losses.Step) string {
+	switch name := spoken(step.String()); {
+	case step.Section() == losses.Stock:
+		return name + " stock"
+	case step.Section() == losses.Loss && step != losses.Other && step != losses.Evaporation:
+		return "loss in " + name
+	default:
+		return name
+	}
 }
 
 // LossParts prints a waterfall for each lot, class, vessel or period. A table has

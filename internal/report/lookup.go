@@ -1,0 +1,28 @@
+package report
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/cellarledger/cellarledger/internal/projection"
+)
+
+// TooEarly says that a period ends before the ledger begins.
+type TooEarly string
+
+func (e TooEarly) Error() string { return string(e) }
+
+// FindAt is [Find] with the stamp of an event, in place of the basis's own.
+func FindAt(store *projection.Store, basis Basis, seq int64) (*Period, error) {
+	first, _, err := store.Event(1)
+	if err != nil {
+		return nil, err
+	}
+	if !first.EventTime.Before(basis.Period.Until) {
+		return nil, TooEarly(fmt.Sprintf("the ledger begins on %s, after %s: choose a later period", first.EventTime.In(basis.Zone).Format(time.DateOnly), basis.Period.Name))
+	}
+	if basis.Stamp, err = StampAt(store, seq); err != nil {
+		return nil, err
+	}
+	return Find(store, basis)
+}
