@@ -55,7 +55,7 @@ func Python(ctx context.Context, requirementsFile string) (string, error) {
 			return err
 		}
 		return run(exec.CommandContext(ctx, filepath.Join(dir, interpreter),
-			"-m", "pip", "install", "--quiet", "--requirement", requirementsFile))
+			"-m", "pip", "install", "--quiet", "--no-compile", "--requirement", requirementsFile))
 	})
 	if err != nil {
 		return "", err
