@@ -1,0 +1,100 @@
+package iceberg
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"slices"
+
+	"github.com/apache/iceberg-go/catalog"
+	"github.com/apache/iceberg-go/catalog/rest"
+	"github.com/apache/iceberg-go/table"
+	"golang.org/x/oauth2"
+
+	"github.com/cellarledger/cellarledger/sink/lake/internal/store"
+)
+
+type restCatalog struct {
+	url     string
+	options []rest.Option
+	name    table.Identifier
+	client  *rest.Catalog // nil until the catalog has answered
+}
+
+// InCatalog returns a table of a REST catalog, without connecting to it.
+func InCatalog(url string, name []string, options ...rest.Option) *Table {
+	registerS3()
+	options = append(options, rest.WithCustomTransport(gateway{}))
+	return &Table{catalog: &restCatalog{url: url, name: name, options: options}}
+}
+
+// gateway turns a proxy's own error page into a failed request, which may be
+// tried again. iceberg-go would report only that the page is not JSON.
+type gateway struct{}
+
+func (gateway) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	switch response.StatusCode {
+	case http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+		response.Body.Close()
+		return nil, errors.New(response.Status)
+	}
+	return response, nil
+}
+
+func (r *restCatalog) load(ctx context.Context) (t *table.Table, err error) {
+	if r.client == nil {
+		if r.client, err = rest.NewCatalog(ctx, "cellar", r.url, r.options...); err != nil {
+			r.client = nil
+			return nil, explain(err)
+		}
+	}
+	if t, err = r.client.LoadTable(ctx, r.name); errors.Is(err, catalog.ErrNoSuchTable) {
+		t, err = r.create(ctx)
+	}
+	return t, explain(err)
+}
+
+// create asks for the namespace only if it is missing, since that takes a right of its own.
+func (r *restCatalog) create(ctx context.Context) (*table.Table, error) {
+	namespace := catalog.NamespaceFromIdent(r.name)
+	found, err := r.client.CheckNamespaceExists(ctx, namespace)
+	if err == nil && !found {
+		err = r.client.CreateNamespace(ctx, namespace, nil)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r.client.CreateTable(ctx, r.name, tableSchema(), catalog.WithProperties(tableProperties()))
+}
+
+func (r *restCatalog) commit(ctx context.Context, requirements []table.Requirement, updates []table.Update) (table.Metadata, string, error) {
+	metadata, location, err := r.client.CommitTable(ctx, r.name, requirements, updates)
+	return metadata, location, explain(err)
+}
+
+// explain gives a catalog's errors the meaning of a store's.
+func explain(err error) error {
+	is := func(targets ...error) bool {
+		return slices.ContainsFunc(targets, func(target error) bool { return errors.Is(err, target) })
+	}
+	_, network := errors.AsType[*url.Error](err)
+	login, refusedLogin := errors.AsType[*oauth2.RetrieveError](err)
+	switch {
+	case err == nil:
+		return nil
+	case is(rest.ErrCommitFailed, catalog.ErrTableAlreadyExists, catalog.ErrNamespaceAlreadyExists):
+		return fmt.Errorf("%w: %v", fs.ErrExist, err) //nolint:errorlint // See oneTry.
+	case refusedLogin && login.Response.StatusCode < 500, is(rest.ErrUnauthorized, rest.ErrForbidden):
+		return fmt.Errorf("the catalog refuses (%w): check its token or credential, and the grants", err)
+	case network, is(rest.ErrServerError, rest.ErrCommitStateUnknown):
+		return fmt.Errorf("%w from the catalog: %w", store.ErrUnavailable, err)
+	}
+	return fmt.Errorf("the catalog answers: %w", err)
+}
