@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 SERVERS := bin/servers
 
-.PHONY: help build demo test test-matrix lint kafka bench fidelity $(SERVERS)
+.PHONY: help build lake spark demo test test-matrix lint kafka bench fidelity $(SERVERS)
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-12s %s\n", $$1, $$2}' Makefile
@@ -11,7 +11,10 @@ help: ## List these targets
 build: ## Build bin/cellar
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/cellar ./cmd/cellar
 
-demo: build ## Run a database, a simulated cellar app and the bridge until Ctrl-C
+lake: ## Build bin/cellar-lake
+	go build -ldflags '-X main.version=$(VERSION)' -o bin/cellar-lake ./cmd/cellar-lake
+
+demo: build ## Run a simulated cellar with the bridge and the web page, until Ctrl-C
 	@exec bin/cellar demo
 
 test: $(SERVERS) ## Get the servers and run the tests
@@ -21,20 +24,34 @@ test: $(SERVERS) ## Get the servers and run the tests
 test-matrix: ## Run the tests on the oldest and newest databases too
 	CELLAR_TEST_MATRIX=1 $(MAKE) test
 
-lint: $(SERVERS) ## Check the Go code, the Python example and compose.yaml
+# check_python lints a folder, and checks its types against its requirements.txt.
+check_python = python=$$($(SERVERS) python .ci/lint-requirements.txt) && \
+	packages=$$($(SERVERS) python $(1)/requirements.txt) && \
+	"$$python" -m ruff check $(1) && \
+	"$$python" -m mypy --strict --python-executable "$$packages" $(1)
+
+spark: $(SERVERS) ## Run the Spark example on real Spark and Kafka, and check its sums
+	CELLAR_TEST_SPARK=1 go test -count 1 -timeout 30m -v ./examples/spark
+	$(call check_python,examples/spark)
+
+lint: $(SERVERS) ## Check the Go code, the Python code and compose.yaml
 	go vet ./...
 	lint=$$($(SERVERS) program golangci-lint=2.12.2) && "$$lint" run
+	$(call check_python,examples/python)
+	$(call check_python,examples/mcp)
+	$(call check_python,cmd/cellar-lake/testdata)
+	@# Spark is too large a download for this, so only `make spark` checks against its types.
 	python=$$($(SERVERS) python .ci/lint-requirements.txt) && \
-	example=$$($(SERVERS) python examples/python/requirements.txt) && \
-	"$$python" -m ruff check examples/python && \
-	"$$python" -m mypy --strict --python-executable "$$example" examples/python
+	"$$python" -m ruff check examples/spark && \
+	"$$python" -m mypy --strict --ignore-missing-imports examples/spark
 	compose=$$($(SERVERS) program docker-compose) && "$$compose" config --quiet
 
 kafka: $(SERVERS) ## Run Apache Kafka on KAFKA_PORT (9092) until Ctrl-C
 	@exec $(SERVERS) kafka
 
-bench: ## Time the bridge on a backlog, beside pg_recvlogical
+bench: ## Time the bridge on a backlog, and the answers on five years of a large cellar
 	go run ./bench
+	go run ./bench/answers
 
 fidelity: ## Score the ledger against what a simulated cellar really did
 	go run ./bench/fidelity
