@@ -12,9 +12,11 @@ import (
 	"github.com/cellarledger/cellarledger/internal/projection"
 )
 
-// longBacklog is the least number of new events for which starting afresh is
-// considered. That is several times quicker for each event.
-const longBacklog = 10_000
+// Building is several times quicker for each event than following. So following
+// gives up at a quarter of the ledger, though never before so many events.
+const leastPatience = 10_000
+
+var errFarBehind = errors.New("it is quicker to start afresh")
 
 const progressEvery = 5 * time.Second
 
@@ -29,10 +31,8 @@ func (x *Index) catchUp(ctx context.Context) error {
 			return err
 		}
 		head := x.store.Head().Seq
-		if at == 0 || head-at > max(longBacklog, at/4) {
+		if err = x.follow(ctx, at, head); errors.Is(err, errFarBehind) {
 			err = x.build(ctx, x.file, projection.Query{UpToSeq: head}, func(body) (contents, error) { return contents{}, nil })
-		} else {
-			err = x.follow(ctx, at, head)
 		}
 		if err != nil {
 			return err
@@ -110,6 +110,10 @@ func (x *Index) build(ctx context.Context, f *file, q projection.Query, first fu
 // reversed movements are all alike to it: each is mixed where it belongs in
 // time, and so is every later one whose vessels it has changed.
 func (x *Index) follow(ctx context.Context, after, upTo int64) error {
+	patience := max(x.leastPatience, after/4)
+	if after == 0 || upTo-after > patience {
+		return errFarBehind
+	}
 	due, m := newAgenda(false), &movement.Movement{}
 	err := x.store.Since(after, func(entry projection.Entry) (err error) {
 		switch {
@@ -128,7 +132,12 @@ func (x *Index) follow(ctx context.Context, after, upTo int64) error {
 		return err
 	}
 	t := &timeline{store: x.store, file: x.file, upTo: upTo}
-	return due.each(ctx, func(at moment) error { return t.remix(at, due) })
+	return due.each(ctx, func(at moment) error {
+		if patience--; patience < 0 {
+			return errFarBehind // An old event has reached much of the cellar.
+		}
+		return t.remix(at, due)
+	})
 }
 
 // remix mixes one movement. For each body that it leaves otherwise than the

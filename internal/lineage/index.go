@@ -15,7 +15,8 @@ import (
 // Index answers questions of lineage from a projection. It is safe for concurrent
 // use, and many processes may share its file.
 type Index struct {
-	store *projection.Store
+	store         *projection.Store
+	leastPatience int64
 
 	mu   sync.Mutex
 	file *file
@@ -37,7 +38,7 @@ func Remove(path string) error {
 // Open opens or creates the index at path. If path is empty or cannot be written,
 // the index is a temporary one. The store remains the caller's to close.
 func Open(path string, store *projection.Store) (*Index, error) {
-	x := &Index{store: store}
+	x := &Index{store: store, leastPatience: leastPatience}
 	if err := x.open(path); err != nil {
 		return nil, err
 	}

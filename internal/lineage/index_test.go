@@ -48,6 +48,18 @@ func TestAnIndexThatFollowedEqualsAFreshOne(t *testing.T) {
 	}
 }
 
+func TestFollowingGivesWayToBuilding(t *testing.T) {
+	v := newVintage(t)
+	check(t, v.index.CatchUp(t.Context()))
+	// Only a build mends this, as the late receipt does not reach T2.
+	check(t, v.index.file.script("DELETE FROM states WHERE vessel = 'T2' AND seq = 7"))
+	v.index.leastPatience = 1
+	v.receive(3, "T1", "CAR", 2000)
+	if diff := cmp.Diff(states(t, openIndex(t, "", v.store)), states(t, v.index)); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestAnUnusableFileIsBuiltAgain(t *testing.T) {
 	run := func(statements string) func(vintage) error {
 		return func(v vintage) error { return v.index.file.script(statements) }

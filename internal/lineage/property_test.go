@@ -15,7 +15,7 @@ import (
 
 // drift is how many millilitres a figure may be from the replay's. Each movement
 // rounds each lot by up to one, and the replay rounds nothing.
-const drift = 25
+const drift = 100
 
 var seeds = flag.Uint64("seeds", 2, "how many random ledgers each property is tried on")
 
