@@ -11,9 +11,9 @@ import (
 
 const plainQuery = "SELECT vessel_id, SUM(signed_volume_l_20c) AS volume_l FROM cellar_movements WHERE event_ts <= :as_of GROUP BY vessel_id"
 
-// pastDays are the middle of each year of the ledger.
+// pastDays are the middle of the first, third and last year.
 func pastDays() (days []string) {
-	for year := range 5 {
+	for _, year := range []int{0, 2, 4} {
 		days = append(days, ledgertest.Start.AddDate(year, 6, 0).Format(time.DateOnly))
 	}
 	return days
@@ -51,11 +51,11 @@ func wholeCellar(ctx context.Context, s *site) (rows []row, err error) {
 func oneVessel(ctx context.Context, large, tenth *site) (rows []row, err error) {
 	commands := []string{"balance", "history", "composition"}
 	for _, class := range []struct {
-		name, letter string
-		count        func(*site) int
+		name  string
+		count func(*site) int
 	}{
-		{"tank", "T", func(s *site) int { return s.shape.Tanks }},
-		{"barrel", "B", func(s *site) int { return s.shape.Stacks * s.shape.Barrels }},
+		{"tank", func(s *site) int { return s.shape.Tanks }},
+		{"barrel", func(s *site) int { return s.shape.Stacks * s.shape.Barrels }},
 	} {
 		progress("one %s", class.name)
 		these := make([]row, len(commands))
@@ -66,7 +66,7 @@ func oneVessel(ctx context.Context, large, tenth *site) (rows []row, err error) 
 		for n := range sample {
 			var times [2][]time.Duration
 			for i, s := range []*site{large, tenth} {
-				if times[i], err = s.askAbout(ctx, fmt.Sprint(class.letter, 1+n*class.count(s)/sample), commands); err != nil {
+				if times[i], err = s.askAbout(ctx, fmt.Sprint(class.name, "s/", 1+n*class.count(s)/sample), commands); err != nil {
 					return nil, err
 				}
 			}
