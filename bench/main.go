@@ -16,7 +16,7 @@ func main() {
 	parts := flag.String("parts", "backlog,huge", "which parts to run")
 	transactions := flag.Int("transactions", 200_000, "the transactions of the backlog")
 	rows := flag.Int("rows", 1_000_000, "the changed rows of the huge transaction")
-	vessels := flag.Int("vessels", 2000, "the vessels of the cellar")
+	vessels := flag.Int("vessels", 2000, "the vessels of the backlog; the huge transaction has ten times as many")
 	program := flag.String("cellar", "", "the `program` to measure, in place of a fresh build")
 	flag.Parse()
 

@@ -43,7 +43,8 @@ func choose(parts []string, size sizes) (trials []trial, err error) {
 				{reader: cellarEmbedded},
 			}})
 		case "huge":
-			huge := workload{vessels: size.vessels, jobs: (size.rows + rowsPerJob - 1) / rowsPerJob, atOnce: true}
+			// With fewer, Postgres takes many minutes over each row's versions within the transaction.
+			huge := workload{vessels: 10 * size.vessels, jobs: (size.rows + rowsPerJob - 1) / rowsPerJob, atOnce: true}
 			for _, engine := range []servers.Engine{postgres, mariadb} {
 				trials = append(trials, trial{engine, huge, []entrant{
 					{reader: cellarToKafka, maxBytes: 500 * megabyte},

@@ -123,6 +123,10 @@ func (l *logged) take(table *table, change capture.Change) {
 // to count as housekeeping, without a look at what each row once booked.
 const purgeRows = 1000
 
+// importRows is how many it must write to count as an import or a migration. That
+// is well above a topping of every barrel, whose volumes may follow in the next one.
+const importRows = 200_000
+
 // operations returns the movements that the transaction under way states.
 func (t *Translator) operations(changesVolumes bool) []*movement {
 	rows, deleted := t.logged.rows, 0
@@ -131,6 +135,13 @@ func (t *Translator) operations(changesVolumes bool) []*movement {
 		if r.values == "" {
 			deleted++
 		}
+	}
+	if len(rows)-deleted > importRows && !changesVolumes {
+		name := rows[0].table.name
+		t.raise(Finding{Kind: MovedNothing, Time: t.now.Time, Table: name, Message: fmt.Sprintf(
+			"One transaction wrote %d rows of %s and moved no stored volume, so it was taken for an import, and booked nothing.", len(rows)-deleted, name),
+		}, nil, name, t.now.Position)
+		return nil
 	}
 	var operations []*movement
 	for i, r := range rows {

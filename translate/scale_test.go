@@ -2,10 +2,12 @@ package translate_test
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
 
+	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -62,6 +64,23 @@ func TestThousandsOfBarrelsAreToppedAtOnce(t *testing.T) {
 		if len(topped) != barrels+1 {
 			t.Errorf("%s: %d vessels have postings", name, len(topped))
 		}
+	}
+}
+
+func TestAnImportOfOldWorkIsOneFinding(t *testing.T) {
+	a := barrelHall(t, 1)
+	opened := len(a.book.Events)
+	a.set("ops", "0", record{"op": "top", "from": "0", "to": "1", "litres": "1"})
+	for id := range 200_000 {
+		change := a.changes[0]
+		change.New = slices.Clone(change.New)
+		change.New[0] = capture.NumberValue(strconv.Itoa(1 + id))
+		a.changes = append(a.changes, change)
+	}
+	a.commit(time.Second)
+	a.check(a.translator.Flush())
+	if len(a.book.Events) != opened || len(a.book.Findings) != 1 {
+		t.Errorf("got %d events and %d findings", len(a.book.Events)-opened, len(a.book.Findings))
 	}
 }
 

@@ -20,6 +20,7 @@ func main() {
 	// A closed pipe then fails the write, and deferred cleanup still runs.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
+	paceCollector()
 	a := newApp(os.Stdout, os.Stderr)
 	slog.SetDefault(a.log)
 	os.Exit(a.execute(ctx, os.Args[1:]))
