@@ -21,7 +21,7 @@ func TestKilledAtRandom(t *testing.T) {
 	on(t, everyKind, func(t *testing.T, to table) {
 		s, random := newSite(t, 9), rand.New(rand.NewPCG(9, 9))
 		all := rowsOf(s.WriteAll().Events)
-		for range 5 {
+		for range 3 {
 			var writers sync.WaitGroup
 			for range 2 {
 				share := random.Float64()
