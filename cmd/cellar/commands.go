@@ -25,6 +25,9 @@ func (a *app) commands() []*cobra.Command {
 		a.rejectCommand(),
 		a.explainCommand(),
 		a.reverseCommand(),
+		a.serveCommand(),
+		a.tokenCommand(),
+		a.mcpCommand(),
 		a.verifyCommand(),
 		a.versionCommand(),
 	})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cellarledger/cellarledger/internal/access"
 	"github.com/cellarledger/cellarledger/internal/desk"
 	"github.com/cellarledger/cellarledger/internal/proposal"
 	"github.com/cellarledger/cellarledger/internal/render"
@@ -78,7 +79,13 @@ func (f *signFlags) addTo(cmd *cobra.Command) {
 }
 
 // checkPerson keeps an agent's name from under a decision.
-func (f *signFlags) checkPerson(site) error { return nil }
+func (f *signFlags) checkPerson(s site) error {
+	holder, err := access.Open(s.config.DataDir).Named(f.by)
+	if holder.Role == access.Agent {
+		return usagef("%s is an agent, and only people decide: give your own name with --by", holder.Name)
+	}
+	return err
+}
 
 // printReceipts prints how far a request came, and fails if any of it was refused.
 func (a *app) printReceipts(s site, format render.Format, receipts []proposal.Receipt, err error) error {

@@ -15,17 +15,27 @@ import (
 func (a *app) runCommand() *cobra.Command {
 	var once, dryRun bool
 	var format formatFlags
+	var listen listenFlags
 	cmd := &cobra.Command{
 		Use:   "run",
 		Short: "Follow the cellar app's database, and append what happens to the ledger",
 		Long: `Follow the cellar app's database, and append what happens to the ledger. The first
 run books the opening balances. Ctrl-C stops it cleanly, and the next run carries
-on from there. A new run takes over from one that is still going.`,
+on from there. A new run takes over from one that is still going.
+
+With --listen it also does what ` + "`cellar serve`" + ` does.`,
 		Args:              arguments(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if !dryRun && format.format() != render.Table {
 				return usagef("--json and --csv go with --dry-run; to watch a running bridge, use `cellar events --follow`")
+			}
+			paceCollector()
+			if listen.given(cmd) {
+				if once || dryRun || listen.Listen == "" {
+					return usagef("to serve, give --listen a port, and leave out --once and --dry-run")
+				}
+				return a.runAndServe(cmd.Context(), listen)
 			}
 			cfg, err := config.Load(a.configPath)
 			if err != nil {
@@ -40,6 +50,7 @@ on from there. A new run takes over from one that is still going.`,
 	cmd.Flags().BoolVar(&once, "once", false, "catch up, wait out the pairing window, and exit")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print the events that a run would append now, change nothing, and exit")
 	format.addTo(cmd)
+	listen.addTo(cmd, "")
 	return cmd
 }
 

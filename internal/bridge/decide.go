@@ -86,6 +86,7 @@ func (t *term) decide(verdict *Decide, p proposal.Proposal, key string) (proposa
 
 	d := proposal.Decision{
 		ID: p.ID, Status: verdict.Status, By: ledger.Cut(verdict.By), Note: ledger.Cut(verdict.Note), Time: time.Now().UTC(), Found: p.Time,
+		Proposer: p.Author,
 	}
 	var effects []proposal.Effect
 	if d.Status == proposal.Approved {

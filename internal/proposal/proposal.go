@@ -94,6 +94,8 @@ type Decision struct {
 	By     string    `json:"by,omitempty"`
 	Note   string    `json:"note,omitempty"`
 	Time   time.Time `json:"decided_ts,omitzero"`
+	// Proposer is the proposal's author.
+	Proposer string `json:"proposer,omitempty"`
 	// Found is the proposal's own time. A finding that is raised again keeps its id, but not that.
 	Found time.Time `json:"found_ts,omitzero"`
 	// First and Last are the seqs of the events that an approval booked.

@@ -11,8 +11,8 @@ import (
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-// step is an event as one vessel saw it.
-type step struct {
+// Step is an event as one vessel saw it.
+type Step struct {
 	Seq          int64           `json:"seq"`
 	EventTime    time.Time       `json:"event_ts"`
 	RecordedTime time.Time       `json:"recorded_ts"`
@@ -33,21 +33,30 @@ type step struct {
 	entry *projection.Entry
 }
 
-// History prints one vessel's events with a running balance. The other parties
+// Steps tells one vessel's events with a running balance. The other parties
 // have the names that they have among vessels.
-func (o Output) History(vessel projection.Vessel, entries []projection.Entry, vessels []projection.Vessel) error {
+func Steps(vessel projection.Vessel, entries []projection.Entry, vessels []projection.Vessel) []Step {
 	names := make(map[string]string, len(vessels))
 	for _, v := range vessels {
 		names[v.ID] = v.Name
 	}
-	steps := make([]step, len(entries))
+	steps := make([]Step, len(entries))
 	var running ledger.Volume
 	for i := range entries {
 		steps[i] = stepOf(&entries[i], vessel, names)
 		running += steps[i].Change
 		steps[i].Balance = running
 	}
-	p := newPrinter(o, view[step]{
+	return steps
+}
+
+// History prints a vessel's [Steps].
+func (o Output) History(vessel projection.Vessel, entries []projection.Entry, vessels []projection.Vessel) error {
+	steps, running := Steps(vessel, entries, vessels), ledger.Volume(0)
+	if len(steps) > 0 {
+		running = steps[len(steps)-1].Balance
+	}
+	p := newPrinter(o, view[Step]{
 		columns: []column{
 			{title: "SEQ", right: true}, {title: "TIME"}, {title: "KIND"}, {title: "WHAT"}, {title: "LITRES", right: true}, {title: "BALANCE", right: true},
 			{title: "LOT", optional: true}, {title: "BY", optional: true}, {title: "REASON", optional: true},
@@ -69,9 +78,9 @@ func (o Output) History(vessel projection.Vessel, entries []projection.Entry, ve
 	return p.flush()
 }
 
-func stepOf(entry *projection.Entry, vessel projection.Vessel, names map[string]string) step {
+func stepOf(entry *projection.Entry, vessel projection.Vessel, names map[string]string) Step {
 	e := &entry.Event
-	s := step{
+	s := Step{
 		Seq: e.Seq, EventTime: e.EventTime, RecordedTime: e.RecordedTime, Kind: e.Kind, Basis: e.Basis,
 		VesselID: vessel.ID, Vessel: vessel.Name, Lots: []string{}, Operator: e.Operator, Reason: e.Reason,
 		Reverses: e.Reverses, Reading: e.Reading, entry: entry,
@@ -103,7 +112,7 @@ func stepOf(entry *projection.Entry, vessel projection.Vessel, names map[string]
 	return s
 }
 
-func (o Output) stepRow(s step) []string {
+func (o Output) stepRow(s Step) []string {
 	change, running, why := signedLitres(s.Change), Litres(s.Balance), reason(&s.entry.Event)
 	if s.Reading != nil {
 		change, running = "", ""
@@ -114,7 +123,7 @@ func (o Output) stepRow(s step) []string {
 	return []string{seq(s.Seq), o.minute(s.EventTime), kindName(s.Kind), s.What, change, running, some(s.Lots), s.Operator, why}
 }
 
-func (o Output) stepRecords(s step) [][]cell {
+func (o Output) stepRecords(s Step) [][]cell {
 	var measured, book cell
 	if s.Reading != nil {
 		measured, book = litresCell(s.Reading.Volume), litresCell(s.Reading.Book)

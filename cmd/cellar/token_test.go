@@ -1,0 +1,40 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/cellarledger/cellarledger/internal/access"
+)
+
+func TestTokenCommands(t *testing.T) {
+	s := tankTwelve(t)
+	s.want(exitDone, "token list", "There are no tokens")
+	secret := strings.TrimSuffix(s.want(exitDone, "token create assistant --role agent", "cannot be shown again"), "\n")
+	if user, _ := access.Open(s.path("data")).Check(secret); user != (access.User{Name: "assistant", Role: access.Agent}) {
+		t.Errorf("what it printed is the token of %v", user)
+	}
+	s.want(exitDone, "token create auditor")
+	s.want(exitDone, "token list --json", `{"name":"auditor","role":"viewer","created_ts":"`)
+	s.want(exitUsage, "token create Assistant --role approver", "revoke it first")
+	s.want(exitUsage, "token create mara --role boss", "viewer, agent or approver")
+	s.want(exitUsage, "token revoke mara", "no token")
+	s.want(exitUsage, "token delete mara")
+
+	for _, line := range []string{"approve abcdef", "reject abcdef", "reverse 9 --reason r", "explain 14 --reason r"} {
+		s.want(exitUsage, line+" --by ASSISTANT", "assistant is an agent")
+	}
+	s.want(exitUsage, "mcp --name auditor", "a --name of its own")
+	s.want(exitDone, "token revoke auditor")
+	if listed := s.want(exitDone, "token list", "assistant"); strings.Contains(listed, "auditor") {
+		t.Errorf("a revoked token is listed:\n%s", listed)
+	}
+}
+
+func TestMistakesInListening(t *testing.T) {
+	s := newShelf(t)
+	s.want(exitUsage, "serve --listen http", "give a port")
+	s.want(exitUsage, "serve --tls-cert cellar.crt", "give both")
+	s.want(exitUsage, "run --listen 0 --once", "leave out --once")
+	s.want(exitUsage, "run --plain-http", "give --listen")
+}

@@ -1,0 +1,754 @@
+openapi: 3.1.0
+info:
+  title: Cellar Ledger
+  version: "1"
+  description: |
+    One winery's ledger of volumes. Volumes are litres at 20 °C with three decimals. Times in answers are UTC; a date
+    in a question is in the site's time zone. An operation's x-role is the least that it takes, of viewer, agent and
+    approver. Later releases may add fields, kinds and accounts. Reasons, notes and names are what people typed.
+security: [{token: []}]
+
+paths:
+  /healthz:
+    get:
+      operationId: health
+      summary: Whether the process answers
+      security: []
+      responses:
+        "200": {description: It does., content: {text/plain: {schema: {type: string}}}}
+  /readyz:
+    get:
+      operationId: readiness
+      summary: Whether the log can be reached, has events, and has been read
+      security: []
+      responses:
+        "200": {description: Ready., content: {text/plain: {schema: {type: string}}}}
+        "503": {description: Not ready., content: {text/plain: {schema: {type: string}}}}
+
+  /api/v1/openapi.json:
+    get:
+      operationId: document
+      summary: This document
+      x-role: viewer
+      responses:
+        "200": {description: The document., content: {application/json: {schema: {type: object}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/status:
+    get:
+      operationId: status
+      summary: The site, the ledger's head, and whose token this is
+      x-role: viewer
+      responses:
+        "200": {description: The status., content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/balances:
+    get:
+      operationId: balances
+      summary: What a vessel or the cellar holds, now or at any time
+      x-role: viewer
+      parameters:
+        - $ref: "#/components/parameters/vessel"
+        - $ref: "#/components/parameters/as_of"
+        - $ref: "#/components/parameters/known_at"
+        - $ref: "#/components/parameters/lot"
+        - {name: search, in: query, description: Only vessels whose name has this text in it., schema: {type: string}}
+        - {name: by, in: query, description: "vessel, lot, class, or an attribute of lots.", schema: {type: string, default: vessel}}
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200": {description: Vessels or groups., content: {application/json: {schema: {$ref: "#/components/schemas/Balances"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/history:
+    get:
+      operationId: history
+      summary: One vessel's events, the latest first, with a running balance
+      x-role: viewer
+      parameters:
+        - $ref: "#/components/parameters/oneVessel"
+        - $ref: "#/components/parameters/from"
+        - {name: to, in: query, description: The last date or time., schema: {type: string}}
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200": {description: The history., content: {application/json: {schema: {$ref: "#/components/schemas/History"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/composition:
+    get:
+      operationId: composition
+      summary: What a vessel's wine is made of, and what its label may claim
+      x-role: viewer
+      parameters:
+        - $ref: "#/components/parameters/oneVessel"
+        - $ref: "#/components/parameters/as_of"
+        - $ref: "#/components/parameters/known_at"
+        - {name: by, in: query, description: "lot, or an attribute of the original lots.", schema: {type: string, default: lot}}
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200": {description: Origins or portions., content: {application/json: {schema: {$ref: "#/components/schemas/Composition"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/trace:
+    get:
+      operationId: trace
+      summary: Where some wine went, or where it came from
+      description: Give one of lot, attributes, vessel and seq. Lots and receipts go forwards unless direction is given, and the rest backwards.
+      x-role: viewer
+      parameters:
+        - $ref: "#/components/parameters/lot"
+        - {name: attributes, in: query, description: "The lots that have all of these, as in variety=Grenache;vintage=2025.", schema: {type: string}}
+        - $ref: "#/components/parameters/vessel"
+        - {name: seq, in: query, description: The wine of this event., schema: {type: integer}}
+        - {name: direction, in: query, schema: {enum: [forwards, backwards]}}
+        - $ref: "#/components/parameters/from"
+        - {name: steps, in: query, description: List each movement on the way instead of the ends., schema: {type: boolean}}
+        - $ref: "#/components/parameters/as_of"
+        - $ref: "#/components/parameters/known_at"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200": {description: Ends or steps., content: {application/json: {schema: {$ref: "#/components/schemas/Trace"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/losses:
+    get:
+      operationId: losses
+      summary: The waterfall from the opening stock to the closing one
+      x-role: viewer
+      parameters:
+        - {name: period, in: query, description: "2026, 2026-Q1, 2026-03, 2026-W10 or 2025-08..2026-07.", schema: {type: string}}
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/as_of"
+        - $ref: "#/components/parameters/known_at"
+        - $ref: "#/components/parameters/vessel"
+        - $ref: "#/components/parameters/lot"
+        - {name: class, in: query, description: Only this class of vessel., schema: {type: string}}
+        - {name: by, in: query, description: Also divide it into parts., schema: {enum: [lot, class, vessel, week, month, quarter, year]}}
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200": {description: The waterfall. Only its parts are paged., content: {application/json: {schema: {$ref: "#/components/schemas/Losses"}}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/events:
+    get:
+      operationId: events
+      summary: The ledger, in order
+      description: A page ends early once it has 10,000 postings. There is more while its last seq is below ledger_seq.
+      x-role: viewer
+      parameters:
+        - {name: after, in: query, description: The seq of the last event that you have., schema: {type: integer, minimum: 0, default: 0}}
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200":
+          description: A page of events.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [ledger_seq, events]
+                properties:
+                  ledger_seq: {$ref: "#/components/schemas/LedgerSeq"}
+                  events: {type: array, items: {$ref: "#/components/schemas/Event"}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/events/stream:
+    get:
+      operationId: stream
+      summary: Events as they are booked
+      x-role: viewer
+      parameters:
+        - {name: after, in: query, description: "The seq of the last event that you have. Without it, only new events come.", schema: {type: integer, minimum: 0}}
+        - {name: Last-Event-ID, in: header, description: The same. It goes before after., schema: {type: integer, minimum: 0}}
+      responses:
+        "200":
+          description: Server-sent events. Each has a seq for its id, and an Event for its data.
+          content: {text/event-stream: {schema: {type: string}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/events/{seq}:
+    get:
+      operationId: event
+      summary: One event with its evidence
+      x-role: viewer
+      parameters: [{$ref: "#/components/parameters/seq"}]
+      responses:
+        "200": {description: The event., content: {application/json: {schema: {$ref: "#/components/schemas/Event"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/events/{seq}/reverse:
+    post:
+      operationId: reverse
+      summary: Undo an event
+      x-role: approver
+      parameters: [{$ref: "#/components/parameters/seq"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [reason]
+              properties:
+                reason: {type: string}
+                dry_run: {type: boolean}
+      responses:
+        "200": {$ref: "#/components/responses/Proposal"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/events/{seq}/explain:
+    post:
+      operationId: explain
+      summary: Replace an adjust, wholly or in part, with its reason or with the movement that it was
+      description: No vessel's volume changes. The body may name the other vessel's adjust in explains, and has no reverses.
+      x-role: approver
+      parameters: [{$ref: "#/components/parameters/seq"}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Ask"}}}}
+      responses:
+        "200": {$ref: "#/components/responses/Proposal"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/proposals:
+    get:
+      operationId: proposals
+      summary: The review queue, oldest first, and then decisions, the latest first
+      x-role: viewer
+      parameters:
+        - {name: status, in: query, schema: {enum: [pending, approved, rejected, all], default: pending}}
+        - {name: proposer, in: query, description: Only those of this name., schema: {type: string}}
+        - {name: kind, in: query, description: "Only pending ones of this kind, such as proposal or typo.", schema: {type: string}}
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of proposals.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [ledger_seq, proposals, count]
+                properties:
+                  ledger_seq: {$ref: "#/components/schemas/LedgerSeq"}
+                  proposals: {type: array, items: {$ref: "#/components/schemas/Proposal"}}
+                  count: {$ref: "#/components/schemas/Count"}
+                  next_cursor: {$ref: "#/components/schemas/Cursor"}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: propose
+      summary: Draft a correction, which changes no volume until a person approves it
+      description: The same body under one name on one day is one proposal. A dry run or a repeat answers 200.
+      x-role: agent
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Ask"}}}}
+      responses:
+        "201": {$ref: "#/components/responses/Proposal"}
+        "200": {$ref: "#/components/responses/Proposal"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/proposals/{id}:
+    get:
+      operationId: proposal
+      summary: Where one proposal stands
+      x-role: viewer
+      parameters: [{$ref: "#/components/parameters/id"}]
+      responses:
+        "200": {$ref: "#/components/responses/Proposal"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/proposals/{id}/approve:
+    post:
+      operationId: approve
+      summary: Book a proposal in the token's name, once however often this is sent
+      x-role: approver
+      parameters: [{$ref: "#/components/parameters/id"}]
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Note"}}}}
+      responses:
+        "200": {$ref: "#/components/responses/Proposal"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/proposals/{id}/reject:
+    post:
+      operationId: reject
+      summary: Take a proposal off the queue, and book nothing
+      x-role: approver
+      parameters: [{$ref: "#/components/parameters/id"}]
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Note"}}}}
+      responses:
+        "200": {$ref: "#/components/responses/Proposal"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/decisions:
+    post:
+      operationId: decide
+      summary: Approve or reject many proposals
+      description: One that is refused has a refusal, and does not hold up the others. An unknown id refuses all.
+      x-role: approver
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [ids, status]
+              properties:
+                ids: {type: array, minItems: 1, maxItems: 1000, items: {type: string}}
+                status: {enum: [approved, rejected]}
+                note: {type: string}
+      responses:
+        "200":
+          description: What became of each.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [proposals]
+                properties:
+                  proposals: {type: array, items: {$ref: "#/components/schemas/Proposal"}}
+        default: {$ref: "#/components/responses/Error"}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: From `cellar token create`.}
+
+  parameters:
+    vessel: {name: vessel, in: query, description: A vessel's name or id., schema: {type: string}}
+    oneVessel: {name: vessel, in: query, required: true, description: The vessel's name or id., schema: {type: string}}
+    lot: {name: lot, in: query, description: A lot's name or id., schema: {type: string}}
+    from: {name: from, in: query, description: The first date or time., schema: {type: string}}
+    as_of: {name: as_of, in: query, description: "Count what had happened by this time, or by the end of this date.", schema: {type: string}}
+    known_at: {name: known_at, in: query, description: Count only what had been recorded by this time or date., schema: {type: string}}
+    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+    cursor: {name: cursor, in: query, description: next_cursor of the page before., schema: {type: string}}
+    seq: {name: seq, in: path, required: true, schema: {type: integer, minimum: 1}}
+    id: {name: id, in: path, required: true, description: "A proposal's id, or its first four characters or more.", schema: {type: string}}
+
+  responses:
+    Proposal: {description: The proposal as it stands., content: {application/json: {schema: {$ref: "#/components/schemas/Proposal"}}}}
+    Error:
+      description: |
+        400 a mistake in the request; 401 no valid token; 403 the role, host or origin is not allowed; 404 no such thing;
+        409 the book or the queue does not allow it; 413 the body is over 1 MiB; 429 too many streams;
+        503 the log cannot be reached, and it is safe to ask again.
+      content:
+        application/json:
+          schema: {type: object, required: [error], properties: {error: {type: string}}}
+
+  schemas:
+    Litres: {type: number, description: "Litres, with three decimals."}
+    LitresBy: {type: object, additionalProperties: {$ref: "#/components/schemas/Litres"}}
+    Share: {type: number, description: From 0 to 1.}
+    Time: {type: string, format: date-time}
+    LedgerSeq: {type: integer, description: The answer knows every event up to this one.}
+    Count: {type: integer, description: How many lines all pages have.}
+    Cursor: {type: string, description: Opaque. It is left out on the last page.}
+    Facts:
+      type: array
+      items: {type: object, required: [name, value], properties: {name: {type: string}, value: {type: string}}}
+
+    Status:
+      type: object
+      required: [ledger_seq, site, timezone, writer_alive, user]
+      properties:
+        ledger_seq: {type: integer}
+        site: {type: string}
+        timezone: {type: string}
+        recorded_ts: {$ref: "#/components/schemas/Time"}
+        writer_alive: {type: boolean, description: Whether a writer has shown life in the last 15 seconds.}
+        user: {type: object, required: [name, role], properties: {name: {type: string}, role: {enum: [viewer, agent, approver]}}}
+
+    Balances:
+      type: object
+      required: [ledger_seq, litres_20c, count]
+      properties:
+        ledger_seq: {$ref: "#/components/schemas/LedgerSeq"}
+        litres_20c: {$ref: "#/components/schemas/Litres", description: Of all pages.}
+        vessels:
+          type: array
+          items:
+            type: object
+            required: [vessel_id, vessel, litres_20c, class, lots]
+            properties:
+              vessel_id: {type: string}
+              vessel: {type: string}
+              litres_20c: {$ref: "#/components/schemas/Litres"}
+              class: {type: string}
+              removed: {type: boolean}
+              lots:
+                type: array
+                items:
+                  type: object
+                  required: [lot_id, lot, litres_20c]
+                  properties: {lot_id: {type: string}, lot: {type: string}, litres_20c: {$ref: "#/components/schemas/Litres"}}
+        groups:
+          type: array
+          items:
+            type: object
+            required: [name, litres_20c, vessels]
+            properties: {id: {type: string}, name: {type: string}, litres_20c: {$ref: "#/components/schemas/Litres"}, vessels: {type: integer}}
+        last_event: {$ref: "#/components/schemas/Line", description: "The last that changed the vessel, if one was asked for."}
+        count: {$ref: "#/components/schemas/Count"}
+        next_cursor: {$ref: "#/components/schemas/Cursor"}
+
+    Line:
+      description: An event as one vessel saw it.
+      type: object
+      required: [seq, event_ts, kind, basis, what, litres_20c, balance_litres_20c, operator, reason]
+      properties:
+        seq: {type: integer}
+        event_ts: {$ref: "#/components/schemas/Time"}
+        kind: {type: string}
+        basis: {type: string}
+        what: {type: string, description: The other side in words.}
+        litres_20c: {$ref: "#/components/schemas/Litres"}
+        balance_litres_20c: {$ref: "#/components/schemas/Litres"}
+        reading_litres_20c: {$ref: "#/components/schemas/Litres"}
+        book_litres_20c: {$ref: "#/components/schemas/Litres"}
+        lots: {type: array, items: {type: string}}
+        operator: {type: string}
+        reason: {type: string}
+        reverses: {type: integer}
+        reversed_by: {type: integer}
+    History:
+      description: All but the lines is about the whole period.
+      type: object
+      required: [ledger_seq, vessel_id, vessel, opening_litres_20c, closing_litres_20c, litres_20c_by_kind, unexplained, lines, count]
+      properties:
+        ledger_seq: {$ref: "#/components/schemas/LedgerSeq"}
+        vessel_id: {type: string}
+        vessel: {type: string}
+        opening_litres_20c: {$ref: "#/components/schemas/Litres"}
+        closing_litres_20c: {$ref: "#/components/schemas/Litres"}
+        litres_20c_by_kind: {$ref: "#/components/schemas/LitresBy", description: It adds up to closing less opening. Reversed events count nowhere.}
+        unexplained:
+          description: The adjusts that stand and have no known cause.
+          type: object
+          required: [count, short_litres_20c, over_litres_20c, latest]
+          properties:
+            count: {type: integer}
+            short_litres_20c: {$ref: "#/components/schemas/Litres"}
+            over_litres_20c: {$ref: "#/components/schemas/Litres"}
+            latest: {type: array, maxItems: 5, items: {$ref: "#/components/schemas/Line"}}
+        lines: {type: array, items: {$ref: "#/components/schemas/Line"}}
+        count: {$ref: "#/components/schemas/Count"}
+        next_cursor: {$ref: "#/components/schemas/Cursor"}
+
+    Composition:
+      type: object
+      required: [ledger_seq, vessel_id, vessel, litres_20c, count]
+      properties:
+        ledger_seq: {$ref: "#/components/schemas/LedgerSeq"}
+        vessel_id: {type: string}
+        vessel: {type: string}
+        litres_20c: {$ref: "#/components/schemas/Litres"}
+        origins:
+          type: array
+          items:
+            type: object
+            required: [lot_id, lot, litres_20c, share]
+            properties:
+              lot_id: {type: string}
+              lot: {type: string}
+              litres_20c: {$ref: "#/components/schemas/Litres"}
+              share: {$ref: "#/components/schemas/Share"}
+              attributes: {$ref: "#/components/schemas/Facts"}
+        portions:
+          type: array
+          items:
+            type: object
+            required: [value, known, litres_20c, share]
+            properties:
+              value: {type: string}
+              known: {type: boolean}
+              litres_20c: {$ref: "#/components/schemas/Litres"}
+              share: {$ref: "#/components/schemas/Share"}
+        claims:
+          type: array
+          items:
+            type: object
+            required: [jurisdiction, claim, value, share, least_share, supported, source]
+            properties:
+              jurisdiction: {type: string}
+              claim: {type: string}
+              value: {type: string}
+              share: {$ref: "#/components/schemas/Share"}
+              least_share: {$ref: "#/components/schemas/Share"}
+              supported: {type: boolean}
+              source: {type: string}
+              year: {type: integer}
+        count: {$ref: "#/components/schemas/Count"}
+        next_cursor: {$ref: "#/components/schemas/Cursor"}
+
+    Place:
+      type: object
+      required: [account]
+      properties: {account: {type: string}, vessel_id: {type: string}, vessel: {type: string}}
+    Trace:
+      type: object
+      required: [ledger_seq, direction, litres_20c, from_litres_20c_by_account, to_litres_20c_by_account, count]
+      properties:
+        ledger_seq: {$ref: "#/components/schemas/LedgerSeq"}
+        direction: {enum: [forwards, backwards]}
+        litres_20c: {$ref: "#/components/schemas/Litres"}
+        made_here: {type: boolean, description: "The lot was neither received nor opening stock, so the trace begins where wine got its name."}
+        from_litres_20c_by_account: {$ref: "#/components/schemas/LitresBy"}
+        to_litres_20c_by_account: {$ref: "#/components/schemas/LitresBy"}
+        ends:
+          description: The side that was asked about comes first.
+          type: array
+          items:
+            type: object
+            required: [side, account, litres_20c, share]
+            properties:
+              side: {enum: [from, to]}
+              account: {type: string}
+              vessel_id: {type: string}
+              vessel: {type: string}
+              lot_id: {type: string}
+              lot: {type: string}
+              seq: {type: integer}
+              event_ts: {$ref: "#/components/schemas/Time"}
+              litres_20c: {$ref: "#/components/schemas/Litres"}
+              share: {$ref: "#/components/schemas/Share"}
+              operator: {type: string}
+              reason: {type: string}
+        steps:
+          type: array
+          items:
+            type: object
+            required: [seq, kind, event_ts, from, to, litres_20c]
+            properties:
+              seq: {type: integer}
+              kind: {type: string}
+              event_ts: {$ref: "#/components/schemas/Time"}
+              from: {$ref: "#/components/schemas/Place"}
+              to: {$ref: "#/components/schemas/Place"}
+              litres_20c: {$ref: "#/components/schemas/Litres"}
+              operator: {type: string}
+              reason: {type: string}
+        count: {$ref: "#/components/schemas/Count"}
+        next_cursor: {$ref: "#/components/schemas/Cursor"}
+
+    Largest:
+      description: The events that weigh most in a figure.
+      type: array
+      items:
+        type: object
+        required: [seq, event_ts, kind, vessel, litres_20c, operator, reason]
+        properties:
+          seq: {type: integer}
+          event_ts: {$ref: "#/components/schemas/Time"}
+          kind: {type: string}
+          vessel: {type: string}
+          litres_20c: {$ref: "#/components/schemas/Litres"}
+          operator: {type: string}
+          reason: {type: string}
+    Variance:
+      type: object
+      required: [litres_20c, events]
+      properties: {litres_20c: {$ref: "#/components/schemas/Litres"}, events: {type: integer}, largest: {$ref: "#/components/schemas/Largest"}}
+    Losses:
+      type: object
+      required: [ledger_seq, handled_litres_20c, gone_litres_20c, steps, unexplained_shortage, unexplained_surplus, count]
+      properties:
+        ledger_seq: {$ref: "#/components/schemas/LedgerSeq"}
+        from_ts: {$ref: "#/components/schemas/Time"}
+        until_ts: {$ref: "#/components/schemas/Time"}
+        handled_litres_20c: {$ref: "#/components/schemas/Litres"}
+        gone_litres_20c: {$ref: "#/components/schemas/Litres"}
+        steps:
+          description: "The two stocks, and each step that has any wine. Taken with their signs they add up to closing, whose sign is 0."
+          type: array
+          items:
+            type: object
+            required: [step, section, sign, litres_20c, events]
+            properties:
+              step: {type: string}
+              section: {type: string}
+              sign: {enum: [-1, 0, 1]}
+              litres_20c: {$ref: "#/components/schemas/Litres"}
+              events: {type: integer}
+              largest: {$ref: "#/components/schemas/Largest"}
+        unexplained_shortage: {$ref: "#/components/schemas/Variance"}
+        unexplained_surplus: {$ref: "#/components/schemas/Variance"}
+        ceilings:
+          type: array
+          items:
+            type: object
+            required: [jurisdiction, stage, allowed_litres_20c, lost_litres_20c, verdict, source]
+            properties:
+              jurisdiction: {type: string}
+              stage: {type: string}
+              material: {type: string}
+              allowed_litres_20c: {$ref: "#/components/schemas/Litres"}
+              lost_litres_20c: {$ref: "#/components/schemas/Litres"}
+              verdict: {enum: [within, over, over_pace, no_base]}
+              source: {type: string}
+        parts:
+          type: array
+          items:
+            type: object
+            required: [id, name, gone_litres_20c, litres_20c_by_step]
+            properties:
+              id: {type: string}
+              name: {type: string}
+              gone_litres_20c: {$ref: "#/components/schemas/Litres"}
+              litres_20c_by_step: {$ref: "#/components/schemas/LitresBy"}
+        count: {$ref: "#/components/schemas/Count"}
+        next_cursor: {$ref: "#/components/schemas/Cursor"}
+
+    Event:
+      description: As `cellar events --json` prints it. The Avro schema documents each field.
+      type: object
+      required: [seq, id, site, kind, basis, reason, operator, event_ts, recorded_ts, reverses, postings, evidence, prev_hash]
+      properties:
+        seq: {type: integer}
+        id: {type: string}
+        site: {type: string}
+        kind: {type: string}
+        basis: {type: string}
+        reason: {type: string}
+        operator: {type: string}
+        event_ts: {$ref: "#/components/schemas/Time"}
+        recorded_ts: {$ref: "#/components/schemas/Time"}
+        reverses: {type: [integer, "null"]}
+        reversed_by: {type: [integer, "null"], description: Only where one event is asked for.}
+        group: {type: string}
+        postings:
+          type: array
+          items:
+            type: object
+            required: [account, litres_20c]
+            properties:
+              account: {type: string}
+              vessel_id: {type: string}
+              vessel: {type: string}
+              lot_id: {type: string}
+              lot: {type: string}
+              litres_20c: {$ref: "#/components/schemas/Litres"}
+        reading:
+          type: object
+          properties:
+            vessel_id: {type: string}
+            vessel: {type: string}
+            instrument: {type: string}
+            measured_litres: {$ref: "#/components/schemas/Litres"}
+            litres_20c: {$ref: "#/components/schemas/Litres"}
+            book_litres_20c: {$ref: "#/components/schemas/Litres"}
+            tolerance_litres: {$ref: "#/components/schemas/Litres"}
+        subject:
+          type: object
+          properties:
+            type: {type: string}
+            id: {type: string}
+            name: {type: string}
+            removed: {type: boolean}
+            class: {type: string}
+            capacity_litres: {$ref: "#/components/schemas/Litres"}
+            alcohol: {type: number}
+            attributes: {$ref: "#/components/schemas/Facts"}
+        closing:
+          type: object
+          properties: {period: {type: string}, from_ts: {$ref: "#/components/schemas/Time"}, until_ts: {$ref: "#/components/schemas/Time"}}
+        evidence: {$ref: "#/components/schemas/Evidence"}
+        prev_hash: {type: string}
+    Evidence:
+      type: object
+      required: [origin, epoch]
+      properties:
+        origin: {type: string}
+        epoch: {type: integer}
+        position: {type: string}
+        commit_ts: {$ref: "#/components/schemas/Time"}
+        stated_time: {type: string}
+        rule: {type: string}
+        correction: {type: string}
+        temperature_c: {type: number}
+        rows:
+          type: array
+          items:
+            type: object
+            required: [role, table, key]
+            properties:
+              role: {type: string}
+              table: {type: string}
+              key: {type: string}
+              vessel_id: {type: string}
+              before: {type: string}
+              after: {type: string}
+              unit: {type: string}
+              temperature_c: {type: number}
+              columns:
+                type: array
+                items: {type: object, required: [name], properties: {name: {type: string}, before: {type: string}, after: {type: string}}}
+        rows_omitted: {type: integer}
+        request: {type: string}
+        proposer: {type: string}
+        approver: {type: string}
+        rationale: {type: string}
+        facts: {$ref: "#/components/schemas/Facts"}
+
+    Ask:
+      description: A correction. It needs a reason or a rationale, and each text may have 4 KiB.
+      type: object
+      properties:
+        kind: {type: string, description: "A kind of movement, such as transfer or top. Leave it out to give an adjust its reason, or to reverse."}
+        from: {type: string, description: The vessel that the wine left.}
+        to: {type: string, description: The vessel that it went to.}
+        lot: {type: string, description: For wine that is received into an empty vessel.}
+        litres: {$ref: "#/components/schemas/Litres", description: "Without it, all of the adjust that it explains."}
+        loss_litres: {$ref: "#/components/schemas/Litres", description: "What left on top of those, and did not arrive."}
+        at: {type: string, description: "A time, a date or now."}
+        explains: {type: array, maxItems: 2, items: {type: integer}, description: The adjusts whose place it takes.}
+        reverses: {type: integer}
+        reason: {type: string, description: For the event.}
+        rationale: {type: string, description: For whoever approves.}
+        operator: {type: string, description: Who did the work.}
+        dry_run: {type: boolean, description: Only say what it would do.}
+    Note:
+      type: object
+      properties: {note: {type: string}}
+    Proposal:
+      type: object
+      required: [id, status, summary]
+      properties:
+        id: {type: string}
+        status: {enum: [pending, approved, rejected, dry_run]}
+        summary: {type: string, description: The rest in words.}
+        proposer: {type: string}
+        agent: {type: boolean}
+        kind: {type: string}
+        found_ts: {$ref: "#/components/schemas/Time"}
+        vessel_id: {type: string}
+        vessel: {type: string}
+        seq: {type: integer, description: The event that it is about.}
+        message: {type: string, description: The rationale.}
+        draft:
+          type: object
+          required: [kind]
+          properties:
+            kind: {type: string}
+            from_id: {type: string}
+            from: {type: string}
+            to_id: {type: string}
+            to: {type: string}
+            lot_id: {type: string}
+            litres_20c: {$ref: "#/components/schemas/Litres"}
+            loss_litres_20c: {$ref: "#/components/schemas/Litres"}
+            event_ts: {$ref: "#/components/schemas/Time"}
+            reason: {type: string}
+            operator: {type: string}
+            reverses: {type: integer}
+            explains: {type: array, items: {type: integer}}
+            covers: {type: integer}
+            balances_unchanged: {type: boolean}
+        effects:
+          type: array
+          maxItems: 8
+          items:
+            type: object
+            required: [vessel_id, vessel, before_litres_20c, after_litres_20c]
+            properties:
+              vessel_id: {type: string}
+              vessel: {type: string}
+              before_litres_20c: {$ref: "#/components/schemas/Litres"}
+              after_litres_20c: {$ref: "#/components/schemas/Litres"}
+              replaces: {type: integer}
+              unexplained_litres_20c: {$ref: "#/components/schemas/Litres"}
+        effects_omitted: {type: integer}
+        problem: {type: string, description: Why it cannot be approved as the book stands.}
+        by: {type: string, description: Who decided.}
+        note: {type: string}
+        decided_ts: {$ref: "#/components/schemas/Time"}
+        first_seq: {type: integer, description: The first event that its approval booked.}
+        last_seq: {type: integer}
+        repeated: {type: boolean, description: It stood so before this request.}
+        refusal: {type: string, description: Why nothing was done.}
