@@ -112,16 +112,16 @@ func (f *file) exec(query string, args ...any) error {
 	return err
 }
 
-// row scans the first row of a query, and reports whether there was one.
-func (f *file) row(query string, args []any, into ...any) (bool, error) {
+// row scans the first row of a query. If there is none, it leaves into as it is.
+func (f *file) row(query string, args []any, into ...any) error {
 	statement, err := f.prepared(query) //nolint:sqlclosecheck // close does.
 	if err != nil {
-		return false, err
+		return err
 	}
 	if err = statement.QueryRow(args...).Scan(into...); errors.Is(err, sql.ErrNoRows) {
-		return false, nil
+		return nil
 	}
-	return err == nil, err
+	return err
 }
 
 // errDamaged marks content that SQLite accepts and that we cannot have written.

@@ -37,10 +37,10 @@ type position struct {
 // position is zero for a file that is new or in another format.
 func (f *file) position() (p position, err error) {
 	var version int
-	if _, err := f.row("PRAGMA user_version", nil, &version); err != nil || version != formatVersion {
+	if err := f.row("PRAGMA user_version", nil, &version); err != nil || version != formatVersion {
 		return p, err
 	}
-	_, err = f.row("SELECT seq, mark FROM position", nil, &p.seq, &p.mark)
+	err = f.row("SELECT seq, mark FROM position", nil, &p.seq, &p.mark)
 	return p, err
 }
 
@@ -86,13 +86,13 @@ func (f *file) at(b body, m moment) (state, error) { return f.state(b, m, "= (?,
 
 // following returns a body's first movement after a moment, or else the zero moment.
 func (f *file) following(b body, m moment) (next moment, err error) {
-	_, err = f.row("SELECT event_us, seq FROM states WHERE vessel = ? AND label = ? AND (event_us, seq) > (?, ?) ORDER BY event_us, seq LIMIT 1",
+	err = f.row("SELECT event_us, seq FROM states WHERE vessel = ? AND label = ? AND (event_us, seq) > (?, ?) ORDER BY event_us, seq LIMIT 1",
 		[]any{b.vessel, b.label, m.micros, m.seq}, &next.micros, &next.seq)
 	return next, err
 }
 
 func (f *file) state(b body, m moment, nearest string) (s state, err error) {
-	_, err = f.row("SELECT event_us, seq, contents FROM states WHERE vessel = ? AND label = ? AND (event_us, seq) "+nearest+" LIMIT 1",
+	err = f.row("SELECT event_us, seq, contents FROM states WHERE vessel = ? AND label = ? AND (event_us, seq) "+nearest+" LIMIT 1",
 		[]any{b.vessel, b.label, m.micros, m.seq}, &s.at.micros, &s.at.seq, &s.encoded)
 	return s, err
 }
