@@ -21,7 +21,7 @@ type stream struct {
 func (s *server) stream(role access.Role, query string, headers ...string) stream {
 	s.t.Helper()
 	ctx, cancel := context.WithTimeout(s.t.Context(), time.Minute)
-	r, err := s.client.Do(s.request(role, "GET /api/v1/events/stream"+query, headers...).WithContext(ctx)) //nolint:bodyclose // The cleanup does.
+	r, err := s.client.Do(s.request(role, "GET /api/v1/events/stream"+query, headers...).WithContext(ctx))
 	must(s.t, err)
 	s.t.Cleanup(func() { r.Body.Close(); cancel() })
 	if r.StatusCode != http.StatusOK {
