@@ -85,7 +85,8 @@ type citation struct {
 
 	table  *table
 	values packed
-	volume figure
+	// volume and unit are as the row has them.
+	volume, unit string
 }
 
 func (c *citation) row() ledger.Row {
@@ -93,7 +94,7 @@ func (c *citation) row() ledger.Row {
 		return *c.Row
 	}
 	return ledger.Row{
-		Role: ledger.RoleOperation, Table: c.Table, Key: c.Key, After: c.volume.Text, Unit: c.volume.Unit,
+		Role: ledger.RoleOperation, Table: c.Table, Key: c.Key, After: c.volume, Unit: c.unit,
 		Columns: c.table.columnsChanged(nil, c.values.unpack()),
 	}
 }
@@ -166,11 +167,15 @@ func (m *movement) sidesByVessel() map[*vessel]int {
 	return byVessel
 }
 
-// track makes a movement part of the window.
-func (t *Translator) track(m *movement) {
+func (m *movement) ownSides() {
 	for i := range m.Sides {
 		m.Sides[i].movement, m.Sides[i].Vessel = m, m.Sides[i].vessel.ID
 	}
+}
+
+// track makes a movement part of the window.
+func (t *Translator) track(m *movement) {
+	m.ownSides()
 	for _, c := range m.Cites {
 		t.window.operations[rowName{c.Table, c.Key}] = m
 	}
@@ -212,7 +217,8 @@ func (t *Translator) claim(m *movement, legs []*leg) {
 	t.withdraw(m)
 	// By three windows, every leg that it could be waiting for has been closed.
 	m.Matched, m.Due = true, t.windows(3, m.At).Add(1)
-	t.track(m)
+	m.ownSides()
+	t.touchMovement(m)
 	t.window.matched = append(t.window.matched, m)
 	for i, l := range legs {
 		s := &m.Sides[i]
@@ -227,6 +233,14 @@ func (t *Translator) claim(m *movement, legs []*leg) {
 		s.leg, s.Leg = l, l.N
 		l.claims, l.unbooked, l.Claimed = append(l.claims, s), l.unbooked+1, l.Claimed+s.net()
 		t.touchLeg(l)
+	}
+}
+
+// touchMovement notes that a movement has changed. One that was never saved is
+// tracked already, or will be if it has to wait.
+func (t *Translator) touchMovement(m *movement) {
+	if m.saved {
+		t.unsaved.movements[m] = struct{}{}
 	}
 }
 

@@ -163,7 +163,8 @@ func (t *Translator) operations(changesVolumes bool) []*movement {
 // operation returns the movement that a row states, or nil. A doubtful row is one
 // that was updated and may be an old one, so no finding is raised about it.
 func (t *Translator) operation(r *loggedRow, doubtful bool) *movement {
-	st, err := t.state(r.table, r.values.unpack())
+	values := r.values.unpack()
+	st, err := t.state(r.table, values)
 	problem := Finding{Time: t.now.Time, Table: r.table.name, Key: r.key}
 	switch {
 	case err != nil:
@@ -175,7 +176,10 @@ func (t *Translator) operation(r *loggedRow, doubtful bool) *movement {
 			"Row %s of %s has the code %.60q, so it states nothing. Under `kinds`, give that code a kind or `ignore`.", r.key, r.table.name, st.code)
 	default:
 		m := t.stated(st)
-		m.Doubtful, m.Cites = doubtful, []citation{{Table: r.table.name, Key: r.key, table: r.table, values: r.values, volume: st.volume}}
+		// The key is taken from the packed values, so that it keeps no larger buffer of the source's alive.
+		m.Doubtful, m.Cites = doubtful, []citation{{
+			Table: r.table.name, Key: keyOf(values, r.table.key), table: r.table, values: r.values, volume: st.volume.Text, unit: st.volume.Unit,
+		}}
 		return m
 	}
 	if !doubtful {

@@ -33,9 +33,12 @@ func (t *Translator) bookReady() {
 		}
 	}
 	t.window.stirred = nil
-	// Most movements are booked as soon as they are matched, and need no deadline.
+	// Most movements are booked as soon as they are matched, and never enter the window.
 	for _, m := range t.window.matched {
-		t.schedule(deadline{due: m.Due, movement: m})
+		if !m.done {
+			t.track(m)
+			t.schedule(deadline{due: m.Due, movement: m})
+		}
 	}
 	t.window.matched = nil
 }

@@ -331,7 +331,7 @@ func (t *Translator) apportion(l *leg) {
 				weighed += weights[i]
 			}
 		}
-		t.unsaved.movements[m] = struct{}{}
+		t.touchMovement(m)
 	}
 	switch rest := l.rest(); {
 	case rest == 0 || last < 0 || rest.Abs() > slack:
