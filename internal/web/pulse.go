@@ -1,0 +1,71 @@
+package web
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/cellarledger/cellarledger/internal/bridge"
+	"github.com/cellarledger/cellarledger/sink"
+)
+
+// beat is how the bridge and the queue are doing, as every page shows it.
+type beat struct {
+	sink.Status
+	// Reached says that the log answered, and Running that it has a live writer.
+	Reached, Running bool
+	// Counted is false until the writer's state has been read once.
+	Counted  bool
+	Waiting  int
+	Compared time.Time
+}
+
+// pulse keeps the part of a beat that takes all of the writer's state to read.
+type pulse struct {
+	reading errand
+
+	mu        sync.Mutex
+	last      beat
+	goodUntil time.Time
+}
+
+// beat never holds a page up for long: what is late shows on the next.
+func (s *server) beat(ctx context.Context) beat {
+	p := &s.pulse
+	p.mu.Lock()
+	due := time.Now().After(p.goodUntil)
+	p.mu.Unlock()
+	if due {
+		p.reading.run(quick, func() { s.takePulse(context.WithoutCancel(ctx)) })
+	}
+	status, err := s.Log.Status(ctx)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	b := p.last
+	b.Status, b.Reached, b.Running = status, err == nil, status.Claim.Alive(time.Now())
+	return b
+}
+
+func (s *server) takePulse(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
+	defer cancel()
+	began, p := time.Now(), &s.pulse
+	saved, err := bridge.Load(ctx, s.Log)
+	if err == nil {
+		_, err = s.queue(ctx)
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.goodUntil = time.Now().Add(rest(time.Since(began))); err != nil {
+		s.Logger.Debug("the writer's state could not be read", "cause", err)
+		return
+	}
+	p.last.Compared = saved.Compared
+}
+
+// count notes how long the queue was found to be.
+func (p *pulse) count(waiting int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.last.Counted, p.last.Waiting = true, waiting
+}
