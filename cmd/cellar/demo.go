@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -11,19 +12,21 @@ import (
 )
 
 func (a *app) demoCommand() *cobra.Command {
-	options := demo.Options{Events: a.stdout, Guide: a.stderr, Log: a.log, Pace: demo.Pace}
+	options := demo.Options{Events: a.stdout, Guide: a.stderr, Log: a.log, Pace: demo.Pace, Days: demo.Vintage(time.Now())}
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Watch the bridge follow a simulated cellar",
-		Long: `Start a private Postgres, a simulated cellar app and the bridge in a temporary
-folder, and print events as they are booked. Ctrl-C stops it all and removes it.
+		Long: `Start a private Postgres, a simulated cellar app, the bridge and the web page in
+a temporary folder. It plays over a year of work, prints a link that signs you in,
+and then prints events as they are booked. Ctrl-C stops it all and removes it.
 It needs no configuration. Where Postgres is not installed, it is fetched once.`,
 		Example: `  cellar demo
   cellar demo --for 30s`,
 		Args:              arguments(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	cmd.Flags().DurationVar(&options.For, "for", 0, "stop by itself after this `DURATION`, such as 30s")
+	cmd.Flags().DurationVar(&options.For, "for", 0, "stop by itself this `DURATION` after the link is printed, such as 30s")
+	cmd.Flags().StringVar(&options.Listen, "listen", "127.0.0.1:0", "serve the web page on this loopback `ADDRESS`; port 0 is any free one")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if cmd.Flags().Changed("for") && options.For <= 0 {
 			return usagef("--for needs a duration above zero, such as 30s")

@@ -10,12 +10,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/cellarledger/cellarledger/internal/bridge"
 	"github.com/cellarledger/cellarledger/internal/config"
+	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/internal/servers"
 	"github.com/cellarledger/cellarledger/internal/sim/app"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -29,7 +31,11 @@ type Options struct {
 	// Program is how the visitor calls `cellar`, for commands to paste.
 	Program string
 	Pace    time.Duration
-	// For ends the demo this long after the ledger opens. Zero is never.
+	// Listen is the address of the web page.
+	Listen string
+	// Days is the length of the cellar's past, and at least 1. See [Vintage].
+	Days int
+	// For ends the demo this long after the page opens. Zero is never.
 	For time.Duration
 }
 
@@ -38,7 +44,7 @@ type Options struct {
 func Run(ctx context.Context, options Options) (err error) {
 	fmt.Fprintln(options.Guide, "Starting a private Postgres, a simulated cellar app and the bridge…")
 	// The bridge warns of a source that would keep its log without limit.
-	server, err := servers.StartDatabase(ctx, servers.Engine{Name: "postgres"}, "max_slot_wal_keep_size=1GB")
+	server, err := servers.StartDatabase(ctx, servers.Engine{Name: "postgres"}, "max_slot_wal_keep_size=1GB", "synchronous_commit=off", "wal_writer_delay=10ms")
 	if err != nil {
 		return unlessEnded(ctx, err)
 	}
@@ -51,8 +57,8 @@ func Run(ctx context.Context, options Options) (err error) {
 	return unlessEnded(ctx, show(ctx, server, filepath.Join(folder, "cellar.yaml"), options))
 }
 
-// show runs the app and the bridge side by side. The app waits for the opening
-// balances, so that the story is in the ledger and not in the snapshot.
+// show runs the app, the bridge and the page side by side. The app's past waits for
+// the opening balances, the page for that past, and the app's present for the page.
 func show(ctx context.Context, server *servers.Server, configPath string, options Options) error {
 	db, err := server.NewDatabase(ctx)
 	if err != nil {
@@ -73,9 +79,11 @@ func show(ctx context.Context, server *servers.Server, configPath string, option
 	defer stop()
 	group, running := errgroup.WithContext(running)
 	commits := make(chan []ledger.Record)
+	clock := &clock{start: time.Now().UTC().Truncate(day).AddDate(0, 0, -options.Days)}
+	logged := &hushed{Handler: options.Log.Handler()}
 	group.Go(func() error {
 		defer close(commits)
-		err := bridge.Run(running, cfg, bridge.Options{Log: options.Log, OnCommit: func(records []ledger.Record) {
+		err := bridge.Run(running, cfg, bridge.Options{Log: slog.New(logged), SourceClock: clock.read, OnCommit: func(records []ledger.Record) {
 			select {
 			case commits <- slices.Clone(records):
 			case <-running.Done():
@@ -83,16 +91,33 @@ func show(ctx context.Context, server *servers.Server, configPath string, option
 		}})
 		return unlessEnded(running, err)
 	})
-	screen := newScreen(options, cfg.Location, suggestions(options.Program, configPath, server.BinDir, db.URL))
+	alongside := func(work func() error) { group.Go(func() error { return unlessEnded(running, work()) }) }
+	screen := newScreen(options, cfg.Location)
+	opened := func() {
+		fmt.Fprintf(options.Guide, "Playing %s of cellar work through the database. Here is tank 12, from the press to a dip that is 60 L short.\n\n", render.Count(options.Days, "day"))
+		alongside(func() error { return player.playPast(running, options.Days, clock) })
+	}
+	served := func(link string) {
+		screen.suggest(suggestions(link, options.Program, configPath, server.BinDir, db.URL))
+		if logged.over.Store(true); options.For > 0 {
+			time.AfterFunc(options.For, stop)
+		}
+		alongside(func() error { return player.play(running) })
+	}
 	group.Go(func() error {
-		return screen.follow(commits, func() {
-			if options.For > 0 {
-				time.AfterFunc(options.For, stop)
-			}
-			group.Go(func() error { return unlessEnded(running, player.play(running)) })
-		})
+		return screen.follow(commits, opened, func() { alongside(func() error { return servePage(running, cfg, options, served) }) })
 	})
 	return group.Wait()
+}
+
+// hushed keeps a year's findings off the screen. They are in the review queue.
+type hushed struct {
+	slog.Handler
+	over atomic.Bool
+}
+
+func (h *hushed) Enabled(ctx context.Context, level slog.Level) bool {
+	return (h.over.Load() || level >= slog.LevelError) && h.Handler.Enabled(ctx, level)
 }
 
 // configure writes the example mapping with the source filled in, so that other
@@ -100,7 +125,7 @@ func show(ctx context.Context, server *servers.Server, configPath string, option
 // does, and lets unlogged work show promptly.
 func configure(path, url string) (*config.Config, error) {
 	text := strings.NewReplacer("${CELLAR_SOURCE}", url, "window: 5s", "window: 500ms").Replace(string(app.Tanks.Mapping()))
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+	if err := os.WriteFile(path, []byte(text+"\nlimits: {jurisdiction: de}\n"), 0o600); err != nil {
 		return nil, err
 	}
 	return config.Load(path)

@@ -4,9 +4,12 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"log/slog"
 	"net"
+	"net/http"
+	"net/http/cookiejar"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -17,43 +20,76 @@ import (
 	"github.com/cellarledger/cellarledger/internal/config"
 )
 
-type writerFunc func([]byte)
+type writerFunc func(string)
 
 func (w writerFunc) Write(p []byte) (int, error) {
-	w(p)
+	w(string(p))
 	return len(p), nil
 }
 
-func TestTheDemoTellsTheStoryAndCleansUp(t *testing.T) {
+// visit follows a link that signs in, and returns another page of that site.
+func visit(link, path string) (page []byte, err error) {
+	jar, _ := cookiejar.New(nil)
+	site, _, _ := strings.Cut(link, "/login")
+	for _, url := range []string{link, site + path} {
+		response, err := (&http.Client{Jar: jar}).Get(url)
+		if err != nil {
+			return nil, err
+		}
+		page, err = io.ReadAll(response.Body)
+		if err = errors.Join(err, response.Body.Close()); err != nil {
+			return nil, err
+		}
+	}
+	return page, nil
+}
+
+func TestTheDemoTellsTheStoryGoesOnAndCleansUp(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it starts a server")
 	}
 	ctx, stop := context.WithTimeout(t.Context(), 5*time.Minute)
 	defer stop()
-	var events, guide bytes.Buffer
+	var events bytes.Buffer
 	var configPath, address string
+	var review []byte
 	err := Run(ctx, Options{
-		Program: "/my programs/cellar", Pace: 50 * time.Millisecond, Log: slog.New(slog.DiscardHandler), Guide: &guide,
-		Events: writerFunc(func(p []byte) {
-			if events.Write(p); configPath != "" || !strings.Contains(events.String(), "not recorded") {
+		Program: "/my programs/cellar", Pace: 50 * time.Millisecond, Days: 20, Listen: "127.0.0.1:0", Log: slog.New(slog.DiscardHandler),
+		Guide: writerFunc(func(said string) {
+			link := regexp.MustCompile(`http://\S+`).FindString(said)
+			if link == "" || configPath != "" {
 				return
 			}
-			defer stop()
-			configPath = regexp.MustCompile(`'/my programs/cellar' --config (\S+) history T12`).FindStringSubmatch(guide.String())[1]
-			if _, err := config.Load(configPath); err != nil {
-				t.Errorf("the suggested configuration does not load: %v", err)
+			configPath = regexp.MustCompile(`'/my programs/cellar' --config (\S+) history T12`).FindStringSubmatch(said)[1]
+			_, err := config.Load(configPath)
+			if err == nil {
+				review, err = visit(link, "/review")
+			}
+			if err != nil {
+				t.Errorf("what the demo suggests does not work: %v", err)
 			}
 			text, _ := os.ReadFile(configPath)
 			address = regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(string(text))
 		}),
+		Events: writerFunc(func(shown string) {
+			if events.WriteString(shown); configPath != "" {
+				stop()
+			}
+		}),
 	})
-	if err != nil {
-		t.Fatal(err)
+	if err != nil || !errors.Is(ctx.Err(), context.Canceled) {
+		t.Fatalf("the demo did not go on to the present: %v, %v", err, ctx.Err())
 	}
 
-	story := `(?s)receive +5,000\.000.*top +40\.000.*sample +2\.000.*rack +58\.000.*adjust +60\.000[^\n]*mara[^\n]*not recorded`
+	received := time.Now().UTC().AddDate(0, 0, -storyDays[0]).Format(time.DateOnly)
+	story := `(?s)` + received + `[^\n]*receive +5,000\.000.*top +40\.000.*sample +2\.000.*rack +58\.000.*adjust +60\.000[^\n]*mara[^\n]*unknown`
 	if !regexp.MustCompile(story).Match(events.Bytes()) {
-		t.Fatalf("the story of tank 12 is not in:\n%s", &events)
+		t.Errorf("the story of tank 12 is not in:\n%s", &events)
+	}
+	for _, text := range []string{"work order 4417", "20.000 L stay unexplained", `value="approve"`} {
+		if !bytes.Contains(review, []byte(text)) {
+			t.Errorf("the review page lacks %q:\n%s", text, review)
+		}
 	}
 	if _, err := os.Stat(filepath.Dir(configPath)); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("the demo's folder is still there: %v", err)
@@ -61,5 +97,14 @@ func TestTheDemoTellsTheStoryAndCleansUp(t *testing.T) {
 	if conn, err := net.Dial("tcp", address); err == nil {
 		conn.Close()
 		t.Error("the demo's Postgres still listens")
+	}
+}
+
+func TestAVintageBeginsWithAHarvestOverAYearAgo(t *testing.T) {
+	for today, want := range map[string]int{"2026-09-01": 365, "2026-12-25": 480, "2027-08-31": 729, "2031-01-01": 487} {
+		now, _ := time.Parse(time.DateOnly, today)
+		if got := Vintage(now.Add(time.Hour)); got != want {
+			t.Errorf("on %s it has %d days, want %d", today, got, want)
+		}
 	}
 }

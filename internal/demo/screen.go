@@ -6,7 +6,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/render"
@@ -18,42 +20,53 @@ const remindEvery = 50
 
 // screen is what the visitor sees.
 type screen struct {
-	events      *render.EventPrinter
-	guide       io.Writer
+	events *render.EventPrinter
+	guide  io.Writer
+	// present says that the past has been booked.
+	present bool
+
+	mu          sync.Mutex
 	suggestions string
 	shown       int
 }
 
-func newScreen(options Options, zone *time.Location, suggestions string) *screen {
-	return &screen{events: render.Output{To: options.Events, Zone: zone}.Events(), guide: options.Guide, suggestions: suggestions}
+func newScreen(options Options, zone *time.Location) *screen {
+	return &screen{events: render.Output{To: options.Events, Zone: zone}.Events(), guide: options.Guide}
 }
 
-// follow prints commits until there are no more. It calls opened after the first
-// that has events, which holds the opening balances.
-func (s *screen) follow(commits <-chan []ledger.Record, opened func()) error {
+// follow prints commits until there are no more: of the past, only tank 12's. It
+// calls opened after the opening balances, and caughtUp at the end of the past.
+func (s *screen) follow(commits <-chan []ledger.Record, opened, caughtUp func()) error {
 	open := false
 	for records := range commits {
 		for _, record := range records {
-			if err := s.print(record); err != nil {
+			event, err := ledger.Decode(record.Data())
+			if err != nil {
 				return err
+			}
+			told := slices.ContainsFunc(event.Postings, func(p ledger.Posting) bool { return p.Vessel == tank12.Name })
+			if open && event.Kind != ledger.KindDescribe && (told || s.present) {
+				if err := s.print(&event); err != nil {
+					return err
+				}
+			}
+			if told && event.Kind == ledger.KindAdjust && !s.present {
+				s.present = true
+				caughtUp()
 			}
 		}
 		if !open && len(records) > 0 {
 			open = true
-			fmt.Fprintf(s.guide, "The ledger is open. First comes tank 12, from the press to a dip that is 60 L short.\n%s", s.suggestions)
 			opened()
 		}
 	}
 	return nil
 }
 
-// print leaves out the events that only set the scene.
-func (s *screen) print(record ledger.Record) error {
-	event, err := ledger.Decode(record.Data())
-	if err != nil || event.Kind == ledger.KindOpeningBalance || event.Kind == ledger.KindDescribe {
-		return err
-	}
-	if err := s.events.Print(&event); err != nil {
+func (s *screen) print(event *ledger.Event) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.events.Print(event); err != nil {
 		return err
 	}
 	if err := s.events.Flush(); err != nil {
@@ -65,10 +78,19 @@ func (s *screen) print(record ledger.Record) error {
 	return nil
 }
 
-// suggestions are commands to paste into another terminal, in any folder.
-func suggestions(program, configPath, postgresBin, url string) string {
+// suggest prints a text now, and again whenever it has scrolled away.
+func (s *screen) suggest(text string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.suggestions = text
+	fmt.Fprint(s.guide, text)
+}
+
+// suggestions are the link, and commands to paste into another terminal, in any folder.
+func suggestions(link, program, configPath, postgresBin, url string) string {
 	var text strings.Builder
-	text.WriteString("\nTry these in another terminal. Ctrl-C here stops the demo and removes all that it made.\n\n")
+	fmt.Fprintf(&text, "\nThis link signs you in. Under Review, an agent has found 40 of tank 12's 60 L.\n\n  %s\n", link)
+	text.WriteString("\nOr try these in another terminal. Ctrl-C here stops the demo and removes all that it made.\n\n")
 	for _, command := range []string{"history T12", "balance", "verify --source"} {
 		fmt.Fprintf(&text, "  %s --config %s %s\n", quote(program), quote(configPath), command)
 	}

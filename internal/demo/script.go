@@ -40,7 +40,11 @@ func (s *script) next(now time.Time) (statements []app.Statement, visible bool) 
 		s.jobTime = now
 	}
 	entry.Done, entry.Ready = s.jobTime, now
-	// Three jobs in ten go unlogged, for the bridge to work out.
+	return s.enter(entry), slices.ContainsFunc(entry.Legs, func(l cellar.Leg) bool { return l.Before != l.After })
+}
+
+// enter leaves three jobs in ten unlogged, for the bridge to work out.
+func (s *script) enter(entry *cellar.Entry) []app.Statement {
 	work := s.app.Enter(entry, entry.Job%10 < 7)
-	return work.Statements(), slices.ContainsFunc(entry.Legs, func(l cellar.Leg) bool { return l.Before != l.After })
+	return work.Statements()
 }

@@ -18,7 +18,7 @@ func storyBooks() []cellar.Leg {
 	return []cellar.Leg{leg(tank12, 0, 0), leg(barrel17, 0, 225), leg(lees, 0, 0)}
 }
 
-// story takes tank 12 from the press to a dip that finds 60 L missing.
+// story takes tank 12 from the press to a dip that finds 60 L missing, and does not say why.
 func story() []cellar.Entry {
 	entry := func(kind ledger.Kind, operator, note string, lines []cellar.Line, legs ...cellar.Leg) cellar.Entry {
 		return cellar.Entry{Act: cellar.Enter, Kind: kind, Operator: operator, Note: note, Lines: lines, Legs: legs}
@@ -28,7 +28,7 @@ func story() []cellar.Entry {
 		entry(ledger.KindTop, "jonas", "", line(barrel17, tank12, 40), leg(barrel17, 225, 185), leg(tank12, 5000, 5040)),
 		entry(ledger.KindSample, "lab", "", line(tank12, nil, 2), leg(tank12, 5040, 5038)),
 		entry(ledger.KindRack, "jonas", "lees", line(tank12, lees, 58), leg(tank12, 5038, 4980), leg(lees, 0, 58)),
-		entry(ledger.KindObserve, "mara", "barrel topping from tank 12 not recorded", nil, leg(tank12, 4980, 4920)),
+		entry(ledger.KindObserve, "mara", "", nil, leg(tank12, 4980, 4920)),
 	}
 }
 
