@@ -1,6 +1,7 @@
 package main
 
 import (
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -83,6 +84,9 @@ func (a *app) printBalances(out render.Output, store *projection.Store, q balanc
 	if err != nil {
 		return err
 	}
+	// Nearly all that a large answer allocates is kept until it is printed, so
+	// collecting on the way is wasted work.
+	defer debug.SetGCPercent(debug.SetGCPercent(2000))
 	stock, err := balances.Ask(store, q)
 	if err != nil {
 		return err
