@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cellarledger/cellarledger/internal/balances"
+	"github.com/cellarledger/cellarledger/internal/names"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/internal/suggest"
@@ -61,14 +62,14 @@ A bare date is the end of that day in the site's time zone.`,
 			}
 			return a.withProjection(cmd.Context(), s, func(store *projection.Store) error {
 				if len(args) == 1 {
-					vessel, err := vesselCalled(store, args[0])
+					vessel, err := names.Vessel(store, args[0])
 					if err != nil {
 						return err
 					}
 					q.VesselID = vessel.ID
 				}
 				if cmd.Flags().Changed("lot") {
-					if q.LotID, err = chosenLot(store, flags.lot); err != nil {
+					if q.LotID, err = names.Lot(store, flags.lot); err != nil {
 						return err
 					}
 				}

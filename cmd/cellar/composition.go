@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cellarledger/cellarledger/internal/lineage"
+	"github.com/cellarledger/cellarledger/internal/names"
 	"github.com/cellarledger/cellarledger/internal/render"
 )
 
@@ -43,7 +44,7 @@ for every jurisdiction that is built in.`,
 			return usagef("--claims and --by do not go together: choose one")
 		}
 		return a.withLineage(cmd, func(l lineageSite) error {
-			vessel, err := vesselCalled(l.store, args[0])
+			vessel, err := names.Vessel(l.store, args[0])
 			if err != nil {
 				return err
 			}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cellarledger/cellarledger/internal/names"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/render"
 )
@@ -34,7 +35,7 @@ book said when it was taken. ` + "`cellar why SEQ`" + ` shows the evidence for a
 }
 
 func printHistory(out render.Output, store *projection.Store, name string) error {
-	vessel, err := vesselCalled(store, name)
+	vessel, err := names.Vessel(store, name)
 	if err != nil {
 		return err
 	}

@@ -2,11 +2,11 @@ package main
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/cellarledger/cellarledger/internal/losses"
+	"github.com/cellarledger/cellarledger/internal/names"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/suggest"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -18,7 +18,7 @@ func chooseWine(cmd *cobra.Command, store *projection.Store, q *losses.Question)
 		flag string
 		find func(*projection.Store, string) (string, error)
 		into *string
-	}{{"vessel", chosenVessel, &q.VesselID}, {"lot", chosenLot, &q.LotID}, {"class", chosenClass, &q.Class}} {
+	}{{"vessel", chosenVessel, &q.VesselID}, {"lot", names.Lot, &q.LotID}, {"class", chosenClass, &q.Class}} {
 		if flag := cmd.Flags().Lookup(choice.flag); flag.Changed {
 			found, err := choice.find(store, flag.Value.String())
 			if err != nil {
@@ -31,35 +31,8 @@ func chooseWine(cmd *cobra.Command, store *projection.Store, q *losses.Question)
 }
 
 func chosenVessel(store *projection.Store, typed string) (string, error) {
-	vessels, err := store.Vessels()
-	if err != nil {
-		return "", err
-	}
-	vessel, err := findVessel(vessels, typed)
+	vessel, err := names.Vessel(store, typed)
 	return vessel.ID, err
-}
-
-func chosenLot(store *projection.Store, typed string) (string, error) {
-	lots, err := store.Subjects(ledger.SubjectLot)
-	if err != nil {
-		return "", err
-	}
-	var names, ids []string
-	for _, lot := range lots {
-		if lot.ID == typed {
-			return lot.ID, nil
-		}
-		if names = append(names, lot.Name); strings.EqualFold(lot.Name, typed) {
-			ids = append(ids, lot.ID)
-		}
-	}
-	switch len(ids) {
-	case 0:
-		return "", usagef("there is no lot %.100q; %s", typed, suggest.Hint(typed, names))
-	case 1:
-		return ids[0], nil
-	}
-	return "", usagef("%d lots are called %q: give one of their ids, such as %s", len(ids), typed, strings.Join(ids[:min(len(ids), 20)], ", "))
 }
 
 // chosenClass takes any class that a vessel ever had, since --known-at may ask for an old one.

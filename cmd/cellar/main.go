@@ -20,7 +20,6 @@ func main() {
 	// A closed pipe then fails the write, and deferred cleanup still runs.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	paceCollector()
 	a := newApp(os.Stdout, os.Stderr)
 	slog.SetDefault(a.log)
 	os.Exit(a.execute(ctx, os.Args[1:]))
@@ -51,7 +50,7 @@ func (a *app) execute(ctx context.Context, args []string) int {
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.SetArgs(args)
-	root.AddCommand(a.commands()...)
+	a.addCommands(root)
 
 	// Whatever fails before a command's own work begins is wrong usage.
 	began := false

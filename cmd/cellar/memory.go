@@ -7,8 +7,8 @@ import (
 	"runtime/metrics"
 )
 
-// garbageRoom is how much garbage may gather beside a large heap.
-const garbageRoom = 64 << 20
+// largeHeap is more than a bridge needs between huge transactions.
+const largeHeap = 150 << 20
 
 // paceCollector keeps a huge transaction from taking twice the memory that it
 // needs, as Go's default would have it: the bridge may share a machine with the
@@ -17,8 +17,10 @@ func paceCollector() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetGCPercent(int(min(100, max(20, 100*garbageRoom/(1+live[0].Value.Uint64())))))
+	live, garbagePercent := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}, 100
+	if metrics.Read(live); live[0].Value.Uint64() > largeHeap {
+		garbagePercent = 10
+	}
+	debug.SetGCPercent(garbagePercent)
 	runtime.AddCleanup(new([64]byte), func(struct{}) { paceCollector() }, struct{}{})
 }

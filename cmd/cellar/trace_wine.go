@@ -10,6 +10,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/dates"
 	"github.com/cellarledger/cellarledger/internal/lineage"
+	"github.com/cellarledger/cellarledger/internal/names"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/suggest"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -36,7 +37,7 @@ func (l lineageSite) tracedWine(cmd *cobra.Command, args []string) (tracedWine, 
 }
 
 func (l lineageSite) tracedVessel(cmd *cobra.Command) (tracedWine, error) {
-	vessel, err := vesselCalled(l.store, cmd.Flags().Lookup("vessel").Value.String())
+	vessel, err := names.Vessel(l.store, cmd.Flags().Lookup("vessel").Value.String())
 	wine := tracedWine{lineage.Question{VesselID: vessel.ID, Backwards: true}, vessel.Name}
 	if from := cmd.Flags().Lookup("from"); err == nil && from.Changed {
 		since, err := dates.First(from.Value.String(), l.config.Location)
@@ -62,8 +63,8 @@ func (l lineageSite) tracedEvent(typed string) (tracedWine, error) {
 }
 
 func (l lineageSite) tracedLot(typed string) (tracedWine, error) {
-	id, err := chosenLot(l.store, typed)
-	if _, unknown := errors.AsType[usageError](err); unknown {
+	id, err := names.Lot(l.store, typed)
+	if _, unknown := errors.AsType[names.Error](err); unknown {
 		if better := l.meantInstead(typed); better != "" {
 			return tracedWine{}, usagef("there is no lot %.100q; try `cellar trace %s`", typed, better)
 		}
@@ -95,7 +96,7 @@ func (l lineageSite) meantInstead(typed string) string {
 			}
 		}
 	}
-	if vessel, err := vesselCalled(l.store, typed); err == nil {
+	if vessel, err := names.Vessel(l.store, typed); err == nil {
 		return "--vessel " + quoted(vessel.Name)
 	}
 	return ""

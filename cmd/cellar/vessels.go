@@ -9,54 +9,10 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/render"
-	"github.com/cellarledger/cellarledger/internal/suggest"
 )
-
-// vesselCalled is findVessel among all vessels. It reads the others only to suggest some.
-func vesselCalled(store *projection.Store, typed string) (projection.Vessel, error) {
-	vessels, err := store.VesselsCalled(typed)
-	if err == nil && len(vessels) == 0 {
-		vessels, err = store.Vessels()
-	}
-	if err != nil {
-		return projection.Vessel{}, err
-	}
-	return findVessel(vessels, typed)
-}
-
-// findVessel takes an id or a current name, in any case if that is clear. Of
-// vessels that share a name, one that the source still lists comes first.
-func findVessel(vessels []projection.Vessel, typed string) (projection.Vessel, error) {
-	plain := func(name string) string { return norm.NFC.String(strings.TrimSpace(name)) }
-	for _, matches := range []func(projection.Vessel) bool{
-		func(v projection.Vessel) bool { return v.ID == typed },
-		func(v projection.Vessel) bool { return v.Name == typed && !v.Removed },
-		func(v projection.Vessel) bool { return v.Name == typed },
-		func(v projection.Vessel) bool { return strings.EqualFold(plain(v.Name), plain(typed)) && !v.Removed },
-		func(v projection.Vessel) bool { return strings.EqualFold(plain(v.Name), plain(typed)) },
-	} {
-		var found projection.Vessel
-		var ids []string
-		for _, v := range vessels {
-			if matches(v) {
-				found, ids = v, append(ids, v.ID)
-			}
-		}
-		if len(ids) == 1 {
-			return found, nil
-		} else if len(ids) > 1 {
-			return projection.Vessel{}, usagef("%d vessels are called %q: give one of their ids, such as %s", len(ids), typed, strings.Join(ids[:min(len(ids), 20)], ", "))
-		}
-	}
-	if near := suggest.Nearest(typed, vesselNames(vessels), 5); len(near) > 0 {
-		return projection.Vessel{}, usagef("there is no vessel %q; the nearest names are %s", typed, strings.Join(near, ", "))
-	}
-	return projection.Vessel{}, usagef("there is no vessel %.100q; `cellar balance` lists them all", typed)
-}
 
 func vesselNames(vessels []projection.Vessel) []string {
 	names := make([]string, len(vessels))

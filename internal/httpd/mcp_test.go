@@ -85,7 +85,7 @@ func TestOneCallSaysWhyTankTwelveIsShort(t *testing.T) {
 func TestAnAgentProposesAndLearnsTheOutcome(t *testing.T) {
 	s := tankTwelve(t)
 	a := s.agent(access.Agent)
-	a.call("propose_movement", strings.Replace(topping, "{", `{"dry_run": true,`, 1), `"status":"dry_run"`, "not sent: a top of 40.000 L")
+	a.call("propose_movement", strings.Replace(topping, "{", `{"dry_run": true,`, 1), `"status":"dry_run"`, "not sent: top of 40.000 L")
 	a.call("proposals", `{}`, `"proposals":[]`)
 	id := decode[answers.Proposal](t, a.call("propose_movement", topping, `"status":"pending"`, "-20.000 L stay unexplained")).ID
 	a.call("propose_movement", topping, id, `"repeated":true`)

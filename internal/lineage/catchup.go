@@ -25,7 +25,7 @@ func (x *Index) catchUp(ctx context.Context) error {
 	if at, err := x.followed(ctx); err != nil || at != 0 && at == x.store.Head().Seq {
 		return err
 	}
-	return x.file.transact("BEGIN IMMEDIATE", func() error {
+	return x.file.Transact("BEGIN IMMEDIATE", func() error {
 		at, err := x.followed(ctx)
 		if err != nil {
 			return err
@@ -75,7 +75,7 @@ func (x *Index) positionOf(seq int64) (position, error) {
 // build fills a file afresh with the movements that q chooses. Each body starts
 // with what first gives.
 func (x *Index) build(ctx context.Context, f *file, q projection.Query, first func(body) (contents, error)) error {
-	if err := f.script(emptyTables); err != nil {
+	if err := f.Script(emptyTables); err != nil {
 		return err
 	}
 	c, said := cellar{}, time.Now()
@@ -103,7 +103,7 @@ func (x *Index) build(ctx context.Context, f *file, q projection.Query, first fu
 	if err != nil {
 		return err
 	}
-	return f.script(indexStates)
+	return f.Script(indexStates)
 }
 
 // follow takes in the events after one seq and up to another. New, late and

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/sqlitefile"
 )
 
 // Index answers questions of lineage from a projection. It is safe for concurrent
@@ -49,7 +50,7 @@ func Open(path string, store *projection.Store) (*Index, error) {
 func (x *Index) Close() error {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	return x.file.close()
+	return x.file.Close()
 }
 
 // CatchUp takes in what the projection had at its own latest CatchUp. Questions
@@ -70,7 +71,7 @@ func (x *Index) open(path string) error {
 		}
 	}
 	if x.file != nil {
-		x.file.close()
+		x.file.Close()
 	}
 	x.file = f
 	return nil
@@ -90,7 +91,7 @@ func (x *Index) ask(ctx context.Context, query func(f *file, upTo int64) error) 
 		if err := x.catchUp(ctx); err != nil {
 			return err
 		}
-		return x.file.transact("BEGIN", func() error {
+		return x.file.Transact("BEGIN", func() error {
 			upTo, err := x.followed(ctx)
 			if err != nil {
 				return err
@@ -98,10 +99,10 @@ func (x *Index) ask(ctx context.Context, query func(f *file, upTo int64) error) 
 			return query(x.file, upTo)
 		})
 	}
-	path := x.file.path
-	err := attempt(path, x.file.moved())
+	path := x.file.Path
+	err := attempt(path, x.file.Moved())
 	if damaged(err) {
-		if x.file.close(); path == "" || Remove(path) != nil {
+		if x.file.Close(); path == "" || Remove(path) != nil {
 			path = ""
 		}
 		err = attempt(path, true)
@@ -110,7 +111,7 @@ func (x *Index) ask(ctx context.Context, query func(f *file, upTo int64) error) 
 		slog.Warn("the file of compositions cannot be written, so a temporary one is built", "file", path, "cause", err)
 		err = attempt("", true)
 	}
-	if code(err) != 0 || damaged(err) {
+	if sqlitefile.Code(err) != 0 || damaged(err) {
 		return fmt.Errorf("the file of compositions (%s): %w; check the disk and its free space, or run `cellar rebuild`", path, err)
 	}
 	return err

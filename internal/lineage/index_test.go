@@ -21,7 +21,7 @@ import (
 func states(t *testing.T, x *Index) (all []string) {
 	t.Helper()
 	check(t, x.CatchUp(t.Context()))
-	rows, err := x.file.conn.QueryContext(t.Context(), "SELECT concat_ws(' ', vessel, label, event_us, seq, hex(contents)) FROM states ORDER BY 1")
+	rows, err := x.file.Query("SELECT concat_ws(' ', vessel, label, event_us, seq, hex(contents)) FROM states ORDER BY 1")
 	check(t, err)
 	defer rows.Close()
 	for rows.Next() {
@@ -52,7 +52,7 @@ func TestFollowingGivesWayToBuilding(t *testing.T) {
 	v := newVintage(t)
 	check(t, v.index.CatchUp(t.Context()))
 	// Only a build mends this, as the late receipt does not reach T2.
-	check(t, v.index.file.script("DELETE FROM states WHERE vessel = 'T2' AND seq = 7"))
+	check(t, v.index.file.Script("DELETE FROM states WHERE vessel = 'T2' AND seq = 7"))
 	v.index.leastPatience = 1
 	v.receive(3, "T1", "CAR", 2000)
 	if diff := cmp.Diff(states(t, openIndex(t, "", v.store)), states(t, v.index)); diff != "" {
@@ -62,7 +62,7 @@ func TestFollowingGivesWayToBuilding(t *testing.T) {
 
 func TestAnUnusableFileIsBuiltAgain(t *testing.T) {
 	run := func(statements string) func(vintage) error {
-		return func(v vintage) error { return v.index.file.script(statements) }
+		return func(v vintage) error { return v.index.file.Script(statements) }
 	}
 	for name, spoil := range map[string]func(vintage) error{
 		"removed":           func(v vintage) error { return Remove(v.path) },
@@ -127,8 +127,8 @@ func TestManyShareOneFile(t *testing.T) {
 		}
 		all.Wait()
 	}
-	if got := states(t, indexes[0]); !slices.Equal(got, states(t, openIndex(t, "", stores[0]))) || indexes[0].file.path == "" {
-		t.Errorf("the shared file %q differs from a fresh one", indexes[0].file.path)
+	if got := states(t, indexes[0]); !slices.Equal(got, states(t, openIndex(t, "", stores[0]))) || indexes[0].file.Path == "" {
+		t.Errorf("the shared file %q differs from a fresh one", indexes[0].file.Path)
 	}
 }
 

@@ -45,10 +45,10 @@ func (f *file) position() (p position, err error) {
 }
 
 func (f *file) savePosition(p position) error {
-	if err := f.script(fmt.Sprintf("PRAGMA user_version = %d", formatVersion)); err != nil {
+	if err := f.Script(fmt.Sprintf("PRAGMA user_version = %d", formatVersion)); err != nil {
 		return err
 	}
-	return f.exec("UPDATE position SET seq = ?, mark = ?", p.seq, p.mark)
+	return f.Exec("UPDATE position SET seq = ?, mark = ?", p.seq, p.mark)
 }
 
 // moment is a movement's place in the order of mixing.
@@ -98,9 +98,9 @@ func (f *file) state(b body, m moment, nearest string) (s state, err error) {
 }
 
 func (f *file) save(b body, m moment, encoded []byte) error {
-	return f.exec("INSERT OR REPLACE INTO states VALUES (?, ?, ?, ?, ?)", b.vessel, b.label, m.micros, m.seq, encoded)
+	return f.Exec("INSERT OR REPLACE INTO states VALUES (?, ?, ?, ?, ?)", b.vessel, b.label, m.micros, m.seq, encoded)
 }
 
 func (f *file) forget(b body, m moment) error {
-	return f.exec("DELETE FROM states WHERE vessel = ? AND label = ? AND event_us = ? AND seq = ?", b.vessel, b.label, m.micros, m.seq)
+	return f.Exec("DELETE FROM states WHERE vessel = ? AND label = ? AND event_us = ? AND seq = ?", b.vessel, b.label, m.micros, m.seq)
 }

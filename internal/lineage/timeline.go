@@ -51,8 +51,8 @@ func (x *Index) askOf(ctx context.Context, scope Scope, query func(*timeline) er
 		if err != nil {
 			return err
 		}
-		defer redone.close()
-		return redone.transact("BEGIN", func() error {
+		defer redone.Close()
+		return redone.Transact("BEGIN", func() error {
 			q := projection.Query{UpToSeq: t.upTo, After: new(changed.Add(-time.Microsecond)), Until: scope.AsOf}
 			cut := endOf(q.After)
 			if err := x.build(ctx, redone, q, func(b body) (contents, error) { return t.held(b, cut) }); err != nil {

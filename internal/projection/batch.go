@@ -168,7 +168,7 @@ func (b *batch) commit(last bool) error {
 	if err := b.file.savePosition(b.at); err != nil {
 		return err
 	}
-	return b.file.script("COMMIT")
+	return b.file.Script("COMMIT")
 }
 
 // appendChange keeps one change for all that an event posts to a holding.
@@ -192,6 +192,6 @@ func (b *batch) saveSubjects() {
 
 func (b *batch) exec(query string, args ...any) {
 	if b.failed == nil {
-		b.failed = b.file.exec(query, args...)
+		b.failed = b.file.Exec(query, args...)
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	sqlite3 "modernc.org/sqlite/lib"
 
+	"github.com/cellarledger/cellarledger/internal/sqlitefile"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
 )
@@ -51,11 +52,11 @@ func (s *Store) cure(err error) error {
 		return s.replaceFile(setAside)
 	case damaged(err):
 		return s.replaceFile(Remove)
-	case code(err) != 0 && s.file.path != "":
-		if code(err) != sqlite3.SQLITE_READONLY {
-			slog.Warn("the projection cannot be written, so a temporary one is built", "file", s.file.path, "cause", err)
+	case sqlitefile.Code(err) != 0 && s.file.Path != "":
+		if sqlitefile.Code(err) != sqlite3.SQLITE_READONLY {
+			slog.Warn("the projection cannot be written, so a temporary one is built", "file", s.file.Path, "cause", err)
 		}
-		s.file.path = ""
+		s.file.Path = ""
 		return s.replaceFile(Remove)
 	}
 	return err
@@ -63,7 +64,7 @@ func (s *Store) cure(err error) error {
 
 // follow runs rounds until the file has reached the goal.
 func (s *Store) follow(ctx context.Context, goal ledger.Head) error {
-	if s.file.moved() {
+	if s.file.Moved() {
 		if err := s.replaceFile(Remove); err != nil {
 			return err
 		}
@@ -95,7 +96,7 @@ func (s *Store) round(ctx context.Context) (position, error) {
 	if err := s.file.lock(ctx); err != nil {
 		return position{}, err
 	}
-	defer s.file.script("ROLLBACK") //nolint:errcheck // After a commit there is nothing to roll back.
+	defer s.file.Script("ROLLBACK") //nolint:errcheck // After a commit there is nothing to roll back.
 	at, err := s.file.position()
 	if err != nil {
 		return position{}, err
@@ -141,8 +142,8 @@ func (b *batch) read(ctx context.Context, log sink.Log, offset int64) error {
 func (f *file) lock(ctx context.Context) error {
 	var seen position
 	for since := time.Now(); ctx.Err() == nil; {
-		err := f.script("BEGIN IMMEDIATE")
-		if code(err) != sqlite3.SQLITE_BUSY || time.Since(since) > patience {
+		err := f.Script("BEGIN IMMEDIATE")
+		if sqlitefile.Code(err) != sqlite3.SQLITE_BUSY || time.Since(since) > patience {
 			return err
 		}
 		if at, err := f.position(); err == nil && at != seen {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/sqlitefile"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -21,8 +22,8 @@ func (f *file) position() (position, error) {
 		hash     []byte
 		recorded int64
 	)
-	err := f.row("SELECT seq, hash, recorded_us, log_offset, first_id FROM position", nil, &p.head.Seq, &hash, &recorded, &p.offset, &p.firstID)
-	if err != nil && code(err) == 0 {
+	err := f.Row("SELECT seq, hash, recorded_us, log_offset, first_id FROM position", nil, &p.head.Seq, &hash, &recorded, &p.offset, &p.firstID)
+	if err != nil && sqlitefile.Code(err) == 0 {
 		return position{}, fmt.Errorf("%w: %w", errDamaged, err)
 	}
 	if p.head.Seq > 0 {
@@ -33,6 +34,6 @@ func (f *file) position() (position, error) {
 }
 
 func (f *file) savePosition(p position) error {
-	return f.exec("UPDATE position SET seq = ?, hash = ?, recorded_us = ?, log_offset = ?, first_id = ?",
+	return f.Exec("UPDATE position SET seq = ?, hash = ?, recorded_us = ?, log_offset = ?, first_id = ?",
 		p.head.Seq, p.head.Hash[:], p.head.RecordedTime.UnixMicro(), p.offset, p.firstID)
 }

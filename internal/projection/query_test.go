@@ -123,7 +123,7 @@ func TestTheRosterFollowsEveryChangeOfAVessel(t *testing.T) {
 	want(caughtUp(t, path, describe("b", "T20", "vat")), 3, "[{a T12 tank false} {b T20 vat false}]")
 	s := caughtUp(t, path, log.add(transfer("a", "c", 1)))
 	for _, spoil := range []string{"SELECT 1", "UPDATE roster SET vessels = x'7e00'", "DELETE FROM roster"} {
-		if err := s.file.script(spoil); err != nil {
+		if err := s.file.Script(spoil); err != nil {
 			t.Fatal(err)
 		}
 		want(s, 2, "[{c name of c  false} {a T12 tank false} {b T20 tank false}]")

@@ -57,7 +57,7 @@ func build(ctx context.Context, next, old string, log sink.Log) (head ledger.Hea
 	if err != nil {
 		return head, nil, fmt.Errorf("%s: %w; check the disk and its free space", next, err)
 	}
-	defer func() { err = cmp.Or(err, f.close()) }()
+	defer func() { err = cmp.Or(err, f.Close()) }()
 	s := &Store{log: log, file: f}
 	follow := func() error {
 		status, err := log.Status(ctx)
@@ -78,7 +78,7 @@ func build(ctx context.Context, next, old string, log sink.Log) (head ledger.Hea
 	same, err := collect(f, scan, "SELECT data FROM events WHERE seq = ?", seen.head.Seq)
 	if err == nil {
 		// Only the main file is renamed, so it must have everything.
-		err = f.script("PRAGMA wal_checkpoint(TRUNCATE)")
+		err = f.Script("PRAGMA wal_checkpoint(TRUNCATE)")
 	}
 	if seen.head.Seq > 0 && (len(same) == 0 || sha256.Sum256(same[0]) != seen.head.Hash) {
 		return s.head, setAside, s.explain(err)

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/cellarledger/cellarledger/internal/sqlitefile"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -25,8 +26,8 @@ func TestManyCatchUpAtOnce(t *testing.T) {
 		group.Go(func() error {
 			s := open(t, path, log)
 			err := s.CatchUp(t.Context())
-			if wantBook(t, s, 2000); s.file.path != path || s.Head() != log.head {
-				t.Errorf("reached %+v in %q", s.Head(), s.file.path)
+			if wantBook(t, s, 2000); s.file.Path != path || s.Head() != log.head {
+				t.Errorf("reached %+v in %q", s.Head(), s.file.Path)
 			}
 			return err
 		})
@@ -39,9 +40,9 @@ func TestManyCatchUpAtOnce(t *testing.T) {
 func TestAnUnusableFileIsBuiltAgain(t *testing.T) {
 	script := func(statements string) func(string) error {
 		return func(path string) error {
-			f := must(connect(fileURL(path, "")))
-			defer f.close()
-			return f.script(statements)
+			f := must(sqlitefile.Connect(sqlitefile.URL(path, "")))
+			defer f.Close()
+			return f.Script(statements)
 		}
 	}
 	for name, spoil := range map[string]func(path string) error{
@@ -65,8 +66,8 @@ func TestAnUnusableFileIsBuiltAgain(t *testing.T) {
 			}
 			s := caughtUp(t, path, log)
 			wantBook(t, s, 200)
-			if e, _, err := s.Event(9); e.Seq != 9 || s.file.path != path {
-				t.Errorf("got event %d from %q: %v", e.Seq, s.file.path, err)
+			if e, _, err := s.Event(9); e.Seq != 9 || s.file.Path != path {
+				t.Errorf("got event %d from %q: %v", e.Seq, s.file.Path, err)
 			}
 		})
 	}

@@ -91,7 +91,7 @@ func (f *file) saveRoster() error {
 		}
 		packed = packed.text(v.ID).text(v.Name).text(v.Class).number(removed).number(int64(v.Place)).number(v.described)
 	}
-	return f.exec("INSERT INTO roster VALUES (?)", []byte(packed))
+	return f.Exec("INSERT INTO roster VALUES (?)", []byte(packed))
 }
 
 func scanRoster(rows *sql.Rows, roster *[]Listed) error {

@@ -112,7 +112,7 @@ func (f *file) snapshot(days map[int64][]change) error {
 		}
 		changes = interleave(changes, days[day])
 		first, last := seqRange(changes)
-		if err := f.exec("INSERT OR REPLACE INTO days VALUES (?, ?, ?, ?)", day, first, last, pack(changes)); err != nil {
+		if err := f.Exec("INSERT OR REPLACE INTO days VALUES (?, ?, ?, ?)", day, first, last, pack(changes)); err != nil {
 			return err
 		}
 	}
@@ -127,7 +127,7 @@ func (f *file) snapshot(days map[int64][]change) error {
 		if err != nil {
 			return err
 		}
-		if err := f.exec("INSERT OR REPLACE INTO checkpoints VALUES (?, ?)", period, pack(holdings)); err != nil {
+		if err := f.Exec("INSERT OR REPLACE INTO checkpoints VALUES (?, ?)", period, pack(holdings)); err != nil {
 			return err
 		}
 	}

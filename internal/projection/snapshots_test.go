@@ -101,11 +101,11 @@ func TestAnAuditFindsAWrongSnapshotAndRebuildMendsIt(t *testing.T) {
 		return func(f *file) error {
 			last := must(collect(f, scanSnapshot, "SELECT day, "+column+" FROM "+table+" ORDER BY length("+column+") DESC"))[0]
 			spoil(last.changes)
-			return f.exec("UPDATE "+table+" SET "+column+" = ? WHERE day = ?", pack(last.changes), last.day)
+			return f.Exec("UPDATE "+table+" SET "+column+" = ? WHERE day = ?", pack(last.changes), last.day)
 		}
 	}
 	script := func(statements string) func(*file) error {
-		return func(f *file) error { return f.script(statements) }
+		return func(f *file) error { return f.Script(statements) }
 	}
 	for name, spoil := range map[string]func(*file) error{
 		"the snapshot: a millilitre":   edit("days", "changes", func(c []change) { c[0].ml++ }),
@@ -139,7 +139,7 @@ func TestAnAuditFindsAWrongSnapshotAndRebuildMendsIt(t *testing.T) {
 func TestAnUnreadableSnapshotIsBuiltAgain(t *testing.T) {
 	l := ledgertest.New(t, ledgertest.Small(2)).WriteAll()
 	s := caughtUp(t, newPath(t), l.Log)
-	if err := s.file.script("UPDATE checkpoints SET holdings = x'7e00'"); err != nil {
+	if err := s.file.Script("UPDATE checkpoints SET holdings = x'7e00'"); err != nil {
 		t.Fatal(err)
 	}
 	wantPlainSum(t, s, l.Events, Scope{})

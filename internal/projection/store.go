@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/cellarledger/cellarledger/internal/sqlitefile"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
 )
@@ -52,7 +53,7 @@ func (s *Store) upTo(seq int64) int64 {
 func (s *Store) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.file.close()
+	return s.file.Close()
 }
 
 // ask runs a query. If that finds the file damaged, it builds a new one and
@@ -86,11 +87,11 @@ func (s *Store) replaceFile(dispose func(path string) error) error {
 var errDamaged = errors.New("the projection is damaged")
 
 func (s *Store) explain(err error) error {
-	if code(err) == 0 && !errors.Is(err, errDamaged) {
+	if sqlitefile.Code(err) == 0 && !errors.Is(err, errDamaged) {
 		return err
 	}
-	if s.file.path == "" {
+	if s.file.Path == "" {
 		return fmt.Errorf("the temporary projection: %w; check the free space of the temporary folder", err)
 	}
-	return fmt.Errorf("%s: %w; check the disk and its free space, or delete the file, which is built again from the log", s.file.path, err)
+	return fmt.Errorf("%s: %w; check the disk and its free space, or delete the file, which is built again from the log", s.file.Path, err)
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/cellarledger/cellarledger/internal/sqlitefile"
 )
 
 // Views makes the views of docs/sql.md on a connection to [Store.Share]'s file.
@@ -59,10 +61,10 @@ func stampOf(column string) string {
 // has at least the events up to the head. A temporary one is copied for that time.
 func (s *Store) Share(use func(uri string) error) error {
 	path, err := ask(s, func(f *file) (string, error) {
-		if f.moved() {
+		if f.Moved() {
 			return "", nil
 		}
-		return f.path, nil
+		return f.Path, nil
 	})
 	if err != nil {
 		return err
@@ -74,9 +76,9 @@ func (s *Store) Share(use func(uri string) error) error {
 		}
 		defer os.RemoveAll(folder)
 		path = filepath.Join(folder, "projection.db")
-		if _, err := ask(s, func(f *file) (none struct{}, err error) { return none, f.exec("VACUUM INTO ?", path) }); err != nil {
+		if _, err := ask(s, func(f *file) (none struct{}, err error) { return none, f.Exec("VACUUM INTO ?", path) }); err != nil {
 			return err
 		}
 	}
-	return use(fileURL(path, "mode=ro"))
+	return use(sqlitefile.URL(path, "mode=ro"))
 }

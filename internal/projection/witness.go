@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/sqlitefile"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -49,12 +50,12 @@ func Witnesses(path string) []Witness {
 }
 
 func peek(path, options string) (position, error) {
-	f, err := connect(fileURL(path, options+"&_pragma=busy_timeout(1000)"))
+	f, err := sqlitefile.Connect(sqlitefile.URL(path, options+"&_pragma=busy_timeout(1000)"))
 	if err != nil {
 		return position{}, err
 	}
-	defer f.close()
-	return f.position()
+	defer f.Close()
+	return (&file{f}).position()
 }
 
 // setAside keeps a projection that the log no longer bears out.

@@ -37,7 +37,7 @@ func (o Output) Review(items []proposal.Item) error {
 			fmt.Fprintln(out)
 		}
 		about := joined(" · ", spoken(i.Kind), i.Vessel, joined(" ", i.Table, i.Key), labelled("event ", seq(i.Seq)), author)
-		paragraph(out, shortID(i.ID), o.minute(i.Time)+"  "+about, i.Message, labelled("Proposes ", o.Draft(i.Draft)))
+		paragraph(out, shortID(i.ID), o.minute(i.Time)+"  "+about, i.Message, labelled("Proposed: ", o.Draft(i.Draft)))
 		paragraph(out, "", append(effects(i.Effects), labelled("It cannot be approved now: ", i.Problem))...)
 	}
 	return out.Flush()
@@ -97,7 +97,7 @@ func (o Output) Draft(d *proposal.Draft) string {
 	if d.Loss != 0 {
 		lost = ", with " + Litres(d.Loss) + " L lost"
 	}
-	return fmt.Sprintf("a %s of %s L%s%s%s, at %s", d.Kind, Litres(d.Volume),
+	return fmt.Sprintf("%s of %s L%s%s%s, at %s", d.Kind, Litres(d.Volume),
 		labelled(" from ", cmp.Or(d.From, d.FromID)), labelled(" to ", cmp.Or(d.To, d.ToID)), lost, o.minute(d.Time))
 }
 
