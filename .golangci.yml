@@ -30,6 +30,8 @@ linters:
 
   exclusions:
     presets: [std-error-handling] # Close, Flush, Remove and printing
+    rules:
+      - {path: internal/draft/vocabulary.go, linters: [misspell]} # It is in six languages.
 
   settings:
     nolintlint:

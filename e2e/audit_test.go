@@ -41,9 +41,9 @@ func netOf(e ledger.Event) volumes {
 	return sums
 }
 
-func (s *site) events(args ...string) []ledger.Event {
+func (s *site) events() []ledger.Event {
 	s.t.Helper()
-	return decodeLines[ledger.Event](s.t, s.cellar(append([]string{"events", "--json"}, args...)...))
+	return decodeLines[ledger.Event](s.t, s.cellar("events", "--json"))
 }
 
 func (s *site) balance(args ...string) volumes {

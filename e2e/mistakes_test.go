@@ -85,7 +85,7 @@ func TestMistakesOnTheCommandLine(t *testing.T) {
 	empty := t.TempDir()
 	startIn(t, empty, "run").refuses(2, "cellar.yaml", "--config")
 	startIn(t, empty, "run", "--onse").refuses(2, "--onse", "cellar run --help")
-	startIn(t, empty, "balanse").refuses(2, "balanse", "balance")
+	startIn(t, empty, "balancce").refuses(2, "balancce", "balance")
 }
 
 // refuses checks that the process ends with one line that has the cause and the fix.

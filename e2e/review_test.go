@@ -22,9 +22,9 @@ func (s *site) ask(line string) proposal.Receipt {
 }
 
 // byHand proposes a movement and approves it.
-func (s *site) byHand(flags string) proposal.Receipt {
+func (s *site) byHand(flags string) {
 	s.t.Helper()
-	return s.ask("approve --by mara " + s.ask("propose --by jonas --reason forgotten "+flags).ID)
+	s.ask("approve --by mara " + s.ask("propose --by jonas --reason forgotten "+flags).ID)
 }
 
 func (s *site) wantQueue(kinds ...string) {
@@ -92,7 +92,7 @@ func TestWorkBookedByHandDoesNotCountTwice(t *testing.T) {
 }
 
 func TestTheAppCountsTwiceWhatADipHadFound(t *testing.T) {
-	on(t, bothLogs[:1], func(t *testing.T, s *site) {
+	on(t, bothLogs[:1], func(_ *testing.T, s *site) {
 		s.catchUp()
 		s.app("UPDATE tanks SET litres = 4940 WHERE id = 1")
 		s.catchUp()

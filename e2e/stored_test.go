@@ -40,15 +40,21 @@ func TestStoredLedgersOpenWhole(t *testing.T) {
 				s.restore(folder)
 				s.cellar("verify")
 				s.start("review").exits(0).says("STIR")
-				expectLedger(t, s.events(), "transfer | T2 -50, T4 +50")
+				expectLedger(t, s.events(), "transfer | T2 -50, T4 +50\nsample | B-18 -2, lab +2")
+				if r := s.ask("approve --all --kind proposal"); r.Last != r.First || r.First == 0 {
+					t.Errorf("approving the stored proposal gave %+v", r)
+				}
 
 				s.storedDay()
 				s.start("run", "--once").exits(1).says("cellar resync")
 				s.cellar("resync")
 				s.app(transaction(job{id: 1, from: 2, to: 4, litres: 50}.void()))
+				s.app("UPDATE tanks SET litres = 198 WHERE id = 18; UPDATE tanks SET litres = 209 WHERE id = 19")
 				s.catchUp()
 				expectLedger(t, s.audit(nil), `
 					transfer | T2 -50, T4 +50
+					sample   | B-18 -2, lab +2
+					sample   | B-19 -1, lab +1
 					adjust   | T1 -60, variance +60 | reason=leak
 					reversal | T2 +50, T4 -50`)
 			})
@@ -80,6 +86,8 @@ func (s *site) store(folder string) {
 	bridge := s.bridge()
 	s.storedDay()
 	s.awaitTransfers(bridge, 1)
+	s.byHand("--kind sample --from B-18 --litres 2")
+	s.ask("propose --kind sample --from B-19 --litres 1 --reason lab --by jonas")
 	bridge.stop()
 	s.cellar("detach")
 

@@ -32,7 +32,7 @@ func TestPausedWriterCannotAppendAfterTakeover(t *testing.T) {
 }
 
 func TestPausedWriterTakesTheLogBackFromACommand(t *testing.T) {
-	on(t, bothLogs, func(t *testing.T, s *site) {
+	on(t, bothLogs, func(_ *testing.T, s *site) {
 		bridge := s.bridge()
 		s.pause(bridge)
 		s.ask("propose --kind sample --from T1 --litres 1 --reason lab")

@@ -1,5 +1,7 @@
 package ledger
 
+import "slices"
+
 // The limits of one event. With them it fits a default Kafka broker's messages.
 const (
 	MaxPostings   = 500
@@ -72,7 +74,7 @@ func balancedParts(postings []Posting) [][]Posting {
 		}
 		parts = append(parts, part)
 	}
-	if rest := append(out, in...); len(rest) > 0 {
+	if rest := slices.Concat(out, in); len(rest) > 0 {
 		parts = append(parts, rest) // It did not balance: let the contract say so.
 	}
 	return parts

@@ -140,7 +140,7 @@ func (b *balancer) guessRun(one int, many []int, belongs func(*offer) bool) {
 func (b *balancer) guessPicks(members, from []int, room ledger.Volume) {
 	for n, i := range from {
 		if left := room - b.offers[i].net().Abs(); left >= 0 {
-			more := append(members[:len(members):len(members)], i)
+			more := append(slices.Clip(members), i)
 			if len(more) > 2 {
 				b.consider(more...)
 			}

@@ -26,7 +26,7 @@ func TestBalancesReadWell(t *testing.T) {
 func TestBalanceSaysWhatWasMeant(t *testing.T) {
 	s := withVarieties(t)
 	for line, phrase := range map[string]string{
-		"balance --by varity":         `did you mean "variety"?`,
+		"balance --by varietty":       `did you mean "variety"?`,
 		"balance --by lots":           `did you mean "lot"?`,
 		"balance --by colour":         "there are vessel, lot, class, variety, vintage",
 		"balance --lot GRE25":         "GRE-25",

@@ -109,9 +109,10 @@ func TestAFilingThatDoesNotHoldIsNotShown(t *testing.T) {
 	} {
 		s, closing := exciseMonth(t), filedLedger(t).events[19]
 		for i, fact := range closing.Evidence.Facts {
-			if fact.Name == c.fact {
+			switch fact.Name {
+			case c.fact:
 				closing.Evidence.Facts[i].Value = c.value
-			} else if fact.Name == "ledger_hash" {
+			case "ledger_hash":
 				closing.Evidence.Facts[i].Value = s.head.Hash.String()
 			}
 		}

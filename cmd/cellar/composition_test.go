@@ -56,7 +56,7 @@ func TestCompositionSaysWhatIsWrong(t *testing.T) {
 	s := redBlend(t)
 	s.want(exitUsage, "composition", "VESSEL is missing")
 	s.want(exitUsage, "composition T13", "the nearest names are T12")
-	s.want(exitUsage, "composition T12 --by vareity", `did you mean "variety"?`)
+	s.want(exitUsage, "composition T12 --by varietty", `did you mean "variety"?`)
 	s.want(exitUsage, "composition T12 --by variety --claims", "choose one")
 	s.want(exitUsage, "composition T12 --as-of 03/04/2026", "--as-of")
 	s.want(exitDone, "composition T12 --as-of 2026-03-01", "T12 is empty")

@@ -76,7 +76,8 @@ func TestDoctorGivesTheSQLThatMendsTheSource(t *testing.T) {
 	for _, topic := range []string{"replication right", "publication"} {
 		wantVerdict(t, checks[topic], capture.Fail, " run ")
 		_, sql, _ := strings.Cut(checks[topic].Fix, " run ")
-		n.sql(sql[:strings.Index(sql, ";")])
+		sql, _, _ = strings.Cut(sql, ";")
+		n.sql(sql)
 	}
 	n.want(exitFailed, "doctor", "1 check failed", "ALTER SYSTEM SET max_slot_wal_keep_size")
 	n.reconfigure(`"}`, `", accept_uncapped_log: true}`)

@@ -24,7 +24,7 @@ func TestTraceSaysWhatIsWrong(t *testing.T) {
 		"--lot=":                                 "there is no lot",
 		"grenache":                               "try `cellar trace variety=Grenache`",
 		"t12":                                    "try `cellar trace --vessel T12`",
-		"vareity=Syrah":                          `did you mean "variety"?`,
+		"varietty=Syrah":                         `did you mean "variety"?`,
 		"variety=Sirah":                          `did you mean "Syrah"?`,
 		"variety=":                               "is not like variety=Grenache",
 		"variety=Syrah Variety=Grenache":         "given twice",

@@ -73,15 +73,13 @@ func (t *term) answer(requests []sink.Request) error {
 // carryOut does what a request asks. Its error is the log's, never the request's.
 func (t *term) carryOut(request sink.Request) (r reply, err error) {
 	var sent envelope
-	refuse := func(why error) (reply, error) {
-		return reply{Sender: sent.Sender, Refusal: ledger.Cut(why.Error())}, nil
-	}
+	refuse := func(why error) reply { return reply{Sender: sent.Sender, Refusal: ledger.Cut(why.Error())} }
 	if json.Unmarshal(request.Body, &sent) != nil || len(request.Key) > ledger.MaxTextBytes || len(sent.Sender) > ledger.MaxTextBytes {
-		return refuse(errors.New("this is not a request that cellar sent"))
+		return refuse(errors.New("this is not a request that cellar sent")), nil
 	}
 	asked, err := sent.open(t.site())
 	if err != nil {
-		return refuse(err)
+		return refuse(err), nil
 	}
 	r.Sender = sent.Sender
 	switch {
@@ -101,11 +99,11 @@ func (t *term) carryOut(request sink.Request) (r reply, err error) {
 	}
 	events, err := asked.Close.draft(t.book.head, time.Now())
 	if err != nil {
-		return refuse(err)
+		return refuse(err), nil
 	}
 	r.First = t.book.head.Seq + 1
 	if err = t.bookByHand(events, request.Key, request.Key); errors.Is(err, ledger.ErrContract) {
-		return refuse(err)
+		return refuse(err), nil
 	}
 	r.Last = t.book.head.Seq
 	return r, err

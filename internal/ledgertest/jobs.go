@@ -113,7 +113,7 @@ func (g *generator) workStack(stack []*vessel, tank *vessel) {
 			drawn = append(drawn, barrel.draw(ledger.MaxVolume)...)
 		}
 		g.blend(tank, drawn)
-	case g.chance(0.1):
+	case g.chance(0.1): //nolint:gocritic // Each call draws afresh.
 		g.dip(pick(g, filled...))
 	case g.chance(0.25):
 		for _, barrel := range filled {
