@@ -71,11 +71,14 @@ func TestApprovalsGoThroughTheBridgeOrStandInForIt(t *testing.T) {
 func TestWorkBookedByHandDoesNotCountTwice(t *testing.T) {
 	t.Parallel()
 	const transfer = "transfer | T2 -500, T3 +500"
+	const superseded = transfer + "\nreversal | T2 +500, T3 -500 | reason=the app now has this work\n" + transfer
+	pump := job{id: 1, from: 2, to: 3, litres: 500}
 	for name, c := range map[string]struct{ app, ledger string }{
-		"logged":           {transaction(job{id: 1, from: 2, to: 3, litres: 500}.do()), transfer},
-		"typed":            {transaction(job{from: 2, to: 3, litres: 500}.move(500)), transfer},
-		"typed, then more": {transaction(job{from: 2, to: 3, litres: 500}.move(500)) + ";" + transaction(job{id: 2, from: 2, to: 3, litres: 500}.do()), transfer + "\n" + transfer},
-		"dipped":           {"UPDATE tanks SET litres = CASE id WHEN 2 THEN 2500 ELSE 450 END, lot_id = 2 WHERE id IN (2, 3)", transfer + "\nadjust | T3 -50, variance +50"},
+		"logged":            {transaction(pump.do()), superseded},
+		"logged and voided": {transaction(pump.do()) + ";" + transaction(pump.void()), superseded + "\nreversal | T2 +500, T3 -500 | reason~voided"},
+		"typed":             {transaction(job{from: 2, to: 3, litres: 500}.move(500)), transfer},
+		"typed, then more":  {transaction(job{from: 2, to: 3, litres: 500}.move(500)) + ";" + transaction(job{id: 2, from: 2, to: 3, litres: 500}.do()), transfer + "\n" + transfer},
+		"dipped":            {"UPDATE tanks SET litres = CASE id WHEN 2 THEN 2500 ELSE 450 END, lot_id = 2 WHERE id IN (2, 3)", transfer + "\nadjust | T3 -50, variance +50"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			on(t, bothLogs[:1], func(t *testing.T, s *site) {
@@ -101,6 +104,10 @@ func TestTheAppCountsTwiceWhatADipHadFound(t *testing.T) {
 		s.catchUp()
 		s.audit(volumes{"T1": 4_940_000})
 		s.wantQueue("already_booked")
+		s.start("verify", "--source").exits(0).says("T1 has 40.000 L more in the book")
+		s.app(transaction(job{id: 1, from: 1, to: 3, litres: 40}.void()))
+		s.catchUp()
+		s.audit(nil)
 	})
 }
 
@@ -153,4 +160,55 @@ func TestTheBridgeDraftsProposals(t *testing.T) {
 			sample   | B-19 -15, lab +15
 			adjust   | B-19 -5, variance +5`)
 	})
+}
+
+func TestApprovalDoesNotRepeatWhatTheAppHasBookedSince(t *testing.T) {
+	on(t, bothLogs[:1], func(_ *testing.T, s *site) {
+		s.catchUp()
+		const ask = "propose --kind transfer --from T2 --to T3 --litres 500 --reason forgotten"
+		proposed := s.ask(ask)
+		s.pump(1, 2, 3, 500)
+		s.catchUp()
+		s.start("approve", proposed.ID).exits(1)
+		s.ask("reject " + proposed.ID)
+		s.audit(nil)
+
+		// This one is further work, which the app then gets in two halves.
+		further := s.ask("approve " + s.ask(ask+" --again").ID)
+		s.pump(2, 2, 3, 250)
+		s.pump(3, 2, 3, 250)
+		s.catchUp()
+		s.wantQueue("already_booked")
+		s.ask(fmt.Sprint("reverse --reason twice ", further.First))
+		s.audit(nil)
+	})
+}
+
+func TestLateJobsComeOutOfEveryDipThatHadFoundThem(t *testing.T) {
+	for name, dipAgain := range map[string]bool{"at once": false, "after another dip": true} {
+		t.Run(name, func(t *testing.T) {
+			on(t, bothLogs[:1], func(_ *testing.T, s *site) {
+				s.catchUp()
+				for _, dip := range []string{"4500 WHERE id = 1", "3500 WHERE id = 2"} {
+					s.app("UPDATE tanks SET litres = " + dip)
+					s.catchUp()
+				}
+				late := []job{{id: 1, from: 1, to: 2, litres: 300}, {id: 2, from: 1, to: 2, litres: 200}}
+				for _, j := range late {
+					s.app(transaction(append(j.do(), fmt.Sprint("UPDATE jobs SET done_at = '2026-02-01 09:00' WHERE id = ", j.id))))
+				}
+				if dipAgain {
+					s.app("UPDATE tanks SET litres = 4500 WHERE id = 1")
+				}
+				s.catchUp()
+				s.cellar("approve", "--all", "--kind", "already_dipped")
+				s.audit(volumes{"T1": 4_500_000, "T2": 3_500_000})
+				if !dipAgain {
+					s.app(transaction(late[0].void()) + ";" + transaction(late[1].void()))
+					s.catchUp()
+					s.audit(nil)
+				}
+			})
+		})
+	}
 }

@@ -1,7 +1,6 @@
 package translate
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"time"
@@ -9,43 +8,46 @@ import (
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-// A movement that a person books in the ledger is unknown to the app. If its result
-// is typed in as a dip, that agrees with the book. If it is entered as work, it is
-// recognised here, so that it does not count twice.
+// What a person books in the ledger is unknown to the app. It moves the book and
+// not the gauge, and leaves an echo in each vessel for repeat.go to recognise.
 
-// echo is a vessel's part in such a movement, which the app may yet repeat.
+// echo is a vessel's part in an event by hand, which the app may yet repeat.
 type echo struct {
 	Seq    int64         `json:"seq"`
+	Kind   ledger.Kind   `json:"kind"`
 	Time   time.Time     `json:"time"`
 	Booked time.Time     `json:"booked"`
 	Amount ledger.Volume `json:"ml"`
-	// Vessels is how many the movement has.
+	// Vessels is how many the event has.
 	Vessels int `json:"vessels"`
-	// Dipped says that the app's volume has it already, from a dip since.
+	// Dipped says that the app's volume has it already, from a dip or an emptying since.
 	Dipped bool `json:"dipped,omitempty"`
 }
 
 const (
 	echoLife   = 90 * 24 * time.Hour
 	echoesKept = 256 // for each vessel
-	sameDay    = 24 * time.Hour
 )
+
+// coversFact names, in a correction's evidence, an event of the app's that a dip had found before.
+const coversFact = "covers"
 
 // TakeIn tells the translator of the events of one correction, which someone else
 // has appended. It must not be called between the parts of a transaction.
 func (t *Translator) TakeIn(events []ledger.Event) {
-	net := map[*vessel]ledger.Volume{}
+	net, covered := map[*vessel]ledger.Volume{}, int64(0)
 	for i := range events {
-		for _, posting := range events[i].Postings {
-			if v := t.vesselByID(posting.VesselID); v != nil {
-				v.holding(posting.LotID).Book += posting.Volume
-				v.Tolerated, net[v] = v.Tolerated+posting.Volume, net[v]+posting.Volume
+		t.moveBooks(&events[i], net)
+		for _, fact := range events[i].Evidence.Facts {
+			if fact.Name == coversFact {
+				covered, _ = strconv.ParseInt(fact.Value, 10, 64)
 			}
 		}
 	}
-	for v := range net {
-		v.prune()
-		t.unsaved.vessels[v] = struct{}{}
+	for v, amount := range net {
+		if covered != 0 && amount != 0 {
+			v.Twice = append(v.Twice, dip{Seq: covered, Gap: -amount})
+		}
 	}
 	for i := range events {
 		switch e := &events[i]; {
@@ -61,26 +63,41 @@ func (t *Translator) TakeIn(events []ledger.Event) {
 	}
 }
 
+// moveBooks takes in an event that no change in the app goes with, and adds it to net.
+func (t *Translator) moveBooks(e *ledger.Event, net map[*vessel]ledger.Volume) {
+	for _, posting := range e.Postings {
+		if v := t.vesselByID(posting.VesselID); v != nil {
+			v.holding(posting.LotID).Book += posting.Volume
+			v.Tolerated, net[v] = v.Tolerated+posting.Volume, net[v]+posting.Volume
+			v.prune()
+			t.unsaved.vessels[v] = struct{}{}
+		}
+	}
+}
+
 func (t *Translator) takeInReversal(e *ledger.Event, net map[*vessel]ledger.Volume) {
 	// The app may void the operation too. That is no concern for an adjust, or for what it never had.
-	appHasIt := slices.ContainsFunc(e.Postings, func(p ledger.Posting) bool {
+	amounts := t.amounts(e)
+	appHasIt := len(amounts) > 1 || slices.ContainsFunc(e.Postings, func(p ledger.Posting) bool {
 		return p.Account != ledger.AccountVessel && p.Account != ledger.AccountVariance
 	})
-	amounts := t.amounts(e)
-	appHasIt = appHasIt || len(amounts) > 1
 	for v := range amounts {
-		echoes := len(v.Echoes)
 		v.Dips = slices.DeleteFunc(v.Dips, func(d dip) bool { return d.Seq == *e.Reverses })
-		v.Echoes = slices.DeleteFunc(v.Echoes, func(h echo) bool { return h.Seq == *e.Reverses })
-		appHasIt = appHasIt && len(v.Echoes) == echoes
+		appHasIt = !v.dropEcho(*e.Reverses) && appHasIt
 	}
 	if appHasIt {
 		t.expectEcho(e, e.RecordedTime, net)
 	}
 }
 
-// amounts returns what an event took from each vessel, or else what it put in.
-// So a topping counts in full, though it only replaced what had evaporated.
+func (v *vessel) dropEcho(seq int64) (had bool) {
+	before := len(v.Echoes)
+	v.Echoes = slices.DeleteFunc(v.Echoes, func(h echo) bool { return h.Seq == seq })
+	return len(v.Echoes) < before
+}
+
+// amounts returns what an event did to each vessel. A topping counts in full,
+// though it only replaced what had evaporated.
 func (t *Translator) amounts(e *ledger.Event) map[*vessel]ledger.Volume {
 	net, poured := map[*vessel]ledger.Volume{}, map[*vessel]ledger.Volume{}
 	for _, posting := range e.Postings {
@@ -101,97 +118,35 @@ func (t *Translator) expectEcho(e *ledger.Event, at time.Time, net map[*vessel]l
 	for v, amount := range amounts {
 		v.Echoes = slices.DeleteFunc(v.Echoes, func(h echo) bool { return e.RecordedTime.Sub(h.Booked) > echoLife })
 		v.Echoes = append(v.Echoes[max(0, len(v.Echoes)-echoesKept+1):], echo{
-			Seq: e.Seq, Time: at, Booked: e.RecordedTime, Amount: amount, Vessels: len(amounts),
+			Seq: e.Seq, Kind: e.Kind, Time: at, Booked: e.RecordedTime, Amount: amount, Vessels: len(amounts),
 			Dipped: net[v] == 0 && (e.Kind != ledger.KindTop || amount < 0),
 		})
 	}
 }
 
-// echoOf returns the echoes, one for each side, of the movement by hand that m
-// repeats, or nil. It has the same vessels and litres, and either the same day, or
-// no other date and no dip since that would have told the app.
-func (t *Translator) echoOf(m *movement, amount func(*side) ledger.Volume) (found []echo) {
-	if len(m.Sides) == 0 || len(m.Undoes) > 0 || len(m.Sides[0].vessel.Echoes) == 0 {
-		return nil
+// settleEchoes is called when a reading or an emptying has brought the app and the
+// book together. It reports whether they were apart over an event by hand.
+func (v *vessel) settleEchoes() (apart bool) {
+	for i := range v.Echoes {
+		apart, v.Echoes[i].Dipped = apart || !v.Echoes[i].Dipped, true
 	}
-	at, _ := t.eventTime(m.Said.Time, m.At.Time)
-	for _, first := range m.Sides[0].vessel.Echoes {
-		var echoes []echo
-		dipped := 0
-		for i := range m.Sides {
-			s := &m.Sides[i]
-			for _, h := range s.vessel.Echoes {
-				if h.Seq == first.Seq && (h.Amount-amount(s)).Abs() <= max(t.plan.slack(h.Amount), scale(h.Amount.Abs(), reviewShare)) {
-					if echoes = append(echoes, h); h.Dipped {
-						dipped++
-					}
-				}
-			}
-		}
-		away := at.Sub(first.Time).Abs()
-		fits := away <= sameDay && (len(m.Cites) > 0 || dipped < len(echoes)) || dipped == 0 && m.At.Time.Sub(at) <= sameDay
-		if fits && len(echoes) == len(m.Sides) && len(echoes) == first.Vessels && m.At.Time.Sub(first.Booked) <= echoLife &&
-			(found == nil || away < at.Sub(found[0].Time).Abs()) {
-			found = echoes
-		}
-	}
-	return found
+	v.Twice = nil
+	return apart
 }
 
-// recognise accounts for a movement that repeats one by hand, if it does. The
-// gauges follow the app, and the book stays.
-func (t *Translator) recognise(m *movement) bool {
-	echoes := t.echoOf(m, func(s *side) ledger.Volume { return s.Amount + s.Replaced })
-	if echoes == nil {
-		return false
+// keepDip follows the reversal of an event that the app had twice. Taking it back
+// has put the app right, so the book returns to what the dip found.
+func (t *Translator) keepDip(reversal *ledger.Event, s *side) {
+	v := s.vessel
+	at := slices.IndexFunc(v.Twice, func(d dip) bool { return d.Seq == *reversal.Reverses })
+	if at < 0 {
+		return
 	}
-	seq, first := echoes[0].Seq, &m.Sides[0]
-	e := t.event(ledger.KindObserve, m.At, m.Said)
-	e.Reason = fmt.Sprintf("the app now has event %d too", seq)
-	measured := (first.Amount + first.Replaced).Abs()
-	e.Reading = &ledger.Reading{
-		VesselID: first.Vessel, Vessel: first.vessel.Name, Instrument: ledger.Meter, Measured: measured,
-		Volume: scale(measured, t.factor(first.leg)), Book: echoes[0].Amount.Abs(), Tolerance: t.plan.slack(measured),
-	}
-	m.cite(e)
-	var twice *side
-	for i := range m.Sides {
-		s := &m.Sides[i]
-		v, l := s.vessel, s.leg
-		if l.cite(e); echoes[i].Dipped && s.Amount != 0 {
-			twice = s
-		}
-		v.Echoes = slices.DeleteFunc(v.Echoes, func(h echo) bool { return h.Seq == seq })
-		v.Tolerated -= scale(s.Amount, t.factor(l))
-		v.regauge(l.draw(s.Amount, l.unbooked == 1, first.leg.mainLot()))
-		t.unsaved.vessels[v] = struct{}{}
-	}
+	gap := v.Twice[at].Gap
+	v.Twice, v.Tolerated = slices.Delete(v.Twice, at, at+1), v.Tolerated+gap
+	e := t.event(ledger.KindAdjust, s.leg.At, remarks{Note: ledger.ReasonUnknown})
+	e.Basis, e.EventTime = ledger.Unexplained, reversal.EventTime
+	e.Postings = append(t.post(v, nil, gap), ledger.Posting{Account: ledger.AccountVariance, Volume: -gap})
+	s.leg.cite(e)
 	t.emit(e)
-	for _, s := range m.Sides {
-		t.realign(s.leg, ruleOtherLot)
-	}
-
-	f := Finding{Kind: AlreadyBooked, Time: m.At.Time, Seq: seq, Message: fmt.Sprintf(
-		"A %s of %s in the app was taken to be event %d, which was booked by hand. If it was further work, propose it.", m.Kind, litres(measured), seq)}
-	if twice != nil {
-		f.Message += fmt.Sprintf(" If not, the app has it twice, since a dip had found it: dip %s again.", twice.vessel.Name)
-		t.raise(f, twice.vessel, strconv.FormatInt(seq, 10))
-	} else if e.EventTime.Sub(echoes[0].Time).Abs() > sameDay {
-		t.raise(f, first.vessel, strconv.FormatInt(seq, 10))
-	}
-	return true
-}
-
-const ruleOtherLot = "the app has the wine that was booked by hand under another lot"
-
-// settleEchoes is called when a reading has brought the app and the book together.
-func (t *Translator) settleEchoes(l *leg) {
-	unsettled := false
-	for i := range l.vessel.Echoes {
-		h := &l.vessel.Echoes[i]
-		unsettled, h.Dipped = unsettled || !h.Dipped, true
-	}
-	if unsettled {
-		t.realign(l, ruleOtherLot)
-	}
 }

@@ -3,6 +3,7 @@ package translate
 import (
 	"fmt"
 	"strconv"
+	"time"
 
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -12,9 +13,13 @@ import (
 const reviewShare = 0.005
 
 // move books a movement whose legs are ready. All of it is converted to 20 °C at
-// the temperature of where it came from.
-func (t *Translator) move(m *movement) {
+// the temperature of where it came from. It returns the event's seq, or 0 for none.
+// If latest is set, the event is dated no later.
+func (t *Translator) move(m *movement, latest time.Time) int64 {
 	e := t.event(m.Kind, m.At, m.Said)
+	if !latest.IsZero() && latest.Before(e.EventTime) {
+		e.EventTime, e.Evidence.StatedTime = latest, m.Said.Time
+	}
 	if m.Rule != "" {
 		e.Basis, e.Evidence.Rule = ledger.Inferred, m.Rule
 	}
@@ -32,7 +37,7 @@ func (t *Translator) move(m *movement) {
 	replaced := t.pourInto(arriving, &drawn, e)
 	unstated := t.postOutside(m, e, &drawn, replaced)
 	if len(e.Postings) == 0 {
-		return
+		return 0
 	}
 	setCorrection(e, drawn.corrected(), drawn.celsius)
 	e.Evidence.Facts = storedFacts(m, e, drawn.factor())
@@ -42,10 +47,11 @@ func (t *Translator) move(m *movement) {
 	for _, s := range arriving {
 		t.restate(s.leg, e, m)
 	}
-	if len(m.Cites) > 0 {
+	if len(m.Cites) > 0 && latest.IsZero() {
 		t.raiseIfDipped(m, seq)
 	}
 	t.raiseIfShort(m, seq, drawn.volume, unstated)
+	return seq
 }
 
 // postOutside balances an event. The outside party gets its share, a shortfall is

@@ -60,8 +60,8 @@ func (t *Translator) book(m *movement) {
 	if len(m.Undoes) > 0 {
 		t.undo(m)
 	}
-	if m.Kind != "" && !t.recognise(m) {
-		t.move(m)
+	if m.Kind != "" {
+		t.moveOnce(m)
 	}
 	for i := range m.Sides {
 		l := m.Sides[i].leg

@@ -67,6 +67,7 @@ func (t *Translator) drawFrom(s *side, drawn *pour, e *ledger.Event) {
 		}
 		drawn.tolerated += v.Tolerated
 		v.agree(nil)
+		v.settleEchoes()
 	} else if remeasured, ok := t.remeasured(s, t.factor(l)); ok {
 		amount = remeasured
 		v.Agreed, v.Doubt = l.Celsius, 0

@@ -22,8 +22,9 @@ func (t *Translator) readRest(l *leg) {
 	t.relabel(l)
 	typed := slices.ContainsFunc(l.Lots, func(p portion) bool { return !equal(p.Volume, 0) })
 	if typed || v.gauge()+sum(l.Lots) == 0 && v.book() != 0 {
-		t.read(l)
-		t.settleEchoes(l)
+		if t.read(l); v.settleEchoes() {
+			t.realign(l, ruleOtherLot)
+		}
 	} else {
 		v.regauge(l.Lots)
 	}

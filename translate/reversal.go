@@ -138,6 +138,7 @@ func (t *Translator) undo(m *movement) {
 		undone = append(undone, booked[name][at])
 	}
 	byVessel := m.sidesByVessel()
+	var reversals []*ledger.Event
 	for i, u := range m.Undoes {
 		reason := "the operation was voided in the app"
 		if u.Deleted {
@@ -161,9 +162,13 @@ func (t *Translator) undo(m *movement) {
 			}
 		}
 		t.emit(e)
+		reversals = append(reversals, e)
 	}
 	for _, s := range m.Sides {
 		t.followUndo(&s)
+		for i := 0; i < len(reversals) && len(s.vessel.Twice) > 0; i++ {
+			t.keepDip(reversals[i], &s)
+		}
 	}
 }
 

@@ -256,7 +256,7 @@ func (t *Translator) giveUp(m *movement) {
 	if works[m.Kind].flow == remark || m.Doubtful && !slices.ContainsFunc(m.Undoes, func(u undoing) bool { return !u.Deleted }) {
 		return
 	}
-	if t.echoOf(m, func(s *side) ledger.Volume { return s.Want + s.Replaced }) != nil || t.raiseIfDipped(m, 0) {
+	if t.echoOf(m, func(s *side, h echo) bool { return t.sameLitres(s.Want+s.Replaced, h) }) != nil || t.raiseIfDipped(m, 0) {
 		return
 	}
 	row := m.Cites[0]
@@ -273,7 +273,7 @@ func (t *Translator) giveUp(m *movement) {
 			amount = " of " + litres(m.Volume)
 		}
 		f.Message = fmt.Sprintf("Row %s of %s logs a %s%s, but no stored volume moved with it, so it booked nothing. "+
-			"If the work was done, correct the volumes in the app.", row.Key, row.Table, m.Kind, amount)
+			"If the work was done, book it here or correct the volumes in the app.", row.Key, row.Table, m.Kind, amount)
 	}
 	var v *vessel
 	if len(m.Sides) > 0 {

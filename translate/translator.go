@@ -8,8 +8,9 @@ import (
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-// Ledger takes what a translator makes, and answers its one question about the past.
+// Ledger takes what a translator makes, and answers its questions about the past.
 type Ledger interface {
+	ledger.Past
 	// Append gives an event its seq and keeps it.
 	Append(*ledger.Event) error
 	// Booked returns the movements that cite an operation's row and have not been
@@ -221,8 +222,12 @@ func (t *Translator) emit(e *ledger.Event) int64 {
 
 func (t *Translator) booked(table, key string) []ledger.Event {
 	events, err := t.ledger.Booked(table, key)
+	t.fail(err)
+	return events
+}
+
+func (t *Translator) fail(err error) {
 	if t.err == nil {
 		t.err = err
 	}
-	return events
 }

@@ -26,8 +26,10 @@ type vessel struct {
 	Tolerated ledger.Volume `json:"tolerated,omitempty"`
 	Probe     *probe        `json:"probe,omitempty"`
 	// Dips are the latest adjusts, which a late operation may have been part of.
-	Dips   []dip         `json:"dips,omitempty"`
-	Echoes []echo        `json:"echoes,omitempty"`
+	Dips   []dip  `json:"dips,omitempty"`
+	Echoes []echo `json:"echoes,omitempty"`
+	// Twice are the events that the app has on top of a dip that had found them, and the book once.
+	Twice  []dip         `json:"twice,omitempty"`
 	Raised []FindingKind `json:"raised,omitempty"`
 
 	draft *draft
@@ -53,7 +55,7 @@ type holding struct {
 }
 
 type dip struct {
-	Time time.Time     `json:"time"`
+	Time time.Time     `json:"time,omitzero"`
 	Gap  ledger.Volume `json:"gap"`
 	Seq  int64         `json:"seq"`
 }

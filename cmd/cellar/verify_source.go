@@ -21,8 +21,15 @@ func (a *app) verifySource(ctx context.Context, s site) error {
 			render.Count(len(c.Differences), "place"))
 	}
 	a.passed("source", "agrees with the ledger at %s, for %s with wine", c.Position, render.Count(c.Vessels, "vessel"))
-	if c.Known != 0 {
-		a.passed("known", "the book differs from the app by %s L in all, for temperature, tolerances and events booked by hand", render.Litres(c.Known))
+	if len(c.Known) > 0 {
+		a.passed("known", "in %s the book differs from the app for temperature, tolerances or events booked by hand", render.Count(len(c.Known), "vessel"))
+	}
+	for _, k := range c.Known[:min(len(c.Known), 10)] {
+		way := "more"
+		if k.Volume < 0 {
+			way = "less"
+		}
+		a.passed("known", "%s has %s L %s in the book", k.Vessel, render.Litres(k.Volume.Abs()), way)
 	}
 	if c.Lag > 0 {
 		a.passed("lag", "that counts %s which the bridge has yet to book", render.Count(c.Lag, "event"))

@@ -689,6 +689,7 @@ components:
         at: {type: string, description: "A time, a date or now."}
         explains: {type: array, maxItems: 2, items: {type: integer}, description: The adjusts whose place it takes.}
         reverses: {type: integer}
+        again: {type: boolean, description: "It is further work, though the ledger has a like movement."}
         reason: {type: string, description: For the event.}
         rationale: {type: string, description: For whoever approves.}
         operator: {type: string, description: Who did the work.}
@@ -728,7 +729,10 @@ components:
             operator: {type: string}
             reverses: {type: integer}
             explains: {type: array, items: {type: integer}}
+            likely_explains: {type: integer}
             covers: {type: integer}
+            drafted_ts: {$ref: "#/components/schemas/Time"}
+            again: {type: boolean}
             balances_unchanged: {type: boolean}
         effects:
           type: array

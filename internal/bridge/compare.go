@@ -21,10 +21,16 @@ type Comparison struct {
 	Position string
 	// Vessels is how many hold wine, and Lag how many events the bridge has yet to book.
 	Vessels, Lag int
-	// Known is how much more the book holds than the source stores, for reasons that
-	// are no fault: temperature, gaps within the tolerances, and events booked by hand.
-	Known       ledger.Volume
+	// Known are the vessels whose book is not what the source stores, for reasons that
+	// are no fault: temperature, tolerances and events by hand. The largest comes first.
+	Known       []Known
 	Differences []Difference
+}
+
+// Known is how much more a vessel's book holds than the source stores.
+type Known struct {
+	Vessel string
+	Volume ledger.Volume
 }
 
 // Difference is something in which the ledger and the source disagree.
@@ -153,13 +159,16 @@ func (c *Comparison) compareHoldings(remembered, found []translate.Holding) {
 		c.differs(h.VesselID, h.Vessel, "holds %s L%s in the source, where the ledger accounts for %s L",
 			render.Litres(stored), of, render.Litres(accounted))
 	}
-	for _, h := range remembered {
+	for i, h := range remembered {
 		at := place{h.VesselID, h.LotID}
 		if stored := unseen[at].Stored; stored != h.Stored || stored != h.Accounted {
 			differs(h, stored, h.Accounted)
 		}
 		delete(unseen, at)
-		if c.Known += h.Book - h.Stored; h.Stored != 0 {
+		if i == 0 || remembered[i-1].VesselID != h.VesselID {
+			c.Known = append(c.Known, Known{Vessel: h.Vessel})
+		}
+		if c.Known[len(c.Known)-1].Volume += h.Book - h.Stored; h.Stored != 0 {
 			vessels[h.VesselID] = true
 		}
 	}
@@ -168,5 +177,6 @@ func (c *Comparison) compareHoldings(remembered, found []translate.Holding) {
 			differs(h, h.Stored, 0)
 		}
 	}
-	c.Vessels = len(vessels)
+	c.Vessels, c.Known = len(vessels), slices.DeleteFunc(c.Known, func(k Known) bool { return k.Volume == 0 })
+	slices.SortStableFunc(c.Known, func(a, b Known) int { return cmp.Compare(b.Volume.Abs(), a.Volume.Abs()) })
 }

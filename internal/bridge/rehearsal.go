@@ -21,7 +21,7 @@ type rehearsal struct {
 	end capture.Batch
 }
 
-// Append implements [translate.Ledger], like the three methods below.
+// Append implements [translate.Ledger], like the four methods below.
 func (r *rehearsal) Append(e *ledger.Event) error {
 	if err := r.book.Append(e); err != nil {
 		return err
@@ -32,8 +32,9 @@ func (r *rehearsal) Append(e *ledger.Event) error {
 func (r *rehearsal) Booked(table, key string) ([]ledger.Event, error) {
 	return r.book.Booked(table, key)
 }
-func (r *rehearsal) Raise(f translate.Finding) { r.book.raised(f) }
-func (r *rehearsal) Clear(string)              {}
+func (r *rehearsal) Event(seq int64) (ledger.Event, int64, error) { return r.book.Event(seq) }
+func (r *rehearsal) Raise(f translate.Finding)                    { r.book.raised(f) }
+func (r *rehearsal) Clear(string)                                 {}
 
 // begin makes the translator from a saved state.
 func (r *rehearsal) begin(ctx context.Context, saved *Saved, projectionPath string) (err error) {
@@ -86,11 +87,14 @@ func DryRun(ctx context.Context, cfg *config.Config, options Options, each func(
 		if err := begin(saved); err != nil {
 			return err
 		}
-		r.translator.BeginSnapshot(b.plan.Plan)
-		if err := source.Audit(ctx, b.plan.Selections(), capture.Auditor{Row: feedRows(r.translator, b.plan, b.Log)}); err != nil {
+		if err := r.opening(ctx, source); err != nil {
 			return err
 		}
-		return r.endSnapshot()
+		doubts, err := r.tryWork(ctx, source)
+		for _, doubt := range doubts {
+			b.Log.Warn(doubt)
+		}
+		return err
 	})
 	if err == nil {
 		b.log.Close()

@@ -38,17 +38,23 @@ type bridge struct {
 	predecessor string
 }
 
-// open opens the log and checks the mapping. That comes before the claim, so that
-// a bridge with a wrong configuration never displaces a healthy one.
-func open(ctx context.Context, cfg *config.Config, options Options, command string, check func(*bridge, capture.Source, *Saved) error) (*bridge, error) {
+func newBridge(cfg *config.Config, options Options) *bridge {
 	if options.Log == nil {
 		options.Log = slog.New(slog.DiscardHandler)
 	}
+	return &bridge{Options: options, config: cfg}
+}
+
+func (b *bridge) claimAs(prefix, who string) {
 	host, _ := os.Hostname()
-	b := &bridge{
-		Options: options, config: cfg,
-		claim: sink.Claim{Writer: randomHex(16), Holder: fmt.Sprintf("cellar %s on %s, pid %d", command, host, os.Getpid())},
-	}
+	b.claim = sink.Claim{Writer: prefix + randomHex(16), Holder: fmt.Sprintf("%s on %s, pid %d", who, host, os.Getpid())}
+}
+
+// open opens the log and checks the mapping. That comes before the claim, so that
+// a bridge with a wrong configuration never displaces a healthy one.
+func open(ctx context.Context, cfg *config.Config, options Options, command string, check func(*bridge, capture.Source, *Saved) error) (*bridge, error) {
+	b := newBridge(cfg, options)
+	b.claimAs("", "cellar "+command)
 	var err error
 	if b.log, err = cfg.OpenLog(); err != nil {
 		return nil, err

@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log/slog"
-	"os"
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/config"
@@ -60,14 +58,9 @@ func (d Decide) Send(ctx context.Context, cfg *config.Config, log sink.Log, opti
 }
 
 func send(ctx context.Context, cfg *config.Config, log sink.Log, options Options, key string, request Request) (reply, error) {
-	if options.Log == nil {
-		options.Log = slog.New(slog.DiscardHandler)
-	}
-	host, _ := os.Hostname()
-	b := &bridge{
-		Options: options, config: cfg, log: log,
-		claim: sink.Claim{Writer: standInPrefix + randomHex(16), Holder: fmt.Sprintf("a cellar command on %s, pid %d", host, os.Getpid())},
-	}
+	b := newBridge(cfg, options)
+	b.log = log
+	b.claimAs(standInPrefix, "a cellar command")
 	asked, err := json.Marshal(request)
 	if err != nil {
 		return reply{}, fmt.Errorf("the request cannot be sent: %w", err)

@@ -29,6 +29,8 @@ type Ask struct {
 	At       string  `json:"at,omitempty"`
 	Explains []int64 `json:"explains,omitempty"`
 	Reverses int64   `json:"reverses,omitempty"`
+	// Again says that it is further work, though the ledger has a like movement.
+	Again bool `json:"again,omitempty"`
 	// Reason goes on the event, and Rationale is for who approves. Each stands in for the other.
 	Reason    string `json:"reason,omitempty"`
 	Rationale string `json:"rationale,omitempty"`
@@ -60,6 +62,8 @@ func (a Ask) check(by Author) error {
 		return mistake("a correction needs the name of who makes it")
 	case strings.TrimSpace(a.Reason+a.Rationale) == "":
 		return mistake("a correction needs a reason or rationale: say what happened, or how you know")
+	case a.Litres < 0 || a.Loss < 0:
+		return mistake("the litres must be above zero")
 	case len(a.Explains) > 2:
 		return mistake("a correction explains at most two adjusts, one for each vessel")
 	case a.Kind == "":
@@ -87,7 +91,7 @@ func (d *Desk) draft(a Ask, by Author, id string, still bool, now time.Time) (p 
 	reason, rationale := strings.TrimSpace(a.Reason), strings.TrimSpace(a.Rationale)
 	draft := &proposal.Draft{
 		Kind: a.Kind, Volume: a.Litres, Loss: a.Loss, Reason: cmp.Or(reason, rationale), Operator: a.Operator,
-		Reverses: a.Reverses, Explains: append([]int64(nil), a.Explains...), Still: still,
+		Reverses: a.Reverses, Explains: append([]int64(nil), a.Explains...), Still: still, Again: a.Again, Drafted: now.UTC().Truncate(time.Microsecond),
 	}
 	if err := d.resolve(a, draft, now); err != nil {
 		return p, err

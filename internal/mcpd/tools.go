@@ -70,6 +70,7 @@ type movement struct {
 	Operator  string        `json:"operator,omitempty" jsonschema:"Who did the work, if you know"`
 	Lot       string        `json:"lot,omitempty" jsonschema:"The lot of wine that is received into an empty vessel"`
 	Reverses  int64         `json:"reverses,omitempty" jsonschema:"For a reversal, the seq of the event to undo"`
+	Again     bool          `json:"again,omitempty" jsonschema:"It is further work, though the ledger has a like movement"`
 	DryRun    bool          `json:"dry_run,omitempty" jsonschema:"Only say what it would do, and propose nothing"`
 }
 
@@ -79,7 +80,7 @@ func (t tools) propose(ctx context.Context, m movement) (answers.Proposal, error
 	}
 	return t.site.Propose(ctx, desk.Ask{
 		Kind: m.Kind, From: m.From, To: m.To, Lot: m.Lot, Litres: m.Litres, Loss: m.Loss, At: m.At,
-		Explains: m.Explains, Reverses: m.Reverses, Reason: m.Reason, Rationale: m.Rationale, Operator: m.Operator,
+		Explains: m.Explains, Reverses: m.Reverses, Reason: m.Reason, Rationale: m.Rationale, Operator: m.Operator, Again: m.Again,
 	}, t.author(), m.DryRun)
 }
 

@@ -11,6 +11,7 @@ import (
 // anchor is a moment at which a vessel's volume is known, whatever came before.
 type anchor struct {
 	time time.Time
+	seq  int64
 	// adjust is the one to replace, or nil if nothing was unexplained then.
 	adjust *ledger.Event
 }
@@ -29,14 +30,14 @@ func (v *vessel) findAnchor(t time.Time, seq int64) {
 		switch {
 		case e.EventTime.Before(t) || e.EventTime.Equal(t) && e.Seq <= seq:
 		case e.Reading != nil && e.Reading.Instrument == ledger.Dip:
-			v.anchor = &anchor{time: e.EventTime}
+			v.anchor = &anchor{time: e.EventTime, seq: e.Seq}
 			if at := slices.IndexFunc(v.history[i:], func(later ledger.Event) bool {
 				return isUnexplained(&later) && later.EventTime.Equal(e.EventTime)
 			}); at >= 0 {
 				v.anchor.adjust = &v.history[i+at]
 			}
 		case held == 0 && change < 0 && e.EventTime.After(t):
-			v.anchor = &anchor{time: e.EventTime}
+			v.anchor = &anchor{time: e.EventTime, seq: e.Seq}
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package proposal
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -47,7 +48,7 @@ func Drafts(store *projection.Store, findings []translate.Finding, decided map[s
 	d := &drafter{taken: map[int64]bool{}, decided: decided}
 	for _, f := range findings {
 		p := fromFinding(f)
-		if d.proposals = append(d.proposals, p); p.Draft != nil && len(p.Draft.Explains) > 0 {
+		if d.proposals = append(d.proposals, p); p.Draft != nil && p.Draft.Likely != 0 {
 			d.taken[f.Seq] = true
 		}
 	}
@@ -149,13 +150,14 @@ func fromFinding(f translate.Finding) Proposal {
 	}
 	draft := &Draft{
 		Kind: op.Kind, FromID: op.FromID, From: op.From, ToID: op.ToID, To: op.To,
-		Volume: op.Volume, Loss: op.Loss, Time: op.Time, Operator: op.Operator, Reason: op.Note,
+		Volume: op.Volume, Loss: op.Loss, Time: op.Time, Operator: op.Operator, Drafted: f.Time,
+		Reason: cmp.Or(op.Note, "logged in the app"),
 	}
 	if op.Seq != 0 {
 		draft = &Draft{Kind: ledger.KindAdjust, Covers: op.Seq, Reason: fmt.Sprintf("the %s of event %d, which was entered after this dip", op.Kind, op.Seq)}
 	}
 	if f.Kind == translate.AlreadyDipped {
-		draft.Explains = []int64{f.Seq}
+		draft.Likely = f.Seq
 	}
 	return Proposal{Finding: f, Author: Bridge, Draft: draft}
 }

@@ -100,6 +100,9 @@ func (p *planner) move() error {
 			e.Evidence.Facts = append(e.Evidence.Facts, replacing(v.anchor.adjust))
 		}
 	}
+	if twin := p.twinOf(&e); twin != nil {
+		return refuse("event %d (%s) moves the same litres the same way, and may be this work; if it is not, propose it with `again`", twin.Seq, twin.Kind)
+	}
 	if w := ways[d.Kind]; w.party != "" && d.Kind != ledger.KindLoss {
 		e.Postings = append(e.Postings, ledger.Posting{Account: w.party, Volume: -sum(e.Postings) - d.Loss})
 	}
@@ -108,11 +111,39 @@ func (p *planner) move() error {
 	return nil
 }
 
+// twinOf returns a standing movement that a new one would repeat: of the same day,
+// or entered since the draft was made. A dip that misses the litres proves them new.
+func (p *planner) twinOf(e *ledger.Event) *ledger.Event {
+	d := p.draft
+	if d.Again || slices.ContainsFunc(p.vessels, func(v *vessel) bool {
+		return 2*sum(v.found()).Abs() >= d.Volume && sum(v.found()) < 0 == (v.ID == d.FromID)
+	}) {
+		return nil
+	}
+	for _, other := range p.vessels[0].history {
+		w, later := ways[other.Kind], other.EventTime.Sub(e.EventTime)
+		same := w.from == (d.FromID != "") && w.to == (d.ToID != "") && later >= -day && (later <= day || other.RecordedTime.After(d.Drafted))
+		for _, v := range p.vessels {
+			var left, arrived ledger.Volume
+			for _, posting := range other.Postings {
+				if posting.VesselID == v.ID {
+					left, arrived = left+min(0, posting.Volume), arrived+max(0, posting.Volume)
+				}
+			}
+			same = same && (v.ID == d.FromID && cancel(left, d.Volume+d.Loss) || v.ID == d.ToID && cancel(arrived, -d.Volume))
+		}
+		if same {
+			return &other
+		}
+	}
+	return nil
+}
+
 // draw posts what leaves a vessel: of the lots that its dip found missing if that
 // covers it, and else of all that it held.
 func (p *planner) draw(v *vessel, e *ledger.Event) error {
 	amount, lots := p.draft.Volume+p.draft.Loss, positive(negated(v.found()))
-	if !slices.Contains(p.draft.Explains, v.replaceable()) || sum(lots) < amount {
+	if seq := v.replaceable(); !slices.Contains(p.draft.Explains, seq) && seq != p.draft.Likely || sum(lots) < amount {
 		lots = v.heldAt(e.EventTime)
 	}
 	if sum(lots) < amount {

@@ -43,10 +43,12 @@ type planner struct {
 func (d *Draft) Plan(store *projection.Store, now time.Time) (Plan, error) {
 	p := &planner{store: store, draft: d, now: now}
 	var err error
-	switch d.Kind {
-	case ledger.KindReversal:
+	switch {
+	case d.Covers != 0:
+		err = p.cover()
+	case d.Kind == ledger.KindReversal:
 		err = p.reverse()
-	case ledger.KindAdjust:
+	case d.Kind == ledger.KindAdjust:
 		err = p.giveReason()
 	default:
 		err = p.move()
@@ -112,9 +114,11 @@ func standingAdjust(store *projection.Store, seq int64) (*ledger.Event, error) {
 
 // explained loads the vessels of the adjusts that the draft names, each held to its adjust.
 func (p *planner) explained() error {
-	for _, seq := range p.draft.Explains {
+	for i, seq := range append(slices.Clip(p.draft.Explains), p.draft.Likely) {
 		adjust, err := standingAdjust(p.store, seq)
-		if err != nil {
+		if i == len(p.draft.Explains) && errors.Is(err, ErrImpossible) {
+			break
+		} else if err != nil {
 			return err
 		}
 		id, _ := gapOf(adjust)
@@ -125,7 +129,7 @@ func (p *planner) explained() error {
 		if v.anchor != nil {
 			return refuse("it explains two adjusts of %s: give one for each vessel", v.Name)
 		}
-		v.anchor = &anchor{time: adjust.EventTime, adjust: adjust}
+		v.anchor = &anchor{time: adjust.EventTime, seq: seq, adjust: adjust}
 	}
 	return nil
 }

@@ -71,8 +71,13 @@ type Draft struct {
 	Reverses int64 `json:"reverses,omitempty"`
 	// Explains are the adjusts whose place it takes, at most one for each vessel.
 	Explains []int64 `json:"explains,omitempty"`
-	// Covers is an event whose litres the explained adjust had found before.
+	// Likely is an adjust that it explains too, unless that has been replaced by then.
+	Likely int64 `json:"likely_explains,omitempty"`
+	// Covers is a late event whose litres dips had found before it was entered.
 	Covers int64 `json:"covers,omitempty"`
+	// Drafted is when it was made, and Again says that it is meant on top of a like movement.
+	Drafted time.Time `json:"drafted_ts,omitzero"`
+	Again   bool      `json:"again,omitempty"`
 	// Still says that it may change no vessel's present volume.
 	Still bool `json:"balances_unchanged,omitempty"`
 }

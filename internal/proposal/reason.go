@@ -1,13 +1,14 @@
 package proposal
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-// giveReason replaces an adjust, wholly or in part, with one that has a reason,
-// or with an event that is booked already.
+// giveReason replaces an adjust, wholly or in part, with one that has a reason.
 func (p *planner) giveReason() error {
 	d := p.draft
 	if len(d.Explains) != 1 {
@@ -17,17 +18,6 @@ func (p *planner) giveReason() error {
 		return err
 	}
 	v := p.vessels[0]
-	if d.Covers != 0 {
-		covered, err := standing(p.store, d.Covers)
-		if err != nil {
-			return err
-		}
-		if p.hold(v, v.postings(*covered)); len(p.reversals) == 0 {
-			return refuse("event %d does not change %s", d.Covers, v.Name)
-		}
-		return nil
-	}
-
 	gap, reason := sum(v.found()), strings.TrimSpace(d.Reason)
 	switch {
 	case reason == "" || strings.EqualFold(reason, ledger.ReasonUnknown):
@@ -40,5 +30,43 @@ func (p *planner) giveReason() error {
 	e.Basis, e.Reason, e.Evidence.Rule, e.Postings = ledger.Stated, reason, "", balanced(part, ledger.AccountVariance)
 	p.booked = append(p.booked, e)
 	p.hold(v, part)
+	return nil
+}
+
+// cover takes a late event's litres out of the dips that had found them first.
+func (p *planner) cover() error {
+	late, err := standing(p.store, p.draft.Covers)
+	if err == nil {
+		err = p.explained()
+	}
+	if err == nil {
+		err = p.load(*late)
+	}
+	if err != nil {
+		return err
+	}
+	for _, v := range p.vessels {
+		if v.findAnchor(late.EventTime, late.Seq); v.anchor == nil || v.anchor.seq > late.Seq {
+			continue
+		}
+		posted, dipped := v.postings(*late), v.anchor.time
+		p.hold(v, posted)
+		// A dip after the event was entered has made up for its counting twice.
+		v.anchor = nil
+		if at := slices.IndexFunc(v.history, func(e ledger.Event) bool {
+			return e.Seq > late.Seq && !e.EventTime.Before(dipped) && e.Evidence.Origin != ledger.OriginPerson
+		}); at >= 0 {
+			v.findAnchor(v.history[at].EventTime, late.Seq)
+		}
+		p.hold(v, negated(posted))
+	}
+	if len(p.reversals)+len(p.gaps) == 0 {
+		return refuse("no dip had found the litres of event %d", late.Seq)
+	}
+	for _, events := range [][]ledger.Event{p.reversals, p.gaps} {
+		for i := range events {
+			events[i].Evidence.Facts = append(events[i].Evidence.Facts, ledger.Fact{Name: "covers", Value: strconv.FormatInt(late.Seq, 10)})
+		}
+	}
 	return nil
 }

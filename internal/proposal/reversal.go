@@ -26,18 +26,14 @@ func (p *planner) reverse() error {
 	if err == nil {
 		err = p.explained()
 	}
+	if err == nil {
+		err = p.load(parts...)
+	}
 	if err != nil {
 		return err
 	}
 	for i := range parts {
 		p.undo(&parts[i])
-		for _, posting := range parts[i].Postings {
-			if posting.VesselID != "" {
-				if _, err := p.vessel(posting.VesselID); err != nil {
-					return err
-				}
-			}
-		}
 	}
 	// A movement that explained a dip has that dip's time, and came before it all the same.
 	after := parts[len(parts)-1].Seq

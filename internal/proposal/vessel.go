@@ -29,6 +29,20 @@ func (p *planner) vessel(id string) (*vessel, error) {
 	return v, err
 }
 
+// load adds the vessels of some events to the plan.
+func (p *planner) load(events ...ledger.Event) error {
+	for i := range events {
+		for _, posting := range events[i].Postings {
+			if posting.VesselID != "" {
+				if _, err := p.vessel(posting.VesselID); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
 func loadVessel(store *projection.Store, id string) (*vessel, error) {
 	subject, err := store.Subject(ledger.SubjectVessel, id)
 	if errors.Is(err, projection.ErrNoSubject) {

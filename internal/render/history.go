@@ -114,6 +114,9 @@ func stepOf(entry *projection.Entry, vessel projection.Vessel, names map[string]
 
 func (o Output) stepRow(s Step) []string {
 	change, running, why := signedLitres(s.Change), Litres(s.Balance), reason(&s.entry.Event)
+	if s.ReversedBy != nil && s.Balance < 0 { // It made up for a mistake that is undone by now, and is undone next.
+		running = ""
+	}
 	if s.Reading != nil {
 		change, running = "", ""
 	}

@@ -89,7 +89,7 @@ func (o Output) Draft(d *proposal.Draft) string {
 	case d.Kind == ledger.KindReversal:
 		return fmt.Sprintf("the reversal of event %d", d.Reverses)
 	case d.Covers != 0:
-		return fmt.Sprintf("event %d as the cause of event %d", d.Covers, d.Explains[0])
+		return fmt.Sprintf("event %d as the cause of what the dips had found", d.Covers)
 	case d.Kind == ledger.KindAdjust:
 		return fmt.Sprintf("%q as the reason for %s L of event %d", d.Reason, Litres(d.Volume), d.Explains[0])
 	}
