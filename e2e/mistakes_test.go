@@ -130,3 +130,27 @@ func closedPort(t *testing.T) string {
 	t.Cleanup(func() { conn.Close() })
 	return conn.LocalAddr().String()
 }
+
+func TestAMappingThatMissesTheRowsShowsBeforeAnythingIsBooked(t *testing.T) {
+	on(t, bothLogs[:1], func(_ *testing.T, s *site) {
+		s.app("INSERT INTO jobs (id, task, from_tank, litres) VALUES (1, 'STIR', 1, 1), (2, 'LAB', 77, 1), (3, 'LAB', 1, 1)")
+		s.configure("source: {url: '" + s.db.URL + "', accept_uncapped_log: true}")
+		for _, command := range [][]string{{"doctor"}, {"run", "--dry-run"}} {
+			p := s.start(command...).exits(0)
+			for _, doubt := range []string{"1 of 3 rows of jobs would state nothing", `such as "tanks/77"`} {
+				if said := p.stdout.String() + p.stderr.String(); !strings.Contains(said, doubt) {
+					s.t.Errorf("%s does not say %q:\n%s", p, doubt, said)
+				}
+			}
+		}
+		s.configure("volumes: [{table: tanks, vessel: code, volume: litres}]")
+		s.start("run", "--once").exits(2).says("`vessel` must be the column")
+		s.configure("volumes: [{table: tanks, vessel: id, volume: litres, where: lot_id is not null}]")
+		s.start("run", "--once").exits(2).says("not SQL")
+		s.configure("volumes: [{table: tanks, vessel: id, volume: litres}]\nvessels: [{table: tanks, key: lot_id}]")
+		s.start("run", "--once").exits(2).says("no two rows share")
+		if events := s.events(); len(events) > 0 {
+			s.t.Errorf("%d events were booked", len(events))
+		}
+	})
+}

@@ -3,6 +3,7 @@ package translate
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/expr-lang/expr"
@@ -12,6 +13,8 @@ import (
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/internal/suggest"
 )
+
+var likeSQL = regexp.MustCompile(`(?i)[^=!<>]=[^=]|<>| is (not )?null`)
 
 const maxExpressionBytes = 4 << 10
 
@@ -72,8 +75,11 @@ func (p *Plan) compileExpression(in *table, source string) (*field, error) {
 	}
 	tree, err := parser.Parse(source)
 	if err != nil {
-		return nil, fmt.Errorf("%q is neither a column of %s nor an expression (%s); %s",
-			source, in.name, firstLine(err), suggest.Hint(source, in.columnNames()))
+		hint := suggest.Hint(source, in.columnNames())
+		if likeSQL.MatchString(source) {
+			hint = "expressions are not SQL: compare with == and !=, and write nil for NULL"
+		}
+		return nil, fmt.Errorf("%q is neither a column of %s nor an expression (%s); %s", source, in.name, firstLine(err), hint)
 	}
 	b := &binder{plan: p, table: in, types: map[ast.Node]capture.Type{}, lookups: map[ast.Node]*table{}}
 	ast.Walk(&tree.Node, visitor(func(node *ast.Node) {

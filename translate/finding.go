@@ -118,6 +118,10 @@ func (t *Translator) inspect(v *vessel) {
 			v.Name, litres(stored), litres(*v.Capacity))
 	})
 	check(VesselGone, stored != 0 && (v.Removed || !v.Listed && v.Target.Table != ""), func() string {
+		if !v.Listed {
+			return fmt.Sprintf("%s holds %s, but %s has no row with the key %q. Check `vessel` under `volumes`, or move the wine in the app.",
+				v.Name, litres(stored), v.Target.Table, v.Target.Key)
+		}
 		return fmt.Sprintf("%s holds %s, but the app does not list that vessel. Move the wine in the app, or list the vessel again.",
 			v.Name, litres(stored))
 	})

@@ -60,7 +60,28 @@ func (t *Translator) beginEpoch() {
 	}
 }
 
+// checkLinks refuses opening balances in which all of a table's wine lies in vessels
+// that it does not list. The mapping then points to the wrong column, and opening
+// balances are for good.
+func (t *Translator) checkLinks(legs []*leg) {
+	found, strays := map[string]bool{}, map[string]int{}
+	for _, l := range legs {
+		if in := l.vessel.Target.Table; l.Change != 0 && in != "" {
+			found[in], strays[in] = found[in] || l.vessel.Listed, strays[in]+1
+		}
+	}
+	for _, l := range legs {
+		if at := l.vessel.Target; l.Change != 0 && !found[at.Table] && strays[at.Table] > 1 {
+			t.fail(&MappingError{"volumes", fmt.Sprintf(
+				"no row with wine points to a row of %s, which has no key such as %.60q: `vessel` must be the column that holds that table's key", at.Table, at.Key)})
+		}
+	}
+}
+
 func (t *Translator) settleSnapshot(legs []*leg) {
+	if t.opening() {
+		t.checkLinks(legs)
+	}
 	for _, l := range legs {
 		if t.opening() {
 			t.open(l)

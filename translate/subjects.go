@@ -2,6 +2,7 @@ package translate
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -119,9 +120,13 @@ func (t *Translator) relist(r *register) {
 	if len(listings)+len(rowless) == 0 {
 		return
 	}
-	taken := map[*subject]bool{}
+	taken, keys := map[*subject]bool{}, map[target]bool{}
 	for _, l := range listings {
-		taken[l.subject] = true
+		if keys[l.at] && t.snapshot != nil {
+			t.fail(&MappingError{string(r.of) + "s", fmt.Sprintf(
+				"two rows of %s have the key %.60q: under `key`, name columns that no two rows share", l.at.Table, l.at.Key)})
+		}
+		taken[l.subject], keys[l.at] = true, true
 	}
 	byName := map[string]*subject{}
 	for _, l := range rowless {

@@ -70,7 +70,7 @@ func (l limits) checkLogCap() capture.Check {
 			"upgrade the server, or watch its disk and run `cellar detach` before a long stop")
 	case *l.LogCap < 0:
 		return failure(capture.TopicLogCap, "max_slot_wal_keep_size is unlimited, "+risk,
-			"with a size that the disk can spare, have a superuser run ALTER SYSTEM SET max_slot_wal_keep_size = '10GB'; SELECT pg_reload_conf();")
+			"with a size that the disk can spare, have a superuser run ALTER SYSTEM SET max_slot_wal_keep_size = '10GB'; and then SELECT pg_reload_conf();")
 	}
 	return pass(capture.TopicLogCap, "max_slot_wal_keep_size is "+megabytes(*l.LogCap))
 }
@@ -92,7 +92,7 @@ func (l limits) checkSynchronous(application string) capture.Check {
 	const topic = "synchronous standbys"
 	if regexp.MustCompile(`(?i)\*|(^|[\s,("])` + regexp.QuoteMeta(application) + `($|[\s,)"])`).MatchString(l.Synchronous) {
 		return failure(topic, fmt.Sprintf("synchronous_standby_names is '%s', so the bridge could stand in for a standby", l.Synchronous),
-			"have a superuser name the real ones: ALTER SYSTEM SET synchronous_standby_names = 'standby1'; SELECT pg_reload_conf();")
+			"have a superuser name the real ones: ALTER SYSTEM SET synchronous_standby_names = 'standby1'; and then SELECT pg_reload_conf();")
 	}
 	return pass(topic, "the app's commits do not wait for the bridge")
 }

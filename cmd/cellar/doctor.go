@@ -90,7 +90,11 @@ func (e *examination) source(ctx context.Context, cfg *config.Config, saved *bri
 		return
 	}
 
-	tables, at := e.mapping(ctx, cfg, source, saved)
+	plan, at := e.mapping(ctx, cfg, source, saved)
+	var tables []capture.Selection
+	if plan != nil {
+		tables = plan.Selections()
+	}
 	health, err := source.Check(ctx, tables, at)
 	if !e.record("server", err, health.Server) {
 		return
@@ -104,12 +108,21 @@ func (e *examination) source(ctx context.Context, cfg *config.Config, saved *bri
 		}
 		e.checks = append(e.checks, check)
 	}
+	if plan != nil && !unread && !saved.Opened() && e.count(capture.Fail) == 0 {
+		doubts, err := bridge.Doubts(ctx, cfg, source, plan)
+		if len(doubts) == 0 {
+			e.record("rows", err, "the mapping makes sense of them")
+		}
+		for _, doubt := range doubts {
+			e.checks = append(e.checks, capture.Check{Topic: "rows", Verdict: capture.Warn, Found: doubt})
+		}
+	}
 }
 
 const topicOtherLedgers = "other ledgers"
 
-// mapping returns the tables to check, and the checkpoint if it is one of those tables.
-func (e *examination) mapping(ctx context.Context, cfg *config.Config, source capture.Source, saved *bridge.Saved) ([]capture.Selection, capture.Checkpoint) {
+// mapping returns the plan, if there is one, and the checkpoint if it is one of that plan's tables.
+func (e *examination) mapping(ctx context.Context, cfg *config.Config, source capture.Source, saved *bridge.Saved) (*bridge.Plan, capture.Checkpoint) {
 	plan, err := bridge.Prepare(ctx, cfg, source)
 	if err != nil {
 		e.record("mapping", err, "")
@@ -121,9 +134,9 @@ func (e *examination) mapping(ctx context.Context, cfg *config.Config, source ca
 	}
 	slices.Sort(names)
 	if !e.record("mapping", plan.Fits(saved), "it fits the tables "+strings.Join(names, ", ")) {
-		return plan.Selections(), capture.Checkpoint{}
+		return plan, capture.Checkpoint{}
 	}
-	return plan.Selections(), saved.Checkpoint
+	return plan, saved.Checkpoint
 }
 
 // judgeLogCap makes an uncapped log a failure, or only a warning where that is accepted.

@@ -131,7 +131,7 @@ func TestLossesBadInput(t *testing.T) {
 		"losses --by lots":                            `did you mean "lot"?`,
 		"losses --by period":                          "week, month, quarter, year",
 		"habits --by lot":                             "reason, vessel, operator, week",
-		"losses --lot GRF":                            `did you mean "GRE"?`,
+		"losses --lot GRF":                            `the nearest names are GRE`,
 		"losses --vessel T11":                         "nearest names are T1",
 		"losses --class barrel":                       "there are foudre, tank",
 		"losses --period 03/04/2026":                  "ambiguous",

@@ -20,7 +20,7 @@ func TestTraceSaysWhatIsWrong(t *testing.T) {
 		"GRE-25 SYR-24":                          "is not like variety=Grenache",
 		"GRE-25 --forwards --backwards":          "choose one",
 		"GRE-25 --from 2026-03-02":               "--from needs --vessel and --forwards",
-		"GRE-26":                                 `did you mean "GRE-25"?`,
+		"GRE-26":                                 `the nearest names are GRE-25`,
 		"--lot=":                                 "there is no lot",
 		"grenache":                               "try `cellar trace variety=Grenache`",
 		"t12":                                    "try `cellar trace --vessel T12`",

@@ -80,7 +80,7 @@ var (
 // Whether a row still counts.
 var (
 	deletedWords = terms(`deleted del removed void voided cancel cancelled canceled discarded archived  gelöscht lösch storniert storno  supprimé suppression annulé archivé
-		borrado eliminado anulado baja  eliminato cancellato annullato  excluído apagado cancelado removido`)
+		borrado eliminado anulado baja  eliminato cancellato annullato dismesso  excluído apagado cancelado removido`)
 	endedWords = terms(`closed ended left superseded finished emptied inactive bottled packaged sold historic  geschlossen erledigt beendet abgeschlossen abgefüllt inaktiv
 		clos clôturé clôture fermé terminé vidé  cerrado finalizado embotellado inactivo  chiuso imbottigliato concluso  fechado encerrado engarrafado inativo`)
 	untilWords   = terms(`to until end out  bis ende auszug  fin sortie  hasta salida cierre  fine al uscita chiusura  até fim saída`, endedWords)
