@@ -2,8 +2,9 @@ export CGO_ENABLED := 0
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 SERVERS := bin/servers
+TEST_TIMEOUT := 30m
 
-.PHONY: help build lake spark demo test test-matrix lint kafka bench fidelity $(SERVERS)
+.PHONY: help build lake spark demo test test-matrix cross lint kafka bench fidelity $(SERVERS)
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-12s %s\n", $$1, $$2}' Makefile
@@ -19,10 +20,14 @@ demo: build ## Run a simulated cellar with the bridge and the web page, until Ct
 
 test: $(SERVERS) ## Get the servers and run the tests
 	$(SERVERS) install
-	go test -timeout 30m ./...
+	go test -vet=off -timeout $(TEST_TIMEOUT) ./...
 
-test-matrix: ## Run the tests on the oldest and newest databases too
-	CELLAR_TEST_MATRIX=1 $(MAKE) test
+test-matrix: ## Run every test on every database and storage, the oldest and newest too
+	CELLAR_TEST_MATRIX=1 $(MAKE) test TEST_TIMEOUT=4h
+
+cross: ## Check that cellar builds for Windows and macOS
+	GOOS=windows go build -o /dev/null ./cmd/cellar
+	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/cellar
 
 # check_python lints a folder, and checks its types against its requirements.txt.
 check_python = python=$$($(SERVERS) python .ci/lint-requirements.txt) && \

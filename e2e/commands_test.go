@@ -18,7 +18,7 @@ import (
 )
 
 func TestDryRunLeavesNothingBehind(t *testing.T) {
-	on(t, everyEngine(), func(t *testing.T, s *site) {
+	on(t, bothKinds(), func(t *testing.T, s *site) {
 		rehearse := func() []ledger.Event {
 			before := s.traces()
 			events := decodeLines[ledger.Event](t, s.cellar("run", "--dry-run", "--json"))

@@ -12,7 +12,7 @@ import (
 )
 
 func TestOpeningBalancesAreExactWhileTheCrewWorks(t *testing.T) {
-	on(t, everyEngine(), func(_ *testing.T, s *site) {
+	on(t, bothKinds(), func(_ *testing.T, s *site) {
 		crew := s.startCrew(500)
 		bridge := s.bridge()
 		crew.await(50)
@@ -22,7 +22,7 @@ func TestOpeningBalancesAreExactWhileTheCrewWorks(t *testing.T) {
 }
 
 func TestKillLosesAndDoublesNothing(t *testing.T) {
-	on(t, everyEngine(), func(t *testing.T, s *site) {
+	on(t, bothKinds(), func(t *testing.T, s *site) {
 		random := rand.New(rand.NewPCG(*seed, 0))
 		crashWithin := func(limit time.Duration, p *process) {
 			time.Sleep(time.Duration(random.Int64N(int64(limit))))
@@ -59,7 +59,7 @@ func TestKillLosesAndDoublesNothing(t *testing.T) {
 }
 
 func TestOpenWindowOutlivesKill(t *testing.T) {
-	on(t, everyEngine(), func(t *testing.T, s *site) {
+	on(t, bothKinds(), func(t *testing.T, s *site) {
 		s.configure("pairing: {window: 1h}")
 		bridge := s.bridge()
 		racking := job{id: 1, from: 1, to: 3, litres: 700}.do()

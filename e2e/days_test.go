@@ -26,7 +26,9 @@ func TestDays(t *testing.T) {
 			private := sync.OnceValue(func() *servers.Server { return servertest.Prepare(t, setup.engine) })
 			started := false
 			for _, d := range days {
-				if !d.suits(setup.engine) || setup.log == kafka && d.file != "core" && !fullMatrix() {
+				// MySQL plays only what MariaDB cannot stand in for.
+				usual := d.file == "core" || setup.log == embedded && (setup.engine != mysql || d.file == "mysql" || d.file == "upgrades")
+				if !d.suits(setup.engine) || !usual && !servers.FullMatrix() {
 					continue
 				}
 				if !d.alone {

@@ -31,7 +31,7 @@ func TestHugeTransactionWithReversals(t *testing.T) {
 			FROM (SELECT id - %[1]d AS n FROM tanks) AS numbers WHERE n BETWEEN %[3]d AND %[4]d;`, sources, targets, first, last) + moveVats(first, last, +1)
 	}
 
-	on(t, everyEngine(), func(t *testing.T, s *site) {
+	on(t, orMatrix(setup{postgres, kafka}), func(t *testing.T, s *site) {
 		s.addVats(2 * hugeJobs)
 		s.catchUp()
 		s.app("BEGIN;" + work(1, early/2) + "COMMIT")

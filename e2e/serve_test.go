@@ -45,7 +45,7 @@ func (s *site) callTool(token, tool, arguments string, server ...string) string 
 }
 
 func TestAgentsProposeAndPeopleApproveBesideTheBridge(t *testing.T) {
-	on(t, bothLogs, func(t *testing.T, s *site) {
+	on(t, orMatrix(setup{postgres, kafka}), func(t *testing.T, s *site) {
 		agent, approver := s.newToken("assistant", "agent"), s.newToken("mara", "approver")
 		bridge := s.start("run", "--listen", "0").await(following)
 		url := bridge.servedAt()

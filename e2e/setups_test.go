@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"os"
 	"testing"
 
 	"github.com/cellarledger/cellarledger/internal/servers"
@@ -30,11 +29,9 @@ var (
 
 func (s setup) String() string { return s.engine.String() + "/" + s.log }
 
-func fullMatrix() bool { return os.Getenv("CELLAR_TEST_MATRIX") == "1" }
-
 // orMatrix returns the usual setups or, for the full matrix, every one there is.
 func orMatrix(usual ...setup) []setup {
-	if !fullMatrix() {
+	if !servers.FullMatrix() {
 		return usual
 	}
 	var all []setup
@@ -44,10 +41,8 @@ func orMatrix(usual ...setup) []setup {
 	return all
 }
 
-// everyEngine has each engine and each log at least once.
-func everyEngine() []setup {
-	return orMatrix(setup{postgres, embedded}, setup{postgres, kafka}, setup{mariadb, embedded}, setup{mysql, kafka})
-}
+// bothKinds has each kind of source and each log once.
+func bothKinds() []setup { return orMatrix(setup{postgres, kafka}, setup{mariadb, embedded}) }
 
 // newSite returns a site with an app, on the shared servers.
 func (s setup) newSite(t *testing.T, app string) *site {

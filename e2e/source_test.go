@@ -10,7 +10,7 @@ import (
 
 func TestSourceRestartsUnderTheBridge(t *testing.T) {
 	t.Parallel()
-	for _, setup := range orMatrix(setup{postgres, kafka}, setup{mariadb, embedded}) {
+	for _, setup := range bothKinds() {
 		t.Run(setup.String(), func(t *testing.T) {
 			t.Parallel()
 			server := servertest.Private(t, setup.engine)
@@ -37,7 +37,7 @@ func TestSourceRestartsUnderTheBridge(t *testing.T) {
 }
 
 func TestChangedMappingNeedsResync(t *testing.T) {
-	on(t, everyEngine(), func(t *testing.T, s *site) {
+	on(t, bothKinds(), func(t *testing.T, s *site) {
 		s.app(`
 			CREATE TABLE kegs (id integer PRIMARY KEY, code varchar(10), litres integer);
 			INSERT INTO kegs VALUES (1, 'K1', 50)`)
@@ -73,7 +73,7 @@ operations:
 }
 
 func TestComparisonRaisesWhatTheLogNeverHad(t *testing.T) {
-	on(t, orMatrix(setup{postgres, embedded}, setup{mariadb, kafka}, setup{mysql, embedded}), func(t *testing.T, s *site) {
+	on(t, orMatrix(setup{postgres, embedded}, setup{mysql, kafka}), func(t *testing.T, s *site) {
 		type finding struct{ Kind, Vessel, Message string }
 		review := func() []finding { return decodeLines[finding](t, s.cellar("review", "--json")) }
 

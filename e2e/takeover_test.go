@@ -10,7 +10,7 @@ import (
 )
 
 func TestPausedWriterCannotAppendAfterTakeover(t *testing.T) {
-	on(t, everyEngine(), func(t *testing.T, s *site) {
+	on(t, bothKinds(), func(t *testing.T, s *site) {
 		crew := s.startCrew(0)
 		first := s.bridge()
 		crew.untidy.Store(true)
@@ -32,7 +32,7 @@ func TestPausedWriterCannotAppendAfterTakeover(t *testing.T) {
 }
 
 func TestPausedWriterTakesTheLogBackFromACommand(t *testing.T) {
-	on(t, bothLogs, func(_ *testing.T, s *site) {
+	on(t, orMatrix(setup{postgres, kafka}), func(_ *testing.T, s *site) {
 		bridge := s.bridge()
 		s.pause(bridge)
 		s.ask("propose --kind sample --from T1 --litres 1 --reason lab")

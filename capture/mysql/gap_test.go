@@ -205,7 +205,7 @@ func logOff(c cellar, server *servers.Server) {
 
 func TestFailover(t *testing.T) {
 	t.Parallel()
-	eachEngine(t, func(t *testing.T, engine servers.Engine) {
+	oneEngine(t, func(t *testing.T, engine servers.Engine) {
 		settings := []string{"log-slave-updates"}
 		if engine.Name == "mysql" {
 			settings = append(settings, "gtid-mode=ON", "enforce-gtid-consistency=ON")

@@ -26,7 +26,7 @@ func liveHeap() int64 {
 
 func TestMillionRowsInBoundedMemory(t *testing.T) {
 	const million = `INSERT INTO work SELECT a.id * 1000 + b.id, 1 FROM unmapped a, unmapped b ORDER BY 1;`
-	eachEngine(t, func(t *testing.T, engine servers.Engine) {
+	oneEngine(t, func(t *testing.T, engine servers.Engine) {
 		c := newCellar(t, engine)
 		values := "(0)"
 		for n := 1; n < 1000; n++ {
@@ -66,7 +66,7 @@ func TestMemoryStaysWhilePositionsMove(t *testing.T) {
 }
 
 func TestSlowCallerMakesHeadway(t *testing.T) {
-	eachEngine(t, func(t *testing.T, engine servers.Engine) {
+	oneEngine(t, func(t *testing.T, engine servers.Engine) {
 		c := newCellar(t, engine)
 		stream := c.Stream(c.Start())
 		c.Exec(dip)

@@ -20,7 +20,16 @@ func open(options capture.Options) (capture.Source, error) { return mysql.Open(o
 // eachEngine runs a test on the engines side by side. Tests on one shared server
 // run one at a time, since each sees the others' binlog.
 func eachEngine(t *testing.T, test func(*testing.T, servers.Engine)) {
-	for _, engine := range servertest.Engines("mariadb", "mysql") {
+	onEngines(t, servertest.Engines("mariadb", "mysql"), test)
+}
+
+// oneEngine is for the tests that take longest.
+func oneEngine(t *testing.T, test func(*testing.T, servers.Engine)) {
+	onEngines(t, servertest.Some(1, servertest.Engines("mariadb", "mysql")), test)
+}
+
+func onEngines(t *testing.T, engines []servers.Engine, test func(*testing.T, servers.Engine)) {
+	for _, engine := range engines {
 		t.Run(engine.String(), func(t *testing.T) {
 			t.Parallel()
 			test(t, engine)

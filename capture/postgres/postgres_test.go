@@ -27,8 +27,17 @@ func TestConformance(t *testing.T) {
 func open(options capture.Options) (capture.Source, error) { return postgres.Open(options) }
 
 func eachEngine(t *testing.T, test func(*testing.T, servers.Engine)) {
+	onEngines(t, servertest.Engines("postgres"), test)
+}
+
+// oneEngine is for tests that start servers of their own.
+func oneEngine(t *testing.T, test func(*testing.T, servers.Engine)) {
+	onEngines(t, servertest.Some(1, servertest.Engines("postgres")), test)
+}
+
+func onEngines(t *testing.T, engines []servers.Engine, test func(*testing.T, servers.Engine)) {
 	t.Parallel()
-	for _, engine := range servertest.Engines("postgres") {
+	for _, engine := range engines {
 		t.Run(engine.String(), func(t *testing.T) {
 			t.Parallel()
 			test(t, engine)

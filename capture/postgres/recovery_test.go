@@ -55,7 +55,7 @@ func (c cellar) on(server *servers.Server) cellar {
 }
 
 func TestRestoreOfAColdCopy(t *testing.T) {
-	eachEngine(t, func(t *testing.T, engine servers.Engine) {
+	oneEngine(t, func(t *testing.T, engine servers.Engine) {
 		c, server := privateCellar(t, engine)
 		start := c.Start()
 		restore := c.coldCopy(server)
@@ -80,7 +80,7 @@ func TestRestoreOfAColdCopy(t *testing.T) {
 }
 
 func TestACrashIsNoGap(t *testing.T) {
-	eachEngine(t, func(t *testing.T, engine servers.Engine) {
+	oneEngine(t, func(t *testing.T, engine servers.Engine) {
 		c, server := privateCellar(t, engine)
 		from := c.Start()
 		c.exec(dip)
@@ -108,7 +108,7 @@ func (c cellar) createDatabase(server *servers.Server) error {
 }
 
 func TestFailoverWithoutTheSlot(t *testing.T) {
-	eachEngine(t, func(t *testing.T, engine servers.Engine) {
+	oneEngine(t, func(t *testing.T, engine servers.Engine) {
 		c, primary := privateCellar(t, engine)
 		early := c.Start()
 		standby := c.standby(primary)
@@ -155,7 +155,7 @@ func TestFailoverWithASynchronisedSlot(t *testing.T) {
 }
 
 func TestWALIsReleasedOrElseCapped(t *testing.T) {
-	eachEngine(t, func(t *testing.T, engine servers.Engine) {
+	oneEngine(t, func(t *testing.T, engine servers.Engine) {
 		c, _ := privateCellar(t, engine)
 		at := c.Start()
 		stream := c.Stream(at)

@@ -142,7 +142,7 @@ func TestSnapshotOutlastsTheRolesTimeouts(t *testing.T) {
 }
 
 func TestServerThatIsNotReady(t *testing.T) {
-	eachEngine(t, func(t *testing.T, engine servers.Engine) {
+	oneEngine(t, func(t *testing.T, engine servers.Engine) {
 		c, server := privateCellar(t, engine, "wal_level=replica")
 		c.says(c.trySnapshot(), "ALTER SYSTEM SET wal_level = logical")
 		c.Equal("wal_level", c.check(capture.Checkpoint{}, "wal_level").Verdict, capture.Fail)

@@ -49,7 +49,7 @@ func TestFirstTickCoversUnflushedCommits(t *testing.T) {
 }
 
 func TestImpatientServer(t *testing.T) {
-	eachEngine(t, func(t *testing.T, engine servers.Engine) {
+	oneEngine(t, func(t *testing.T, engine servers.Engine) {
 		c, server := privateCellar(t, engine, "wal_sender_timeout=2s")
 		const holder = "SELECT active_pid FROM pg_replication_slots"
 		stream := c.Stream(c.Start())
@@ -141,7 +141,7 @@ type logFunc func(line string)
 func (f logFunc) Write(line []byte) (int, error) { f(string(line)); return len(line), nil }
 
 func TestSnapshotThatWaitsSaysSoAndCanBeStopped(t *testing.T) {
-	eachEngine(t, func(t *testing.T, engine servers.Engine) {
+	oneEngine(t, func(t *testing.T, engine servers.Engine) {
 		c, _ := privateCellar(t, engine) // An open transaction holds up every new slot of its server.
 		open, err := c.DB.DB.BeginTx(c.Ctx, nil)
 		c.Must(err)

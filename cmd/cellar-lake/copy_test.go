@@ -154,6 +154,7 @@ func TestWritesAgainWhatWasRolledBack(t *testing.T) {
 
 // This many commits make Iceberg merge manifests, and the folder forget snapshots.
 func TestIcebergFolderKeepsItsMetadataBounded(t *testing.T) {
+	servertest.OnlyInMatrix(t)
 	s, to := newSite(t, 8), newTable(t, "iceberg on disk")
 	s.Write(190)
 	s.copyTo(to, "--batch-rows=1")

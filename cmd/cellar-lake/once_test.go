@@ -18,7 +18,7 @@ import (
 
 // Two writers at a time work off a backlog, an event to a commit, until they are killed.
 func TestKilledAtRandom(t *testing.T) {
-	on(t, everyKind, func(t *testing.T, to table) {
+	on(t, eachWayToCommit(), func(t *testing.T, to table) {
 		s, random := newSite(t, 9), rand.New(rand.NewPCG(9, 9))
 		all := rowsOf(s.WriteAll().Events)
 		for range 3 {
@@ -83,7 +83,7 @@ func (o overtaken) Read(ctx context.Context, offset int64, follow bool, each fun
 }
 
 func TestOvertakenWriterAddsNothing(t *testing.T) {
-	on(t, everyKind, func(t *testing.T, to table) {
+	on(t, eachWayToCommit(), func(t *testing.T, to table) {
 		s := newSite(t, 10)
 		s.copyTo(to)
 		if to.Format == "catalog" {

@@ -20,6 +20,11 @@ type table struct {
 
 var everyKind = []string{"delta on disk", "iceberg on disk", "delta on S3", "iceberg on S3", "catalog on S3"}
 
+// eachWayToCommit has Delta's, Iceberg's and the catalog's, and for the full matrix every kind.
+func eachWayToCommit() []string {
+	return servertest.Some(3, []string{"delta on S3", "iceberg on disk", "catalog on S3", "delta on disk", "iceberg on S3"})
+}
+
 func newTable(t *testing.T, kind string) table {
 	format, storage, _ := strings.Cut(kind, " on ")
 	to := table{Format: format, Location: filepath.Join(t.TempDir(), "movements"), Environment: map[string]string{}}

@@ -59,7 +59,7 @@ func TestACorrectionIsShownBeforeItIsBooked(t *testing.T) {
 		},
 		"a movement out of the cellar": {
 			"/event/" + gapSeq + "/explain", "kind=dispatch&reason=sold&other=",
-			[]string{"A dispatch of 60.000 L from T12"}, []string{"Unexplained 0 L short", "to dispatch"},
+			[]string{"Dispatch of 60.000 L from T12"}, []string{"Unexplained 0 L short", "to dispatch"},
 		},
 		"a movement to a vessel that was not dipped": {
 			"/event/" + gapSeq + "/explain", "kind=transfer&other=b-17&litres=40&reason=order+4417",

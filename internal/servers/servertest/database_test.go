@@ -14,7 +14,7 @@ import (
 func TestMain(m *testing.M) { servertest.Main(m) }
 
 func TestExecCommitsEachStatementAloneUnlessItBegins(t *testing.T) {
-	for _, engine := range servertest.Engines() {
+	for _, engine := range servertest.Some(3, servertest.Engines()) {
 		t.Run(engine.String(), func(t *testing.T) {
 			db := servertest.Database(t, engine)
 			err := db.Exec(t.Context(), `
@@ -46,6 +46,7 @@ func TestCleanupDropsADatabaseThatIsInUse(t *testing.T) {
 }
 
 func TestPrivateServerKeepsItsDataOverACrashAndAStop(t *testing.T) {
+	servertest.OnlyInMatrix(t)
 	for _, name := range []string{"postgres", "mariadb"} {
 		t.Run(name, func(t *testing.T) {
 			server := servertest.Private(t, servers.Engine{Name: name})

@@ -18,6 +18,7 @@ import (
 )
 
 func TestKafkaIsShared(t *testing.T) {
+	servertest.OnlyInMatrix(t)
 	first, second := servertest.Kafka(t), servertest.Kafka(t)
 	if first.Addr != second.Addr {
 		t.Errorf("got brokers at %s and %s, want one", first.Addr, second.Addr)
@@ -26,6 +27,7 @@ func TestKafkaIsShared(t *testing.T) {
 }
 
 func TestPrivateKafka(t *testing.T) {
+	servertest.OnlyInMatrix(t)
 	broker := servertest.PrivateKafka(t, servers.KafkaOptions{
 		Secure:     true,
 		Properties: map[string]string{"ssl.client.auth": "required"},

@@ -61,6 +61,23 @@ func share[T any](t testing.TB, name string, start starter[T]) T {
 	return server.(T)
 }
 
+// Some returns the first few of the things that a costly test can run on or, for
+// the full matrix, all of them.
+func Some[T any](few int, all []T) []T {
+	if servers.FullMatrix() {
+		return all
+	}
+	return all[:few]
+}
+
+// OnlyInMatrix leaves a long test to the full matrix.
+func OnlyInMatrix(t testing.TB) {
+	t.Helper()
+	if !servers.FullMatrix() {
+		t.Skip("it is long: `make test-matrix` runs it")
+	}
+}
+
 func skipIfShort(t testing.TB) {
 	t.Helper()
 	if testing.Short() {
