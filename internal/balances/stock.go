@@ -3,6 +3,7 @@ package balances
 import (
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/projection"
@@ -40,6 +41,13 @@ func Ask(store *projection.Store, q Question) (s Stock, err error) {
 			return Stock{}, err
 		}
 	}
+	known := s.known
+	roster := sync.OnceValues(func() ([]projection.Listed, error) { return store.Roster(known) })
+	if q.VesselID == "" {
+		var listing sync.WaitGroup
+		listing.Go(func() { _, _ = roster() }) // Meanwhile, on another core.
+		defer listing.Wait()
+	}
 	holdings, err := store.Holdings(projection.Scope{VesselID: q.VesselID, AsOf: q.AsOf, KnownAt: q.KnownAt, UpToSeq: s.known})
 	if err != nil {
 		return Stock{}, err
@@ -51,7 +59,7 @@ func Ask(store *projection.Store, q Question) (s Stock, err error) {
 		s.Books, err = s.oneBook(q.VesselID, holdings)
 		return s, err
 	}
-	s.Books, err = s.allBooks(holdings)
+	s.Books, err = allBooks(roster, holdings)
 	s.Books = slices.DeleteFunc(s.Books, func(b Book) bool { return (b.Removed || q.LotID != "") && len(b.Holdings) == 0 })
 	return s, err
 }
@@ -67,8 +75,8 @@ func (s Stock) oneBook(id string, holdings []projection.Holding) ([]Book, error)
 }
 
 // allBooks walks the vessels and the holdings side by side, as both are in the order of ids.
-func (s Stock) allBooks(holdings []projection.Holding) ([]Book, error) {
-	roster, err := s.store.Roster(s.known)
+func allBooks(list func() ([]projection.Listed, error), holdings []projection.Holding) ([]Book, error) {
+	roster, err := list()
 	if err != nil {
 		return nil, err
 	}

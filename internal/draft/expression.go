@@ -2,7 +2,6 @@ package draft
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,12 +15,12 @@ type field struct {
 }
 
 var (
-	identifier = regexp.MustCompile(`^[\pL_][\pL\d_]*$`)
+	identifier = pattern(`^[\pL_][\pL\d_]*$`)
 	reserved   = strings.Fields("and or not in let if else nil true false matches contains startsWith endsWith row lookup")
 )
 
 func isIdentifier(name string) bool {
-	return identifier.MatchString(name) && !slices.Contains(reserved, name)
+	return identifier().MatchString(name) && !slices.Contains(reserved, name)
 }
 
 // own returns a column as a field of its own table. It takes nil for none.

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -19,12 +20,18 @@ var dictionary = vocabulary{}
 func terms(list string, also ...vocabulary) vocabulary {
 	v := vocabulary{}
 	for word := range strings.FieldsSeq(list) {
-		v[fold(word)], dictionary[fold(word)] = true, true
+		word = fold(word)
+		v[word], dictionary[word] = true, true
 	}
 	for _, other := range also {
 		maps.Copy(v, other)
 	}
 	return v
+}
+
+// pattern compiles on first use. Classes of Unicode take long, and every command would pay for them.
+func pattern(text string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
 }
 
 // A phrase is a name or a code as plain words: "tblZielTanks" is tbl, ziel, tank.
@@ -84,14 +91,14 @@ func phraseOf(name string) (p phrase) {
 }
 
 var (
-	humpedUnit = regexp.MustCompile(`(^|\PL)([hm])L($|\PL)`)
-	hump       = regexp.MustCompile(`(\p{Ll})(\p{Lu})|(\p{Lu})(\p{Lu}\p{Ll})`)
+	humpedUnit = pattern(`(^|\PL)([hm])L($|\PL)`)
+	hump       = pattern(`(\p{Ll})(\p{Lu})|(\p{Lu})(\p{Lu}\p{Ll})`)
 )
 
 // tokens cuts a name at punctuation and at the humps of camelCase, but for those of hL and mL.
 func tokens(name string) []string {
-	name = humpedUnit.ReplaceAllString(norm.NFC.String(name), "${1}${2}l${3}")
-	name = hump.ReplaceAllString(name, "$1$3 $2$4")
+	name = humpedUnit().ReplaceAllString(norm.NFC.String(name), "${1}${2}l${3}")
+	name = hump().ReplaceAllString(name, "$1$3 $2$4")
 	return strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
@@ -100,7 +107,7 @@ var umlauts = strings.NewReplacer("ß", "ss", "ae", "a", "oe", "o", "ue", "u")
 // fold makes Füll, fuell and FULL the same word.
 func fold(word string) string {
 	return umlauts.Replace(strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Mn, r) {
+		if r > unicode.MaxASCII && unicode.Is(unicode.Mn, r) {
 			return -1
 		}
 		return unicode.ToLower(r)

@@ -2,7 +2,6 @@ package draft
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -77,15 +76,15 @@ func (d *document) setting(lead string, s setting) {
 }
 
 var (
-	plainWord = regexp.MustCompile(`^[\pL_][\pL\d_-]*$`)
+	plainWord = pattern(`^[\pL_][\pL\d_-]*$`)
 	// plainText has nothing that means something to YAML outside braces.
-	plainText = regexp.MustCompile(`^[\pL_][\pL\d_ .,()"=!<>&|*/-]*[\pL\d_)"]$`)
-	notText   = regexp.MustCompile(`^(?i:null|true|false|yes|no|on|off|y|n)$`)
+	plainText = pattern(`^[\pL_][\pL\d_ .,()"=!<>&|*/-]*[\pL\d_)"]$`)
+	notText   = pattern(`^(?i:null|true|false|yes|no|on|off|y|n)$`)
 )
 
 // word spells a key.
 func word(text string) string {
-	if plainWord.MatchString(text) && !notText.MatchString(text) {
+	if plainWord().MatchString(text) && !notText().MatchString(text) {
 		return text
 	}
 	return doubleQuoted(text)
@@ -94,7 +93,7 @@ func word(text string) string {
 // scalar spells a value, with as few quotes as it can have.
 func scalar(text string) string {
 	switch text = literally(text); {
-	case (plainWord.MatchString(text) || plainText.MatchString(text)) && !notText.MatchString(text):
+	case (plainWord().MatchString(text) || plainText().MatchString(text)) && !notText().MatchString(text):
 		return text
 	case printable(text) == text:
 		return "'" + strings.ReplaceAll(text, "'", "''") + "'"

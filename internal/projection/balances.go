@@ -66,7 +66,7 @@ func (f *file) nameLots(sums []change) ([]Holding, error) {
 		}
 	}
 	scan := func(rows *sql.Rows, h *Holding) error { return rows.Scan(&h.LotID, &h.Lot) }
-	lots, err := collect(f, scan, "SELECT s.id, name FROM json_each(?) CROSS JOIN subjects s ON s.type = 'lot' AND s.id = value", jsonList(slices.Sorted(maps.Keys(names))))
+	lots, err := collect(f, scan, "SELECT s.id, name FROM json_each(?) CROSS JOIN subjects s INDEXED BY lot_names ON s.type = 'lot' AND s.id = value", jsonList(slices.Sorted(maps.Keys(names))))
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package projection
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/cellarledger/cellarledger/ledger"
@@ -47,17 +48,30 @@ func unpack(packed []byte) ([]change, error) {
 // total adds up lists that are each in the order of their holdings. It gives one
 // change a holding, in that order, and none that is zero.
 func total(lists ...[]change) []change {
-	var x, y []change
-	switch half := len(lists) / 2; len(lists) {
-	case 0:
-	case 1:
-		x = lists[0]
-	case 2:
-		x, y = lists[0], lists[1]
-	default:
-		x, y = total(lists[:half]...), total(lists[half:]...)
+	size := 0
+	for _, list := range lists {
+		size += len(list)
 	}
-	sums := make([]change, 0, len(x)+len(y))
+	// Each round merges pairs of lists, into the buffer that the last round did not use.
+	var buffers [2][]change
+	for round := 0; round == 0 || len(lists) > 1; round++ {
+		sums, merged := slices.Grow(buffers[round%2][:0], size), [][]change(nil)
+		for pair := range slices.Chunk(lists, 2) {
+			start := len(sums)
+			if len(pair) == 1 {
+				sums = merge(sums, pair[0], nil)
+			} else {
+				sums = merge(sums, pair[0], pair[1])
+			}
+			merged = append(merged, sums[start:])
+		}
+		buffers[round%2], lists, size = sums, merged, len(sums)
+	}
+	return append(lists, nil)[0]
+}
+
+// merge appends the sum of two lists to sums.
+func merge(sums, x, y []change) []change {
 	for len(x)+len(y) > 0 {
 		if len(x) == 0 || len(y) > 0 && y[0].compare(x[0].holding) < 0 {
 			x, y = y, x

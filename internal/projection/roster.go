@@ -21,13 +21,7 @@ type Listed struct {
 // Roster returns every vessel, in the order of their ids. Each has its current
 // name, and the class that it had been given by event upTo.
 func (s *Store) Roster(upTo int64) ([]Listed, error) {
-	roster, err := ask(s, func(f *file) ([]Listed, error) {
-		stored, err := collect(f, scanRoster, "SELECT vessels FROM roster")
-		if len(stored) == 0 && err == nil {
-			return f.listVessels()
-		}
-		return append(stored, nil)[0], err
-	})
+	roster, err := s.roster()
 	later, ids := map[string]*Listed{}, []string(nil)
 	for i := range roster {
 		if v := &roster[i]; v.described > upTo {
@@ -42,6 +36,21 @@ func (s *Store) Roster(upTo int64) ([]Listed, error) {
 		later[subject.ID].Class = subject.Class
 	}
 	return roster, err
+}
+
+// roster unpacks without holding the file, so that other questions can go on meanwhile.
+func (s *Store) roster() ([]Listed, error) {
+	scan := func(rows *sql.Rows, packed *[]byte) error { return rows.Scan(packed) }
+	stored, err := ask(s, func(f *file) ([][]byte, error) { return collect(f, scan, "SELECT vessels FROM roster") })
+	if err != nil {
+		return nil, err
+	}
+	if len(stored) > 0 {
+		if roster, err := unpackRoster(stored[0]); err == nil {
+			return roster, nil
+		}
+	}
+	return ask(s, (*file).listVessels)
 }
 
 // VesselsInOrder returns the vessels of the [Store.Roster] by their places.
@@ -94,24 +103,20 @@ func (f *file) saveRoster() error {
 	return f.Exec("INSERT INTO roster VALUES (?)", []byte(packed))
 }
 
-func scanRoster(rows *sql.Rows, roster *[]Listed) error {
-	var packed sql.RawBytes
-	if err := rows.Scan(&packed); err != nil {
-		return err
-	}
+func unpackRoster(packed []byte) ([]Listed, error) {
 	u := newUnpacker(packed)
 	count := u.number()
 	if count < 0 || count > int64(len(packed)) {
-		return errUnpack
+		return nil, errUnpack
 	}
-	*roster = make([]Listed, count)
+	roster := make([]Listed, count)
 	taken := make([]bool, count)
-	for i := range *roster {
+	for i := range roster {
 		v := Listed{Vessel{u.text(), u.text(), u.text(), u.number() != 0}, int(u.number()), u.number()}
 		if v.Place < 0 || v.Place >= len(taken) || taken[v.Place] {
-			return errUnpack
+			return nil, errUnpack
 		}
-		(*roster)[i], taken[v.Place] = v, true
+		roster[i], taken[v.Place] = v, true
 	}
-	return u.err
+	return roster, u.err
 }

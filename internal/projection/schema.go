@@ -61,6 +61,7 @@ CREATE TABLE subjects (
 	removed INTEGER NOT NULL, described INTEGER NOT NULL, folded TEXT NOT NULL, rank BLOB,
 	PRIMARY KEY (type, id)
 ) WITHOUT ROWID;
+CREATE INDEX lot_names ON subjects (id, name) WHERE type = 'lot';
 CREATE INDEX vessels_by_name ON subjects (folded) WHERE type = 'vessel';
 
 -- The vessels of subjects, packed into one row, or no row while that is out of date.

@@ -50,15 +50,35 @@ func (o Output) Balances(books []balances.Book, unit Unit) error {
 		},
 		json: func(line []byte, b balance) []byte { return b.appendJSON(line, unit) },
 	})
-	var total ledger.Volume
-	for _, book := range books {
-		b := balanceOf(book)
-		if err := p.print(b); err != nil {
-			return err
+	if o.Format != Table {
+		for _, book := range books {
+			if err := p.print(balanceOf(book)); err != nil {
+				return err
+			}
 		}
-		total += b.Volume
+		return p.flush()
 	}
-	if o.Format == Table && len(books) > 1 {
+	// The rows of a large cellar are made on one core while they are measured on another.
+	var total ledger.Volume
+	pages := make(chan [][]string, 64)
+	go func() {
+		defer close(pages)
+		for page := range slices.Chunk(books, 1024) {
+			rows := make([][]string, len(page))
+			for i, book := range page {
+				b := balanceOf(book)
+				rows[i], total = p.row(b), total+b.Volume
+			}
+			pages <- rows
+		}
+	}()
+	p.table.rows = make([][]string, 0, len(books)+2)
+	for rows := range pages {
+		for _, row := range rows {
+			p.table.add(row)
+		}
+	}
+	if len(books) > 1 {
 		p.table.rule()
 		p.table.add([]string{"Total", "", unit.Format(total), ""})
 	}

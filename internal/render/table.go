@@ -3,6 +3,7 @@ package render
 import (
 	"bufio"
 	"bytes"
+	"strings"
 
 	"github.com/mattn/go-runewidth"
 )
@@ -78,9 +79,7 @@ func (t *table) flush() {
 func (t *table) write(row []string) {
 	line := t.out.AvailableBuffer()
 	fill := func(with string, n int) {
-		for range n {
-			line = append(line, with...)
-		}
+		line = append(line, strings.Repeat(with, max(0, n))...) // Runs of spaces allocate nothing.
 	}
 	for i, c := range t.columns {
 		switch {
