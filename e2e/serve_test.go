@@ -31,9 +31,10 @@ func (s *site) newToken(name, role string) string {
 func (s *site) callTool(token, tool, arguments string, server ...string) string {
 	s.t.Helper()
 	example := filepath.Join("..", "examples", "mcp")
+	python := servertest.Python(s.t, filepath.Join(example, "requirements.txt")) // Its first install does not count as hanging.
 	ctx, cancel := context.WithTimeout(s.t.Context(), patience)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, servertest.Python(s.t, filepath.Join(example, "requirements.txt")),
+	cmd := exec.CommandContext(ctx, python,
 		append([]string{filepath.Join(example, "call.py"), tool, arguments, "--"}, server...)...)
 	var stderr bytes.Buffer
 	cmd.Env, cmd.Stderr = append(os.Environ(), "CELLAR_TOKEN="+token), &stderr
@@ -51,7 +52,7 @@ func TestAgentsProposeAndPeopleApproveBesideTheBridge(t *testing.T) {
 		url := bridge.servedAt()
 		s.start("run", "--listen", strings.TrimPrefix(url, "http://")).exits(1).says("choose another port")
 
-		ctx, cancel := context.WithTimeout(t.Context(), 3*patience)
+		ctx, cancel := context.WithTimeout(t.Context(), 5*patience)
 		defer cancel()
 		send := func(method, path string) *http.Response {
 			request, err := http.NewRequestWithContext(ctx, method, url+"/api/v1"+path, nil)

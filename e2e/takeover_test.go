@@ -32,13 +32,15 @@ func TestPausedWriterCannotAppendAfterTakeover(t *testing.T) {
 }
 
 func TestPausedWriterTakesTheLogBackFromACommand(t *testing.T) {
-	on(t, orMatrix(setup{postgres, kafka}), func(_ *testing.T, s *site) {
+	on(t, bothLogs, func(_ *testing.T, s *site) {
 		bridge := s.bridge()
 		s.pause(bridge)
 		s.ask("propose --kind sample --from T1 --litres 1 --reason lab")
 		s.pump(1, 2, 3, 50)
-		s.awaitTransfers(bridge.signal(syscall.SIGCONT).await("taking the log back"), 1)
-		bridge.stop()
+		s.awaitTransfers(bridge.signal(syscall.SIGCONT), 1)
+		if bridge.stop(); s.broker == "" { // On Kafka it may first find that a request has timed out.
+			bridge.says("taking the log back")
+		}
 		s.wantQueue("proposal")
 	})
 }

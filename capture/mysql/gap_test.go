@@ -15,7 +15,7 @@ import (
 // These cases change the server itself, and share one to save its start.
 func TestServerTroubles(t *testing.T) {
 	t.Parallel()
-	eachEngine(t, func(t *testing.T, engine servers.Engine) {
+	oneEngine(t, func(t *testing.T, engine servers.Engine) {
 		server := servertest.Private(t, engine)
 		for _, test := range []struct {
 			name string

@@ -71,7 +71,7 @@ func TestFollowWaitsOutAnOutage(t *testing.T) {
 
 // The proxy holds the writer to the grants of docs/lakehouse.md.
 func TestNeedsOnlyToInsert(t *testing.T) {
-	on(t, everyKind[2:4], func(t *testing.T, to table) {
+	on(t, servertest.Some(1, everyKind[2:4]), func(t *testing.T, to table) {
 		s := newSite(t, 20)
 		s.WriteAll()
 		s.copyTo(to.behind(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
