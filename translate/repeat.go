@@ -64,7 +64,7 @@ func (t *Translator) moveOnce(m *movement) {
 		})
 		if seq := t.move(m, time.Time{}); similar != nil {
 			t.raiseBooked(m, similar[0].Seq, fmt.Sprintf("Event %d, from the app, moves wine as event %d does, which was booked by hand with other litres. "+
-				"If the app now has that work, it counts twice: reverse event %[2]d.", seq, similar[0].Seq))
+				"If the app now has that work, it counts twice: reverse event %[2]d, and any other part of it that was booked by hand.", seq, similar[0].Seq))
 		}
 		return
 	}
