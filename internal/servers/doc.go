@@ -1,5 +1,5 @@
-// Package servers runs private, throw-away Postgres, MariaDB, MySQL, Kafka and
-// SeaweedFS servers for the demo, the benchmarks and the tests.
+// Package servers runs private, throw-away Postgres, MariaDB, MySQL, Kafka,
+// Debezium and SeaweedFS servers for the demo, the benchmarks and the tests.
 //
 // Each server is a child process with a temporary folder and a loopback port.
 // Its programs come from the machine, or else are installed once into

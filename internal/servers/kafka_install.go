@@ -2,11 +2,13 @@ package servers
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 )
 
 const (
@@ -15,17 +17,10 @@ const (
 	minimumJava  = 17
 )
 
-// kafkaPOM has Maven resolve the broker's jars. Kafka brings no binding for the
-// logging API that it uses.
-const kafkaPOM = `<project>
-  <modelVersion>4.0.0</modelVersion>
-  <groupId>cellarledger</groupId><artifactId>broker</artifactId><version>1</version><packaging>pom</packaging>
-  <dependencies>
-    <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka_2.13</artifactId><version>` + kafkaVersion + `</version></dependency>
-    <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>1.7.36</version></dependency>
-  </dependencies>
-</project>
-`
+// logBinding makes Kafka's programs log: they bring no binding for the API that they use.
+const logBinding = "org.slf4j:slf4j-simple:1.7.36"
+
+var kafkaJars = []string{"org.apache.kafka:kafka_2.13:" + kafkaVersion, logBinding}
 
 var javaBanner = regexp.MustCompile(`^\w+ (\d+)`)
 
@@ -45,7 +40,7 @@ func provideKafka(ctx context.Context) (java, classPath string, err error) {
 	if java, err = provideJava(ctx); err != nil {
 		return "", "", err
 	}
-	dir, err := cache(ctx, kafkaEntry, func(dir string) error { return fetchKafka(ctx, dir) })
+	dir, err := cache(ctx, kafkaEntry, func(dir string) error { return fetchJars(ctx, dir, kafkaJars) })
 	return java, filepath.Join(dir, "libs", "*"), err
 }
 
@@ -61,7 +56,8 @@ func provideJava(ctx context.Context) (string, error) {
 	return filepath.Join(bin, "java"), err
 }
 
-func fetchKafka(ctx context.Context, dir string) error {
+// fetchJars has Maven put artifacts ("group:name:version") and all that they need into dir/libs.
+func fetchJars(ctx context.Context, dir string, artifacts []string) error {
 	mvn, err := exec.LookPath("mvn")
 	env := os.Environ()
 	if err != nil {
@@ -75,11 +71,25 @@ func fetchKafka(ctx context.Context, dir string) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	if err := os.WriteFile(filepath.Join(dir, "pom.xml"), []byte(kafkaPOM), 0o644); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, "pom.xml"), pom(artifacts), 0o644); err != nil {
 		return err
 	}
 	cmd := exec.CommandContext(ctx, mvn, "--batch-mode", "--quiet",
 		"org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies", "-DoutputDirectory=libs", "-DincludeScope=runtime")
 	cmd.Dir, cmd.Env = dir, env
 	return run(cmd)
+}
+
+func pom(artifacts []string) []byte {
+	text := []byte(`<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>cellarledger</groupId><artifactId>jars</artifactId><version>1</version><packaging>pom</packaging>
+  <dependencies>
+`)
+	for _, artifact := range artifacts {
+		parts := strings.Split(artifact, ":")
+		text = fmt.Appendf(text, "    <dependency><groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version></dependency>\n",
+			parts[0], parts[1], parts[2])
+	}
+	return append(text, "  </dependencies>\n</project>\n"...)
 }

@@ -50,7 +50,7 @@ func run(ctx context.Context, args []string) error {
 // install only warns of what cannot be had, unless CI is set: the tests will
 // use a container for it, or skip.
 func install(ctx context.Context) error {
-	installs := []func(context.Context) error{servers.InstallKafka, servers.InstallSeaweed}
+	installs := []func(context.Context) error{servers.InstallKafka, servers.InstallDebezium, servers.InstallSeaweed}
 	for _, engine := range servers.TestedEngines() {
 		installs = append(installs, engine.Install)
 	}
