@@ -47,7 +47,26 @@ type Batch struct {
 	// Recheck says that rows may have changed outside the log, as when a table is
 	// renamed into a selected name. The caller should audit once it has caught up.
 	Recheck bool
+	// Origin says how the changes were found. Only the last part has it.
+	Origin Origin
+	// Notes are what the source has to remember beyond the checkpoint's Memory, as
+	// far as this batch changes that: a nil value forgets its key. Only the last part
+	// has them. The caller stores them with the checkpoint, and those of a snapshot
+	// replace all earlier ones. A key is text, a value is under 512 KiB and is never
+	// modified in place, and the version of Memory is theirs too.
+	Notes map[string][]byte
 }
+
+// Origin is how a source finds its changes.
+type Origin uint8
+
+// Only a log shows each transaction. The others compare a version of the tables with
+// the one before, so a batch is the net effect of all that was done in between.
+const (
+	FromLog Origin = iota
+	FromPoll
+	FromFile
+)
 
 // Checkpoint is all that a source needs to carry on. The caller stores it in the
 // same commit as whatever it made of the changes before it.
@@ -60,4 +79,7 @@ type Checkpoint struct {
 	// read. It is under 512 KiB, has a version of its own, is never modified in
 	// place, and holds no secret.
 	Memory []byte
+	// Notes are all the [Batch.Notes] up to here. The caller fills them in for
+	// [Source.Stream] and [Auditor.From], and may change the map once the call is over.
+	Notes map[string][]byte
 }

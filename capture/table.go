@@ -25,4 +25,10 @@ type Selection struct {
 	// ChangesOnly leaves the table out of snapshots. It is for logs of work,
 	// which grow with history and whose old rows explain nothing new.
 	ChangesOnly bool
+	// Latest says that only the table's newest rows matter and its deletes do not,
+	// as with a sensor's readings. A source may leave out the rest.
+	Latest bool
+	// Key names the columns that identify a row: the table's own key or, if it has
+	// none, those that the mapping gives.
+	Key []string
 }

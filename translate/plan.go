@@ -118,6 +118,10 @@ func (p *Plan) Selections() []capture.Selection {
 	for i, t := range p.tables {
 		selections[i] = capture.Selection{
 			Table: t.name, Columns: slices.Clone(t.columns), ChangesOnly: !t.mirrored() && len(t.sensors) == 0,
+			Latest: !t.mirrored() && len(t.operations) == 0,
+		}
+		for _, at := range t.key {
+			selections[i].Key = append(selections[i].Key, t.columns[at])
 		}
 	}
 	return selections

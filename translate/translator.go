@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"cmp"
 	"container/list"
 	"time"
 
@@ -68,7 +69,21 @@ type stamp struct {
 	Time     time.Time `json:"time"`
 	// Clock is Time, unless the source's clock had been further ahead before.
 	Clock time.Time `json:"clock"`
+	// Origin is empty for a log. Otherwise the transaction is the difference between
+	// two versions of the tables, and Since is when they were last seen without it.
+	Origin ledger.Origin `json:"origin,omitempty"`
+	Since  time.Time     `json:"since,omitzero"`
 }
+
+// earliest is the time from which on the changes may have been made.
+func (s *stamp) earliest() time.Time {
+	if s.Since.IsZero() {
+		return s.Clock
+	}
+	return s.Since
+}
+
+var origins = map[capture.Origin]ledger.Origin{capture.FromPoll: ledger.OriginPoll, capture.FromFile: ledger.OriginFile}
 
 // remarks are what was said about a change. Time is as the source wrote it.
 type remarks struct {
@@ -104,12 +119,20 @@ func (t *Translator) Apply(batch capture.Batch) error {
 	if batch.More {
 		return nil
 	}
-	if batch.Time.After(t.progress.Clock) {
-		t.progress.Clock = batch.Time.UTC()
+	at := stamp{Position: batch.Checkpoint.Position, Time: batch.Time.UTC(), Origin: origins[batch.Origin]}
+	if at.Origin != "" {
+		at.Since = t.progress.Clock
 	}
-	t.expire(t.progress.Clock)
+	if batch.Time.After(t.progress.Clock) {
+		t.progress.Clock = at.Time
+	}
+	at.Clock = t.progress.Clock
+	t.expire(at.earliest())
 	if t.snapshot != nil || len(t.mirror.touched)+len(t.logged.rows)+len(t.probes) > 0 {
-		t.commit(batch.Checkpoint.Position, batch.Time.UTC())
+		t.commit(at)
+	}
+	if at.Origin != "" {
+		t.expire(at.Clock)
 	}
 	return t.err
 }
@@ -149,13 +172,13 @@ func (t *Translator) take(change capture.Change) error {
 }
 
 // commit works out the net effect of the transaction under way.
-func (t *Translator) commit(position string, at time.Time) {
-	t.now = &stamp{N: t.number(), Position: position, Time: at, Clock: t.progress.Clock}
+func (t *Translator) commit(at stamp) {
+	at.N, t.now = t.number(), &at
 	if t.snapshot != nil {
 		t.beginEpoch()
 	}
-	if t.progress.Position != position {
-		t.progress.Position, t.progress.Ordinal = position, 0
+	if t.progress.Position != at.Position {
+		t.progress.Position, t.progress.Ordinal = at.Position, 0
 	}
 	t.mirror.touchReaders()
 	t.relist(t.lots)
@@ -189,7 +212,7 @@ func (t *Translator) number() int64 {
 func (t *Translator) event(kind ledger.Kind, at *stamp, said remarks) *ledger.Event {
 	e := &ledger.Event{
 		Site: t.plan.mapping.Site, Kind: kind, Basis: ledger.Stated, Operator: said.Operator, Reason: said.Note,
-		Evidence: ledger.Evidence{Origin: ledger.OriginLog, Epoch: t.progress.Epoch, Position: at.Position, CommitTime: at.Time},
+		Evidence: ledger.Evidence{Origin: cmp.Or(at.Origin, ledger.OriginLog), Epoch: t.progress.Epoch, Position: at.Position, CommitTime: at.Time},
 	}
 	e.EventTime, e.Evidence.StatedTime = t.eventTime(said.Time, at.Time)
 	if t.snapshot != nil {

@@ -18,12 +18,13 @@ import (
 // stateVersion is the version of the bridge's entries in the log's state.
 const stateVersion = 1
 
-// The keys of those entries. All but the source's memory are JSON.
+// The keys of those entries. All but the source's memory and notes are JSON.
 const (
 	identityKey    = "bridge/identity"
 	mappingKey     = "bridge/mapping"
 	positionKey    = "bridge/position"
 	memoryKey      = "bridge/source"
+	notePrefix     = "source/"
 	findingPrefix  = "finding/"
 	proposalPrefix = "proposal/"
 	decisionPrefix = "decision/"
@@ -77,6 +78,7 @@ type Saved struct {
 // Load reads a log's state without disturbing its writer.
 func Load(ctx context.Context, log sink.Log) (*Saved, error) {
 	s := &Saved{entries: map[string][]byte{}, Proposals: map[string]proposal.Proposal{}, Decisions: map[string]proposal.Decision{}}
+	s.Checkpoint.Notes = map[string][]byte{}
 	id, at := identity{Version: stateVersion}, position{}
 	status, err := log.State(ctx, func(entry sink.Entry) error {
 		var into any
@@ -89,6 +91,9 @@ func Load(ctx context.Context, log sink.Log) (*Saved, error) {
 			into = &at
 		case key == memoryKey:
 			s.Checkpoint.Memory = entry.Value
+			return nil
+		case strings.HasPrefix(key, notePrefix):
+			s.Checkpoint.Notes[key[len(notePrefix):]] = entry.Value
 			return nil
 		case strings.HasPrefix(key, findingPrefix):
 			s.Findings = append(s.Findings, translate.Finding{})

@@ -3,6 +3,7 @@ package bridge
 import (
 	"context"
 	"log/slog"
+	"maps"
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
@@ -22,6 +23,12 @@ func (t *term) snapshot(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	replaced := map[string][]byte{}
+	for key := range t.at.Notes {
+		replaced[key] = nil
+	}
+	maps.Copy(replaced, tick.Notes)
+	tick.Notes = replaced
 	if err := t.apply(tick); err != nil {
 		return err
 	}

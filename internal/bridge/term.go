@@ -114,6 +114,10 @@ func (t *term) apply(batch capture.Batch) error {
 	if err := t.translator.Apply(batch); err != nil || batch.More {
 		return t.config.Locate(err)
 	}
+	if err := t.note(batch.Notes); err != nil {
+		return err
+	}
+	batch.Checkpoint.Notes = t.at.Notes
 	moved := batch.Checkpoint.Position != t.at.Position || !bytes.Equal(batch.Checkpoint.Memory, t.at.Memory)
 	t.at, t.unsaved = batch.Checkpoint, t.unsaved || moved || len(batch.Changes) > 0 || t.book.page().bytes > 0 || t.spilled > 0
 	if !batch.Time.IsZero() {
@@ -121,6 +125,19 @@ func (t *term) apply(batch capture.Batch) error {
 	}
 	if batch.Recheck {
 		t.compared, t.unsaved = time.Time{}, true
+	}
+	return nil
+}
+
+// note puts the source's notes into the commit under way. A nil value forgets its key.
+func (t *term) note(notes map[string][]byte) error {
+	for key, value := range notes {
+		if t.at.Notes[key] = value; value == nil {
+			delete(t.at.Notes, key)
+		}
+		if err := t.book.put(sink.Entry{Key: notePrefix + key, Value: value}); err != nil {
+			return err
+		}
 	}
 	return nil
 }

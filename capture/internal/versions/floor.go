@@ -1,0 +1,84 @@
+package versions
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/cellarledger/cellarledger/capture"
+)
+
+// A log of work grows for ever, so only its rows from a floor upwards are watched.
+// The highest key seen would not do as that floor: keys are drawn before their
+// transactions commit, and recent rows are edited and voided.
+
+// watchedFor is how long a row, or a gap between rows, is watched at least.
+const watchedFor = time.Hour
+
+var wholeNumber = regexp.MustCompile(`^[0-9]+$`)
+
+// serial returns a key's text if it is one whole number, and else "".
+func serial(key ...capture.Value) string {
+	if len(key) == 1 && key[0].Type == capture.Number && wholeNumber.MatchString(key[0].Text) {
+		return key[0].Text
+	}
+	return ""
+}
+
+func compareSerials(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) }
+
+// sortChanges puts a log's rows into the order of their numbers, which is that of the work.
+func (t *table) sortChanges() {
+	if len(t.key) == 1 {
+		slices.SortStableFunc(t.changes, func(a, b capture.Change) int {
+			return compareSerials(serial(a.New[t.key[0]]), serial(b.New[t.key[0]]))
+		})
+	}
+}
+
+// bound sets a log's floor, and forgets the rows below it.
+func (t *table) bound(now *known, recent int, at time.Time) {
+	if t.found {
+		now.Floor, now.Next, now.Due = t.was.Floor, t.was.Next, t.was.Due
+	}
+	switch {
+	case !t.found:
+		now.Floor = newest(now.rows, recent)
+	case now.Next == "" && len(now.rows) > recent:
+		if now.Next = newest(now.rows, recent); now.Next != "" {
+			now.Due = at.Add(watchedFor).UTC()
+		}
+		return
+	case now.Next != "" && !at.Before(now.Due):
+		// Rows may have been deleted since, and the newest stay watched whatever their age.
+		if still := newest(now.rows, recent); still != "" {
+			now.Floor = slices.MinFunc([]string{now.Next, still}, compareSerials)
+		}
+		now.Next, now.Due = "", time.Time{}
+	default:
+		return
+	}
+	if now.Floor != "" {
+		maps.DeleteFunc(now.rows, func(key string, _ uint64) bool { return compareSerials(serial(unpack(key)...), now.Floor) < 0 })
+	}
+}
+
+// newest returns the lowest of the n highest keys, or "" if there are fewer or
+// they are not all whole numbers.
+func newest(rows hashes, n int) string {
+	if len(rows) < n {
+		return ""
+	}
+	serials := make([]string, 0, len(rows))
+	for key := range rows {
+		s := serial(unpack(key)...)
+		if s == "" {
+			return ""
+		}
+		serials = append(serials, s)
+	}
+	slices.SortFunc(serials, compareSerials)
+	return serials[len(serials)-n]
+}

@@ -1,0 +1,154 @@
+package versions
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/cellarledger/cellarledger/capture"
+)
+
+// reading is a version, held against the state before it. Its rows are kept and not
+// passed on as they come, so that the app's tables are held no longer than need be.
+type reading struct {
+	Version
+	from   *state
+	tables []*table
+	recent int
+}
+
+// table is one table of a reading.
+type table struct {
+	Query
+	key []int
+	// was is what is remembered. If nothing is, found is false, and the rows are history.
+	was   known
+	found bool
+	// remapped says that the remembered hashes are of other columns.
+	remapped bool
+
+	now     hashes
+	changes []capture.Change
+	// rows are all of them, if keep is set.
+	keep bool
+	rows []capture.Row
+
+	buffer    []byte
+	pageBytes [pages]int
+}
+
+// read reads the version after a state. With keep, it keeps the rows of a snapshot.
+func (f *Feed) read(ctx context.Context, from *state, tables []capture.Selection, keep bool) (*reading, error) {
+	anew := map[string]bool{}
+	for {
+		r := &reading{from: from, recent: f.Recent}
+		request := Request{After: from.Mark, Rows: keep}
+		for _, selection := range tables {
+			t, err := r.begin(selection, anew[selection.Table])
+			if err != nil {
+				return nil, err
+			}
+			t.keep = keep && !t.ChangesOnly
+			r.tables, request.Queries = append(r.tables, t), append(request.Queries, t.Query)
+		}
+		var err error
+		if r.Version, err = f.Reader.Read(ctx, request, func(i int, row capture.Row) error { return r.tables[i].take(i, row) }); err != nil {
+			return nil, err
+		}
+		if !from.fresh() && r.Of != from.Of {
+			return nil, &capture.GapError{Cause: fmt.Sprintf("the ledger has followed %s, and this is %s", from.Of, r.Of)}
+		}
+		// Above its floor, a log whose numbers have begun again would stay empty for good.
+		lost := slices.IndexFunc(r.tables, func(t *table) bool { return t.Floor != "" && len(t.now) == 0 })
+		if lost < 0 || r.Unchanged {
+			return r, nil
+		}
+		anew[tables[lost].Table] = true
+	}
+}
+
+// begin works out how to read a table. With anew, a log is read as at a snapshot.
+func (r *reading) begin(selection capture.Selection, anew bool) (t *table, err error) {
+	t = &table{Query: Query{Selection: selection}}
+	if t.was, t.found, err = r.from.recall(selection); err != nil {
+		return nil, err
+	}
+	t.found = t.found && !anew
+	t.now, t.remapped = make(hashes, len(t.was.rows)), !slices.Equal(t.was.Columns, t.Columns)
+	for _, name := range t.Key {
+		t.key = append(t.key, slices.Index(t.Columns, name))
+	}
+	switch {
+	case slices.Contains(t.key, -1) || len(t.key) == 0:
+		return nil, fmt.Errorf("table %s has no primary key: give it one, or name the columns that identify a row with `key`", t.Table)
+	case t.Latest || t.ChangesOnly && !t.found:
+		t.Newest = r.recent
+	case t.ChangesOnly:
+		t.Floor = t.was.Floor
+	}
+	return t, nil
+}
+
+// take compares one row with what is remembered of it.
+func (t *table) take(index int, row capture.Row) error {
+	t.buffer = t.buffer[:0]
+	for _, value := range row {
+		t.buffer = pack(t.buffer, value)
+	}
+	sum := sha256.Sum256(t.buffer)
+	hash, key := binary.BigEndian.Uint64(sum[:]), t.keyOf(row)
+	if _, twice := t.now[key]; twice {
+		return Passing(fmt.Errorf("two rows of %s have the key %s: remove one, or name under `key` columns that no two rows share", t.Table, spell(key)))
+	}
+	page := &t.pageBytes[pageOf(key)]
+	if *page += len(key) + 12; *page > mostPageBytes {
+		return fmt.Errorf("the keys of %s are too long to remember: name shorter columns under `key`", t.Table)
+	}
+	if t.now[key] = hash; len(t.now) > MostRows {
+		return fmt.Errorf("table %s has over %d rows to compare, which is the most without a change log: archive old rows, or capture from the log",
+			t.Table, MostRows)
+	}
+	if t.keep {
+		t.rows = append(t.rows, row)
+	}
+	switch before, had := t.was.rows[key]; {
+	case !t.found:
+	case !had:
+		t.changes = append(t.changes, capture.Change{Table: index, Op: capture.Insert, New: row})
+	case before != hash && !t.remapped:
+		t.changes = append(t.changes, capture.Change{Table: index, Op: capture.Update, New: row})
+	}
+	return nil
+}
+
+// keyOf packs a row's key.
+func (t *table) keyOf(row capture.Row) string {
+	t.buffer = t.buffer[:0]
+	for _, at := range t.key {
+		t.buffer = pack(t.buffer, row[at])
+	}
+	return string(t.buffer)
+}
+
+// deliver gives the rows that were kept, as a snapshot does.
+func (r *reading) deliver(row func(capture.Change) error) error {
+	for i, t := range r.tables {
+		for _, values := range t.rows {
+			if err := row(capture.Change{Table: i, Op: capture.Insert, New: values}); err != nil {
+				return err
+			}
+		}
+		t.rows = nil
+	}
+	return nil
+}
+
+func (r *reading) seen() time.Time {
+	if r.Seen.After(r.Time) {
+		return r.Seen
+	}
+	return r.Time
+}
