@@ -13,7 +13,7 @@ import (
 )
 
 func (a *app) runCommand() *cobra.Command {
-	var once, dryRun bool
+	var once, standby, dryRun bool
 	var format formatFlags
 	var listen listenFlags
 	cmd := &cobra.Command{
@@ -23,6 +23,10 @@ func (a *app) runCommand() *cobra.Command {
 run books the opening balances. Ctrl-C stops it cleanly, and the next run carries
 on from there. A new run takes over from one that is still going.
 
+With --standby it waits instead, and takes over when the writer has stopped or has
+been silent for 15 seconds. If it is displaced, it waits again. Use that under a
+supervisor, and for a second bridge.
+
 With --listen it also does what ` + "`cellar serve`" + ` does.`,
 		Args:              arguments(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -30,12 +34,16 @@ With --listen it also does what ` + "`cellar serve`" + ` does.`,
 			if !dryRun && format.format() != render.Table {
 				return usagef("--json and --csv go with --dry-run; to watch a running bridge, use `cellar events --follow`")
 			}
+			if standby && (once || dryRun) {
+				return usagef("a standby runs until it is stopped: leave out --once and --dry-run")
+			}
 			paceCollector()
+			options := bridge.Options{Once: once, Standby: standby, Log: a.log}
 			if listen.given(cmd) {
 				if once || dryRun || listen.Listen == "" {
 					return usagef("to serve, give --listen a port, and leave out --once and --dry-run")
 				}
-				return a.runAndServe(cmd.Context(), listen)
+				return a.runAndServe(cmd.Context(), listen, options)
 			}
 			cfg, err := config.Load(a.configPath)
 			if err != nil {
@@ -44,14 +52,19 @@ With --listen it also does what ` + "`cellar serve`" + ` does.`,
 			if dryRun {
 				return a.dryRun(cmd.Context(), cfg, format.format())
 			}
-			return bridge.Run(cmd.Context(), cfg, bridge.Options{Once: once, Log: a.log})
+			return a.runBridge(cmd.Context(), cfg, options)
 		},
 	}
 	cmd.Flags().BoolVar(&once, "once", false, "catch up, wait out the pairing window, and exit")
+	cmd.Flags().BoolVar(&standby, "standby", false, "be the writer only while no other is alive")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print the events that a run would append now, change nothing, and exit")
 	format.addTo(cmd)
 	listen.addTo(cmd, "")
 	return cmd
+}
+
+func (a *app) runBridge(ctx context.Context, cfg *config.Config, options bridge.Options) error {
+	return bridge.Run(ctx, cfg, options)
 }
 
 func (a *app) dryRun(ctx context.Context, cfg *config.Config, format render.Format) error {

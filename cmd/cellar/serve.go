@@ -61,7 +61,7 @@ func (a *app) serve(ctx context.Context, s site, flags listenFlags, ready func()
 
 // runAndServe starts the bridge only once it listens, so that a run which cannot
 // does not displace a healthy one. When either ends, so does the other.
-func (a *app) runAndServe(ctx context.Context, flags listenFlags) error {
+func (a *app) runAndServe(ctx context.Context, flags listenFlags, options bridge.Options) error {
 	return a.withSite(func(s site) error {
 		ctx, stop := context.WithCancel(ctx)
 		defer stop()
@@ -70,7 +70,7 @@ func (a *app) runAndServe(ctx context.Context, flags listenFlags) error {
 			return a.serve(ctx, s, flags, func() {
 				both.Go(func() error {
 					defer stop()
-					return bridge.Run(ctx, s.config, bridge.Options{Log: a.log})
+					return a.runBridge(ctx, s.config, options)
 				})
 			})
 		})

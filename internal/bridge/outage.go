@@ -51,10 +51,14 @@ func (b *bridge) persist(ctx context.Context, work func(*term) error) error {
 		if !errors.Is(err, sink.ErrFenced) {
 			return err
 		}
-		if !b.stoodIn(ctx) {
+		switch {
+		case b.stoodIn(ctx):
+			b.Log.Info("a command wrote while this bridge was away; taking the log back")
+		case b.insists && b.lostToStandby(ctx):
+			b.Log.Info("a standby got in between; taking the log back")
+		default:
 			return b.displaced(ctx)
 		}
-		b.Log.Info("a command wrote while this bridge was away; taking the log back")
 	}
 }
 

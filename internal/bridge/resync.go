@@ -21,6 +21,7 @@ func Resync(ctx context.Context, cfg *config.Config, options Options) error {
 		return err
 	}
 	defer b.log.Close()
+	b.insists = true
 
 	err = b.persist(ctx, func(t *term) error { return t.drain(ctx) })
 	if ctx.Err() != nil || errors.Is(err, sink.ErrFenced) || errors.Is(err, sink.ErrUnavailable) {

@@ -18,6 +18,9 @@ import (
 type Options struct {
 	// Once stops when all that was committed at the start has been booked.
 	Once bool
+	// Standby waits while another writer is alive, and again whenever one takes over.
+	// It does not go with Once.
+	Standby bool
 	// Log may be nil.
 	Log *slog.Logger
 	// OnCommit, if set, is given the events of each commit once it is durable.
@@ -36,6 +39,8 @@ type bridge struct {
 	lastStandIn string
 	// predecessor is the writer whose claim this one found, until it has taken that over.
 	predecessor string
+	// insists says that this writer takes the log back from a standby.
+	insists bool
 }
 
 func newBridge(cfg *config.Config, options Options) *bridge {
@@ -98,7 +103,11 @@ func Run(ctx context.Context, cfg *config.Config, options Options) error {
 	})
 	if err == nil {
 		defer b.log.Close()
-		err = b.persist(ctx, func(t *term) error { return t.run(ctx) })
+		if options.Standby {
+			err = b.standBy(ctx)
+		} else {
+			err = b.persist(ctx, func(t *term) error { return t.run(ctx) })
+		}
 	}
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		return nil
