@@ -3,6 +3,7 @@ package sink
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -101,4 +102,9 @@ var (
 	// A commit that fails with it may or may not have happened: read the Status,
 	// and if the claim is not another's, Acquire again and start from the State.
 	ErrUnavailable = errors.New("the log is unavailable")
+
+	// ErrUnfinished is an [ErrUnavailable] that waiting may not mend: only a part of
+	// the last commit is in sight. Status gives that commit's status with this error,
+	// and Acquire finishes the commit.
+	ErrUnfinished = fmt.Errorf("%w: its last commit is unfinished", ErrUnavailable)
 )

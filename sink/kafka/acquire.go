@@ -52,6 +52,9 @@ func acquire(ctx context.Context, c *client, claim claim) (*writer, error) {
 	if w.transactor, err = fence(ctx, c, w.ledger, w.state); err != nil {
 		return nil, err
 	}
+	if err := w.transactor.mend(ctx, w.ledger, w.state); err != nil {
+		return nil, err
+	}
 	// Only now does the tail stand still.
 	if w.committed, err = ts.tail(ctx); err != nil {
 		return nil, w.unlessFenced(ctx, err)
@@ -66,7 +69,7 @@ func acquire(ctx context.Context, c *client, claim claim) (*writer, error) {
 // unlessFenced returns a complaint about the tail, unless it is only that a yet
 // newer writer was moving it.
 func (w *writer) unlessFenced(ctx context.Context, complaint error) error {
-	if errors.Is(complaint, sink.ErrUnavailable) && !errors.Is(complaint, errUnsettled) {
+	if errors.Is(complaint, sink.ErrUnavailable) {
 		return complaint
 	}
 	if errors.Is(w.pulse(ctx), sink.ErrFenced) {
@@ -78,11 +81,6 @@ func (w *writer) unlessFenced(ctx context.Context, complaint error) error {
 
 // tail returns the last status, if the topics are whole and agree with it.
 func (ts topics) tail(ctx context.Context) (status, error) {
-	for _, t := range []*topic{ts.ledger, ts.state} {
-		if err := t.checkSettled(ctx); err != nil {
-			return status{}, err
-		}
-	}
 	if _, err := checkOrigin(ctx, ts.state); err != nil {
 		return status{}, err
 	}

@@ -74,10 +74,13 @@ func TestPrivateBroker(t *testing.T) {
 		"super.users":            "User:ANONYMOUS",
 		"ssl.client.auth":        "required",
 		"log.cleaner.backoff.ms": "100",
+		// Only without this check can a test leave a transaction without its marker.
+		"transaction.partition.verification.enable": "false",
 	}})
 	t.Run("logins", func(t *testing.T) { testLogins(t, broker) })
 	t.Run("rights", func(t *testing.T) { testRights(t, broker) })
 	t.Run("compaction", func(t *testing.T) { testCompaction(t, broker) })
+	t.Run("missing markers", func(t *testing.T) { testMissingMarkers(t, broker) })
 	t.Run("crash", func(t *testing.T) { testCrash(t, broker) })
 }
 

@@ -112,7 +112,10 @@ func awaitHead(ctx context.Context, t *topic, head ledger.Head) error {
 			return err
 		}
 	}
-	return t.checkSettled(ctx)
+	if err := t.checkSettled(ctx); !errors.Is(err, errUnsettled) {
+		return err
+	}
+	return fmt.Errorf("%w, as the broker has not marked it in topic %s; `cellar run` finishes it", sink.ErrUnfinished, t.name)
 }
 
 // precedes is false for a record that is no event, which is for Read to report.
@@ -136,6 +139,10 @@ func decodeStatus(record *kgo.Record) (status, error) {
 }
 
 func foreignState(record *kgo.Record) error {
-	return fmt.Errorf("the record at offset %d of topic %s, with key %.80q, is not the ledger's: find what else writes there, and stop it",
-		record.Offset, record.Topic, record.Key)
+	wayOn := "then write a tombstone for that key"
+	if string(record.Key) == statusKey {
+		wayOn = "then " + restore
+	}
+	return fmt.Errorf("the record at offset %d of topic %s, with key %.80q, is not the ledger's: find what else writes there, and stop it; %s",
+		record.Offset, record.Topic, record.Key, wayOn)
 }
