@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
+	"golang.org/x/sync/errgroup"
 )
 
 // quickJVM leaves out the optimising compiler.
@@ -32,6 +33,8 @@ type KafkaOptions struct {
 	// QuickStart trades the JVM's top speed for a cheaper start. It suits tests,
 	// and spoils a benchmark.
 	QuickStart bool
+	// Proxied adds a listener for a proxy to stand in front of. See [Kafka.Proxy].
+	Proxied bool
 }
 
 // Kafka is one Apache Kafka broker in KRaft mode, which creates no topic unasked.
@@ -40,18 +43,62 @@ type Kafka struct {
 	Addr     string // host:port of the plaintext listener
 	LogFile  string
 	Security *KafkaSecurity // nil unless the options ask for it
+	// Proxy is where a proxy is to listen, and BehindProxy where it is to connect. Clients
+	// that come that way are told to keep to it. Both are empty unless the options ask.
+	Proxy, BehindProxy string
 
-	folder     string
-	java       string
-	javaArgs   []string
-	controller string // host:port
-	process    *process
-	dirty      bool // started, and not stopped cleanly since
+	folder   string
+	java     string
+	javaArgs []string
+	process  *process
 }
 
 // StartKafka starts an empty broker and returns when it can serve a
 // transaction. It runs until Close, whatever becomes of ctx.
 func StartKafka(ctx context.Context, options KafkaOptions) (*Kafka, error) {
+	brokers, err := StartKafkaCluster(ctx, 1, options)
+	if err != nil {
+		return nil, err
+	}
+	return brokers[0], nil
+}
+
+// StartKafkaCluster is [StartKafka] for several brokers, each of which is a controller too.
+func StartKafkaCluster(ctx context.Context, size int, options KafkaOptions) (brokers []*Kafka, err error) {
+	defer func() {
+		if err != nil {
+			for _, k := range brokers {
+				err = errors.Join(err, k.Close())
+			}
+			brokers = nil
+		}
+	}()
+	for range size {
+		k, err := newKafka(ctx, options)
+		if err != nil {
+			return brokers, err
+		}
+		brokers = append(brokers, k)
+	}
+	if err := configureCluster(brokers, options); err != nil {
+		return brokers, err
+	}
+	// The id is 16 bytes. These are letters and digits, so its text cannot begin with a dash.
+	clusterID := base64.RawURLEncoding.EncodeToString([]byte(rand.Text()[:16]))
+	// None is ready before the others have started.
+	starting, ctx := errgroup.WithContext(ctx)
+	for _, k := range brokers {
+		starting.Go(func() error {
+			if err := k.format(ctx, clusterID); err != nil {
+				return err
+			}
+			return k.Start(ctx)
+		})
+	}
+	return brokers, starting.Wait()
+}
+
+func newKafka(ctx context.Context, options KafkaOptions) (*Kafka, error) {
 	java, classPath, err := provideKafka(ctx)
 	if err != nil {
 		return nil, err
@@ -71,15 +118,6 @@ func StartKafka(ctx context.Context, options KafkaOptions) (*Kafka, error) {
 	if options.QuickStart {
 		k.javaArgs = append(k.javaArgs, quickJVM)
 	}
-	if err = k.configure(options); err == nil {
-		err = k.format(ctx)
-	}
-	if err == nil {
-		err = k.Start(ctx)
-	}
-	if err != nil {
-		return nil, errors.Join(err, k.Close())
-	}
 	return k, nil
 }
 
@@ -89,27 +127,19 @@ func (k *Kafka) Start(ctx context.Context) (err error) {
 	if k.process.running() {
 		return errors.New("the broker is already running: stop it first")
 	}
-	if k.dirty {
-		if err := k.recordCrash(ctx); err != nil {
-			return err
-		}
-	}
-	k.dirty = true
 	cmd := k.command(context.WithoutCancel(ctx), "kafka.Kafka", k.configFile())
 	k.process, err = launch(ctx, cmd, kafkaSignals, k.LogFile, k.ready)
 	return err
 }
 
 // Stop shuts the broker down cleanly and keeps its data.
-func (k *Kafka) Stop() {
-	if k.process.running() {
-		k.process.stop()
-		k.dirty = !k.process.cmd.ProcessState.Exited()
-	}
-}
+func (k *Kafka) Stop() { k.process.stop() }
 
 // Kill ends the broker with SIGKILL and keeps its data.
 func (k *Kafka) Kill() { k.process.kill() }
+
+// Pid returns the process id of the broker's current run.
+func (k *Kafka) Pid() int { return k.process.cmd.Process.Pid }
 
 // Exited returns a channel that is closed when the broker's current run ends.
 func (k *Kafka) Exited() <-chan struct{} { return k.process.exited }
@@ -120,9 +150,7 @@ func (k *Kafka) Close() error {
 	return os.RemoveAll(k.folder)
 }
 
-func (k *Kafka) format(ctx context.Context) error {
-	// The id is 16 bytes. These are letters and digits, so its text cannot begin with a dash.
-	clusterID := base64.RawURLEncoding.EncodeToString([]byte(rand.Text()[:16]))
+func (k *Kafka) format(ctx context.Context, clusterID string) error {
 	args := []string{quickJVM, "kafka.tools.StorageTool", "format", "--cluster-id", clusterID, "--config", k.configFile()}
 	if k.Security != nil {
 		args = append(args, k.Security.formatArgs()...)

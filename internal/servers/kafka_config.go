@@ -6,23 +6,20 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
-// singleBroker is the configuration of a lone broker that is its own controller.
-var singleBroker = map[string]string{
+// everyBroker is the configuration of a broker that is a controller too.
+var everyBroker = map[string]string{
 	"process.roles":                  "broker,controller",
-	"node.id":                        "1",
 	"controller.listener.names":      "CONTROLLER",
 	"inter.broker.listener.name":     "PLAINTEXT",
-	"listener.security.protocol.map": "CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT,SASL_SSL:SASL_SSL",
+	"listener.security.protocol.map": "CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,PROXIED:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT,SASL_SSL:SASL_SSL",
 	"auto.create.topics.enable":      "false",
 
 	"offsets.topic.num.partitions":                     "1",
-	"offsets.topic.replication.factor":                 "1",
 	"transaction.state.log.num.partitions":             "1",
-	"transaction.state.log.replication.factor":         "1",
-	"transaction.state.log.min.isr":                    "1",
 	"share.coordinator.state.topic.replication.factor": "1",
 	"share.coordinator.state.topic.min.isr":            "1",
 
@@ -33,9 +30,12 @@ var singleBroker = map[string]string{
 
 func (k *Kafka) configFile() string { return filepath.Join(k.folder, "server.properties") }
 
-// configure picks the broker's ports and writes its configuration.
-func (k *Kafka) configure(options KafkaOptions) error {
-	ports, err := freePorts(5)
+// ports are those of one broker.
+type ports struct{ plain, controller, proxy, behindProxy, tls, sasl, saslTLS int }
+
+// configureCluster picks the brokers' ports and writes their configurations.
+func configureCluster(brokers []*Kafka, options KafkaOptions) error {
+	free, err := freePorts(7 * len(brokers))
 	if err != nil {
 		return err
 	}
@@ -43,24 +43,47 @@ func (k *Kafka) configure(options KafkaOptions) error {
 		if err := checkFree(options.Port); err != nil {
 			return fmt.Errorf("%w; stop what uses that port, or choose another", err)
 		}
-		ports[0] = options.Port
+		free[0] = options.Port
 	}
-	k.Addr = loopback(ports[0])
-	k.controller = loopback(ports[1])
-	listeners := "PLAINTEXT://" + k.Addr
+	var all []ports
+	var voters []string
+	for p := range slices.Chunk(free, 7) {
+		all = append(all, ports{p[0], p[1], p[2], p[3], p[4], p[5], p[6]})
+		voters = append(voters, fmt.Sprintf("%d@%s", len(all), loopback(p[1])))
+	}
+	replicas := min(3, len(brokers))
+	for i, k := range brokers {
+		properties := maps.Clone(everyBroker)
+		properties["node.id"] = strconv.Itoa(i + 1)
+		properties["controller.quorum.voters"] = strings.Join(voters, ",")
+		properties["offsets.topic.replication.factor"] = strconv.Itoa(replicas)
+		properties["transaction.state.log.replication.factor"] = strconv.Itoa(replicas)
+		properties["transaction.state.log.min.isr"] = strconv.Itoa(replicas/2 + 1)
+		if err := k.configure(properties, all[i], options); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
-	properties := maps.Clone(singleBroker)
+func (k *Kafka) configure(properties map[string]string, p ports, options KafkaOptions) (err error) {
+	k.Addr = loopback(p.plain)
+	listeners := "PLAINTEXT://" + k.Addr
 	if options.Secure {
-		if k.Security, err = newKafkaSecurity(k.folder, ports[2], ports[3], ports[4]); err != nil {
+		if k.Security, err = newKafkaSecurity(k.folder, p.tls, p.sasl, p.saslTLS); err != nil {
 			return err
 		}
 		listeners += "," + k.Security.listeners()
 		maps.Copy(properties, k.Security.properties())
 	}
 	properties["log.dirs"] = filepath.Join(k.folder, "data")
-	properties["controller.quorum.voters"] = "1@" + k.controller
 	properties["advertised.listeners"] = listeners
-	properties["listeners"] = listeners + ",CONTROLLER://" + k.controller
+	properties["listeners"] = listeners + ",CONTROLLER://" + loopback(p.controller)
+	if options.Proxied {
+		k.Proxy, k.BehindProxy = loopback(p.proxy), loopback(p.behindProxy)
+		properties["advertised.listeners"] += ",PROXIED://" + k.Proxy
+		properties["listeners"] += ",PROXIED://" + k.BehindProxy
+	}
 	maps.Copy(properties, options.Properties)
 
 	var text strings.Builder
@@ -68,6 +91,12 @@ func (k *Kafka) configure(options KafkaOptions) error {
 		fmt.Fprintf(&text, "%s=%s\n", name, strings.ReplaceAll(properties[name], `\`, `\\`))
 	}
 	return os.WriteFile(k.configFile(), []byte(text.String()), 0o600)
+}
+
+// FreeAddress returns a host:port on loopback that stays free while its listener is stopped.
+func FreeAddress() (string, error) {
+	port, err := freePort()
+	return loopback(port), err
 }
 
 func freePorts(count int) ([]int, error) {
