@@ -76,10 +76,7 @@ func (h *Head) Append(e *Event, now time.Time, past Past) (Record, error) {
 	if err := Check(e, past); err != nil {
 		return Record{}, err
 	}
-	data, err := encode(e)
-	if err != nil {
-		return Record{}, fmt.Errorf("encoding event %d: %w", e.Seq, err)
-	}
+	data := encode(e)
 	if len(data) > MaxEventBytes {
 		return Record{}, contractError(e, fmt.Sprintf("it takes %d bytes, and %d is the most", len(data), MaxEventBytes))
 	}

@@ -2,138 +2,157 @@ package ledger
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math"
 	"sync"
-
-	"github.com/linkedin/goavro/v2"
+	"time"
 )
 
-// encoder turns events into goavro's maps. Making those anew for each event
-// would cost more than encoding them, so it keeps them, by type, and refills them.
-type encoder struct {
-	event, evidence         record
-	postings, rows, columns recordPool
-	buffer                  []byte
-}
+// encoder writes Avro's binary encoding, field by field in the schema's order.
+// Going through goavro's maps took longer than translating the event. The tests
+// hold the bytes against goavro's.
+type encoder struct{ out []byte }
 
-var encoders = sync.Pool{New: func() any { return &encoder{event: record{}, evidence: record{}} }}
-
-type recordPool struct {
-	records []any
-	used    int
-}
-
-// take returns n records. Every field of each must be set again.
-func (p *recordPool) take(n int) []any {
-	for len(p.records) < p.used+n {
-		p.records = append(p.records, record{})
-	}
-	p.used += n
-	return p.records[p.used-n : p.used]
-}
+var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
 // encode returns an event's single-object encoding, with its text cut.
-func encode(e *Event) ([]byte, error) {
-	enc := encoders.Get().(*encoder)
-	defer encoders.Put(enc)
-	enc.postings.used, enc.rows.used, enc.columns.used = 0, 0, 0
-
-	r := enc.event
-	r["version"], r["site"], r["seq"], r["id"], r["prev_hash"] = version, Cut(e.Site), e.Seq, e.ID, e.PrevHash[:]
-	r["kind"], r["basis"], r["reason"], r["operator"] = string(e.Kind), string(e.Basis), Cut(e.Reason), Cut(e.Operator)
-	r["event_ts"], r["recorded_ts"] = e.EventTime.UnixMicro(), e.RecordedTime.UnixMicro()
-	r["reverses"], r["group"] = optional("long", e.Reverses), e.Group
-	r["postings"] = enc.fillPostings(e.Postings)
-	r["reading"], r["subject"], r["closing"] = readingRecord(e.Reading), subjectRecord(e.Subject), closingRecord(e.Closing)
-	r["evidence"] = enc.fillEvidence(&e.Evidence)
-
-	var err error
-	enc.buffer, err = codec.SingleFromNative(enc.buffer[:0], r)
-	return bytes.Clone(enc.buffer), err
+func encode(e *Event) []byte {
+	w := encoders.Get().(*encoder)
+	defer encoders.Put(w)
+	w.out = binary.LittleEndian.AppendUint64(append(w.out[:0], 0xC3, 0x01), codec.Rabin)
+	w.event(e)
+	return bytes.Clone(w.out)
 }
 
-func (enc *encoder) fillPostings(postings []Posting) []any {
-	records := enc.postings.take(len(postings))
-	for i, p := range postings {
-		r := records[i].(record)
-		r["account"], r["ml_20c"] = string(p.Account), int64(p.Volume)
-		r["vessel_id"], r["vessel"], r["lot_id"], r["lot"] = Cut(p.VesselID), Cut(p.Vessel), Cut(p.LotID), Cut(p.Lot)
+func (w *encoder) event(e *Event) {
+	w.long(version)
+	w.text(e.Site)
+	w.long(e.Seq)
+	w.name(e.ID)
+	w.out = append(w.out, e.PrevHash[:]...)
+	w.name(string(e.Kind))
+	w.name(string(e.Basis))
+	w.text(e.Reason, e.Operator)
+	w.time(e.EventTime)
+	w.time(e.RecordedTime)
+	if w.present(e.Reverses != nil) {
+		w.long(*e.Reverses)
 	}
-	return records
+	w.text(e.Group)
+	array(w, e.Postings, (*encoder).posting)
+	optional(w, e.Reading, (*encoder).reading)
+	optional(w, e.Subject, (*encoder).subject)
+	optional(w, e.Closing, (*encoder).closing)
+	w.evidence(&e.Evidence)
 }
 
-func (enc *encoder) fillEvidence(e *Evidence) record {
-	r := enc.evidence
-	r["origin"], r["epoch"], r["position"], r["commit_ts"] = string(e.Origin), e.Epoch, Cut(e.Position), nil
-	if !e.CommitTime.IsZero() {
-		r["commit_ts"] = goavro.Union("long", e.CommitTime.UnixMicro())
-	}
-	r["stated_time"], r["rule"] = Cut(e.StatedTime), Cut(e.Rule)
-	r["correction"], r["temperature_c"] = string(e.Correction), optional("double", e.Temperature)
-	r["rows"], r["rows_omitted"] = enc.fillRows(e.Rows), e.RowsOmitted
-	r["request"], r["proposer"], r["approver"] = Cut(e.Request), Cut(e.Proposer), Cut(e.Approver)
-	r["rationale"], r["facts"] = Cut(e.Rationale), factRecords(e.Facts)
-	return r
+func (w *encoder) posting(p *Posting) {
+	w.name(string(p.Account))
+	w.text(p.VesselID, p.Vessel, p.LotID, p.Lot)
+	w.volume(&p.Volume)
 }
 
-func (enc *encoder) fillRows(rows []Row) []any {
-	records := enc.rows.take(len(rows))
-	for i, row := range rows {
-		r := records[i].(record)
-		r["role"], r["table"], r["key"], r["vessel_id"] = string(row.Role), Cut(row.Table), Cut(row.Key), Cut(row.VesselID)
-		r["before"], r["after"], r["unit"] = Cut(row.Before), Cut(row.After), Cut(row.Unit)
-		r["temperature_c"] = optional("double", row.Temperature)
-		columns := enc.columns.take(len(row.Columns))
-		for j, column := range row.Columns {
-			c := columns[j].(record)
-			c["name"], c["before"], c["after"] = Cut(column.Name), Cut(column.Before), Cut(column.After)
-		}
-		r["columns"] = columns
-	}
-	return records
+func (w *encoder) reading(r *Reading) {
+	w.text(r.VesselID, r.Vessel)
+	w.name(string(r.Instrument))
+	w.volume(&r.Measured)
+	w.volume(&r.Volume)
+	w.volume(&r.Book)
+	w.volume(&r.Tolerance)
 }
 
-func readingRecord(r *Reading) any {
-	if r == nil {
-		return nil
-	}
-	return goavro.Union("cellarledger.Reading", record{
-		"vessel_id": Cut(r.VesselID), "vessel": Cut(r.Vessel), "instrument": string(r.Instrument),
-		"measured_ml": int64(r.Measured), "ml_20c": int64(r.Volume),
-		"book_ml_20c": int64(r.Book), "tolerance_ml": int64(r.Tolerance),
-	})
+func (w *encoder) subject(s *Subject) {
+	w.name(string(s.Type))
+	w.text(s.ID, s.Name)
+	w.boolean(s.Removed)
+	w.text(s.Class)
+	optional(w, s.Capacity, (*encoder).volume)
+	optional(w, s.Alcohol, (*encoder).double)
+	array(w, s.Attributes, (*encoder).fact)
 }
 
-func subjectRecord(s *Subject) any {
-	if s == nil {
-		return nil
-	}
-	return goavro.Union("cellarledger.Subject", record{
-		"type": string(s.Type), "id": Cut(s.ID), "name": Cut(s.Name), "removed": s.Removed, "class": Cut(s.Class),
-		"capacity_ml": optional("long", (*int64)(s.Capacity)), "alcohol": optional("double", s.Alcohol),
-		"attributes": factRecords(s.Attributes),
-	})
+func (w *encoder) closing(c *Closing) {
+	w.text(c.Period)
+	w.time(c.From)
+	w.time(c.Until)
 }
 
-func closingRecord(c *Closing) any {
-	if c == nil {
-		return nil
+func (w *encoder) evidence(e *Evidence) {
+	w.name(string(e.Origin))
+	w.long(e.Epoch)
+	w.text(e.Position)
+	if w.present(!e.CommitTime.IsZero()) {
+		w.time(e.CommitTime)
 	}
-	return goavro.Union("cellarledger.Closing", record{
-		"period": Cut(c.Period), "from_ts": c.From.UnixMicro(), "until_ts": c.Until.UnixMicro(),
-	})
+	w.text(e.StatedTime, e.Rule)
+	w.name(string(e.Correction))
+	optional(w, e.Temperature, (*encoder).double)
+	array(w, e.Rows, (*encoder).row)
+	w.long(e.RowsOmitted)
+	w.text(e.Request, e.Proposer, e.Approver, e.Rationale)
+	array(w, e.Facts, (*encoder).fact)
 }
 
-func factRecords(facts []Fact) []any {
-	var records []any
-	for _, fact := range facts {
-		records = append(records, record{"name": Cut(fact.Name), "value": Cut(fact.Value)})
-	}
-	return records
+func (w *encoder) row(r *Row) {
+	w.name(string(r.Role))
+	w.text(r.Table, r.Key, r.VesselID, r.Before, r.After, r.Unit)
+	optional(w, r.Temperature, (*encoder).double)
+	array(w, r.Columns, (*encoder).column)
 }
 
-func optional[T int64 | float64](avroType string, value *T) any {
-	if value == nil {
-		return nil
+func (w *encoder) column(c *Column) { w.text(c.Name, c.Before, c.After) }
+func (w *encoder) fact(f *Fact)     { w.text(f.Name, f.Value) }
+
+// Avro's own types follow.
+
+func (w *encoder) long(n int64)     { w.out = binary.AppendVarint(w.out, n) }
+func (w *encoder) volume(v *Volume) { w.long(int64(*v)) }
+func (w *encoder) time(t time.Time) { w.long(t.UnixMicro()) }
+
+func (w *encoder) double(f *float64) {
+	w.out = binary.LittleEndian.AppendUint64(w.out, math.Float64bits(*f))
+}
+
+func (w *encoder) boolean(b bool) {
+	if w.out = append(w.out, 0); b {
+		w.out[len(w.out)-1] = 1
 	}
-	return goavro.Union(avroType, *value)
+}
+
+// name writes a string of ours as it is, and text strings from outside, cut.
+func (w *encoder) name(s string) {
+	w.out = append(binary.AppendVarint(w.out, int64(len(s))), s...)
+}
+
+func (w *encoder) text(texts ...string) {
+	for _, text := range texts {
+		w.name(Cut(text))
+	}
+}
+
+// present writes the branch of a union whose first is null.
+func (w *encoder) present(is bool) bool {
+	if is {
+		w.long(1)
+	} else {
+		w.long(0)
+	}
+	return is
+}
+
+func optional[T any](w *encoder, value *T, write func(*encoder, *T)) {
+	if w.present(value != nil) {
+		write(w, value)
+	}
+}
+
+// array writes the items as one block, and the empty block that ends them.
+func array[T any](w *encoder, items []T, write func(*encoder, *T)) {
+	if len(items) > 0 {
+		w.long(int64(len(items)))
+	}
+	for i := range items {
+		write(w, &items[i])
+	}
+	w.long(0)
 }

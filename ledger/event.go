@@ -76,6 +76,9 @@ type Fact struct {
 	Value string `json:"value"`
 }
 
+// PeriodOpening is the period of the close that signs the opening balances.
+const PeriodOpening = "opening"
+
 // Closing is what a person signed: the ledger up to the event before.
 type Closing struct {
 	// Period is "opening", or a period such as "2026-03".

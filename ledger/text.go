@@ -14,6 +14,9 @@ const MaxTextBytes = 4 << 10
 // [MaxTextBytes], its beginning followed by the length and SHA-256 of the whole.
 // Cutting twice changes nothing more.
 func Cut(text string) string {
+	if len(text) <= MaxTextBytes && utf8.ValidString(text) {
+		return text // Nearly all text is, and this is much quicker than mending nothing.
+	}
 	text = strings.ToValidUTF8(text, "\uFFFD")
 	if len(text) <= MaxTextBytes {
 		return text
