@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+
+	"github.com/cellarledger/cellarledger/internal/vocabulary"
 )
 
 // Variable is the environment variable from which a draft takes the source's URL.
@@ -109,14 +111,14 @@ func (c *cellar) leftOut(d *document) {
 			unreadable = append(unreadable, t.name)
 		}
 		switch {
-		case len(c.chosen) == 0 || c.stores(t) || t.words.has(asideWords):
+		case len(c.chosen) == 0 || c.stores(t) || t.words.Has(vocabulary.Aside):
 		case slices.Contains(c.vessels, t):
 			if !slices.ContainsFunc(c.chosen, func(s store) bool {
 				return slices.ContainsFunc(s.vessel, func(to choice) bool { return to.table == t })
 			}) {
 				doubts = append(doubts, fmt.Sprintf("No volumes were found for the vessels of %s, so they count as empty.", t.name))
 			}
-		case c.looksLikeLog(t) && kindIn(t.words) != ignore && t.first(isVolume) != nil && c.operationEntry(t) == nil:
+		case c.looksLikeLog(t) && vocabulary.KindIn(t.words) != vocabulary.Ignore && t.first(isVolume) != nil && c.operationEntry(t) == nil:
 			doubts = append(doubts, fmt.Sprintf("%s may be a log of work, but its vessels or its kind were not found. Without it, movements are inferred.", t.name))
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/internal/config"
+	"github.com/cellarledger/cellarledger/internal/vocabulary"
 	"github.com/cellarledger/cellarledger/translate"
 )
 
@@ -148,7 +149,7 @@ func FuzzNamesAndValuesStayText(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if !utf8.ValidString(text) || len(text) > 60 || phraseOf(text).has(dictionary) {
+		if !utf8.ValidString(text) || len(text) > 60 || vocabulary.PhraseOf(text).Has(vocabulary.Dictionary) {
 			t.Skip("a source gives no such name, or it means something")
 		}
 		table, code := "tanks "+text+" 1", "rack "+text+" 1"

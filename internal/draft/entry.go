@@ -3,6 +3,8 @@ package draft
 import (
 	"fmt"
 	"strings"
+
+	"github.com/cellarledger/cellarledger/internal/vocabulary"
 )
 
 // An entry is an item of one of the file's lists. What has no value is left out.
@@ -53,10 +55,10 @@ func (e *entry) rows(t *table) {
 	if t.keyed {
 		return
 	}
-	key := t.where(named(keyWords), (*column).unique)
+	key := t.where(named(vocabulary.Key), (*column).unique)
 	if len(key) == 0 {
 		key = t.where(func(c *column) bool {
-			return c.target != nil || c.isTime() && !c.words.has(changedWords, endings.goneAt)
+			return c.target != nil || c.isTime() && !c.words.Has(vocabulary.Changed, endings.goneAt)
 		})
 	}
 	var names []string

@@ -2,9 +2,11 @@ package draft
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // A field is a column as seen from some row: one of its own, or one that it looks up.
@@ -96,4 +98,9 @@ func onlyIf(condition, expr string) string {
 		expr = "(" + expr + ")"
 	}
 	return condition + " ? " + expr + " : nil"
+}
+
+// pattern compiles on first use. Classes of Unicode take long, and every command would pay for them.
+func pattern(text string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
 }

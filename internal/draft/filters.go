@@ -5,21 +5,22 @@ import (
 	"strings"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/vocabulary"
 )
 
 // A lifecycle is the words by which a table says that a row no longer counts.
 type lifecycle struct {
 	// gone names a flag or a state, and goneAt a time. kept is their opposite.
-	gone, goneAt, kept vocabulary
+	gone, goneAt, kept vocabulary.Words
 }
 
 var (
 	// deletions are all that hides a vessel: one that is out of service may still hold wine.
-	deletions = lifecycle{gone: deletedWords, goneAt: deletedWords}
+	deletions = lifecycle{gone: vocabulary.Deleted, goneAt: vocabulary.Deleted}
 	// endings close a row of contents, a lot or a stay.
-	endings = lifecycle{gone: terms("", deletedWords, endedWords), goneAt: terms("", deletedWords, untilWords), kept: openWords}
+	endings = lifecycle{gone: vocabulary.Union(vocabulary.Deleted, vocabulary.Ended), goneAt: vocabulary.Union(vocabulary.Deleted, vocabulary.Until), kept: vocabulary.Open}
 	// cancellations mark work that was not done.
-	cancellations = lifecycle{gone: terms("", deletedWords, plannedWords), goneAt: deletedWords}
+	cancellations = lifecycle{gone: vocabulary.Union(vocabulary.Deleted, vocabulary.Planned), goneAt: vocabulary.Deleted}
 )
 
 // filter adds the condition on which a table's rows count.
@@ -29,12 +30,12 @@ func (e *entry) filter(t *table, life lifecycle) {
 	} else {
 		e.settings = append(e.settings, setting{}) // a place for the doubts
 	}
-	if state := t.first(named(stateWords)); state != nil && life.kept != nil {
+	if state := t.first(named(vocabulary.State)); state != nil && life.kept != nil {
 		if f := spelledOut(state); len(saying(f.distinct(), life.gone, life.kept)) < max(2, len(f.counts)) {
 			e.doubt("%s holds %s. Under `where`, leave out each state in which the wine is no longer there.", state, some(quoted(f.distinct())))
 		}
 	}
-	if tenant := t.first(named(tenantWords), not(named(nameWords))); tenant != nil && len(tenant.counts) > 1 {
+	if tenant := t.first(named(vocabulary.Tenant), not(named(vocabulary.Name))); tenant != nil && len(tenant.counts) > 1 {
 		e.doubt("%s may tell wineries apart. For a ledger of one alone, add to `where`: %s", tenant, own(tenant).is(tenant.distinct()[0]))
 	}
 }
@@ -43,13 +44,13 @@ func conditions(t *table, life lifecycle) (all []string) {
 	for _, c := range t.columns {
 		var condition string
 		switch yes, isFlag := truth(c); {
-		case c.isTime() && c.words.has(life.goneAt) && !c.words.has(plannedWords, expectedWords, fermentationWords):
+		case c.isTime() && c.words.Has(life.goneAt) && !c.words.Has(vocabulary.Planned, vocabulary.Expected, vocabulary.Fermentation):
 			condition = notYet(own(c))
-		case isFlag && c.words.has(life.gone):
+		case isFlag && c.words.Has(life.gone):
 			condition = own(c).isNot(yes)
-		case isFlag && c.words.has(life.kept) && !soundsLikeVolume(c):
+		case isFlag && c.words.Has(life.kept) && !soundsLikeVolume(c):
 			condition = own(c).is(yes)
-		case c.words.has(stateWords):
+		case c.words.Has(vocabulary.State):
 			condition = inForce(spelledOut(c), life)
 		}
 		if condition != "" {
@@ -58,12 +59,6 @@ func conditions(t *table, life lifecycle) (all []string) {
 	}
 	return all
 }
-
-// The end of these is not the end of the wine.
-var (
-	expectedWords     = terms(`expected due best  voraussichtlich  prévue  prevista`)
-	fermentationWords = terms(`fermentation ferment malo mlf  gärung  fml  fermentación  fermentazione  fermentação`)
-)
 
 // notYet is the condition that a time has not come. Some apps write a far date for that.
 func notYet(end field) string {
@@ -87,7 +82,7 @@ func truth(c *column) (yes string, isFlag bool) {
 		return append(values, "1")[0], len(values) == 0 || len(values) == 1 && strings.TrimPrefix(values[0], "-") == "1"
 	}
 	at := slices.IndexFunc(values, func(value string) bool {
-		return slices.Contains(strings.Fields("1 x t true y yes j ja o oui s si sim"), fold(value))
+		return slices.Contains(strings.Fields("1 x t true y yes j ja o oui s si sim"), vocabulary.Fold(value))
 	})
 	if at < 0 || len(values) > 2 {
 		return "", false

@@ -3,52 +3,24 @@ package draft
 import (
 	"strings"
 
-	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/internal/vocabulary"
 )
-
-// kindIn returns the kind of work that a code or a table's name speaks of, or nothing.
-func kindIn(p phrase) ledger.Kind {
-	for _, work := range works {
-		if p.has(work.words) {
-			return work.kind
-		}
-	}
-	return ""
-}
-
-// kindOf also understands a code that is the beginning of the words of one kind, such as SOUT.
-func kindOf(code string) (kind ledger.Kind) {
-	if kind = kindIn(phraseOf(code)); kind != "" || len(code) < 3 {
-		return kind
-	}
-	for _, work := range works {
-		for word := range work.words {
-			if strings.HasPrefix(word, fold(code)) {
-				if kind != "" && kind != work.kind {
-					return ""
-				}
-				kind = work.kind
-			}
-		}
-	}
-	return kind
-}
 
 // codeShare is the share of a field's values that are kinds of work.
 func codeShare(f field) float64 {
 	if !f.isText() || len(f.counts) > mostValues {
 		return 0
 	}
-	return f.share(func(code string) bool { return kindOf(code) != "" })
+	return f.share(func(code string) bool { return vocabulary.KindOf(code) != "" })
 }
 
 // codeColumn returns the column that says what work a row records, or nil.
 func codeColumn(t *table) *column {
 	return best(t.columns, func(c *column) float64 {
-		if c == t.key || c.isTime() || c.words.has(noteWords, vesselWords, lotWords, personWords, unitWords, stateWords, sideWords, fromWords, toWords) {
+		if c == t.key || c.isTime() || c.words.Has(vocabulary.Note, vocabulary.Vessel, vocabulary.Lot, vocabulary.Person, vocabulary.Unit, vocabulary.State, vocabulary.Side, vocabulary.From, vocabulary.To) {
 			return 0
 		}
-		worded := c.words.has(classWords) || c.isText() && c.target == nil && c.words.has(logWords)
+		worded := c.words.Has(vocabulary.Class) || c.isText() && c.target == nil && c.words.Has(vocabulary.Log)
 		return points(worded, 2) + 3*codeShare(spelledOut(c)) - 1.4
 	})
 }
@@ -60,7 +32,7 @@ func (e *entry) kinds(code field) {
 	var unknown []string
 	values := code.firstValues()
 	for _, value := range values {
-		switch kind := kindOf(value); {
+		switch kind := vocabulary.KindOf(value); {
 		case kind == "":
 			unknown = append(unknown, value)
 		case !strings.EqualFold(value, string(kind)):

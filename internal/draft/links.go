@@ -1,6 +1,10 @@
 package draft
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/cellarledger/cellarledger/internal/vocabulary"
+)
 
 // A link says how a row points to a vessel: for each table of vessels that it may
 // point to, an expression. The table is nil where the row holds the name itself.
@@ -21,15 +25,15 @@ func (l link) onlyIf(condition string) link {
 
 // The sides that a column may be about.
 var (
-	leaving    = named(fromWords)
-	entering   = named(toWords)
-	eitherSide = named(fromWords, toWords)
+	leaving    = named(vocabulary.From)
+	entering   = named(vocabulary.To)
+	eitherSide = named(vocabulary.From, vocabulary.To)
 )
 
 // vesselLink returns how the columns that pass a test point to a vessel, or nil.
 func (c *cellar) vesselLink(t *table, side test) (l link) {
 	if len(c.vessels) == 0 {
-		name := t.first(side, named(vesselWords, placeWords), not(named(classWords, capacityWords)), func(c *column) bool {
+		name := t.first(side, named(vocabulary.Vessel, vocabulary.Place), not(named(vocabulary.Class, vocabulary.Capacity)), func(c *column) bool {
 			return c != t.key && !c.isTime() && !soundsLikeVolume(c)
 		})
 		if name != nil {
@@ -62,11 +66,11 @@ func (c *cellar) polymorphicLink(t *table, side test) (l link) {
 	if len(c.vessels) < 2 {
 		return nil
 	}
-	for _, sort := range t.where(side, (*column).isText, named(classWords)) {
-		subject := sort.words.without(classWords)
-		key := t.first(named(keyWords), func(c *column) bool { return c != sort && c.words.covers(subject) })
+	for _, sort := range t.where(side, (*column).isText, named(vocabulary.Class)) {
+		subject := sort.words.Without(vocabulary.Class)
+		key := t.first(named(vocabulary.Key), func(c *column) bool { return c != sort && c.words.Covers(subject) })
 		for _, vessels := range c.vessels {
-			names := slices.DeleteFunc(sort.distinct(), func(value string) bool { return !phraseOf(value).covers(vessels.words) })
+			names := slices.DeleteFunc(sort.distinct(), func(value string) bool { return !vocabulary.PhraseOf(value).Covers(vessels.words) })
 			if key != nil && len(names) > 0 {
 				l = append(l, choice{vessels, onlyIf(own(sort).is(names...), own(key).expr)})
 			}

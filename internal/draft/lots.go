@@ -1,35 +1,39 @@
 package draft
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/cellarledger/cellarledger/internal/vocabulary"
+)
 
 // lotColumn returns the column that says which wine a row is about, or nil.
 func lotColumn(t *table) *column {
 	return best(t.columns, func(c *column) float64 {
-		if c == t.key || c.words.has(classWords) || t.words.has(lotWords) && !t.words.has(vesselWords, holdWords, placeWords) && c.words.covers(t.words) {
+		if c == t.key || c.words.Has(vocabulary.Class) || t.words.Has(vocabulary.Lot) && !t.words.Has(vocabulary.Vessel, vocabulary.Hold, vocabulary.Place) && c.words.Covers(t.words) {
 			return 0
 		}
 		if c.target != nil {
 			other := c.target.table
-			isLots := other.words.has(lotWords) || c.words.has(lotWords) || other.first(named(varietyWords, vintageWords)) != nil
-			if other.words.has(vesselWords) {
+			isLots := other.words.Has(vocabulary.Lot) || c.words.Has(vocabulary.Lot) || other.first(named(vocabulary.Variety, vocabulary.Vintage)) != nil
+			if other.words.Has(vocabulary.Vessel) {
 				return 0
 			}
-			return points(isLots, 2) + points(other.words.has(lotWords), 1) + points(other.words.has(productWords), 0.5)
+			return points(isLots, 2) + points(other.words.Has(vocabulary.Lot), 1) + points(other.words.Has(vocabulary.Product), 0.5)
 		}
-		return points(c.isText() && c.words.has(lotWords), 1)
+		return points(c.isText() && c.words.Has(vocabulary.Lot), 1)
 	})
 }
 
 // lotsOf returns the table that lists the lots of a store, or nil.
 func lotsOf(s store) *table {
 	t, lot := s.rows, lotColumn(s.rows)
-	ownLot := s.vessel != nil && t.key != nil && s.volume.table == t && !t.words.has(vesselWords, holdWords)
+	ownLot := s.vessel != nil && t.key != nil && s.volume.table == t && !t.words.Has(vocabulary.Vessel, vocabulary.Hold)
 	switch {
-	case ownLot && t.words.has(lotWords) && t.label() != nil:
+	case ownLot && t.words.Has(vocabulary.Lot) && t.label() != nil:
 		return t
 	case lot != nil && lot.target != nil:
 		return lot.target.table
-	case ownLot && lot == nil && t.first((*column).isText, named(nameWords, codeWords)) != nil:
+	case ownLot && lot == nil && t.first((*column).isText, named(vocabulary.Name, vocabulary.Code)) != nil:
 		return t
 	}
 	return nil
@@ -65,13 +69,13 @@ func (c *cellar) lotLink(e *entry, s store) {
 
 func (c *cellar) lotEntry(t *table) *entry {
 	e := c.subjectEntry(t)
-	e.field("alcohol", own(t.first((*column).isFigure, named(alcoholWords), func(c *column) bool {
+	e.field("alcohol", own(t.first((*column).isFigure, named(vocabulary.Alcohol), func(c *column) bool {
 		_, strongest := c.bounds()
 		return strongest <= 25 // Above that it is grams a litre, or degrees of sugar.
 	})))
 	attributes := &entry{}
-	attributes.field("variety", spelledOut(t.first(named(varietyWords))))
-	attributes.field("vintage", spelledOut(t.first(named(vintageWords))))
+	attributes.field("variety", spelledOut(t.first(named(vocabulary.Variety))))
+	attributes.field("vintage", spelledOut(t.first(named(vocabulary.Vintage))))
 	e.nest("attributes", attributes.settings)
 	return e
 }

@@ -5,18 +5,19 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/cellarledger/cellarledger/internal/vocabulary"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
 // looksLikeLog reports whether a table's rows are work that was done, and not wine that is there.
 func (c *cellar) looksLikeLog(t *table) bool {
-	if t.words.has(holdWords, lotWords) && len(conditions(t, endings)) > 0 && !t.words.has(logWords) {
+	if t.words.Has(vocabulary.Hold, vocabulary.Lot) && len(conditions(t, endings)) > 0 && !t.words.Has(vocabulary.Log) {
 		return false
 	}
 	code := codeColumn(t)
 	// A history whose rows are closed and inserted again has the present in it.
 	closesRows := code == nil && len(conditions(t, endings)) > len(conditions(t, deletions))
-	namedLog := t.words.has(logWords) && !closesRows || kindIn(t.words) != ""
+	namedLog := t.words.Has(vocabulary.Log) && !closesRows || vocabulary.KindIn(t.words) != ""
 	hasCodes := code != nil && codeShare(spelledOut(code)) >= 0.5
 	hasLegs := headerOf(t) != nil && sideOf(t).column != nil
 	hasSides := c.vesselLink(t, leaving) != nil && c.vesselLink(t, entering) != nil
@@ -27,27 +28,27 @@ func (c *cellar) looksLikeLog(t *table) bool {
 func headerOf(t *table) *column {
 	return t.first(canLookUp, func(c *column) bool {
 		job := c.target.table
-		return !job.words.has(classWords, vesselWords, lotWords, personWords) && workTime(job) != nil && codeColumn(job) != nil
+		return !job.words.Has(vocabulary.Class, vocabulary.Vessel, vocabulary.Lot, vocabulary.Person) && workTime(job) != nil && codeColumn(job) != nil
 	})
 }
 
 // operationEntry returns nil unless a table is a log of work that moves wine.
 func (c *cellar) operationEntry(t *table) *entry {
 	header := headerOf(t)
-	if c.stores(t) || slices.Contains(c.vessels, t) || t.words.has(asideWords) && !t.words.has(logWords) || header == nil && !c.looksLikeLog(t) {
+	if c.stores(t) || slices.Contains(c.vessels, t) || t.words.Has(vocabulary.Aside) && !t.words.Has(vocabulary.Log) || header == nil && !c.looksLikeLog(t) {
 		return nil
 	}
-	code, constant := spelledOut(codeColumn(t)), kindIn(t.words)
+	code, constant := spelledOut(codeColumn(t)), vocabulary.KindIn(t.words)
 	if header != nil && (code.column == nil || code.column == sideOf(t).column) {
 		code = jobField(header, codeColumn(header.target.table))
 	}
-	if constant != "" && code.column != nil && codeShare(code) == 0 && !t.words.has(logWords) {
+	if constant != "" && code.column != nil && codeShare(code) == 0 && !t.words.Has(vocabulary.Log) {
 		code = field{} // such as the type of filter
 	}
-	volume := cmp.Or(t.first(isVolume), t.first((*column).isFigure, soundsLikeVolume, named(lossWords), func(*column) bool { return constant == ledger.KindLoss }))
+	volume := cmp.Or(t.first(isVolume), t.first((*column).isFigure, soundsLikeVolume, named(vocabulary.Loss), func(*column) bool { return constant == ledger.KindLoss }))
 	from, to, signed := c.sides(t, code, constant, volume)
 	bottled := bottledLitres(t)
-	if from == nil && to == nil || code.column == nil && (constant == ignore || constant == "" && (from == nil || to == nil)) ||
+	if from == nil && to == nil || code.column == nil && (constant == vocabulary.Ignore || constant == "" && (from == nil || to == nil)) ||
 		volume == nil && bottled == "" && (from == nil || to == nil) {
 		return nil
 	}
@@ -103,7 +104,7 @@ func (c *cellar) figures(e *entry, t *table, volume *column, bottled string, sig
 		c.measure(e, own(volume))
 		unit, _ = unitIn(volume.words)
 	}
-	loss := t.first((*column).isFigure, named(lossWords), not(named(otherFigureWords)), func(c *column) bool { return c != volume })
+	loss := t.first((*column).isFigure, named(vocabulary.Loss), not(named(vocabulary.OtherFigure)), func(c *column) bool { return c != volume })
 	if loss == nil {
 		return
 	}
@@ -116,10 +117,10 @@ func (c *cellar) figures(e *entry, t *table, volume *column, bottled string, sig
 
 // bottledLitres returns bottles times their size, if a table has both.
 func bottledLitres(t *table) string {
-	size := t.first((*column).isFigure, not(named(lossWords)), func(c *column) bool {
-		return c.words.has(capacityWords, formatWords) || c.words.has(bottlesWords) && soundsLikeVolume(c) && !c.words.has(amountWords)
+	size := t.first((*column).isFigure, not(named(vocabulary.Loss)), func(c *column) bool {
+		return c.words.Has(vocabulary.Capacity, vocabulary.Format) || c.words.Has(vocabulary.Bottles) && soundsLikeVolume(c) && !c.words.Has(vocabulary.Amount)
 	})
-	count := t.first(named(bottlesWords), not((*column).isText), func(c *column) bool { return c != size && c.target == nil })
+	count := t.first(named(vocabulary.Bottles), not((*column).isText), func(c *column) bool { return c != size && c.target == nil })
 	if size == nil || count == nil {
 		return ""
 	}
@@ -134,23 +135,21 @@ func bottledLitres(t *table) string {
 	return product + " / 1000"
 }
 
-var formatWords = terms(`format formato cl`)
-
 // sideOf returns the field that says whether wine left a row's vessel or entered it.
 func sideOf(t *table) field {
 	return own(t.first((*column).isText, func(c *column) bool {
 		values := c.distinct()
 		return len(values) <= 2 && len(outgoing(values)) == 1 && len(outgoing(values))+len(incoming(values)) == len(values) &&
-			(len(values) == 2 || c.words.has(sideWords))
+			(len(values) == 2 || c.words.Has(vocabulary.Side))
 	}))
 }
 
 func outgoing(values []string) []string {
-	return append(saying(values, outWords), slices.DeleteFunc(slices.Clone(values), func(v string) bool { return v != "-" })...)
+	return append(saying(values, vocabulary.Out), slices.DeleteFunc(slices.Clone(values), func(v string) bool { return v != "-" })...)
 }
 
 func incoming(values []string) []string {
-	return append(saying(values, inWords), slices.DeleteFunc(slices.Clone(values), func(v string) bool { return v != "+" })...)
+	return append(saying(values, vocabulary.In), slices.DeleteFunc(slices.Clone(values), func(v string) bool { return v != "+" })...)
 }
 
 // sides returns the vessels that a log's wine left and entered. Where a row has one
@@ -176,7 +175,7 @@ func (c *cellar) sides(t *table, code field, constant ledger.Kind, volume *colum
 	}
 	enters := func(kind ledger.Kind) bool { return kind == ledger.KindReceive || kind == ledger.KindTop }
 	if code.column != nil {
-		if in := slices.DeleteFunc(code.distinct(), func(value string) bool { return !enters(kindOf(value)) }); len(in) > 0 {
+		if in := slices.DeleteFunc(code.distinct(), func(value string) bool { return !enters(vocabulary.KindOf(value)) }); len(in) > 0 {
 			return only.onlyIf(code.isNot(in...)), only.onlyIf(code.is(in...)), false
 		}
 	} else if enters(constant) {

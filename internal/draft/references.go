@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/vocabulary"
 )
 
 // findReferences gives each column its target. It goes by names and values, as
@@ -16,13 +17,13 @@ func findReferences(tables []*table) {
 			targets = append(targets, t.key)
 		}
 		// Vessels and lots are also referred to by what is painted on them.
-		if label := t.label(); label != nil && label != t.key && label.unique() && t.words.has(vesselWords, lotWords) {
+		if label := t.label(); label != nil && label != t.key && label.unique() && t.words.Has(vocabulary.Vessel, vocabulary.Lot) {
 			targets = append(targets, label)
 		}
 	}
 	for _, t := range tables {
 		for _, c := range t.where(mayRefer) {
-			subject, values := c.words.without(keyWords, fromWords, toWords), c.firstValues()
+			subject, values := c.words.Without(vocabulary.Key, vocabulary.From, vocabulary.To), c.firstValues()
 			c.target = best(targets, func(target *column) float64 { return c.refersTo(target, subject, values) - 2.5 })
 			if c.target != nil {
 				c.target.table.referrers = append(c.target.table.referrers, c)
@@ -35,19 +36,19 @@ func mayRefer(c *column) bool {
 	if c.typ != capture.Number && !c.isText() {
 		return false
 	}
-	return c.words.has(keyWords) || !soundsLikeVolume(c) && !c.words.has(capacityWords, otherFigureWords, temperatureWords, noteWords, nameWords) ||
-		c.isText() && c.words.has(vesselWords)
+	return c.words.Has(vocabulary.Key) || !soundsLikeVolume(c) && !c.words.Has(vocabulary.Capacity, vocabulary.OtherFigure, vocabulary.Temperature, vocabulary.Note, vocabulary.Name) ||
+		c.isText() && c.words.Has(vocabulary.Vessel)
 }
 
 // refersTo scores the evidence that a column holds values of another. The subject is
 // what its name is about, and the values are some of its own.
-func (c *column) refersTo(target *column, subject phrase, values []string) float64 {
+func (c *column) refersTo(target *column, subject vocabulary.Phrase, values []string) float64 {
 	other := target.table
 	if other == c.table || c.typ != target.typ {
 		return 0
 	}
 	// A key refers to another only where a table adds columns to that one's rows.
-	if c == c.table.key && (!c.words.covers(other.words) || c.words.covers(c.table.words)) {
+	if c == c.table.key && (!c.words.Covers(other.words) || c.words.Covers(c.table.words)) {
 		return 0
 	}
 	found, missing := 0, 0
@@ -63,29 +64,29 @@ func (c *column) refersTo(target *column, subject phrase, values []string) float
 	}
 	// Small numbers fit any key, and text hardly ever does by chance.
 	byValues := points(found > 0 && found >= missing, 1) + points(found > 4*missing && target.worded, 2)
-	return c.namesTable(target, subject) + byValues - points(other.words.has(asideWords), 1) - points(target != other.key, 0.1)
+	return c.namesTable(target, subject) + byValues - points(other.words.Has(vocabulary.Aside), 1) - points(target != other.key, 0.1)
 }
 
 // namesTable scores how well a column's name fits the table of a target.
-func (c *column) namesTable(target *column, subject phrase) float64 {
+func (c *column) namesTable(target *column, subject vocabulary.Phrase) float64 {
 	other := target.table.words
-	alike := func(v vocabulary) bool { return subject.has(v) && len(other.without(v)) == 0 }
+	alike := func(v vocabulary.Words) bool { return subject.Has(v) && len(other.Without(v)) == 0 }
 	switch {
-	case subject.has(classWords) && !other.has(classWords):
+	case subject.Has(vocabulary.Class) && !other.Has(vocabulary.Class):
 		return -3 // tank_type is no tank
-	case subject.covers(other):
+	case subject.Covers(other):
 		return 3 + float64(len(other))/10
-	case len(c.name) > len("code") && strings.EqualFold(c.name, target.name) && len(phraseOf(c.name).without(keyWords, nameWords)) > 0:
+	case len(c.name) > len("code") && strings.EqualFold(c.name, target.name) && len(vocabulary.PhraseOf(c.name).Without(vocabulary.Key, vocabulary.Name)) > 0:
 		return 3
-	case other.covers(subject) && (slices.Concat(c.table.words, subject).covers(other) || other.has(logWords) && subject.has(classWords)):
+	case other.Covers(subject) && (slices.Concat(c.table.words, subject).Covers(other) || other.Has(vocabulary.Log) && subject.Has(vocabulary.Class)):
 		return 2.9 // type_id of tanks, to tank_types
-	case alike(vesselWords), alike(lotWords), alike(personWords), alike(unitWords):
+	case alike(vocabulary.Vessel), alike(vocabulary.Lot), alike(vocabulary.Person), alike(vocabulary.Unit):
 		return 2.6
-	case other.covers(subject):
+	case other.Covers(subject):
 		return 2
 	case len(other) > 0 && slices.ContainsFunc(subject, func(word string) bool { return len(word) >= 3 && strings.HasPrefix(other[0], word) }):
 		return 2 // an abbreviation
-	case len(subject) == 0 && c.words.has(fromWords, toWords) && len(other) > 0 && len(other.without(vesselWords)) == 0:
+	case len(subject) == 0 && c.words.Has(vocabulary.From, vocabulary.To) && len(other) > 0 && len(other.Without(vocabulary.Vessel)) == 0:
 		return 2.6
 	}
 	return 0

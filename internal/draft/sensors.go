@@ -1,9 +1,13 @@
 package draft
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/cellarledger/cellarledger/internal/vocabulary"
+)
 
 func temperatureOf(t *table) *column {
-	return t.first((*column).isFigure, named(temperatureWords), not(named(setpointWords)))
+	return t.first((*column).isFigure, named(vocabulary.Temperature), not(named(vocabulary.Setpoint)))
 }
 
 // temperature adds a column of degrees to an entry. It takes nil for none.
@@ -13,7 +17,7 @@ func (e *entry) temperature(degrees *column) {
 	}
 	e.field("temperature", own(degrees))
 	const warmestWine = 40
-	if degrees.words.has(fahrenheitWords) {
+	if degrees.words.Has(vocabulary.Fahrenheit) {
 		e.text("temperature_unit", "F")
 	} else if degrees.share(func(value string) bool { n, _ := number(value); return n > warmestWine }) > 0.5 {
 		e.text("temperature_unit", "F")
@@ -24,15 +28,15 @@ func (e *entry) temperature(degrees *column) {
 // sensorEntry returns nil unless a table holds the temperatures of vessels.
 func (c *cellar) sensorEntry(t *table) *entry {
 	degrees, vessel := temperatureOf(t), c.vesselLink(t, c.byIdentity(not(eitherSide)))
-	if degrees == nil && t.words.has(temperatureWords) {
-		degrees = t.first((*column).isFigure, not(named(setpointWords)))
+	if degrees == nil && t.words.Has(vocabulary.Temperature) {
+		degrees = t.first((*column).isFigure, not(named(vocabulary.Setpoint)))
 	}
 	switch {
-	case degrees == nil || c.stores(t) || t.words.has(asideWords):
+	case degrees == nil || c.stores(t) || t.words.Has(vocabulary.Aside):
 		return nil
 	case slices.Contains(c.vessels, t):
 		vessel = link{{t, own(c.identity(t)).expr}}
-	case vessel == nil || c.looksLikeLog(t) && !t.words.has(sensorWords, temperatureWords):
+	case vessel == nil || c.looksLikeLog(t) && !t.words.Has(vocabulary.Sensor, vocabulary.Temperature):
 		return nil
 	}
 	e := &entry{}

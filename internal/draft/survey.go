@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/vocabulary"
 )
 
 const (
@@ -40,9 +41,9 @@ func survey(ctx context.Context, source Source) ([]*table, error) {
 		}
 	}
 	var tables []*table
-	var phrases []*phrase
+	var phrases []*vocabulary.Phrase
 	for _, d := range described {
-		if t := newTable(d); len(t.columns) > 0 && !t.words.has(secretWords) {
+		if t := newTable(d); len(t.columns) > 0 && !t.words.Has(vocabulary.Secret) {
 			tables, phrases = append(tables, t), append(phrases, &t.words)
 		}
 	}
@@ -59,11 +60,11 @@ func survey(ctx context.Context, source Source) ([]*table, error) {
 
 func newTable(described capture.Table) *table {
 	t := &table{name: described.Name, keyed: len(described.Key) > 0}
-	t.words = phraseOf(t.name[strings.LastIndex(t.name, ".")+1:]).without(tableWords)
-	var phrases []*phrase
+	t.words = vocabulary.PhraseOf(t.name[strings.LastIndex(t.name, ".")+1:]).Without(vocabulary.Table)
+	var phrases []*vocabulary.Phrase
 	for _, d := range described.Columns {
-		c := &column{name: d.Name, words: phraseOf(d.Name), typ: d.Type, table: t}
-		if c.words.has(secretWords, bulkWords) {
+		c := &column{name: d.Name, words: vocabulary.PhraseOf(d.Name), typ: d.Type, table: t}
+		if c.words.Has(vocabulary.Secret, vocabulary.Bulk) {
 			continue
 		}
 		if slices.Equal(described.Key, []string{c.name}) {
@@ -75,17 +76,15 @@ func newTable(described capture.Table) *table {
 	return t
 }
 
-var tableWords = terms(`tbl tb tab table t master mstr mst  stamm  anagrafica`)
-
 // cutAtTableNames finds the app's own words for things in the names of its columns.
 func cutAtTableNames(tables []*table) {
 	for _, named := range tables {
-		if len(named.words) != 1 || dictionary[named.words[0]] {
+		if len(named.words) != 1 || vocabulary.Dictionary[named.words[0]] {
 			continue
 		}
 		for _, t := range tables {
 			for _, c := range t.columns {
-				c.words = c.words.around(named.words[0])
+				c.words = c.words.Around(named.words[0])
 			}
 		}
 	}
@@ -93,10 +92,10 @@ func cutAtTableNames(tables []*table) {
 
 // dropPrefix removes a first word that most of the names share, as in wp_tanks or
 // CUV_VOLUME, unless it means something.
-func dropPrefix(names []*phrase) {
+func dropPrefix(names []*vocabulary.Phrase) {
 	counts := map[string]int{}
 	for _, name := range names {
-		if len(*name) > 1 && !dictionary[(*name)[0]] {
+		if len(*name) > 1 && !vocabulary.Dictionary[(*name)[0]] {
 			counts[(*name)[0]]++
 		}
 	}
@@ -109,8 +108,8 @@ func dropPrefix(names []*phrase) {
 
 // promise counts the signs, in names alone, that a table is about the cellar.
 func (t *table) promise() int {
-	signs := len(t.where(named(vesselWords, lotWords, volumeWords, capacityWords)))
-	if t.words.has(vesselWords, lotWords, holdWords, logWords, personWords, unitWords) {
+	signs := len(t.where(named(vocabulary.Vessel, vocabulary.Lot, vocabulary.Volume, vocabulary.Capacity)))
+	if t.words.Has(vocabulary.Vessel, vocabulary.Lot, vocabulary.Hold, vocabulary.Log, vocabulary.Person, vocabulary.Unit) {
 		signs += 3
 	}
 	return signs

@@ -8,12 +8,13 @@ import (
 	"strings"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/vocabulary"
 )
 
 // table is a table of the source, with a sample of its rows.
 type table struct {
 	name    string
-	words   phrase
+	words   vocabulary.Phrase
 	columns []*column
 	// key is the primary key, if that is one column. keyed says that there is any.
 	key   *column
@@ -27,7 +28,7 @@ type table struct {
 
 type column struct {
 	name  string
-	words phrase
+	words vocabulary.Phrase
 	typ   capture.Type
 	table *table
 	// values has one for each sampled row, empty for NULL. counts leaves those out.
@@ -75,7 +76,7 @@ const mostValues = 60
 func (c *column) firstValues() []string { return c.distinct()[:min(len(c.counts), mostValues)] }
 
 // says is the share of a column's first few values that have one of these words.
-func (c *column) says(vocabularies ...vocabulary) float64 {
+func (c *column) says(vocabularies ...vocabulary.Words) float64 {
 	if !c.isText() {
 		return 0
 	}
@@ -83,8 +84,8 @@ func (c *column) says(vocabularies ...vocabulary) float64 {
 	return float64(len(saying(values, vocabularies...))) / float64(max(1, len(values)))
 }
 
-func saying(values []string, vocabularies ...vocabulary) []string {
-	return slices.DeleteFunc(slices.Clone(values), func(value string) bool { return !phraseOf(value).has(vocabularies...) })
+func saying(values []string, vocabularies ...vocabulary.Words) []string {
+	return slices.DeleteFunc(slices.Clone(values), func(value string) bool { return !vocabulary.PhraseOf(value).Has(vocabularies...) })
 }
 
 func (c *column) isText() bool { return c.typ == capture.Text }
@@ -94,7 +95,7 @@ func (c *column) isTime() bool { return c.typ == capture.Clock || c.typ == captu
 // isFigure reports whether a column holds measurements. Some apps keep them as text.
 func (c *column) isFigure() bool {
 	numeric := c.typ == capture.Number || c.isText() && len(c.counts) > 0 && !c.worded
-	return numeric && c != c.table.key && c.target == nil && (!c.words.has(keyWords) || c.words.has(capacityWords, volumeWords, bottlesWords) && !slices.Contains(c.words, "id"))
+	return numeric && c != c.table.key && c.target == nil && (!c.words.Has(vocabulary.Key) || c.words.Has(vocabulary.Capacity, vocabulary.Volume, vocabulary.Bottles) && !slices.Contains(c.words, "id"))
 }
 
 func isNumber(value string) bool {
@@ -120,8 +121,8 @@ func (c *column) bounds() (least, greatest float64) {
 // A test picks columns.
 type test func(*column) bool
 
-func named(vocabularies ...vocabulary) test {
-	return func(c *column) bool { return c.words.has(vocabularies...) }
+func named(vocabularies ...vocabulary.Words) test {
+	return func(c *column) bool { return c.words.Has(vocabularies...) }
 }
 
 func not(t test) test { return func(c *column) bool { return !t(c) } }
@@ -149,14 +150,14 @@ func (t *table) first(tests ...test) *column {
 func (t *table) label(tests ...test) *column {
 	return best(t.where(tests...), func(c *column) float64 {
 		// The name of the table adds nothing, as in tank_name.
-		own := slices.DeleteFunc(slices.Clone(c.words), func(word string) bool { return t.words.covers(phrase{word}) })
-		worded := own.has(nameWords, codeWords)
+		own := slices.DeleteFunc(slices.Clone(c.words), func(word string) bool { return t.words.Covers(vocabulary.Phrase{word}) })
+		worded := own.Has(vocabulary.Name, vocabulary.Code)
 		if c.target != nil || !c.isText() && (!worded || c.typ != capture.Number) {
 			return 0
 		}
-		return points(c.isText(), 1) + points(worded || len(own) == 0, 3) + points(own.has(descriptionWords), 1) + points(c.unique(), 2) +
-			points(len(own.without(nameWords, codeWords)) == 0, 1) - points(t.rows > 0 && len(c.counts) == 0, 4) -
-			points(own.has(classWords, noteWords, stateWords, unitWords, varietyWords), 4) - points(c == t.key && (!worded || !c.isText()), 2.5)
+		return points(c.isText(), 1) + points(worded || len(own) == 0, 3) + points(own.Has(vocabulary.Description), 1) + points(c.unique(), 2) +
+			points(len(own.Without(vocabulary.Name, vocabulary.Code)) == 0, 1) - points(t.rows > 0 && len(c.counts) == 0, 4) -
+			points(own.Has(vocabulary.Class, vocabulary.Note, vocabulary.State, vocabulary.Unit, vocabulary.Variety), 4) - points(c == t.key && (!worded || !c.isText()), 2.5)
 	})
 }
 

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/cellarledger/cellarledger/internal/vocabulary"
 )
 
 // Unit is a unit of volume.
@@ -15,11 +17,9 @@ type Unit struct {
 
 var litres = Unit{"L", 1}
 
-func unitIn(p phrase) (Unit, bool) {
-	for _, u := range units {
-		if p.has(u.words) {
-			return u.Unit, true
-		}
+func unitIn(p vocabulary.Phrase) (Unit, bool) {
+	if u, ok := vocabulary.UnitIn(p); ok {
+		return Unit{u.Name, u.Size.InexactFloat64()}, true
 	}
 	return litres, false
 }
@@ -28,14 +28,17 @@ func unitIn(p phrase) (Unit, bool) {
 func unitColumn(volume *column) field {
 	return spelledOut(best(volume.table.columns, func(c *column) float64 {
 		f := spelledOut(c)
-		if !f.isText() || len(f.counts) > mostValues || c.words.has(temperatureWords, otherFigureWords) {
+		if !f.isText() || len(f.counts) > mostValues || c.words.Has(vocabulary.Temperature, vocabulary.OtherFigure) {
 			return 0
 		}
-		known := f.share(func(value string) bool { _, ok := unitIn(phraseOf(value)); return ok && len(tokens(value)) <= 2 })
-		if !c.words.has(unitWords) {
-			return points(known == 1 && !c.words.has(capacityWords) && c.words.covers(volume.words), 1)
+		known := f.share(func(value string) bool {
+			_, ok := unitIn(vocabulary.PhraseOf(value))
+			return ok && len(vocabulary.Tokens(value)) <= 2
+		})
+		if !c.words.Has(vocabulary.Unit) {
+			return points(known == 1 && !c.words.Has(vocabulary.Capacity) && c.words.Covers(volume.words), 1)
 		}
-		return points(known > 0 || len(f.counts) == 0, 2+points(c.words.covers(volume.words), 1))
+		return points(known > 0 || len(f.counts) == 0, 2+points(c.words.Covers(volume.words), 1))
 	}))
 }
 
@@ -81,7 +84,7 @@ func (e *entry) unit(unit Unit) {
 // respelled turns the app's words for units into the mapping's.
 func respelled(unit field) (expr string, unknown []string) {
 	for _, value := range unit.distinct() {
-		if u, ok := unitIn(phraseOf(value)); !ok {
+		if u, ok := unitIn(vocabulary.PhraseOf(value)); !ok {
 			unknown = append(unknown, value)
 		} else if !strings.EqualFold(value, u.Name) {
 			expr += fmt.Sprintf("%s ? %q : ", unit.is(value), u.Name)

@@ -3,6 +3,8 @@ package draft
 import (
 	"cmp"
 	"slices"
+
+	"github.com/cellarledger/cellarledger/internal/vocabulary"
 )
 
 // findVessels returns the tables that list vessels.
@@ -19,23 +21,23 @@ func findVessels(tables []*table) []*table {
 				other.first(refersToOne(t)) != nil && scores[other] > scores[t]
 		})
 	}
-	return slices.DeleteFunc(slices.Clone(likely), func(t *table) bool { return len(t.words.without(vesselWords)) > 0 && outdone(t) })
+	return slices.DeleteFunc(slices.Clone(likely), func(t *table) bool { return len(t.words.Without(vocabulary.Vessel)) > 0 && outdone(t) })
 }
 
 // vesselScore weighs a table's name, its rows, and what other tables do with them.
 func vesselScore(t *table) float64 {
-	aboutVessels := t.words.has(classWords, logWords, sensorWords, asideWords, personWords, bottlesWords, stateWords) ||
-		t.words.has(holdWords) && !t.words.has(placeWords)
+	aboutVessels := t.words.Has(vocabulary.Class, vocabulary.Log, vocabulary.Sensor, vocabulary.Aside, vocabulary.Person, vocabulary.Bottles, vocabulary.State) ||
+		t.words.Has(vocabulary.Hold) && !t.words.Has(vocabulary.Place)
 	if aboutVessels || t.key == nil && t.label() == nil {
 		return 0
 	}
-	calledVessel := slices.ContainsFunc(t.referrers, named(vesselWords))
+	calledVessel := slices.ContainsFunc(t.referrers, named(vocabulary.Vessel))
 	movedBetween := slices.ContainsFunc(t.referrers, func(c *column) bool {
 		return eitherSide(c) && len(c.table.where(refersToOne(t))) > 1 && c.table.first(isVolume) != nil
 	})
 	capacity := capacityOf(t)
 	partlyFull := capacity != nil && t.first(isVolume, func(c *column) bool { return c.staysBelow(capacity) }) != nil
-	return points(t.words.has(vesselWords), 3) + points(t.words.has(placeWords), 1.5) - points(t.words.has(lotWords) && !t.words.has(vesselWords), 4) +
+	return points(t.words.Has(vocabulary.Vessel), 3) + points(t.words.Has(vocabulary.Place), 1.5) - points(t.words.Has(vocabulary.Lot) && !t.words.Has(vocabulary.Vessel), 4) +
 		points(capacity != nil, 2) + points(partlyFull, 0.5) + points(t.first(namesVessels) != nil, 2) +
 		points(calledVessel, 2) + points(movedBetween, 1.5) + points(limitOfContents(t) != nil, 1.5)
 }
@@ -46,11 +48,11 @@ func limitOfContents(t *table) *column {
 	for _, reference := range t.referrers {
 		contents := reference.table
 		volume, lot := contents.first(isVolume), lotColumn(contents)
-		holdsWine := lot != nil || contents.words.has(lotWords) || t.words.has(placeWords)
+		holdsWine := lot != nil || contents.words.Has(vocabulary.Lot) || t.words.Has(vocabulary.Place)
 		if volume == nil || !holdsWine || reference == lot || eitherSide(reference) {
 			continue
 		}
-		limit := t.first(isMeasure, neverEmpty, not(named(currentWords)), func(limit *column) bool {
+		limit := t.first(isMeasure, neverEmpty, not(named(vocabulary.Current)), func(limit *column) bool {
 			return volume.staysBelow(limit.seenThrough(reference)) && fillsMuchOf(volume, limit)
 		})
 		if limit != nil {
@@ -76,14 +78,14 @@ func (c *column) seenThrough(reference *column) *column {
 // capacityOf returns the column that says how much a vessel takes: by its name, or
 // because another volume of the same row is never above it.
 func capacityOf(t *table) *column {
-	if c := t.first((*column).isFigure, named(capacityWords), not(named(temperatureWords, otherFigureWords))); c != nil {
+	if c := t.first((*column).isFigure, named(vocabulary.Capacity), not(named(vocabulary.Temperature, vocabulary.OtherFigure))); c != nil {
 		return c
 	}
 	candidate := isVolume
-	if t.first(isVolume) == nil && (t.words.has(vesselWords) || t.first(namesVessels) != nil) {
+	if t.first(isVolume) == nil && (t.words.Has(vocabulary.Vessel) || t.first(namesVessels) != nil) {
 		candidate = isMeasure
 	}
-	return t.first(candidate, not(named(currentWords)), neverEmpty, func(c *column) bool {
+	return t.first(candidate, not(named(vocabulary.Current)), neverEmpty, func(c *column) bool {
 		return t.first(candidate, func(other *column) bool { return other.staysBelow(c) && fillsMuchOf(other, c) }) != nil
 	})
 }
@@ -91,7 +93,7 @@ func capacityOf(t *table) *column {
 // namesVessels reports whether a column holds the likes of "Tank 4" or "barrel", as
 // the row's own name or class.
 func namesVessels(c *column) bool {
-	return c.target == nil && !c.words.has(vesselWords) && c.says(vesselWords) >= 0.5
+	return c.target == nil && !c.words.Has(vocabulary.Vessel) && c.says(vocabulary.Vessel) >= 0.5
 }
 
 func neverEmpty(c *column) bool {
@@ -117,19 +119,19 @@ func (c *column) staysBelow(limit *column) bool {
 func classOf(t *table) field {
 	label := t.label()
 	return spelledOut(best(t.columns, func(c *column) float64 {
-		if c == label || c == t.key || c.words.has(lotWords, noteWords, nameWords) || !spelledOut(c).isText() {
+		if c == label || c == t.key || c.words.Has(vocabulary.Lot, vocabulary.Note, vocabulary.Name) || !spelledOut(c).isText() {
 			return 0
 		}
-		return points(c.words.has(classWords), 2) + points(!c.unique(), 2*spelledOut(c).says(vesselWords)) - 0.9
+		return points(c.words.Has(vocabulary.Class), 2) + points(!c.unique(), 2*spelledOut(c).says(vocabulary.Vessel)) - 0.9
 	}))
 }
 
 // tableClass is the class of every vessel of a table that has no column for it.
 func tableClass(t *table) string {
 	switch {
-	case t.words.has(barrelWords):
+	case t.words.Has(vocabulary.Barrel):
 		return "barrel"
-	case t.words.has(fermenterWords):
+	case t.words.Has(vocabulary.Fermenter):
 		return "fermenter"
 	}
 	return "tank"
@@ -138,7 +140,7 @@ func tableClass(t *table) string {
 // class returns a vessel table's column for the class, or else a constant, if that
 // tells its vessels from others.
 func (c *cellar) class(t *table) (f field, constant string) {
-	if t.words.has(barrelWords) {
+	if t.words.Has(vocabulary.Barrel) {
 		return field{}, tableClass(t)
 	}
 	if f = classOf(t); f.column == nil && len(c.vessels) > 1 {
@@ -155,7 +157,7 @@ func (c *cellar) vesselEntry(t *table) *entry {
 
 	capacity := capacityOf(t)
 	if capacity == nil && !c.stores(t) {
-		capacity = cmp.Or(t.first(isVolume, not(named(currentWords)), neverEmpty), limitOfContents(t))
+		capacity = cmp.Or(t.first(isVolume, not(named(vocabulary.Current)), neverEmpty), limitOfContents(t))
 	}
 	if capacity != nil {
 		e.field("capacity", own(capacity))
@@ -180,7 +182,7 @@ func (c *cellar) subjectEntry(t *table) *entry {
 		return e
 	}
 	e.field("name", own(label))
-	if others := t.where((*column).isText, (*column).unique, named(nameWords, codeWords), func(c *column) bool { return c != label && c.target == nil }); len(others) > 0 {
+	if others := t.where((*column).isText, (*column).unique, named(vocabulary.Name, vocabulary.Code), func(c *column) bool { return c != label && c.target == nil }); len(others) > 0 {
 		e.remark("or " + columnNames(others))
 	}
 	return e

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/cellarledger/cellarledger/internal/vocabulary"
 )
 
 // A store is a column that may hold the wine that is in the cellar now.
@@ -22,12 +24,12 @@ const plausible = 2.5
 
 func soundsLikeVolume(c *column) bool {
 	_, hasUnit := unitIn(c.words)
-	return hasUnit || c.words.has(volumeWords, amountWords)
+	return hasUnit || c.words.Has(vocabulary.Volume, vocabulary.Amount)
 }
 
 // isMeasure reports whether a column may be a quantity of wine, whatever its name.
 func isMeasure(c *column) bool {
-	return c.isFigure() && !c.words.has(capacityWords, otherFigureWords, lossWords, alcoholWords, temperatureWords, vintageWords, bottlesWords)
+	return c.isFigure() && !c.words.Has(vocabulary.Capacity, vocabulary.OtherFigure, vocabulary.Loss, vocabulary.Alcohol, vocabulary.Temperature, vocabulary.Vintage, vocabulary.Bottles)
 }
 
 func isVolume(c *column) bool { return isMeasure(c) && soundsLikeVolume(c) }
@@ -37,7 +39,7 @@ func (c *cellar) findStores() (stores []store) {
 	for _, t := range c.tables {
 		consider := func(volume field, vessel link, placement float64) {
 			if score := c.volumeScore(volume.column); score > 0 {
-				stores = append(stores, store{t, volume, vessel, score + placement - points(t.words.has(asideWords), 4) - points(t.complete && t.rows == 0, 1.5)})
+				stores = append(stores, store{t, volume, vessel, score + placement - points(t.words.Has(vocabulary.Aside), 4) - points(t.complete && t.rows == 0, 1.5)})
 			}
 		}
 		if slices.Contains(c.vessels, t) {
@@ -50,13 +52,13 @@ func (c *cellar) findStores() (stores []store) {
 		if vessel == nil {
 			continue
 		}
-		placement := 1 + points(t.words.has(holdWords, lotWords) || lotColumn(t) != nil, 1) - points(c.looksLikeLog(t) || t.words.has(sensorWords), 6)
+		placement := 1 + points(t.words.Has(vocabulary.Hold, vocabulary.Lot) || lotColumn(t) != nil, 1) - points(c.looksLikeLog(t) || t.words.Has(vocabulary.Sensor), 6)
 		for _, volume := range t.where(isMeasure) {
 			consider(own(volume), vessel, placement)
 		}
 		if lot := lotColumn(t); lot != nil && canLookUp(lot) && t.first(isVolume) == nil && c.vesselLink(lot.target.table, not(eitherSide)) == nil {
 			for _, volume := range lot.target.table.where(isMeasure) {
-				consider(through(lot, volume), vessel, placement-points(!t.words.has(holdWords) && len(conditions(t, endings)) == 0, 2)-0.5)
+				consider(through(lot, volume), vessel, placement-points(!t.words.Has(vocabulary.Hold) && len(conditions(t, endings)) == 0, 2)-0.5)
 			}
 		}
 	}
@@ -71,13 +73,13 @@ func (c *cellar) volumeScore(volume *column) float64 {
 		return 0
 	}
 	_, hasUnit := unitIn(volume.words)
-	score := max(points(hasUnit || volume.words.has(volumeWords), 3), points(volume.words.has(amountWords), 2.5)) +
-		points(volume.words.has(currentWords), 1.5)
+	score := max(points(hasUnit || volume.words.Has(vocabulary.Volume), 3), points(volume.words.Has(vocabulary.Amount), 2.5)) +
+		points(volume.words.Has(vocabulary.Current), 1.5)
 	if capacity != nil && volume.staysBelow(capacity) && fillsMuchOf(volume, capacity) {
 		score += 1.6
 	}
 	// A vessel's only volume is its size, if it is round and no vessel is ever empty.
-	if slices.Contains(c.vessels, t) && capacity == nil && !volume.words.has(currentWords) && lotColumn(t) == nil {
+	if slices.Contains(c.vessels, t) && capacity == nil && !volume.words.Has(vocabulary.Current) && lotColumn(t) == nil {
 		score -= 0.5 + points(neverEmpty(volume), 0.5+volume.share(isRound)/2)
 	}
 	return score
@@ -148,7 +150,7 @@ func (c *cellar) volumeEntry(s store) *entry {
 		e.filter(t, endings)
 	}
 	e.temperature(temperatureOf(t))
-	e.remarks(t, changeTime(t, s.vessel != nil && !t.words.has(lotWords)))
+	e.remarks(t, changeTime(t, s.vessel != nil && !t.words.Has(vocabulary.Lot)))
 	return e
 }
 

@@ -1,4 +1,4 @@
-package draft
+package vocabulary
 
 import (
 	"maps"
@@ -11,22 +11,28 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// A vocabulary is the words for one idea, folded.
-type vocabulary map[string]bool
+// Words are the words for one idea, folded.
+type Words map[string]bool
 
-// dictionary has the words of every vocabulary. Compounds are made of these.
-var dictionary = vocabulary{}
+// Dictionary has the words of every vocabulary. Compounds are made of these.
+var Dictionary = Words{}
 
-func terms(list string, also ...vocabulary) vocabulary {
-	v := vocabulary{}
+func terms(list string, also ...Words) Words {
+	v := Words{}
 	for word := range strings.FieldsSeq(list) {
-		word = fold(word)
-		v[word], dictionary[word] = true, true
+		word = Fold(word)
+		v[word], Dictionary[word] = true, true
 	}
-	for _, other := range also {
-		maps.Copy(v, other)
+	return Union(append(also, v)...)
+}
+
+// Union returns the words of several ideas together.
+func Union(all ...Words) Words {
+	union := Words{}
+	for _, v := range all {
+		maps.Copy(union, v)
 	}
-	return v
+	return union
 }
 
 // pattern compiles on first use. Classes of Unicode take long, and every command would pay for them.
@@ -34,12 +40,12 @@ func pattern(text string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
 }
 
-// A phrase is a name or a code as plain words: "tblZielTanks" is tbl, ziel, tank.
-type phrase []string
+// A Phrase is a name or a code as plain words: "tblZielTanks" is tbl, ziel, tank.
+type Phrase []string
 
-// has reports whether the phrase has a word of any of the vocabularies. Two words
+// Has reports whether the phrase has a word of any of the vocabularies. Two words
 // in a row also count as one, as in on_hand.
-func (p phrase) has(vocabularies ...vocabulary) bool {
+func (p Phrase) Has(vocabularies ...Words) bool {
 	for i, word := range p {
 		for _, v := range vocabularies {
 			if v[word] || i > 0 && v[p[i-1]+word] {
@@ -50,12 +56,13 @@ func (p phrase) has(vocabularies ...vocabulary) bool {
 	return false
 }
 
-func (p phrase) without(vocabularies ...vocabulary) phrase {
-	return slices.DeleteFunc(slices.Clone(p), func(word string) bool { return phrase{word}.has(vocabularies...) })
+// Without returns the words that are in none of the vocabularies.
+func (p Phrase) Without(vocabularies ...Words) Phrase {
+	return slices.DeleteFunc(slices.Clone(p), func(word string) bool { return Phrase{word}.Has(vocabularies...) })
 }
 
-// covers reports whether the phrase has every word of another, singular or plural.
-func (p phrase) covers(other phrase) bool {
+// Covers reports whether the phrase has every word of another, singular or plural.
+func (p Phrase) Covers(other Phrase) bool {
 	return len(other) > 0 && !slices.ContainsFunc(other, func(word string) bool {
 		return !slices.ContainsFunc(p, func(own string) bool { return sameWord(own, word) })
 	})
@@ -74,9 +81,10 @@ const shortestRoot = 3
 // longestWord keeps a run of letters that is no word from being searched for words.
 const longestWord = 40
 
-func phraseOf(name string) (p phrase) {
-	for _, word := range tokens(name) {
-		switch word = fold(word); {
+// PhraseOf takes a name apart.
+func PhraseOf(name string) (p Phrase) {
+	for _, word := range Tokens(name) {
+		switch word = Fold(word); {
 		case len(word) > longestWord:
 			p = append(p, word)
 		case stem(word) != "":
@@ -95,8 +103,8 @@ var (
 	hump       = pattern(`(\p{Ll})(\p{Lu})|(\p{Lu})(\p{Lu}\p{Ll})`)
 )
 
-// tokens cuts a name at punctuation and at the humps of camelCase, but for those of hL and mL.
-func tokens(name string) []string {
+// Tokens cuts a name at punctuation and at the humps of camelCase, but for those of hL and mL.
+func Tokens(name string) []string {
 	name = humpedUnit().ReplaceAllString(norm.NFC.String(name), "${1}${2}l${3}")
 	name = hump().ReplaceAllString(name, "$1$3 $2$4")
 	return strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
@@ -104,8 +112,8 @@ func tokens(name string) []string {
 
 var umlauts = strings.NewReplacer("ß", "ss", "ae", "a", "oe", "o", "ue", "u")
 
-// fold makes Füll, fuell and FULL the same word.
-func fold(word string) string {
+// Fold makes Füll, fuell and FULL the same word.
+func Fold(word string) string {
 	return umlauts.Replace(strings.Map(func(r rune) rune {
 		if r > unicode.MaxASCII && unicode.Is(unicode.Mn, r) {
 			return -1
@@ -134,7 +142,7 @@ func singulars(word string) []string {
 // stem returns the dictionary's form of a word, or nothing.
 func stem(word string) string {
 	for _, form := range singulars(word) {
-		if dictionary[form] {
+		if Dictionary[form] {
 			return form
 		}
 	}
@@ -145,7 +153,7 @@ func stem(word string) string {
 // Only the words that matter most are guessed at like that.
 var clipped = func() map[string]string {
 	words := map[string]string{}
-	for _, v := range []vocabulary{vesselWords, lotWords, volumeWords, amountWords, capacityWords, fromWords, varietyWords, vintageWords} {
+	for _, v := range []Words{Vessel, Lot, Volume, Amount, Capacity, From, Variety, Vintage} {
 		for _, word := range slices.Sorted(maps.Keys(v)) {
 			consonants := slices.DeleteFunc([]byte(word), func(letter byte) bool { return strings.IndexByte("aeiou", letter) >= 0 })
 			if short := string(slices.Compact(consonants)); len(short) >= 3 && words[short] == "" {
@@ -156,12 +164,12 @@ var clipped = func() map[string]string {
 	return words
 }()
 
-// around cuts a word that is none of ours at one of the app's own, so that the column
+// Around cuts a word that is none of ours at one of the app's own, so that the column
 // vongeschirr is found to be about the table geschirr.
-func (p phrase) around(own string) (cut phrase) {
+func (p Phrase) Around(own string) (cut Phrase) {
 	for _, word := range p {
-		if before, after, found := strings.Cut(word, own); found && len(own) >= 5 && !dictionary[word] {
-			cut = slices.Concat(cut, phraseOf(before), phrase{own}, phraseOf(after))
+		if before, after, found := strings.Cut(word, own); found && len(own) >= 5 && !Dictionary[word] {
+			cut = slices.Concat(cut, PhraseOf(before), Phrase{own}, PhraseOf(after))
 		} else {
 			cut = append(cut, word)
 		}
@@ -171,30 +179,30 @@ func (p phrase) around(own string) (cut phrase) {
 
 // compound takes apart a word such as zieltankid or edelstahltank. Its beginning
 // or its end may be unknown, if the word beside it is too long to be there by chance.
-func compound(word string) phrase {
+func compound(word string) Phrase {
 	if parts := knownParts(word); word == "" || slices.ContainsFunc(parts, func(part string) bool { return len(part) >= 3 }) {
 		return parts
 	}
 	for unknown := 3; unknown < len(word); unknown++ {
 		if parts := knownParts(word[unknown:]); parts != nil && len(parts[0]) >= 4 {
-			return append(phrase{word[:unknown]}, parts...)
+			return append(Phrase{word[:unknown]}, parts...)
 		}
 		if parts := knownParts(word[:len(word)-unknown]); parts != nil && len(parts[len(parts)-1]) >= 4 {
 			return append(parts, word[len(word)-unknown:])
 		}
 	}
-	return phrase{word}
+	return Phrase{word}
 }
 
 // knownParts returns nil unless the word consists of the dictionary's words.
-func knownParts(word string) phrase {
+func knownParts(word string) Phrase {
 	if whole := stem(word); len(whole) >= 2 {
-		return phrase{whole}
+		return Phrase{whole}
 	}
 	for cut := len(word) - 2; cut >= 2; cut-- {
 		if first := stem(word[:cut]); first != "" {
 			if rest := knownParts(word[cut:]); rest != nil {
-				return append(phrase{first}, rest...)
+				return append(Phrase{first}, rest...)
 			}
 		}
 	}

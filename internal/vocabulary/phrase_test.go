@@ -1,4 +1,4 @@
-package draft
+package vocabulary
 
 import (
 	"strings"
@@ -14,7 +14,7 @@ func TestNamesBecomeWords(t *testing.T) {
 		"vasche": "vasca", "serbatoi": "serbatoio", "operações": "operacao", "tonéis": "tonel", "tonneaux": "tonneau",
 		"Volume (L)": "volume l", "tank2": "tank", "FRM_VSL": "from vessel", "tolerance": "tolerance", "winery": "winery",
 	} {
-		if got := strings.Join(phraseOf(name), " "); got != want {
+		if got := strings.Join(PhraseOf(name), " "); got != want {
 			t.Errorf("%s is %q, want %q", name, got, want)
 		}
 	}
@@ -23,11 +23,11 @@ func TestNamesBecomeWords(t *testing.T) {
 func TestCodesBecomeKinds(t *testing.T) {
 	for code, want := range map[string]ledger.Kind{
 		"XFER": ledger.KindTransfer, "Mise en bouteille": ledger.KindBottle, "transfer to bottling": ledger.KindTransfer,
-		"OUIL": ledger.KindTop, "Schönung": ledger.KindFine, "SO2": ignore, "PUMP_OVER": ignore,
+		"OUIL": ledger.KindTop, "Schönung": ledger.KindFine, "SO2": Ignore, "PUMP_OVER": Ignore,
 		"TRA": "", // a transfer, or a trasiego
 		"7":   "",
 	} {
-		if got := kindOf(code); got != want {
+		if got := KindOf(code); got != want {
 			t.Errorf("%s is %q, want %q", code, got, want)
 		}
 	}

@@ -1,0 +1,149 @@
+package sheet
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Options say what the caller knows of a file. All may be left out.
+type Options struct {
+	// Sheet names the sheet of a workbook. Otherwise exactly one must fit.
+	Sheet string
+	// Decimal is '.' or ',', or 0 to go by the evidence in the file.
+	Decimal rune
+	// Dates is the order of 03/04/2026, or 0 to go by the evidence in the column.
+	Dates Order
+	// Known reports whether a text is a header that the caller looks for. It
+	// helps to find the separator, the header's row and the sheet.
+	Known func(header string) bool
+	// Label reports whether a column holds names, so that one such as 1.1 is no
+	// evidence of a decimal point.
+	Label func(header string) bool
+	// Fits reports whether a sheet is one that the caller could use. Without it,
+	// a sheet fits if it has two known headers.
+	Fits func(*Table) bool
+}
+
+// Table is the header of a sheet and what is below it, without empty rows and columns.
+type Table struct {
+	// Sheet is empty for a CSV file.
+	Sheet string
+	// Line is the header's.
+	Line    int
+	Columns []Column
+	Rows    []Row
+	// Totals are the rows that sum others, and Footnotes the lone texts below the
+	// last of those. Neither is among Rows.
+	Totals, Footnotes []Row
+	// Cut says that a CSV file stops within its last row, as a half-written one does.
+	Cut bool
+
+	options Options
+	// at gives the index in Columns of each of the sheet's columns.
+	at       map[int32]int
+	evidence evidence
+	from1904 bool
+}
+
+// Column is a column of a [Table].
+type Column struct {
+	// Header is as written, on one line. It is empty if the column has none.
+	Header string
+	// Name is the header without its unit, unless the unit is all of it.
+	Name string
+	// Unit is as written in the header or below it: "hL" from "Volume (hL)",
+	// "Menge in hL" or "volume_hL". What stands in brackets may be no unit at all.
+	Unit string
+	// Letter is the column's name in a spreadsheet program, such as "C".
+	Letter string
+}
+
+// Row has a cell for each column of its table.
+type Row struct {
+	// Line is the row's number in a sheet, or the line on which it begins.
+	Line  int
+	Cells []Cell
+	// AddsUp says of a totals row that it has the sum of the rows above it.
+	AddsUp bool
+}
+
+// Kind is what a workbook says that a cell holds. A CSV file has only Text and Error.
+type Kind uint8
+
+// The kinds of cell.
+const (
+	Empty Kind = iota
+	Text
+	Number
+	Date
+	Bool
+	// Error is the likes of #REF!, or a formula whose value is not known.
+	Error
+)
+
+// Cell is one cell.
+type Cell struct {
+	// Text is what a person sees, trimmed and on one line. A workbook's number has
+	// its format's leading zeros and words, but is neither rounded nor grouped.
+	// A date is 2006-01-02, with 15:04:05 if it has a time.
+	Text string
+	Kind Kind
+
+	// sums says that a formula sums the cells above.
+	sums bool
+	// prefix and suffix are the lengths of the words that a format puts around a number.
+	prefix, suffix uint8
+	line, column   int32
+	// top is the line of the cell that this one is merged into, or 0.
+	top int32
+}
+
+// Name is the cell's name in a spreadsheet program, such as "C7".
+func (c Cell) Name() string { return letter(c.column) + strconv.Itoa(int(c.line)) }
+
+// Merged reports whether the cell only repeats one above it that spans several rows.
+func (c Cell) Merged() bool { return c.top != 0 }
+
+// Origin returns the cell that a merged one repeats, or else the cell itself.
+// [Table.Number] refuses a repeat, because an amount would count twice. Ask for its
+// origin where rows may share a figure, as they do a temperature.
+func (c Cell) Origin() Cell {
+	if c.Merged() {
+		c.line, c.top = c.top, 0
+	}
+	return c
+}
+
+func letter(column int32) (name string) {
+	for n := column + 1; n > 0; n = (n - 1) / 26 {
+		name = string('A'+(n-1)%26) + name
+	}
+	return name
+}
+
+// clean makes texts equal that look the same.
+func clean(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return text
+	}
+	text = strings.Map(func(r rune) rune {
+		if !unicode.IsSpace(r) && (unicode.IsControl(r) || strings.ContainsRune("\ufeff\u200b\u200e\u200f\u00ad\u2060", r)) {
+			return -1
+		}
+		return r
+	}, text)
+	return norm.NFC.String(strings.Join(strings.Fields(text), " "))
+}
+
+// Fold makes headers equal that differ in case, accents, spaces or punctuation.
+func Fold(header string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '%' || r == '#' {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, strings.ReplaceAll(norm.NFKD.String(header), "ß", "ss"))
+}

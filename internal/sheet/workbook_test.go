@@ -1,0 +1,191 @@
+package sheet
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/xuri/excelize/v2"
+)
+
+func TestAWorkbookIsReadAsItIsSeen(t *testing.T) {
+	data := book(t, [][]any{
+		{"Stock"}, {},
+		{"Tank", "Volume"},
+		{7, 4.92},
+		{12, 49.2},
+		{"T3", "=B4*1000"},
+		{"T4", 0.30000000000000004},
+		{"T5", "=1/0"},
+		{"T6", time.Date(2026, 9, 4, 0, 0, 0, 0, time.UTC)},
+		{"T7", "1,5"},
+		{"All the wine", nil},
+		{nil, "=SUM(B4:B7)"},
+	}, formatted("A4", "000"), formatted("B4", "#,##0"), formatted("A5", `"Tank "0`), formatted("B5", `#,##0.00\ "hl";[Red]-0.00`))
+	table := parse(t, data, options)
+	want := `007=4.92 Tank 12=49.2hl T3=4920 T4=0.3 ` +
+		`T5=B8 is the formula "=1/0", which was saved without its value: open the workbook in a spreadsheet program and save it ` +
+		`T6=B9 is the date 2026-09-04, not a number: format the cell as a number and type the figure again T7=1.5 All the wine=`
+	if got := stock(table); got != want || table.Sheet != "Stock" || len(table.Totals) != 1 {
+		t.Errorf("got %s, and %d totals", got, len(table.Totals))
+	}
+}
+
+func TestSavedValuesOfFormulasAreUsed(t *testing.T) {
+	data := rawBook(t, rawHeader+`<row><c><v>1</v></c><c><f>Other!A1</f><v>4920</v></c></row>
+		<row r="9"><c r="A9"><v>2</v></c><c r="B9" t="e"><f>X</f><v>#REF!</v></c></row>
+		<row><c><v>3</v></c><c t="str"><f>""</f><v></v></c></row></sheetData></worksheet>`)
+	if got := stock(parse(t, data, options)); got != "1=4920 2=B9 is the error #REF!: mend its formula, or type the value 3=" {
+		t.Error(got)
+	}
+}
+
+func TestZerosThatALibrarySavedForFormulasAreNotBelieved(t *testing.T) {
+	data := book(t, [][]any{{"Tank", "Volume"}, {"T1", "=2*225"}}, func(f *excelize.File) error {
+		return f.SetCalcProps(&excelize.CalcPropsOptions{FullCalcOnLoad: new(true)})
+	})
+	r, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	must(t, err)
+	var parts []string
+	for _, file := range r.File {
+		text, err := (&workbook{parts: map[string]*zip.File{"": file}}).unpack("")
+		must(t, err)
+		parts = append(parts, file.Name, strings.Replace(string(text), "</f>", "</f><v>0</v>", 1))
+	}
+	if got := stock(parse(t, archive(t, parts...), options)); got != "T1=450" {
+		t.Error(got)
+	}
+}
+
+func TestAMergedNameRepeatsAndAMergedFigureDoesNot(t *testing.T) {
+	table := parse(t, book(t, [][]any{{"Tank", "Lot", "Volume"}, {"T1", "A", 60}, {nil, "B", 40}, {"T2", "A", 9}, {"T3", "A"}}, func(f *excelize.File) error {
+		return errors.Join(f.MergeCell("Stock", "A2", "A3"), f.MergeCell("Stock", "C4", "C6"))
+	}), options)
+	if got := stock(table); got != "T1=60 T1=40 T2=9 T3=C5 is merged with C4, so the row has no figure of its own: unmerge them and give each row its part" {
+		t.Error(got)
+	}
+	if shared, _, _ := table.Number(table.Rows[3].Cells[2].Origin()); shared != "9" {
+		t.Errorf("the figure that they share is %q", shared)
+	}
+}
+
+func TestDatesCountFromTheWorkbooksOwnYear(t *testing.T) {
+	table := parse(t, book(t, [][]any{{"Tank", "Date"}, {"T1", 44623.75}}, formatted("B2", "dd/mm/yyyy hh:mm"), func(f *excelize.File) error {
+		return f.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: new(true)})
+	}), options)
+	if got, err := table.Time(table.Rows[0].Cells[1]); got != "2026-03-04 18:00:00" {
+		t.Error(got, err)
+	}
+}
+
+func TestTheSheetIsChosenOnlyIfOneFits(t *testing.T) {
+	add := func(name string, rows ...[]any) func(*excelize.File) error {
+		return func(f *excelize.File) error {
+			_, err := f.NewSheet(name)
+			for i, row := range rows {
+				err = errors.Join(err, f.SetSheetRow(name, fmt.Sprint("A", i+1), &row))
+			}
+			return err
+		}
+	}
+	notes, header := [][]any{{"Read me", "first"}, {"Ask", "Mara"}}, []any{"Tank", "Volume"}
+	tanks, barrels := add("Tanks", header, []any{"T1", 5}), add("Fässer", header, []any{"B1", 2})
+	hide := func(f *excelize.File) error { return f.SetSheetVisible("Fässer", false) }
+	if got := stock(parse(t, book(t, notes, tanks, barrels, hide, add("Empty")), options)); got != "T1=5" {
+		t.Error(got)
+	}
+	both, o := book(t, notes, tanks, barrels), options
+	_, err := Parse(both, o)
+	if several := new(SheetError); !errors.As(err, &several) || !slices.Equal(several.Sheets, []string{"Tanks", "Fässer"}) {
+		t.Errorf("two sheets fit, and the error is %v", err)
+	}
+	if o.Sheet = "FÄSSER"; stock(parse(t, both, o)) != "B1=2" {
+		t.Error("the named sheet was not read")
+	}
+	o.Sheet = "Vats"
+	_, err = Parse(both, o)
+	wantError(t, o.Sheet, err, `no sheet "Vats", only "Stock", "Tanks", "Fässer"`)
+}
+
+func TestADamagedWorkbookIsNeverAShortOne(t *testing.T) {
+	whole := rawBook(t, rawHeader+`<row><c><v>1</v></c></row></sheetData></worksheet>`)
+	for name, data := range map[string][]byte{
+		"cut archive":  whole[:len(whole)-30],
+		"cut sheet":    rawBook(t, rawHeader+`<row><c><v>1</v></c></row>`),
+		"missing text": rawBook(t, rawHeader+`<row><c t="s"><v>4</v></c></row></sheetData></worksheet>`),
+		"out of order": rawBook(t, rawHeader+`<row r="1"><c><v>1</v></c></row></sheetData></worksheet>`),
+	} {
+		_, err := Parse(data, options)
+		wantError(t, name, err, "damaged or half-written")
+	}
+}
+
+func TestAPackedWorkbookIsRefusedBeforeItIsParsed(t *testing.T) {
+	var bomb bytes.Buffer
+	w := zip.NewWriter(&bomb)
+	_, err := w.CreateRaw(&zip.FileHeader{Name: "xl/workbook.xml", Method: zip.Deflate, UncompressedSize64: 1 << 40})
+	must(t, errors.Join(err, w.Close()))
+	_, err = Parse(bomb.Bytes(), options)
+	wantError(t, "bomb", err, "limit of 256 MiB")
+
+	// The XML is broken, which a parser would have said.
+	_, err = Parse(rawBook(t, "<<"+strings.Repeat("<row><c><v>1</v></c></row>", MaxRows+100)), options)
+	wantError(t, "rows", err, "limit of 250000 rows")
+}
+
+// exercise asks of a file all that a caller could.
+func exercise(t *testing.T, data []byte) {
+	table, err := Parse(data, options)
+	if err != nil {
+		return
+	}
+	for _, row := range slices.Concat(table.Rows, table.Totals) {
+		if len(row.Cells) != len(table.Columns) {
+			t.Fatalf("line %d has %d cells under %d columns", row.Line, len(row.Cells), len(table.Columns))
+		}
+		for _, c := range row.Cells {
+			n, _, err := table.Number(c)
+			if err == nil && (n == "") != (c.Text == "") || strings.Trim(n, "-.0123456789") != "" {
+				t.Fatalf("%q is the number %q", c.Text, n)
+			}
+			if date, err := table.Time(c); err == nil && (date == "") != (c.Text == "") {
+				t.Fatalf("%q is the date %q", c.Text, date)
+			}
+		}
+	}
+}
+
+func FuzzCSV(f *testing.F) {
+	f.Add([]byte("Stock\nTank;Volume (hL);Date\n;l;\nT1;(4.920,5) hl;4/3/26 8:00 pm\n\"T 2\";1e3 m3;4 Mar 2026\nTotal;5\n"))
+	f.Add([]byte("\xff\xfes\x00e\x00p\x00=\x00,\x00\n\x00a\x00"))
+	f.Fuzz(exercise)
+}
+
+func FuzzWorksheet(f *testing.F) {
+	f.Add(`<row r="2"><c r="A2" t="d"><v>2026-03-04T00:00:00Z</v></c><c t="b"><v>1</v></c><c><f>SUM(C1:C1)</f><v>1e-300</v></c></row>` +
+		`<row><c/><c><v>5</v></c></row></sheetData><mergeCell ref="A2:A9"/></worksheet>`)
+	f.Fuzz(func(t *testing.T, rest string) { exercise(t, rawBook(t, rawHeader+rest)) })
+}
+
+func BenchmarkSeventyThousandRows(b *testing.B) {
+	var xml, csv strings.Builder
+	for i := range 70_000 {
+		fmt.Fprintf(&xml, `<row><c t="inlineStr"><is><t>B%d</t></is></c><c><v>%d.5</v></c><c t="inlineStr"><is><t>GRE-25</t></is></c><c><v>12.5</v></c></row>`, i, i)
+		fmt.Fprintf(&csv, "B%d;%d,5;GRE-25;12,5\n", i, i)
+	}
+	for name, data := range map[string][]byte{
+		"xlsx": rawBook(b, rawHeader+xml.String()+"</sheetData></worksheet>"),
+		"csv":  []byte("Tank;Volume;Lot;Temp\n" + csv.String()),
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				stock(parse(b, data, options))
+			}
+		})
+	}
+}
