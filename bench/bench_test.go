@@ -45,17 +45,59 @@ func TestCheckAcceptsOnlyACompleteLedger(t *testing.T) {
 	}
 }
 
-func TestReportCountsMissedLimits(t *testing.T) {
-	baseline := result{entrant{baseline: true}, cost{wall: 10 * time.Second}}
-	for c, want := range map[cost]int{
-		{wall: 20 * time.Second, peakBytes: 150 * megabyte}: 0,
-		{wall: 21 * time.Second, peakBytes: 150 * megabyte}: 1,
-		{wall: 21 * time.Second, peakBytes: 151 * megabyte}: 2,
-		{wall: 20 * time.Second}:                            1, // never measured
+func TestDebeziumsOutputMustBeCompleteToo(t *testing.T) {
+	w := workload{vessels: 10, jobs: 2}
+	const first, second = `{"op":"c","after":{"id":1,"litres":"2.000"}}`, `{"op":"c","after":{"id":2,"litres":"3.000"}}`
+	const update = `{"op":"u"}`
+	for name, c := range map[string]struct {
+		rest []string
+		want string
+	}{
+		"complete":     {[]string{second, update}, ""},
+		"lost job":     {[]string{update}, "job 2 is not"},
+		"lost update":  {[]string{second}, "3 updates"},
+		"doubled":      {[]string{second, second, update}, "job 2 again"},
+		"wrong litres": {[]string{strings.Replace(second, "3.", "4.", 1), update}, "none of the jobs"},
 	} {
-		o := outcome{results: []result{baseline, {entrant{maxRatio: 2, maxBytes: 150 * megabyte}, c}}}
-		if got := o.print(io.Discard); got != want {
-			t.Errorf("%+v misses %d limits, want %d", c, got, want)
+		err := w.checkChanges(func(each func([]byte) error) error {
+			for _, value := range append([]string{`{"op":"r"}`, first, update, update, update}, c.rest...) {
+				if err := each([]byte(value)); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got %v, want %q", name, err, c.want)
 		}
+	}
+}
+
+func TestAFigureThatWasNotMeasuredMeetsNoTarget(t *testing.T) {
+	for _, c := range []struct {
+		target
+		missed int
+	}{
+		{atMost("at the limit", ratio(3*time.Second, 2*time.Second), 1.5), 0},
+		{atMost("over", 1.51, 1.5), 1},
+		{atMost("ours is missing", ratio(0, time.Second), 1.5), 1},
+		{atLeast("at the limit", 3, 3), 0},
+		{atLeast("under", 2.99, 3), 1},
+		{atLeast("ours is missing", ratio(time.Second, 0), 3), 1},
+	} {
+		if got := printTargets(io.Discard, []target{c.target}); got != c.missed {
+			t.Errorf("%s, %s: %d missed, want %d", c.what, c.limit, got, c.missed)
+		}
+	}
+}
+
+func TestPercentiles(t *testing.T) {
+	var falling []int
+	for n := 200; n > 0; n-- {
+		falling = append(falling, n)
+	}
+	got := [...]int{percentile(falling, 50), percentile(falling, 99), percentile([]int{9, 1, 5}, 50), percentile([]int{7}, 99)}
+	if want := [...]int{100, 198, 5, 7}; got != want {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

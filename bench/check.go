@@ -3,14 +3,27 @@ package main
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 	"strconv"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/cellarledger/cellarledger/consumer"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
 	"github.com/cellarledger/cellarledger/sink/embedded"
 )
+
+// checkAll checks the readers' outputs side by side, once nothing more is timed.
+func checkAll(ctx context.Context, readers []reader, w workload) error {
+	checks, ctx := errgroup.WithContext(ctx)
+	checks.SetLimit(runtime.NumCPU())
+	for _, r := range readers {
+		checks.Go(func() error { return r.check(ctx, w) })
+	}
+	return checks.Wait()
+}
 
 // events gives a ledger's committed events, each checked against the one before.
 type events func(ctx context.Context, each func(*ledger.Event) error) error

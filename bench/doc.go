@@ -1,14 +1,17 @@
-// Bench measures how fast the built cellar program drains a source, and how much
-// memory it takes. It starts its own servers, and needs Linux.
+// Bench holds the built cellar program against Debezium and against readers that
+// do nothing but read. It starts its own servers, and needs Linux.
 //
 //	go run ./bench
-//	go run ./bench -parts backlog -transactions 20000
+//	go run ./bench -parts postgres,mysql -transactions 20000
 //
-// The part "backlog" has many small transactions on Postgres, and holds the bridge
-// against pg_recvlogical, which only discards what it reads. The part "huge" has one
-// large transaction, on Postgres and on MariaDB. A figure counts only if the ledger
-// is complete. The exit status is 1 if it is not, or if a limit is missed.
+// The parts (parts.go):
 //
-// A trial (trials.go) is a workload (workload.go) and the readers (readers.go) that
-// each drain it in turn. The limits are for the default sizes, on idle cores.
+//	postgres, mysql  a backlog of small transactions, drained by every reader
+//	growth           ten times that backlog, and a restart after it
+//	live             commit to consumer, and what a reader costs the app
+//	huge             the memory that one large transaction takes
+//
+// Each figure is the median of its repeats, and counts only if the output is
+// complete. The exit status is 1 if it is not, or if a target is missed. The targets
+// are for the default sizes, on idle cores. docs/figures.md has the method.
 package main

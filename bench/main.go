@@ -10,27 +10,27 @@ import (
 	"runtime"
 	"strings"
 	"syscall"
+	"time"
 )
 
 func main() {
-	parts := flag.String("parts", "backlog,huge", "which parts to run")
-	transactions := flag.Int("transactions", 200_000, "the transactions of the backlog")
-	rows := flag.Int("rows", 1_000_000, "the changed rows of the huge transaction")
-	vessels := flag.Int("vessels", 2000, "the vessels of the backlog; the huge transaction has ten times as many")
+	var size sizes
+	names := flag.String("parts", "postgres,mysql,growth,live,huge", "which parts to run")
+	flag.IntVar(&size.transactions, "transactions", 200_000, "the transactions of a backlog")
+	flag.IntVar(&size.vessels, "vessels", 2000, "the vessels; the huge transaction has ten times as many")
+	flag.IntVar(&size.rows, "rows", 1_000_000, "the changed rows of the huge transaction")
+	flag.IntVar(&size.seconds, "seconds", 8, "how long the app works at a steady pace, in each repeat")
+	flag.IntVar(&size.repeats, "repeats", 3, "how often each figure is taken")
 	program := flag.String("cellar", "", "the `program` to measure, in place of a fresh build")
 	flag.Parse()
 
-	trials, err := choose(strings.Split(*parts, ","), sizes{*transactions, *rows, *vessels})
-	if err == nil && flag.NArg() > 0 {
-		err = fmt.Errorf("%q is no flag", flag.Arg(0))
-	}
-	if err != nil {
+	chosen := strings.Split(*names, ",")
+	if err := checkUsage(chosen, size); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(2)
 	}
-
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err = run(ctx, *program, trials)
+	err := run(ctx, *program, chosen, size)
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -38,29 +38,48 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, program string, trials []trial) (err error) {
+func checkUsage(chosen []string, size sizes) error {
+	if flag.NArg() > 0 {
+		return fmt.Errorf("%q is no flag", flag.Arg(0))
+	}
+	if min(size.transactions, size.rows, size.seconds, size.repeats) < 1 || size.vessels < 2 {
+		return errors.New("the sizes must be positive, with two vessels at least")
+	}
+	for _, name := range chosen {
+		if parts[name] == nil {
+			return fmt.Errorf("there is no part %q: choose from postgres, mysql, growth, live and huge", name)
+		}
+	}
+	return nil
+}
+
+func run(ctx context.Context, program string, chosen []string, size sizes) (err error) {
 	if runtime.GOOS != "linux" {
 		return errors.New("peak memory is read from /proc, so this runs on Linux only")
 	}
-	rig, err := newRig(ctx, program)
+	rig, err := newRig(ctx, program, size)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, rig.close()) }()
 
-	fmt.Printf("%d cores, shared by the source, the broker and the reader\n", runtime.NumCPU())
-	missed := 0
-	for _, t := range trials {
-		outcome, err := t.run(ctx, rig)
-		if err != nil {
-			return fmt.Errorf("%s on %s: %w", t.workload, t.engine, err)
+	fmt.Printf("%d cores, shared by the source, the broker, the reader and the consumer; medians of %d\n", runtime.NumCPU(), size.repeats)
+	var all []target
+	for _, name := range chosen {
+		began := time.Now()
+		targets, failure := parts[name](ctx, rig)
+		if all = append(all, targets...); failure != nil {
+			err = errors.Join(err, fmt.Errorf("part %s: %w", name, failure))
 		}
-		missed += outcome.print(os.Stdout)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		progress("part %s took %s", name, time.Since(began).Round(time.Second))
 	}
-	if missed > 0 {
-		return fmt.Errorf("limits missed: %d", missed)
+	if missed := printTargets(os.Stdout, all); missed > 0 {
+		err = errors.Join(err, fmt.Errorf("targets missed: %d", missed))
 	}
-	return nil
+	return err
 }
 
 func progress(format string, args ...any) { fmt.Fprintf(os.Stderr, "… "+format+"\n", args...) }

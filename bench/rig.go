@@ -11,20 +11,22 @@ import (
 	"github.com/cellarledger/cellarledger/internal/servers"
 )
 
-// rig is what all trials share.
+// rig is what all parts share.
 type rig struct {
+	sizes
 	folder string
 	cellar string // the program's path
 	broker *servers.Kafka
+	named  int
 }
 
 // newRig builds cellar, unless it is given one, and starts the broker.
-func newRig(ctx context.Context, program string) (*rig, error) {
+func newRig(ctx context.Context, program string, size sizes) (*rig, error) {
 	folder, err := os.MkdirTemp("", "cellar-bench-")
 	if err != nil {
 		return nil, err
 	}
-	r := &rig{folder: folder, cellar: program}
+	r := &rig{sizes: size, folder: folder, cellar: program}
 	if program == "" {
 		err = r.build(ctx)
 	}
@@ -47,6 +49,12 @@ func (r *rig) build(ctx context.Context) error {
 		return fmt.Errorf("build cellar: %w\n%s", err, output)
 	}
 	return nil
+}
+
+// newName returns a name for a site, slot or topic that no other has.
+func (r *rig) newName() string {
+	r.named++
+	return fmt.Sprint("reader", r.named)
 }
 
 func (r *rig) close() error { return errors.Join(r.broker.Close(), os.RemoveAll(r.folder)) }
