@@ -76,11 +76,38 @@ func (b *bridge) awaitLog(ctx context.Context, o *outage, cause error) error {
 			return ctx.Err()
 		}
 		var status sink.Status
-		if status, cause = b.log.Status(ctx); cause == nil && b.isSuccessor(status.Claim.Writer) {
+		if status, cause = b.readClaim(ctx); cause == nil && b.isSuccessor(status.Claim.Writer) {
 			return sink.ErrFenced
 		}
 	}
 	return cause
+}
+
+// readClaim returns the log's status, even if its last commit waits for a writer to finish it.
+func (b *bridge) readClaim(ctx context.Context) (sink.Status, error) {
+	status, err := b.log.Status(ctx)
+	if errors.Is(err, sink.ErrUnfinished) {
+		err = nil
+	}
+	return status, err
+}
+
+// loadFinished is [Load], before the claim. A writer first finishes a commit that keeps
+// the state from being read, which displaces nobody who could have carried on.
+func (b *bridge) loadFinished(ctx context.Context) (*Saved, error) {
+	saved, err := Load(ctx, b.log)
+	if !b.writes || !errors.Is(err, sink.ErrUnfinished) {
+		return saved, err
+	}
+	b.Log.Warn("finishing the log's last commit")
+	writer, err := b.log.Acquire(ctx, b.claim)
+	if err == nil {
+		err = writer.Close(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return Load(ctx, b.log)
 }
 
 func (b *bridge) isSuccessor(writer string) bool {

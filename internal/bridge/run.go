@@ -41,6 +41,8 @@ type bridge struct {
 	predecessor string
 	// insists says that this writer takes the log back from a standby.
 	insists bool
+	// writes says that the command is there to be the writer.
+	writes bool
 }
 
 func newBridge(cfg *config.Config, options Options) *bridge {
@@ -60,6 +62,7 @@ func (b *bridge) claimAs(prefix, who string) {
 func open(ctx context.Context, cfg *config.Config, options Options, command string, check func(*bridge, capture.Source, *Saved) error) (*bridge, error) {
 	b := newBridge(cfg, options)
 	b.claimAs("", "cellar "+command)
+	b.writes = command == "run" || command == "resync"
 	var err error
 	if b.log, err = cfg.OpenLog(); err != nil {
 		return nil, err
@@ -75,7 +78,7 @@ func (b *bridge) prepare(ctx context.Context, check func(*bridge, capture.Source
 	if _, err := b.config.Mapping.Tables(); err != nil {
 		return b.config.Locate(err)
 	}
-	saved, err := Load(ctx, b.log)
+	saved, err := b.loadFinished(ctx)
 	if err != nil {
 		return err
 	}

@@ -62,7 +62,7 @@ func needsPerson(err error) bool {
 // awaitVacancy reads the claim, without fencing, until the log has no writer.
 func (b *bridge) awaitVacancy(ctx context.Context, watch *vigil) error {
 	for told := ""; ; {
-		status, err := b.log.Status(ctx)
+		status, err := b.readClaim(ctx)
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
