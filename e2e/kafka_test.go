@@ -73,8 +73,6 @@ func TestBridgeWaitsForTheBroker(t *testing.T) {
 	crew.untidy.Store(true)
 	crew.await(20)
 
-	// A lone Kafka 4.4.0 that is stopped cleanly during a commit can skip the commit's
-	// marker, and so stall the topic for good. After a kill, Start keeps it from that.
 	broker.Kill()
 	bridge.await("waiting for the log")
 	crew.await(20)

@@ -2,15 +2,10 @@ package e2e
 
 import (
 	"flag"
-	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"strings"
-	"sync"
 	"testing"
 	"time"
 
+	"github.com/cellarledger/cellarledger/e2e/internal/built"
 	"github.com/cellarledger/cellarledger/internal/servers/servertest"
 )
 
@@ -34,51 +29,9 @@ func program(t *testing.T) string {
 	if testing.Short() {
 		t.Skip("needs the built program")
 	}
-	path, err := build()
+	path, err := built.Path()
 	must(t, err)
 	return path
-}
-
-var build = sync.OnceValues(func() (string, error) {
-	if path := os.Getenv("CELLAR_BIN"); path != "" {
-		return filepath.Abs(path)
-	}
-	self, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	// Beside the test binary, `go test` clears it away.
-	path := filepath.Join(filepath.Dir(self), "cellar")
-	if _, err := goTool("build", "-o", path, "../cmd/cellar"); err != nil {
-		return "", err
-	}
-	return path, dependOnSources()
-})
-
-// dependOnSources lists the program's folders. `go test` notes what a test reads,
-// so it then gives no cached result for a program that has changed.
-func dependOnSources() error {
-	folders, err := goTool("list", "-deps", "-f", "{{if and .Module .Module.Main}}{{.Dir}}{{end}}", "../cmd/cellar")
-	if err != nil {
-		return err
-	}
-	for folder := range strings.Lines(folders) {
-		if _, err := os.ReadDir(strings.TrimSpace(folder)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func goTool(args ...string) (string, error) {
-	var stderr strings.Builder
-	cmd := exec.Command("go", args...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0"), &stderr
-	output, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("go %s: %w\n%s", args[0], err, &stderr)
-	}
-	return string(output), nil
 }
 
 func must(t *testing.T, err error) {

@@ -5,6 +5,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/cellarledger/cellarledger/e2e/internal/built"
 )
 
 func TestProgramWorksFromAnyFolder(t *testing.T) {
@@ -28,10 +30,10 @@ func TestProgramLinksNoTestCode(t *testing.T) {
 	t.Parallel()
 	info, err := buildinfo.ReadFile(program(t))
 	must(t, err)
-	packages, err := goTool("list", "-deps", info.Path)
+	packages, err := built.Go("list", "-deps", info.Path)
 	must(t, err)
 	for _, name := range strings.Fields(packages) {
-		if name == "testing" || strings.Contains(name, "testcontainers") || strings.HasSuffix(name, "/servertest") {
+		if name == "testing" || strings.Contains(name, "testcontainers") || strings.Contains(name, "toxiproxy") || strings.HasSuffix(name, "/servertest") {
 			t.Errorf("cellar links %s", name)
 		}
 	}

@@ -1,0 +1,202 @@
+//go:build linux
+
+package chaos
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cellarledger/cellarledger/e2e/internal/built"
+	"github.com/cellarledger/cellarledger/internal/config"
+	"github.com/cellarledger/cellarledger/internal/servers"
+	"github.com/cellarledger/cellarledger/internal/servers/servertest"
+	"github.com/cellarledger/cellarledger/internal/sim/cellar"
+	"github.com/cellarledger/cellarledger/internal/sim/vintage"
+	"github.com/cellarledger/cellarledger/sink"
+)
+
+// patience is how long anything may take before it counts as hanging.
+const patience = 4 * time.Minute
+
+// rig is one pair's servers, with the site that suffers and its twin.
+type rig struct {
+	pair
+	t            *testing.T
+	random       *rand.Rand
+	tally, total *tally
+	// journal holds each fault and all that the processes said, for when the test fails.
+	journal journal
+
+	program               string
+	server                *servers.Server
+	db                    *servers.Database
+	brokers               []*servers.Kafka
+	toDatabase, toBrokers network
+	// disk holds the embedded log or the only broker's data. It is nil if none can be mounted.
+	disk       *disk
+	site, twin site
+	bridge     *process
+
+	script    *vintage.Script
+	approvals vintage.Approvals
+	consumer  consumer
+}
+
+// site is a cellar.yaml, and the test's own way to its log, which no proxy disturbs.
+type site struct {
+	config string
+	log    sink.Log
+}
+
+func newRig(t *testing.T, p pair, total *tally) *rig {
+	r := &rig{pair: p, t: t, random: p.random("faults"), tally: &tally{}, total: total, approvals: vintage.Approvals{}}
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Logf("with -seed %d; the journal ends:\n%s", *seed, r.journal.tail(60))
+		}
+	})
+	r.server = servertest.Private(t, servers.Engine{Name: p.engine})
+	var err error
+	r.program, err = built.Path()
+	must(t, err)
+	r.db, err = r.server.NewDatabase(t.Context())
+	must(t, err)
+	t.Cleanup(func() { r.db.DB.Close() })
+	listen, err := servers.FreeAddress()
+	must(t, err)
+	r.toDatabase = network{r.newProxy(listen, r.server.Addr)}
+
+	folder := t.TempDir()
+	if *full && p.log != cluster { // An interrupted `make test` must leave no mount behind.
+		r.disk = mountDisk(t, filepath.Join(folder, "disk"))
+	}
+	data, proxied, direct := "data_dir: disk/cellar-data\n", "", ""
+	if p.log != embedded {
+		data = "data_dir: cellar-data\n"
+		proxied, direct = r.startBrokers(filepath.Join(folder, "disk", "kafka"))
+	}
+	throughProxy := strings.Replace(r.db.URL, r.server.Addr, r.toDatabase[0].Listen, 1)
+	r.site = r.newSite(folder, "hillside", throughProxy, data+proxied, data+direct)
+	r.twin = r.newSite(t.TempDir(), "twin", r.db.URL, "", "")
+	return r
+}
+
+// startBrokers returns the configuration that leads to them through proxies, and that which does not.
+func (r *rig) startBrokers(folder string) (proxied, direct string) {
+	size, options := 3, servers.KafkaOptions{QuickStart: true, Proxied: true}
+	if r.log == kafka {
+		size, options.Properties = 1, map[string]string{"log.dirs": folder}
+	}
+	if !servers.KafkaInstalled() {
+		servertest.Kafka(r.t) // This installs it, or ends the test as any missing server does.
+	}
+	var err error
+	r.brokers, err = servers.StartKafkaCluster(r.t.Context(), size, options)
+	must(r.t, err)
+	var proxies []string
+	for _, broker := range r.brokers {
+		r.t.Cleanup(func() { broker.Close() })
+		r.toBrokers, proxies = append(r.toBrokers, r.newProxy(broker.Proxy, broker.BehindProxy)), append(proxies, broker.Proxy)
+	}
+	const line = "ledger: {url: 'kafka://%s/" + topic + "', replication_factor: %d}\n"
+	return fmt.Sprintf(line, strings.Join(proxies, ","), size), fmt.Sprintf(line, strings.Join(r.brokerAddrs(), ","), size)
+}
+
+const topic = "cellar.ledger"
+
+func (r *rig) brokerAddrs() (addrs []string) {
+	for _, broker := range r.brokers {
+		addrs = append(addrs, broker.Addr)
+	}
+	return addrs
+}
+
+// newSite writes the shape's example mapping, with more keys for cellar and others for the test.
+func (r *rig) newSite(folder, name, url, forCellar, forTest string) site {
+	text := strings.NewReplacer(
+		"site: hillside", "opening_at: 2025-08-31\nsite: "+name,
+		`"${CELLAR_SOURCE}"`, fmt.Sprintf("%q, compare_every: 20s, accept_uncapped_log: true", url),
+		"window: 5s", "window: 1s",
+	).Replace(string(r.shape.Mapping()))
+	s := site{config: filepath.Join(folder, "cellar.yaml")}
+	must(r.t, os.WriteFile(s.config, []byte(text+forCellar), 0o600))
+	cfg, err := config.Parse(s.config, []byte(text+forTest))
+	must(r.t, err)
+	s.log, err = cfg.OpenLog()
+	must(r.t, err)
+	r.t.Cleanup(func() { s.log.Close() })
+	return s
+}
+
+// open fills the app's tables, and has both ledgers take their snapshots of those same rows.
+func (r *rig) open() {
+	r.script = vintage.New(cellar.Options{Seed: *seed, Tanks: 24, Barrels: 120}, r.shape, r.manner)
+	script := append(r.shape.Create(r.engine != "postgres"), "CREATE TABLE progress (step integer PRIMARY KEY)", "INSERT INTO progress VALUES (0)")
+	for _, statement := range r.script.Opening {
+		script = append(script, statement.SQL())
+	}
+	must(r.t, r.db.Exec(r.t.Context(), strings.Join(script, ";\n")))
+	twin := r.start(r.twin, "run", "--once")
+	r.bridge = r.start(r.site, "run")
+	r.awaitWords(r.bridge, "caught up")
+	r.succeeds(twin)
+}
+
+// judge has both ledgers read the source's log to its end, and compares them.
+func (r *rig) judge() {
+	r.signal(r.bridge, os.Interrupt)
+	r.succeeds(r.bridge)
+	twin := r.start(r.twin, "run", "--once")
+	r.succeeds(r.start(r.site, "run", "--once"))
+	r.succeeds(r.start(r.site, "verify", "--source"))
+	r.succeeds(twin)
+
+	events, err := vintage.Read(r.t.Context(), r.site.log)
+	must(r.t, err)
+	calm, err := vintage.Read(r.t.Context(), r.twin.log)
+	must(r.t, err)
+	must(r.t, vintage.Same(events, calm))
+	must(r.t, r.approvals.Booked(events))
+	// It has followed one chain, so it was never shown an event that is now gone.
+	r.until("the consumer has the last event", func() bool { return r.consumer.seq.Load() == int64(len(events)) })
+	for _, words := range []string{"goroutine ", "cellar resync"} {
+		if line := r.journal.find(words); line != "" {
+			r.t.Errorf("a process crashed, or suspected a gap: %s", line)
+		}
+	}
+	if r.approvals.Acknowledged() == 0 {
+		r.t.Error("no approval was acknowledged")
+	}
+	r.t.Logf("%d faults, %d events, %d approvals acknowledged", r.tally.all, len(events), r.approvals.Acknowledged())
+}
+
+func (r *rig) count(kind string) {
+	r.tally.add(kind)
+	r.total.add(kind)
+}
+
+// linger waits for a seeded part of a limit.
+func (r *rig) linger(limit time.Duration) { time.Sleep(time.Duration(r.random.Int64N(int64(limit)))) }
+
+func (r *rig) until(what string, holds func() bool) {
+	r.t.Helper()
+	for began := time.Now(); !holds(); time.Sleep(10 * time.Millisecond) {
+		if r.t.Failed() {
+			r.t.FailNow()
+		} else if time.Since(began) > patience {
+			r.t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
