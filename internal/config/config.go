@@ -10,8 +10,10 @@ import (
 	"regexp"
 	"time"
 
+	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/internal/limits"
 	"github.com/cellarledger/cellarledger/internal/report"
+	"github.com/cellarledger/cellarledger/sink"
 	"github.com/cellarledger/cellarledger/translate"
 )
 
@@ -28,6 +30,12 @@ type Config struct {
 	Limits limits.Table
 	// Reports are the rules of the worksheets, with a column for each tax class of Limits.
 	Reports report.Rules
+
+	// Simulated, where it is set, is opened in place of the log or the source that the file names.
+	Simulated struct {
+		Log    sink.Log
+		Source capture.Source
+	}
 
 	ledger ledgerSettings
 	// file is the name for messages, and dir the absolute folder of that file.

@@ -22,6 +22,9 @@ type ledgerSettings struct {
 
 // OpenLog returns the log, without connecting to it or creating it.
 func (c *Config) OpenLog() (sink.Log, error) {
+	if c.Simulated.Log != nil {
+		return c.Simulated.Log, nil
+	}
 	if len(c.ledger.Brokers) == 0 {
 		return embedded.Open(c.LogName())
 	}

@@ -45,6 +45,9 @@ func (s *Source) readURL(n *node) error {
 // OpenSource returns the source, with the options' URL and Site filled in. It
 // does not connect, so every error is an [*Error].
 func (c *Config) OpenSource(options capture.Options) (capture.Source, error) {
+	if c.Simulated.Source != nil {
+		return c.Simulated.Source, nil
+	}
 	if c.Source.url == nil {
 		return nil, c.errorAt("source.url", "it is missing: name the app's database, as in `source: {url: \"${CELLAR_SOURCE}\"}`")
 	}
