@@ -67,8 +67,10 @@ linters:
             - github.com/cellarledger/cellarledger/capture$
             - github.com/cellarledger/cellarledger/ledger$
             - github.com/cellarledger/cellarledger/translate
+            - github.com/cellarledger/cellarledger/internal/facts
             - github.com/cellarledger/cellarledger/internal/share
             - github.com/cellarledger/cellarledger/internal/suggest
+            - github.com/cellarledger/cellarledger/internal/units
           deny:
             - {pkg: github.com/cellarledger/cellarledger, desc: translate imports only the types of capture and ledger}
         pure:

@@ -32,9 +32,13 @@ const (
 // coversFact names, in a correction's evidence, an event of the app's that a dip had found before.
 const coversFact = "covers"
 
-// TakeIn tells the translator of the events of one correction, which someone else
-// has appended. It must not be called between the parts of a transaction.
+// TakeIn tells the translator of the events of one correction, stock-take or close,
+// which someone else has appended. It must not be called between the parts of a transaction.
 func (t *Translator) TakeIn(events []ledger.Event) {
+	if len(events) > 0 && events[0].Evidence.Origin == ledger.OriginFile {
+		t.takeInCount(events)
+		return
+	}
 	net, covered := map[*vessel]ledger.Volume{}, int64(0)
 	for i := range events {
 		t.moveBooks(&events[i], net)
@@ -51,6 +55,8 @@ func (t *Translator) TakeIn(events []ledger.Event) {
 	}
 	for i := range events {
 		switch e := &events[i]; {
+		case e.Closing != nil && e.Closing.Period == ledger.PeriodOpening:
+			t.progress.Signed = true
 		case e.Reverses != nil:
 			t.takeInReversal(e, net)
 		case e.Kind == ledger.KindAdjust && e.Basis == ledger.Unexplained:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/internal/suggest"
+	"github.com/cellarledger/cellarledger/internal/units"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -174,7 +175,7 @@ func (c *compiler) gauge(u Units) gauge {
 	if u.Unit != "" && u.UnitColumn != (Field{}) {
 		c.fail("unit", fmt.Errorf("give either `unit` (%s) or `unit_column`, not both", u.Unit))
 	}
-	named, err := unitNamed(cmp.Or(u.Unit, litre.name))
+	named, err := units.Named(cmp.Or(u.Unit, units.Litre.Name))
 	c.fail("unit", err)
 	return gauge{unit: named, unitField: c.field("unit_column", u.UnitColumn)}
 }

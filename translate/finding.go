@@ -35,6 +35,7 @@ type Operation struct {
 	From     string        `json:"from,omitempty"`
 	ToID     string        `json:"to_id,omitempty"`
 	To       string        `json:"to,omitempty"`
+	LotID    string        `json:"lot_id,omitempty"`
 	Volume   ledger.Volume `json:"litres"`
 	Loss     ledger.Volume `json:"loss_litres,omitempty"`
 	Time     time.Time     `json:"event_ts"`
@@ -79,6 +80,8 @@ const (
 	AlreadyDipped FindingKind = "already_dipped"
 	UnstatedGap   FindingKind = "unstated_gap"
 	AlreadyBooked FindingKind = "already_booked"
+	// OpeningDiffers also ends when the vessel's volume is next typed into the app.
+	OpeningDiffers FindingKind = "opening_differs"
 )
 
 // findingID names a finding after what it is about.

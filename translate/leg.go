@@ -73,6 +73,7 @@ func (t *Translator) legs() []*leg {
 		}
 		l.Change, l.Said, l.Celsius = sum(l.Lots), d.said, cmp.Or(d.celsius, l.Celsius)
 		l.Rows, l.RowsOmitted, l.RowOpened, l.RowClosed = d.rows, d.omitted, d.opened, d.closed
+		l.Reading = t.typesCount(l)
 		legs = append(legs, l)
 	}
 	return legs

@@ -96,6 +96,12 @@ func Compile(mapping Mapping, tables []capture.Table) (*Plan, error) {
 	return p, nil
 }
 
+// Unmapped returns the plan of a site that has no source yet. Its translator only
+// takes in what people book, until [Translator.BeginSnapshot] or [New] gives it another.
+func Unmapped(mapping Mapping) *Plan {
+	return &Plan{mapping: mapping, zone: cmp.Or(mapping.Location, time.UTC)}
+}
+
 // table returns a table with its key captured. The key that the source's log
 // gives comes first, since a deleted row is known by nothing else.
 func (p *Plan) table(name string, key []string) (*table, error) {

@@ -25,6 +25,7 @@ func (t *Translator) readRest(l *leg) {
 		if t.read(l); v.settleEchoes() {
 			t.realign(l, ruleOtherLot)
 		}
+		t.settleCount(l)
 	} else {
 		v.regauge(l.Lots)
 	}

@@ -66,9 +66,7 @@ func (t *Translator) restoreSubject(_ string, data []byte) error {
 	if s.Type == ledger.SubjectVessel {
 		r = t.vessels
 	}
-	if r.byID[s.ID] = s; s.Target.Key != "" {
-		r.byTarget[s.Target] = s
-	}
+	r.enter(s)
 	return err
 }
 

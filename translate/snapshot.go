@@ -14,6 +14,8 @@ type snapshot struct {
 	// stocks are what the rows held before, for those that cannot be read now.
 	stocks map[rowName][]stock
 	reason string
+	// afterFile says that this is the first, and that a file has opened the ledger.
+	afterFile bool
 }
 
 // BeginSnapshot closes the open windows, and says that the next transaction holds
@@ -52,6 +54,10 @@ func (t *Translator) beginEpoch() {
 	if !t.opening() {
 		return
 	}
+	if t.progress.Captured = t.now.Time; !t.progress.Opened.IsZero() {
+		t.snapshot.afterFile = true
+		return
+	}
 	t.progress.Opened = t.now.Time
 	if at := t.plan.mapping.OpeningAt; at.After(t.now.Time) && t.err == nil {
 		t.err = &MappingError{"opening_at", fmt.Sprintf("%s is after the snapshot: give an earlier time, or leave it out", at.Format(time.DateTime))}
@@ -83,12 +89,15 @@ func (t *Translator) settleSnapshot(legs []*leg) {
 		t.checkLinks(legs)
 	}
 	for _, l := range legs {
-		if t.opening() {
+		switch {
+		case !t.opening():
+			l.Rest, l.RowOpened = t.snapshot.reason, true
+			t.readRest(l)
+		case t.progress.Signed || l.vessel.Counted:
+			t.meet(l)
+		case !l.vessel.unbound():
 			t.open(l)
-			continue
 		}
-		l.Rest, l.RowOpened = t.snapshot.reason, true
-		t.readRest(l)
 	}
 }
 
@@ -105,5 +114,10 @@ func (t *Translator) open(l *leg) {
 	e.Postings = append(e.Postings, ledger.Posting{Account: ledger.AccountOpening, Volume: -volume})
 	l.cite(e)
 	setCorrection(e, v.Corrected, l.Celsius)
+	if t.snapshot.afterFile {
+		if e.EventTime = l.At.Time; volume != 0 {
+			t.raiseUncounted(v)
+		}
+	}
 	t.emit(e)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/facts"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -36,19 +37,45 @@ type subject struct {
 	Target target `json:"target,omitzero"`
 	// Listed says that it has had a row, and is not just a key that something points to.
 	Listed bool `json:"listed,omitempty"`
+	// Given is what an opening file said of it. That holds where the source says nothing.
+	Given *ledger.Subject `json:"given,omitempty"`
 
 	vessel *vessel
 }
+
+// unbound reports whether only an opening file has named it so far.
+func (s *subject) unbound() bool { return s.Given != nil && !s.Listed && s.Target == target{} }
 
 // register holds all vessels, or all lots.
 type register struct {
 	of       ledger.SubjectType
 	byID     map[string]*subject
 	byTarget map[target]*subject
+	// unbound holds, by folded name, those that wait for the source to name them.
+	unbound map[string]*subject
 }
 
 func newRegister(of ledger.SubjectType) *register {
-	return &register{of: of, byID: map[string]*subject{}, byTarget: map[target]*subject{}}
+	return &register{of: of, byID: map[string]*subject{}, byTarget: map[target]*subject{}, unbound: map[string]*subject{}}
+}
+
+func (r *register) enter(s *subject) {
+	if r.byID[s.ID] = s; s.Target.Key != "" {
+		r.byTarget[s.Target] = s
+	} else if s.unbound() {
+		r.unbound[facts.Fold(s.Name)] = s
+	}
+}
+
+// bind returns the subject that an opening file gave a name, or else a new one.
+func (r *register) bind(name string, at target) *subject {
+	if len(r.unbound) > 0 {
+		if s := r.unbound[facts.Fold(name)]; s != nil {
+			delete(r.unbound, facts.Fold(name))
+			return s
+		}
+	}
+	return r.create(at)
 }
 
 func (r *register) sorted() []*subject {
@@ -91,15 +118,14 @@ func (t *Translator) resolve(r *register, at target) *subject {
 		s = r.byID[unplaced]
 	}
 	if s == nil {
-		s = r.create(at)
-		facts := s.Subject
-		if facts.Name = s.ID; at.Key != "" {
-			t.point(r, at, s)
-			if at.Table == "" {
-				facts.Name = ledger.Cut(at.Key)
-			}
+		name := ""
+		if at.Table == "" {
+			name = ledger.Cut(at.Key)
 		}
-		t.describe(s, facts, nil)
+		if s = r.bind(name, at); at.Key != "" {
+			t.point(r, at, s)
+		}
+		t.describe(s, ledger.Subject{Type: r.of, ID: s.ID, Name: cmp.Or(name, s.ID)}, nil)
 	}
 	return s
 }
@@ -153,14 +179,14 @@ func (t *Translator) relist(r *register) {
 	}
 	for _, l := range rowless {
 		if !taken[l.subject] {
-			facts := l.subject.Subject
-			facts.Removed = true
-			t.describe(l.subject, facts, l.row)
+			gone := l.subject.Subject
+			gone.Removed = true
+			t.describe(l.subject, gone, l.row)
 		}
 	}
 	for _, l := range listings {
 		if l.subject == nil {
-			l.subject = r.create(l.at)
+			l.subject = r.bind(l.facts.Name, l.at)
 		}
 		if l.subject.Target != l.at || !l.subject.Listed {
 			l.subject.Listed = true
@@ -203,7 +229,7 @@ func (t *Translator) listings(r *register) (listings, rowless []listing) {
 	if t.snapshot != nil {
 		for _, s := range r.sorted() {
 			// Names that stood alone can be taken over too, when a table now lists them.
-			if !s.Removed && (s.Listed || len(listings) > 0 && s.Target.Table == "" && s.ID != unplaced) {
+			if !s.Removed && (s.Listed || len(listings) > 0 && s.Target.Table == "" && s.ID != unplaced && !s.unbound()) {
 				rowless = append(rowless, listing{subject: s})
 			}
 		}
@@ -216,39 +242,40 @@ func (source *subjectSource) keyOf(values capture.Row) string {
 }
 
 func (source *subjectSource) read(s *scope, at target) ledger.Subject {
-	facts := ledger.Subject{
+	said := ledger.Subject{
 		Type: source.of, Name: ledger.Cut(cmp.Or(source.name.text(s), at.Key)), Class: ledger.Cut(source.class.text(s)),
 	}
 	if capacity, _ := source.gauge.read(s, source.capacity); capacity.Volume > 0 {
-		facts.Capacity = new(capacity.Volume)
+		said.Capacity = new(capacity.Volume)
 	}
 	if alcohol, ok := number(source.alcohol.optional(s)); ok && alcohol >= 0 && alcohol <= 100 {
-		facts.Alcohol = new(alcohol)
+		said.Alcohol = new(alcohol)
 	}
 	for _, attribute := range source.attributes {
 		if value := attribute.field.text(s); value != "" {
-			facts.Attributes = append(facts.Attributes, ledger.Fact{Name: attribute.name, Value: ledger.Cut(value)})
+			said.Attributes = append(said.Attributes, ledger.Fact{Name: attribute.name, Value: ledger.Cut(value)})
 		}
 	}
-	return facts
+	return said
 }
 
 // describe books what is known of a subject, if any of it is new.
-func (t *Translator) describe(s *subject, facts ledger.Subject, by *row) {
-	same := s.Name == facts.Name && s.Removed == facts.Removed && s.Class == facts.Class &&
-		samePointed(s.Capacity, facts.Capacity) && samePointed(s.Alcohol, facts.Alcohol) && slices.Equal(s.Attributes, facts.Attributes)
-	if same {
+func (t *Translator) describe(s *subject, said ledger.Subject, by *row) {
+	if s.Given != nil {
+		said = facts.Fill(said, *s.Given)
+	}
+	if facts.Equal(s.Subject, said) {
 		return
 	}
-	s.Subject = facts
+	s.Subject = said
 	t.unsaved.subjects[s] = struct{}{}
 	e := t.event(ledger.KindDescribe, t.now, remarks{})
-	e.Subject = new(facts)
+	e.Subject = new(said)
 	if by != nil {
-		e.Evidence.Rows = []ledger.Row{{Role: ledger.Role(facts.Type), Table: by.table.name, Key: by.key}}
+		e.Evidence.Rows = []ledger.Row{{Role: ledger.Role(said.Type), Table: by.table.name, Key: by.key}}
 	}
 	t.emit(e)
-	if facts.Type == ledger.SubjectVessel {
+	if said.Type == ledger.SubjectVessel {
 		t.change(t.vessel(s))
 	}
 }

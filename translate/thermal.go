@@ -62,10 +62,14 @@ func (t *Translator) alcohol(l *leg) float64 {
 
 // allowance is the gap that temperature alone may open in a reading of a volume.
 func (v *vessel) allowance(celsius *float64, volume ledger.Volume) ledger.Volume {
+	return scale(volume.Abs(), v.thermalShare(celsius))
+}
+
+func (v *vessel) thermalShare(celsius *float64) float64 {
 	if celsius == nil || v.Agreed == nil {
 		return 0
 	}
-	return scale(volume.Abs(), allowancePerDegree*max(leastDegrees, math.Abs(*celsius-*v.Agreed)))
+	return allowancePerDegree * max(leastDegrees, math.Abs(*celsius-*v.Agreed))
 }
 
 // agree notes that book and reading agree at a temperature, if there is one.

@@ -48,6 +48,9 @@ type progress struct {
 	Version int       `json:"version"`
 	Epoch   int64     `json:"epoch"`
 	Opened  time.Time `json:"opened"`
+	// Captured is the time of the first snapshot, and Signed says that nothing may be opened any more.
+	Captured time.Time `json:"captured,omitzero"`
+	Signed   bool      `json:"signed,omitempty"`
 	// Position is that of the last transaction, and Ordinal counts the events
 	// since. Ticks leave both alone, so ids do not depend on when ticks came.
 	Position string `json:"position"`

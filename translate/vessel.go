@@ -24,7 +24,9 @@ type vessel struct {
 	// Tolerated is how much the book is above the app because of the dip tolerance
 	// or of events booked by hand, and not because of temperature.
 	Tolerated ledger.Volume `json:"tolerated,omitempty"`
-	Probe     *probe        `json:"probe,omitempty"`
+	// Counted says that a stock-take from a file has yet to be typed into the app.
+	Counted bool   `json:"counted,omitempty"`
+	Probe   *probe `json:"probe,omitempty"`
 	// Dips are the latest adjusts, which a late operation may have been part of.
 	Dips   []dip  `json:"dips,omitempty"`
 	Echoes []echo `json:"echoes,omitempty"`

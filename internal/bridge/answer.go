@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/proposal"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
@@ -51,11 +52,13 @@ func (c *committer) requests() ([]sink.Request, error) {
 }
 
 // answer puts each request's events and outcome into the book, to be committed
-// together. Whatever a request holds, it gets an outcome, and cannot stop the writer.
+// together. Whatever a request holds, it gets an outcome in the end, and cannot stop the writer.
 func (t *term) answer(requests []sink.Request) error {
 	for _, request := range requests {
 		r, err := t.carryOut(request)
-		if err != nil {
+		if errors.Is(err, errNotYet) {
+			continue
+		} else if err != nil {
 			return err
 		}
 		if r.Refusal != "" {
@@ -84,9 +87,9 @@ func (t *term) carryOut(request sink.Request) (r reply, err error) {
 	r.Sender = sent.Sender
 	switch {
 	case asked.Propose != nil:
-		result, err := t.propose(*asked.Propose)
+		var result proposal.Receipt
+		result, err = t.propose(*asked.Propose)
 		r.Results = []proposal.Receipt{result}
-		return r, err
 	case asked.Decide != nil:
 		for _, p := range asked.Decide.Proposals {
 			result, err := t.decide(asked.Decide, p, request.Key)
@@ -95,37 +98,52 @@ func (t *term) carryOut(request sink.Request) (r reply, err error) {
 			}
 			r.Results = append(r.Results, result)
 		}
-		return r, nil
+	case asked.Reach != nil:
+		r.Behind, err = t.reach(asked.Reach)
+	case asked.Piece != nil:
+		r.Outcome, err = t.takePiece(asked.Piece, request.Key)
+	default:
+		r.Outcome, err = t.close(asked.Close, request.Key)
 	}
-	events, err := asked.Close.draft(t.book.head, time.Now())
-	if err != nil {
+	if _, refused := errors.AsType[refusal](err); refused || errors.Is(err, ledger.ErrContract) || errors.Is(err, proposal.ErrImpossible) {
 		return refuse(err), nil
 	}
-	r.First = t.book.head.Seq + 1
-	if err = t.bookByHand(events, request.Key, request.Key); errors.Is(err, ledger.ErrContract) {
-		return refuse(err), nil
-	}
-	r.Last = t.book.head.Seq
 	return r, err
 }
 
+// refusal is why a request is not carried out.
+type refusal string
+
+func (r refusal) Error() string { return string(r) }
+
 func (t *term) site() string { return cmp.Or(t.saved.site, t.config.Site) }
 
+// projected returns the projection, with all that has been booked.
+func (t *term) projected() (*projection.Store, error) {
+	if t.book.committed() < t.book.head.Seq {
+		if err := t.commitNow(); err != nil {
+			return nil, err
+		}
+	}
+	return t.book.projected(t.book.head.Seq)
+}
+
 // bookByHand books all of some events or, if one breaks the contract, none. Their ids come from seed.
-func (t *term) bookByHand(events []ledger.Event, request, seed string) error {
+func (t *term) bookByHand(events []ledger.Event, request, seed string) (Outcome, error) {
 	trial, now := t.book.head, time.Now()
 	for i := range events {
 		e := &events[i]
 		e.Site, e.ID = t.site(), ledger.NewID(t.site(), 0, seed, int64(i))
-		e.Evidence.Origin, e.Evidence.Request = ledger.OriginPerson, request
+		e.Evidence.Origin, e.Evidence.Request = cmp.Or(e.Evidence.Origin, ledger.OriginPerson), request
 		if _, err := trial.Append(e, now, t.book); err != nil {
-			return err
+			return Outcome{}, err
 		}
 	}
 	for i := range events {
 		if err := t.book.Append(&events[i]); err != nil {
-			return err
+			return Outcome{}, err
 		}
 	}
-	return nil
+	t.translator.TakeIn(events)
+	return Outcome{First: events[0].Seq, Last: t.book.head.Seq}, nil
 }

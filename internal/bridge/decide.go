@@ -106,12 +106,7 @@ func (t *term) decide(verdict *Decide, p proposal.Proposal, key string) (proposa
 
 // approve books a proposal's draft, as the book is now.
 func (t *term) approve(p *proposal.Proposal, d *proposal.Decision, key string) (plan proposal.Plan, err error) {
-	if t.book.committed() < t.book.head.Seq { // The projection knows only what is committed.
-		if err := t.commitNow(); err != nil {
-			return plan, err
-		}
-	}
-	store, err := t.book.projected(t.book.head.Seq)
+	store, err := t.projected()
 	if err != nil {
 		return plan, err
 	}
@@ -126,11 +121,6 @@ func (t *term) approve(p *proposal.Proposal, d *proposal.Decision, key string) (
 			evidence.Facts = append(evidence.Facts, ledger.Fact{Name: "approver's note", Value: d.Note})
 		}
 	}
-	if err := t.bookByHand(plan.Events, key, key+"/"+p.ID); err != nil {
-		return plan, err
-	}
-	if t.translator != nil {
-		t.translator.TakeIn(plan.Events)
-	}
-	return plan, nil
+	_, err = t.bookByHand(plan.Events, key, key+"/"+p.ID)
+	return plan, err
 }

@@ -95,6 +95,9 @@ func (p *Plan) sameSite(s *Saved) error {
 
 // plan returns the one that a state was saved under.
 func (s *Saved) plan(cfg *config.Config) (*translate.Plan, error) {
+	if !s.Opened() {
+		return translate.Unmapped(cfg.Mapping), nil
+	}
 	mapping := s.mapped.Mapping
 	mapping.Location = cfg.Location
 	plan, err := translate.Compile(mapping, s.mapped.Tables)

@@ -5,11 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
-	"time"
 
 	"github.com/cellarledger/cellarledger/internal/proposal"
-	"github.com/cellarledger/cellarledger/ledger"
 )
 
 // Request is something that a person asks the writer to book. One field is set.
@@ -17,14 +16,8 @@ type Request struct {
 	Close   *Close             `json:"close,omitempty"`
 	Propose *proposal.Proposal `json:"propose,omitempty"`
 	Decide  *Decide            `json:"decide,omitempty"`
-}
-
-// Close asks for the event that records a period as filed.
-type Close struct {
-	ledger.Closing
-	By string `json:"by"`
-	// Facts become the event's evidence.
-	Facts []ledger.Fact `json:"facts,omitempty"`
+	Piece   *Piece             `json:"count,omitempty"`
+	Reach   *Reach             `json:"reach,omitempty"`
 }
 
 // Outcome is the answer to a request that was carried out.
@@ -53,7 +46,9 @@ type reply struct {
 	Sender string `json:"sender,omitempty"`
 	Outcome
 	Results []proposal.Receipt `json:"results,omitempty"`
-	Refusal string             `json:"refusal,omitempty"`
+	// Behind answers a [Reach] that no bridge was there for.
+	Behind  bool   `json:"behind,omitempty"`
+	Refusal string `json:"refusal,omitempty"`
 }
 
 // open returns the request, or why it is refused. It
@@ -63,9 +58,7 @@ func (e envelope) open(site string) (*Request, error) {
 		return nil, fmt.Errorf("the request is for the site %.64q, and this is the ledger of %q: correct site, data_dir or ledger.url", e.Site, site)
 	}
 	var request Request
-	decoder := json.NewDecoder(bytes.NewReader(e.Request))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&request); err != nil {
+	if err := strictly(bytes.NewReader(e.Request), &request); err != nil {
 		return nil, fmt.Errorf("it does not know this request (%w): run the bridge and the command from the same release", err)
 	}
 	switch d := request.Decide; {
@@ -77,19 +70,8 @@ func (e envelope) open(site string) (*Request, error) {
 	return &request, nil
 }
 
-func (c *Close) draft(head ledger.Head, now time.Time) ([]ledger.Event, error) {
-	switch {
-	case head.Seq == 0:
-		return nil, errors.New("the ledger has no events to close: `cellar run` books the opening balances")
-	case strings.TrimSpace(c.By) == "":
-		return nil, errors.New("a close needs the name of who signs it")
-	case c.Period == "" || c.From.Year() <= 1 || !c.From.Before(c.Until):
-		return nil, errors.New("a close needs a period that begins before it ends")
-	case c.Until.After(now):
-		return nil, fmt.Errorf("%s has not ended, as its clock says %s: close it afterwards", c.Period, now.UTC().Format(time.RFC3339))
-	}
-	return []ledger.Event{{
-		Kind: ledger.KindClose, Basis: ledger.Stated, Operator: c.By, EventTime: now,
-		Closing: &c.Closing, Evidence: ledger.Evidence{Facts: c.Facts},
-	}}, nil
+func strictly(from io.Reader, into any) error {
+	decoder := json.NewDecoder(from)
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(into)
 }

@@ -72,6 +72,7 @@ type Saved struct {
 
 	site    string
 	mapped  *mapped
+	pieces  []Piece
 	entries map[string][]byte // the translator's
 }
 
@@ -98,6 +99,9 @@ func Load(ctx context.Context, log sink.Log) (*Saved, error) {
 		case strings.HasPrefix(key, findingPrefix):
 			s.Findings = append(s.Findings, translate.Finding{})
 			into = &s.Findings[len(s.Findings)-1]
+		case strings.HasPrefix(key, piecePrefix):
+			s.pieces = append(s.pieces, Piece{})
+			into = &s.pieces[len(s.pieces)-1]
 		case strings.HasPrefix(key, proposalPrefix):
 			var p proposal.Proposal
 			into = &p
@@ -125,12 +129,13 @@ func Load(ctx context.Context, log sink.Log) (*Saved, error) {
 	slices.SortFunc(s.Findings, func(a, b translate.Finding) int {
 		return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.Seq, b.Seq), cmp.Compare(a.ID, b.ID))
 	})
+	slices.SortFunc(s.pieces, func(a, b Piece) int { return a.N - b.N })
 	s.Status, s.site, s.Ledger = status, id.Site, id.Ledger
 	s.Checkpoint.Position, s.SourceTime, s.Compared = at.Position, at.Time, at.Compared
 	return s, nil
 }
 
-// Opened reports whether the opening balances have been taken from the source.
+// Opened reports whether a snapshot of the source has been taken.
 func (s *Saved) Opened() bool { return s.mapped != nil }
 
 func jsonEntry(key string, value any) sink.Entry {

@@ -22,14 +22,12 @@ func (b *bridge) standIn(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if t.saved.Opened() {
-			plan, err := t.saved.plan(t.config)
-			if err == nil {
-				err = t.restore(plan)
-			}
-			if err != nil {
-				return err
-			}
+		plan, err := t.saved.plan(t.config)
+		if err == nil {
+			err = t.restore(plan)
+		}
+		if err != nil {
+			return err
 		}
 		if err := t.book.put(sink.Entry{Key: standInKey, Value: []byte(b.claim.Writer)}); err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/facts"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
 )
@@ -186,7 +187,7 @@ func (b *batch) saveSubjects() {
 		b.exec(`INSERT INTO subjects VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
 			SET (name, class, removed, described, folded, rank) = (excluded.name, excluded.class, excluded.removed, excluded.described, excluded.folded, excluded.rank)
 			WHERE excluded.described OR NOT described AND name != excluded.name`,
-			string(key.kind), key.id, s.name, s.class, s.removed, s.described, fold(s.name), rank(s.name))
+			string(key.kind), key.id, s.name, s.class, s.removed, s.described, facts.Fold(s.name), rank(s.name))
 	}
 }
 

@@ -3,11 +3,11 @@ package projection
 import (
 	"database/sql"
 	"encoding/json"
-	"strings"
 
 	"golang.org/x/text/collate"
 	"golang.org/x/text/language"
-	"golang.org/x/text/unicode/norm"
+
+	"github.com/cellarledger/cellarledger/internal/facts"
 )
 
 // Vessel is a vessel as the ledger last knew it.
@@ -26,7 +26,7 @@ func (s *Store) Vessels() ([]Vessel, error) {
 // but for case, Unicode form and spaces at its ends. It does not read the others.
 func (s *Store) VesselsCalled(text string) ([]Vessel, error) {
 	return s.vessels(`SELECT id, name, class, removed FROM subjects WHERE type = 'vessel' AND id = ?
-		UNION SELECT id, name, class, removed FROM subjects INDEXED BY vessels_by_name WHERE type = 'vessel' AND folded = ? ORDER BY id`, text, fold(text))
+		UNION SELECT id, name, class, removed FROM subjects INDEXED BY vessels_by_name WHERE type = 'vessel' AND folded = ? ORDER BY id`, text, facts.Fold(text))
 }
 
 // VesselsWith returns the vessels that have these ids.
@@ -37,10 +37,6 @@ func (s *Store) VesselsWith(ids []string) ([]Vessel, error) {
 func (s *Store) vessels(query string, args ...any) ([]Vessel, error) {
 	scan := func(rows *sql.Rows, v *Vessel) error { return rows.Scan(&v.ID, &v.Name, &v.Class, &v.Removed) }
 	return ask(s, func(f *file) ([]Vessel, error) { return collect(f, scan, query, args...) })
-}
-
-func fold(name string) string {
-	return strings.ToLower(strings.ToUpper(norm.NFC.String(strings.TrimSpace(name))))
 }
 
 // NameOrder returns a function that gives keys, which sort names as people do.

@@ -28,7 +28,7 @@ func (v *vessel) findAnchor(t time.Time, seq int64) {
 		change := sum(v.postings(*e))
 		held += change
 		switch {
-		case e.EventTime.Before(t) || e.EventTime.Equal(t) && e.Seq <= seq:
+		case e.EventTime.Before(t) || e.EventTime.Equal(t) && e.Seq <= seq, slices.Contains(v.recounted, e.Seq):
 		case e.Reading != nil && e.Reading.Instrument == ledger.Dip:
 			v.anchor = &anchor{time: e.EventTime, seq: e.Seq}
 			if at := slices.IndexFunc(v.history[i:], func(later ledger.Event) bool {
@@ -36,6 +36,8 @@ func (v *vessel) findAnchor(t time.Time, seq int64) {
 			}); at >= 0 {
 				v.anchor.adjust = &v.history[i+at]
 			}
+		case held == 0 && isUnexplained(e) && e.EventTime.After(t): // An earlier correction was held at this emptying.
+			v.anchor = &anchor{time: e.EventTime, seq: e.Seq, adjust: e}
 		case held == 0 && change < 0 && e.EventTime.After(t):
 			v.anchor = &anchor{time: e.EventTime, seq: e.Seq}
 		}

@@ -153,6 +153,9 @@ func fromFinding(f translate.Finding) Proposal {
 		Volume: op.Volume, Loss: op.Loss, Time: op.Time, Operator: op.Operator, Drafted: f.Time,
 		Reason: cmp.Or(op.Note, "logged in the app"),
 	}
+	if f.Kind == translate.OpeningDiffers {
+		draft.FollowsApp, draft.LotID, draft.Reason = true, op.LotID, "the app's volume, in place of the opening count"
+	}
 	if op.Seq != 0 {
 		draft = &Draft{Kind: ledger.KindAdjust, Covers: op.Seq, Reason: fmt.Sprintf("the %s of event %d, which was entered after this dip", op.Kind, op.Seq)}
 	}

@@ -46,6 +46,8 @@ func (d *Draft) Plan(store *projection.Store, now time.Time) (Plan, error) {
 	switch {
 	case d.Covers != 0:
 		err = p.cover()
+	case d.FollowsApp:
+		err = p.followApp()
 	case d.Kind == ledger.KindReversal:
 		err = p.reverse()
 	case d.Kind == ledger.KindAdjust:

@@ -2,9 +2,9 @@ package proposal
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/cellarledger/cellarledger/internal/share"
+	"github.com/cellarledger/cellarledger/internal/units"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -64,7 +64,4 @@ func balanced(postings []ledger.Posting, account ledger.Account) []ledger.Postin
 	return postings
 }
 
-// litres spells a volume for a sentence, such as "60 L" or "0.75 L".
-func litres(volume ledger.Volume) string {
-	return strings.TrimSuffix(strings.TrimRight(volume.String(), "0"), ".") + " L"
-}
+var litres = units.Litres

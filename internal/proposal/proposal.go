@@ -38,7 +38,7 @@ var lasting = []translate.FindingKind{translate.Unbookable, translate.NegativeVo
 func AllKinds() (names []string) {
 	for _, kind := range append([]translate.FindingKind{
 		Proposed, Cancelling, Filled, Drained, Typo,
-		translate.MovedNothing, translate.AlreadyDipped, translate.AlreadyBooked, translate.UnknownCode, translate.UnstatedGap,
+		translate.MovedNothing, translate.AlreadyDipped, translate.AlreadyBooked, translate.UnknownCode, translate.UnstatedGap, translate.OpeningDiffers,
 	}, lasting...) {
 		names = append(names, string(kind))
 	}
@@ -75,6 +75,8 @@ type Draft struct {
 	Likely int64 `json:"likely_explains,omitempty"`
 	// Covers is a late event whose litres dips had found before it was entered.
 	Covers int64 `json:"covers,omitempty"`
+	// FollowsApp makes it the adjust by which a vessel's opening count gives way to the app's volume.
+	FollowsApp bool `json:"follows_app,omitempty"`
 	// Drafted is when it was made, and Again says that it is meant on top of a like movement.
 	Drafted time.Time `json:"drafted_ts,omitzero"`
 	Again   bool      `json:"again,omitempty"`

@@ -14,8 +14,10 @@ type vessel struct {
 	ledger.Subject
 	// history has the events that stand, in the order of their times.
 	history []ledger.Event
-	anchor  *anchor
-	effect  Effect
+	// recounted are the seqs of the count that a new one replaces. They are no anchors.
+	recounted []int64
+	anchor    *anchor
+	effect    Effect
 }
 
 func (p *planner) vessel(id string) (*vessel, error) {

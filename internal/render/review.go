@@ -90,6 +90,10 @@ func (o Output) Draft(d *proposal.Draft) string {
 		return fmt.Sprintf("the reversal of event %d", d.Reverses)
 	case d.Covers != 0:
 		return fmt.Sprintf("event %d as the cause of what the dips had found", d.Covers)
+	case d.FollowsApp && d.FromID != "":
+		return fmt.Sprintf("an adjust that takes %s L off %s, at %s", Litres(d.Volume), d.From, o.minute(d.Time))
+	case d.FollowsApp:
+		return fmt.Sprintf("an adjust that adds %s L to %s, at %s", Litres(d.Volume), d.To, o.minute(d.Time))
 	case d.Kind == ledger.KindAdjust:
 		return fmt.Sprintf("%q as the reason for %s L of event %d", d.Reason, Litres(d.Volume), d.Explains[0])
 	}

@@ -1,0 +1,54 @@
+// Package facts joins what a cellar's app says of a vessel or lot with what an
+// opening file said of it.
+package facts
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// Fold returns a text that is the same for names which differ only in case, Unicode
+// form and the spaces at their ends.
+func Fold(name string) string {
+	return strings.ToLower(strings.ToUpper(norm.NFC.String(strings.TrimSpace(name))))
+}
+
+// Fill returns s, with the facts that it lacks taken from other.
+func Fill(s, other ledger.Subject) ledger.Subject {
+	s.Class, s.Capacity, s.Alcohol = cmp.Or(s.Class, other.Class), cmp.Or(s.Capacity, other.Capacity), cmp.Or(s.Alcohol, other.Alcohol)
+	s.Attributes = slices.Clip(s.Attributes)
+	for _, fact := range other.Attributes {
+		if !slices.ContainsFunc(s.Attributes, func(f ledger.Fact) bool { return f.Name == fact.Name }) {
+			s.Attributes = append(s.Attributes, fact)
+		}
+	}
+	return s
+}
+
+// Without returns s, less the facts that other has too.
+func Without(s, other ledger.Subject) ledger.Subject {
+	if s.Class == other.Class {
+		s.Class = ""
+	}
+	if same(s.Capacity, other.Capacity) {
+		s.Capacity = nil
+	}
+	if same(s.Alcohol, other.Alcohol) {
+		s.Alcohol = nil
+	}
+	s.Attributes = slices.DeleteFunc(slices.Clone(s.Attributes), func(f ledger.Fact) bool { return slices.Contains(other.Attributes, f) })
+	return s
+}
+
+// Equal reports whether two descriptions say the same.
+func Equal(a, b ledger.Subject) bool {
+	return a.Name == b.Name && a.Removed == b.Removed && a.Class == b.Class &&
+		same(a.Capacity, b.Capacity) && same(a.Alcohol, b.Alcohol) && slices.Equal(a.Attributes, b.Attributes)
+}
+
+func same[T comparable](a, b *T) bool { return a == b || a != nil && b != nil && *a == *b }
