@@ -77,6 +77,9 @@ func (e Endpoint) connect(database string, use func(*sql.DB) error) error {
 // each statement commits alone unless it follows a BEGIN. It stops at the first
 // error, and a transaction that the script leaves open is rolled back.
 func (d *Database) Exec(ctx context.Context, script string) error {
+	if d.Engine == SQLite {
+		return d.execSQLite(ctx, script)
+	}
 	return d.server.connect(d.Name, func(db *sql.DB) error {
 		conn, err := db.Conn(ctx)
 		if err != nil {

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 	"time"
@@ -49,8 +50,8 @@ func NewCellar(t *testing.T, db *servers.Database, open func(capture.Options) (c
 		T: t, Ctx: ctx, DB: db, open: open,
 		Options: capture.Options{URL: db.URL, Site: "hillside", Ledger: hex.EncodeToString(ledger)},
 		Tables: []capture.Selection{
-			{Table: "tanks", Columns: []string{"id", "litres"}},
-			{Table: "work", Columns: []string{"id", "litres"}},
+			{Table: "tanks", Columns: []string{"id", "litres"}, Key: []string{"id"}},
+			{Table: "work", Columns: []string{"id", "litres"}, Key: []string{"id"}},
 		},
 	}
 	c.Exec(schema)
@@ -101,6 +102,7 @@ func (c *Cellar) Snapshot() (capture.Checkpoint, []capture.Change) {
 	if tick.Checkpoint.Position == "" || tick.Time.IsZero() || len(tick.Changes) > 0 {
 		c.Fatalf("Snapshot() = %+v, want a tick with a position and a time", tick)
 	}
+	tick.Checkpoint.Notes = tick.Notes
 	return tick.Checkpoint, rows
 }
 
@@ -117,7 +119,26 @@ func (c *Cellar) Stream(from capture.Checkpoint) capture.Stream {
 	stream, err := c.Source.Stream(c.Ctx, c.Tables, from)
 	c.Must(err)
 	c.Cleanup(func() { _ = stream.Close() })
-	return stream
+	return &noting{stream, from.Notes}
+}
+
+// noting fills in the notes of each checkpoint, as a ledger does.
+type noting struct {
+	capture.Stream
+	notes map[string][]byte
+}
+
+func (n *noting) Next(ctx context.Context) (capture.Batch, error) {
+	batch, err := n.Stream.Next(ctx)
+	if len(batch.Notes) > 0 {
+		notes := map[string][]byte{}
+		maps.Copy(notes, n.notes)
+		maps.Copy(notes, batch.Notes)
+		maps.DeleteFunc(notes, func(_ string, value []byte) bool { return value == nil })
+		n.notes = notes
+	}
+	batch.Checkpoint.Notes = n.notes
+	return batch, err
 }
 
 // Next returns the next batch.

@@ -89,6 +89,7 @@ func sameValues(c *Cellar) {
 		INSERT INTO kinds VALUES (1, ` + values)
 	c.Tables = []capture.Selection{{
 		Table: "kinds", Columns: []string{"big", "exact", "rough", "words", "padded", "day", "moment", "blank", "absent", "id"},
+		Key: []string{"id"},
 	}}
 	want := capture.Row{
 		{Type: capture.Number, Text: "-9007199254740993"},

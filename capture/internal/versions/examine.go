@@ -1,6 +1,7 @@
 package versions
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,7 +20,6 @@ func (f *Feed) Examine(ctx context.Context, tables []capture.Selection, at captu
 	if health.BehindBytes = -1; len(tables) == 0 {
 		return
 	}
-	began := time.Now()
 	r, err := f.try(ctx, tables, at)
 	if _, gap := errors.AsType[*capture.GapError](err); gap {
 		add("position", capture.Fail, err.Error(), "run `cellar resync`")
@@ -28,16 +28,17 @@ func (f *Feed) Examine(ctx context.Context, tables []capture.Selection, at captu
 		add("tables", capture.Fail, err.Error(), "")
 		return
 	}
+	health.Server, health.Checks = cmp.Or(r.Server, health.Server), append(health.Checks, r.Checks...)
 	rows := 0
 	for _, t := range r.tables {
 		rows += len(t.now)
 		if (t.ChangesOnly || t.Latest) && f.Recent > 0 && len(t.now) > f.Recent && newest(t.now, 1) == "" {
-			add("history", capture.Warn, fmt.Sprintf("the key of %s is not one whole number, so each reading takes all its %d rows, and %d are the most",
+			add("history", capture.Warn, fmt.Sprintf("the key of %s is not one number, so each reading takes all its %d rows, and %d are the most",
 				t.Table, len(t.now), MostRows), "archive old rows in time, or capture from the log")
 		}
 	}
 	if !r.Unchanged {
-		add("tables", capture.Pass, fmt.Sprintf("a reading takes %d rows and %s", rows, time.Since(began).Round(time.Millisecond)), "")
+		add("tables", capture.Pass, fmt.Sprintf("a reading takes %d rows and %s", rows, r.took.Round(time.Millisecond)), "")
 	}
 	if at.Position == "" {
 		return

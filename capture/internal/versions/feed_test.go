@@ -44,16 +44,20 @@ func newApp(t *testing.T, tanks, work int) *app {
 	for id := range work {
 		a.work[id+1] = 10
 	}
-	tick, err := a.feed.Snapshot(t.Context(), a.tables, func(row capture.Change) error {
+	a.snapshot()
+	return a
+}
+
+func (a *app) snapshot() {
+	tick, err := a.feed.Snapshot(a.Context(), a.tables, func(row capture.Change) error {
 		if row.Table != 0 {
-			t.Error("the snapshot has a row of the log")
+			a.Error("the snapshot has a row of the log")
 		}
 		return nil
 	})
 	a.must(err)
 	a.at.Notes = map[string][]byte{}
 	a.store(tick)
-	return a
 }
 
 func (a *app) Read(_ context.Context, request Request, row func(int, capture.Row) error) (Version, error) {
@@ -65,7 +69,7 @@ func (a *app) Read(_ context.Context, request Request, row func(int, capture.Row
 		q := request.Queries[i]
 		floor, _ := strconv.Atoi(q.Floor)
 		for n, id := range slices.SortedFunc(maps.Keys(rows), func(a, b int) int { return cmp.Compare(b, a) }) {
-			if id < floor || n == q.Newest && n > 0 {
+			if q.Floor != "" && id < floor || n == q.Newest && n > 0 {
 				break
 			}
 			values := capture.Row{capture.NumberValue(strconv.Itoa(id)), capture.NumberValue(strconv.Itoa(rows[id])), {Type: capture.Null}}
@@ -195,6 +199,16 @@ func TestALogIsWatchedFromAFloor(t *testing.T) {
 	if a.expect(); a.read != 1+5 {
 		t.Errorf("after the hour, a poll read %d rows", a.read)
 	}
+}
+
+func TestALogWithNegativeKeysHasAFloorToo(t *testing.T) {
+	a := newApp(t, 1, 0)
+	for id := -20; id < 2; id++ {
+		a.work[id] = 10
+	}
+	a.snapshot()
+	a.work[2] = 10
+	a.expect("+work 2")
 }
 
 func TestALogThatComesBackIsNoNewWork(t *testing.T) {

@@ -3,8 +3,10 @@ package versions
 import (
 	"cmp"
 	"maps"
+	"math/big"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
@@ -17,17 +19,25 @@ import (
 // watchedFor is how long a row, or a gap between rows, is watched at least.
 const watchedFor = time.Hour
 
-var wholeNumber = regexp.MustCompile(`^[0-9]+$`)
+var plainDecimal = regexp.MustCompile(`^-?[0-9]+(\.[0-9]+)?$`)
 
-// serial returns a key's text if it is one whole number, and else "".
+// serial returns a key's text if it is one number, and else "".
 func serial(key ...capture.Value) string {
-	if len(key) == 1 && key[0].Type == capture.Number && wholeNumber.MatchString(key[0].Text) {
+	if len(key) == 1 && key[0].Type == capture.Number && plainDecimal.MatchString(key[0].Text) {
 		return key[0].Text
 	}
 	return ""
 }
 
-func compareSerials(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) }
+// compareSerials orders numbers exactly, with "" before them all.
+func compareSerials(a, b string) int {
+	if a == "" || b == "" || !strings.ContainsAny(a, "-.") && !strings.ContainsAny(b, "-.") {
+		return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
+	}
+	x, _ := new(big.Rat).SetString(a) // They are plain decimals.
+	y, _ := new(big.Rat).SetString(b)
+	return x.Cmp(y)
+}
 
 // sortChanges puts a log's rows into the order of their numbers, which is that of the work.
 func (t *table) sortChanges() {
@@ -61,24 +71,28 @@ func (t *table) bound(now *known, recent int, at time.Time) {
 		return
 	}
 	if now.Floor != "" {
-		maps.DeleteFunc(now.rows, func(key string, _ uint64) bool { return compareSerials(serial(unpack(key)...), now.Floor) < 0 })
+		maps.DeleteFunc(now.rows, func(key string, _ uint64) bool {
+			s := serial(unpack(key)...)
+			return s != "" && compareSerials(s, now.Floor) < 0
+		})
 	}
 }
 
-// newest returns the lowest of the n highest keys, or "" if there are fewer or
-// they are not all whole numbers.
+// newest returns the lowest of the n highest numbers among the keys, or "" if there
+// are fewer rows than n, or no numbers.
 func newest(rows hashes, n int) string {
 	if len(rows) < n {
 		return ""
 	}
 	serials := make([]string, 0, len(rows))
 	for key := range rows {
-		s := serial(unpack(key)...)
-		if s == "" {
-			return ""
+		if s := serial(unpack(key)...); s != "" {
+			serials = append(serials, s)
 		}
-		serials = append(serials, s)
+	}
+	if len(serials) == 0 {
+		return ""
 	}
 	slices.SortFunc(serials, compareSerials)
-	return serials[len(serials)-n]
+	return serials[max(0, len(serials)-n)]
 }

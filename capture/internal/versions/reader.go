@@ -3,6 +3,7 @@ package versions
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
@@ -38,6 +39,17 @@ type Query struct {
 	Newest int
 }
 
+// Bounds returns the SQL that ends a SELECT for the query, given its key as SQL spells it.
+func (q Query) Bounds(key string) string {
+	switch {
+	case q.Newest > 0:
+		return fmt.Sprintf(" ORDER BY %s DESC LIMIT %d", key, q.Newest)
+	case plainDecimal.MatchString(q.Floor):
+		return fmt.Sprintf(" WHERE %s >= %s", key, q.Floor)
+	}
+	return ""
+}
+
 // Version describes what was read.
 type Version struct {
 	// Time is when the version was made or, if that is unknown, when reading began.
@@ -56,6 +68,9 @@ type Version struct {
 	Unchanged bool
 	// More says that a later version is waiting, as in a folder of exports.
 	More bool
+	// Server and Checks are for [capture.Health], and may be empty.
+	Server string
+	Checks []capture.Check
 }
 
 // Passing marks a reader's error as one that may go away, such as a server that
@@ -64,10 +79,17 @@ func Passing(err error) error {
 	if err == nil {
 		return nil
 	}
-	return passing{err}
+	return passing{error: err}
 }
 
-type passing struct{ error }
+// Busy marks a passing error as one that should be over in a moment, such as a lock
+// of the app's. The reading is tried again for some seconds, in a snapshot too.
+func Busy(err error) error { return passing{error: err, busy: true} }
+
+type passing struct {
+	error
+	busy bool
+}
 
 func (p passing) Unwrap() error { return p.error }
 

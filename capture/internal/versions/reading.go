@@ -4,12 +4,18 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"github.com/cellarledger/cellarledger/capture"
 )
+
+// busyFor is how long a reading waits for an app that is [Busy].
+const busyFor = 5 * time.Second
 
 // reading is a version, held against the state before it. Its rows are kept and not
 // passed on as they come, so that the app's tables are held no longer than need be.
@@ -18,6 +24,7 @@ type reading struct {
 	from   *state
 	tables []*table
 	recent int
+	took   time.Duration
 }
 
 // table is one table of a reading.
@@ -42,7 +49,23 @@ type table struct {
 
 // read reads the version after a state. With keep, it keeps the rows of a snapshot.
 func (f *Feed) read(ctx context.Context, from *state, tables []capture.Selection, keep bool) (*reading, error) {
-	anew := map[string]bool{}
+	pauses := backoff.NewExponentialBackOff()
+	pauses.InitialInterval, pauses.MaxInterval = 20*time.Millisecond, time.Second
+	for began := time.Now(); ; {
+		r, err := f.readOnce(ctx, from, tables, keep)
+		if cause, _ := errors.AsType[passing](err); !cause.busy || time.Since(began) > busyFor {
+			return r, err
+		}
+		select {
+		case <-time.After(pauses.NextBackOff()):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+func (f *Feed) readOnce(ctx context.Context, from *state, tables []capture.Selection, keep bool) (*reading, error) {
+	began, anew := time.Now(), map[string]bool{}
 	for {
 		r := &reading{from: from, recent: f.Recent}
 		request := Request{After: from.Mark, Rows: keep}
@@ -64,6 +87,7 @@ func (f *Feed) read(ctx context.Context, from *state, tables []capture.Selection
 		// Above its floor, a log whose numbers have begun again would stay empty for good.
 		lost := slices.IndexFunc(r.tables, func(t *table) bool { return t.Floor != "" && len(t.now) == 0 })
 		if lost < 0 || r.Unchanged {
+			r.took = time.Since(began)
 			return r, nil
 		}
 		anew[tables[lost].Table] = true

@@ -75,11 +75,12 @@ func (s *stream) Next(ctx context.Context) (capture.Batch, error) {
 func (s *stream) poll(ctx context.Context) error {
 	began, last := time.Now(), s.doubted
 	r, err := s.read(ctx, s.state, s.tables, false)
-	// However long a reading takes, the app has its tables to itself for as long again.
-	s.due, s.idle, s.doubted = time.Now().Add(max(s.Every, time.Since(began))), capture.Batch{}, nil
+	s.due, s.idle, s.doubted = time.Now().Add(s.Every), capture.Batch{}, nil
 	if err != nil {
 		return s.waitOut(ctx, err)
 	}
+	// However long a reading takes, the app has its tables to itself for as long again.
+	s.due = time.Now().Add(max(s.Every, r.took))
 	if err := r.emptied(); err != nil && r.More {
 		s.log.Warn("passing over a version with an empty table", "version", r.Label)
 		s.state, s.due = s.state.passOver(r.Version), began
