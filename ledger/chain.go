@@ -38,9 +38,10 @@ type Head struct {
 }
 
 // Record is an event that has passed the contract and has its place in a chain.
-// Logs take nothing else, and only [Head.Append] makes one.
+// Logs take nothing else, and only [Head.Append] and [Head.Copy] make one.
 type Record struct {
 	id       string
+	kind     Kind
 	prevHash Hash
 	head     Head
 	data     []byte
@@ -48,6 +49,9 @@ type Record struct {
 
 // ID returns the event's id.
 func (r Record) ID() string { return r.id }
+
+// Kind returns the event's kind.
+func (r Record) Kind() Kind { return r.kind }
 
 // Data returns the event's Avro single-object encoding. Do not modify it.
 func (r Record) Data() []byte { return r.data }
@@ -81,7 +85,7 @@ func (h *Head) Append(e *Event, now time.Time, past Past) (Record, error) {
 		return Record{}, contractError(e, fmt.Sprintf("it takes %d bytes, and %d is the most", len(data), MaxEventBytes))
 	}
 	*h = Head{Seq: e.Seq, Hash: sha256.Sum256(data), RecordedTime: e.RecordedTime}
-	return Record{id: e.ID, prevHash: e.PrevHash, head: *h, data: data}, nil
+	return Record{id: e.ID, kind: e.Kind, prevHash: e.PrevHash, head: *h, data: data}, nil
 }
 
 // Follow decodes the stored event that comes after the head, checks its link
@@ -105,4 +109,14 @@ func (h *Head) Follow(data []byte) (Event, error) {
 	}
 	*h = Head{Seq: e.Seq, Hash: sha256.Sum256(data), RecordedTime: e.RecordedTime}
 	return e, nil
+}
+
+// Copy is like [Head.Follow], and returns the stored event as a record for another
+// log. The record keeps data, so its hash is the same whichever release encoded it.
+func (h *Head) Copy(data []byte) (Record, error) {
+	e, err := h.Follow(data)
+	if err != nil {
+		return Record{}, err
+	}
+	return Record{id: e.ID, kind: e.Kind, prevHash: e.PrevHash, head: *h, data: data}, nil
 }

@@ -42,6 +42,14 @@ type Log interface {
 	Close() error
 }
 
+// Dumper is a log that can be copied whole, as both of ours can.
+type Dumper interface {
+	Log
+	// Dump is like State, and also gives every outcome up to that commit, unless
+	// answered is nil. With the events, that is all that a copy needs.
+	Dump(ctx context.Context, each func(Entry) error, answered func(Outcome) error) (Status, error)
+}
+
 // Writer appends to a log. It is not safe for concurrent use, and after any
 // error it is only good for Close.
 type Writer interface {

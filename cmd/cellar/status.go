@@ -70,6 +70,9 @@ func standingOf(cfg *config.Config, saved *bridge.Saved) render.Standing {
 		Source: cfg.SourceName(), Problems: []string{}, Position: saved.Checkpoint.Position,
 		Compared: known(saved.Compared), Findings: map[translate.FindingKind]int{},
 	}
+	if err := saved.Seal().Err(); err != nil {
+		s.Problems = append(s.Problems, err.Error())
+	}
 	if s.Seq > 0 {
 		s.Hash = &saved.Head.Hash
 	}

@@ -2,6 +2,7 @@ package embedded
 
 import (
 	"context"
+	"database/sql"
 	"time"
 
 	"github.com/cellarledger/cellarledger/sink"
@@ -79,7 +80,12 @@ func (l *Log) page(ctx context.Context, offset, end int64) ([]sink.Stored, error
 }
 
 // State implements [sink.Log].
-func (l *Log) State(ctx context.Context, each func(sink.Entry) error) (status sink.Status, err error) {
+func (l *Log) State(ctx context.Context, each func(sink.Entry) error) (sink.Status, error) {
+	return l.Dump(ctx, each, nil)
+}
+
+// Dump implements [sink.Dumper].
+func (l *Log) Dump(ctx context.Context, each func(sink.Entry) error, answered func(sink.Outcome) error) (status sink.Status, err error) {
 	if found, err := l.exists(ctx); !found {
 		return sink.Status{}, err
 	}
@@ -93,27 +99,44 @@ func (l *Log) State(ctx context.Context, each func(sink.Entry) error) (status si
 		if status, err = l.readStatus(ctx, conn); err != nil {
 			return err
 		}
-		rows, err := conn.QueryContext(ctx, "SELECT key, value FROM state")
-		if err != nil {
+		err := scanPairs(ctx, conn, "SELECT key, value FROM state", func(key string, value []byte) error {
+			stopped = each(sink.Entry{Key: key, Value: value})
+			return stopped
+		})
+		if err != nil || answered == nil {
 			return err
 		}
-		defer rows.Close()
-		for stopped == nil && rows.Next() {
-			var entry sink.Entry
-			if err := rows.Scan(&entry.Key, &entry.Value); err != nil {
-				return err
-			}
-			if entry.Value == nil {
-				entry.Value = []byte{} // The driver reads an empty blob as nil.
-			}
-			stopped = each(entry)
-		}
-		return rows.Err()
+		return scanPairs(ctx, conn, "SELECT key, body FROM outcomes", func(key string, body []byte) error {
+			stopped = answered(sink.Outcome{Key: key, Body: body})
+			return stopped
+		})
 	})
 	if stopped != nil {
 		return sink.Status{}, stopped
 	}
 	return status, l.explain(ctx, err)
+}
+
+func scanPairs(ctx context.Context, conn *sql.Conn, query string, each func(key string, value []byte) error) error {
+	rows, err := conn.QueryContext(ctx, query)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var key string
+		var value []byte
+		if err := rows.Scan(&key, &value); err != nil {
+			return err
+		}
+		if value == nil {
+			value = []byte{} // The driver reads an empty blob as nil.
+		}
+		if err := each(key, value); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
 }
 
 // poll asks until it is done: briskly at first, and at leisure once the log is quiet.

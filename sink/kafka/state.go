@@ -11,6 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/cellarledger/cellarledger/sink"
+	"github.com/cellarledger/cellarledger/sink/internal/rules"
 )
 
 // longestScan bounds a reading of the state topic. A slower reader could see an
@@ -19,6 +20,11 @@ const longestScan = 10 * time.Minute
 
 // State implements [sink.Log]. It holds all the entries in memory.
 func (l *Log) State(ctx context.Context, each func(sink.Entry) error) (sink.Status, error) {
+	return l.Dump(ctx, each, nil)
+}
+
+// Dump implements [sink.Dumper]. It gives the outcomes first, as it meets them.
+func (l *Log) Dump(ctx context.Context, each func(sink.Entry) error, answered func(sink.Outcome) error) (sink.Status, error) {
 	state := l.shared.stateTopic()
 	if found, err := state.exists(ctx); !found {
 		return sink.Status{}, err
@@ -27,7 +33,7 @@ func (l *Log) State(ctx context.Context, each func(sink.Entry) error) (sink.Stat
 	if err != nil {
 		return sink.Status{}, err
 	}
-	entries, s, err := replay(ctx, state)
+	entries, s, err := replay(ctx, state, answered)
 	if err == nil {
 		err = awaitHead(ctx, l.shared.ledgerTopic(), s.Head)
 	}
@@ -44,7 +50,7 @@ func (l *Log) State(ctx context.Context, each func(sink.Entry) error) (sink.Stat
 }
 
 // replay returns what the state topic's commits add up to.
-func replay(ctx context.Context, state *topic) (map[string][]byte, status, error) {
+func replay(ctx context.Context, state *topic, answered func(sink.Outcome) error) (map[string][]byte, status, error) {
 	began := time.Now().Round(0) // The wall clock also runs while the machine sleeps.
 	// A later format is refused as such here, before its keys look foreign below.
 	s, err := lastStatus(ctx, state)
@@ -69,7 +75,11 @@ func replay(ctx context.Context, state *topic) (map[string][]byte, status, error
 			delete(entries, key)
 		case key == statusKey:
 			last = record
-		case key != originKey && key != pulseKey && !strings.HasPrefix(key, outcomePrefix):
+		case strings.HasPrefix(key, outcomePrefix):
+			if answered != nil {
+				return answered(sink.Outcome{Key: key[len(outcomePrefix):], Body: rules.Present(record.Value)})
+			}
+		case key != originKey && key != pulseKey:
 			foreign[key] = record
 			if record.Value == nil {
 				delete(foreign, key)

@@ -77,6 +77,32 @@ func outcomesOutlive(t *testing.T, open Opener) {
 	expectOutcome(t, log, "c", "")
 }
 
+func dumping(t *testing.T, open Opener) {
+	log, can := open().(sink.Dumper)
+	if !can {
+		t.Skip("this log cannot be copied")
+	}
+	w := Acquire(t, log, "first")
+	Commit(t, w, Put("a", "entry"), answer("a", "yes"))
+	Commit(t, w, answer("b", ""))
+	submit(t, log, "c", "unanswered")
+	Must(t, w.Append(t.Context(), answer("d", "never committed")))
+
+	got := map[string]string{}
+	_, err := log.Dump(t.Context(), func(entry sink.Entry) error {
+		got["entry "+entry.Key] += string(entry.Value)
+		return nil
+	}, func(outcome sink.Outcome) error {
+		got["outcome "+outcome.Key] += string(outcome.Body)
+		return nil
+	})
+	Must(t, err)
+	equal(t, "the dump", got, map[string]string{"entry a": "entry", "outcome a": "yes", "outcome b": ""})
+
+	_, err = log.Dump(t.Context(), func(sink.Entry) error { return nil }, func(sink.Outcome) error { return context.Canceled })
+	is(t, err, context.Canceled)
+}
+
 func oneOutcome(t *testing.T, open Opener) {
 	log := open()
 	// A command that is the writer itself answers a request that it never sent.

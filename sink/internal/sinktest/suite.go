@@ -29,6 +29,7 @@ func Run(t *testing.T, place func(*testing.T) Opener) {
 		"a growing commit is a life sign":   growingCommit,
 		"requests count once, in order":     requestsInOrder,
 		"outcomes outlive their writer":     outcomesOutlive,
+		"a dump has entries and outcomes":   dumping,
 		"a request has only one outcome":    oneOutcome,
 		"await waits for a settled outcome": awaiting,
 	} {

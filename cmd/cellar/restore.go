@@ -1,0 +1,114 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/backup"
+	"github.com/cellarledger/cellarledger/internal/bridge"
+	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/render"
+)
+
+func (a *app) restoreCommand() *cobra.Command {
+	var check bool
+	cmd := &cobra.Command{
+		Use:   "restore FILE",
+		Short: "Copy a backup into an empty log, embedded or on Kafka",
+		Long: `Check a backup from end to end, and copy it into the configured log, which must be
+empty. Every event keeps its hash. A restore that breaks off leaves the log sealed,
+and carries on when it is run again. At the end it asks the source whether that
+still has the changes since the backup.`,
+		Args: arguments(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if !check {
+				return a.withSite(func(s site) error { return a.restore(cmd.Context(), s, args[0]) })
+			}
+			file, err := backup.Open(cmd.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			a.passed("backup", "%s", describeBackup(file.Manifest))
+			return file.Close()
+		},
+	}
+	cmd.Flags().BoolVar(&check, "check", false, "only check the file, which needs no configuration")
+	return cmd
+}
+
+func describeBackup(m backup.Manifest) string {
+	return fmt.Sprintf("%s of %s as of %s, up to the hash %s", render.Count(m.Head.Seq, "event"), m.Site, m.Taken.Format(time.RFC3339), m.Head.Hash)
+}
+
+func (a *app) restore(ctx context.Context, s site, path string) error {
+	file, err := backup.Open(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if file.Site != s.config.Site {
+		return usagef("%s is a backup of the site %q, and %s is for %q: use that site's configuration", path, file.Site, a.configPath, s.config.Site)
+	}
+	told := time.Now()
+	err = file.Restore(ctx, s.log, func(seq int64) {
+		if time.Since(told) > 3*time.Second {
+			told = time.Now()
+			a.log.Info("restoring", "events", seq, "of", file.Head.Seq)
+		}
+	})
+	if err != nil {
+		return fmt.Errorf("restore into %s: %w", s.config.LogName(), err)
+	}
+	a.say("%s has %s.", s.config.LogName(), describeBackup(file.Manifest))
+	for _, w := range projection.Witnesses(s.config.ProjectionPath()) {
+		if w.Head.Seq > file.Head.Seq {
+			a.say("The ledger once reached event %d, as %s shows: use a later backup if there is one. `cellar verify` says more.", w.Head.Seq, w.Path)
+		}
+	}
+	a.say("%s", wayOn(ctx, s))
+	return nil
+}
+
+// wayOn says whether the source can still give the changes since a restored ledger's position.
+func wayOn(ctx context.Context, s site) string {
+	ctx, cancel := context.WithTimeout(ctx, askWithin)
+	defer cancel()
+	saved, err := bridge.Load(ctx, s.log)
+	if err == nil && !saved.Opened() {
+		return "`cellar run` takes the opening balances from the source."
+	}
+	var health capture.Health
+	if err == nil {
+		health, err = checkPosition(ctx, s, saved)
+	}
+	if err != nil {
+		return fmt.Sprintf("Whether the source still has the changes since then is not known (%s). `cellar run` carries on, or says why it cannot.", err)
+	}
+	for _, check := range health.Checks {
+		if check.Verdict == capture.Fail && check.Topic != capture.TopicLogCap {
+			return fmt.Sprintf("The bridge cannot carry on from this backup: %s. To go on, %s. "+
+				"A resync books what changed since the backup as adjusts, not as the movements that they were.", check.Found, check.Fix)
+		}
+	}
+	return "The source has the changes since then, and `cellar run` carries on with them."
+}
+
+func checkPosition(ctx context.Context, s site, saved *bridge.Saved) (capture.Health, error) {
+	source, err := s.config.OpenSource(capture.Options{Ledger: saved.Ledger, GiveUp: true})
+	if err != nil {
+		return capture.Health{}, err
+	}
+	defer source.Close()
+	plan, err := bridge.Prepare(ctx, s.config, source)
+	if err == nil {
+		err = plan.Fits(saved)
+	}
+	if err != nil {
+		return capture.Health{}, err
+	}
+	return source.Check(ctx, plan.Selections(), saved.Checkpoint)
+}
