@@ -97,5 +97,5 @@ func (s *Source) leftSlot(ctx context.Context, d db) ([]capture.Check, error) {
 	}
 	return []capture.Check{failure(capture.TopicLogCap,
 		fmt.Sprintf("replication slot %s is left from before polling, and makes the server keep its log", own.Name),
-		"run `cellar detach` as a user with the replication right")}, nil
+		fmt.Sprintf("have a superuser run SELECT pg_drop_replication_slot('%s'); and DROP PUBLICATION %s;", own.Name, s.names.publication))}, nil
 }

@@ -136,7 +136,7 @@ func TestInitRefusesWrongUsageAndWritesNothing(t *testing.T) {
 	s := &shelf{t: t, dir: t.TempDir()}
 	for line, phrase := range map[string]string{
 		"init":                               "export it as CELLAR_SOURCE",
-		"init sqlite://app:hunter2@db/x":     "must begin with postgres://",
+		"init sqlite://app:hunter2@db/x":     "write sqlite:cellar.db",
 		"init postgres://app:hunter2/@db/x":  "percent-encode",
 		"init postgres://app:a hunter2@db":   "put quotes around it",
 		"init postgres:///x --site a/b":      `--site "a/b" cannot name a site`,

@@ -3,6 +3,7 @@ package bridge
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/internal/config"
@@ -10,11 +11,13 @@ import (
 )
 
 // Resync translates whatever can still be read of the source's log, under the
-// mapping that it was captured by. Then it takes a new snapshot under the
+// mapping, and in the way, that it was captured by. Then it takes a new snapshot under the
 // configured one, and books the remaining differences as adjusts.
 func Resync(ctx context.Context, cfg *config.Config, options Options) error {
 	options.Once = true
+	earlier := cfg
 	b, err := open(ctx, cfg, options, "resync", func(b *bridge, _ capture.Source, saved *Saved) error {
+		earlier = cfg.AsCaptured(saved.Checkpoint)
 		return b.plan.sameSite(saved)
 	})
 	if err != nil {
@@ -23,7 +26,9 @@ func Resync(ctx context.Context, cfg *config.Config, options Options) error {
 	defer b.log.Close()
 	b.insists = true
 
+	b.config = earlier
 	err = b.persist(ctx, func(t *term) error { return t.drain(ctx) })
+	b.config = cfg
 	if ctx.Err() != nil || errors.Is(err, sink.ErrFenced) || errors.Is(err, sink.ErrUnavailable) {
 		return errors.Join(err, ctx.Err())
 	}
@@ -35,8 +40,32 @@ func Resync(ctx context.Context, cfg *config.Config, options Options) error {
 		if _, err := t.restoreEarlier(); err != nil {
 			return err
 		}
-		return t.snapshot(ctx)
+		if err := t.snapshot(ctx); err != nil || cfg.Source.Poll == 0 || earlier.Source.Poll > 0 {
+			return err
+		}
+		t.leaveLog(ctx, earlier)
+		return nil
 	})
+}
+
+// leaveLog removes what makes the source keep its log for a ledger that now polls.
+func (t *term) leaveLog(ctx context.Context, earlier *config.Config) {
+	health, err := t.source.Check(ctx, t.plan.Selections(), capture.Checkpoint{})
+	if err == nil && !slices.ContainsFunc(health.Checks, func(c capture.Check) bool { return c.Topic == capture.TopicLogCap }) {
+		return
+	}
+	var removed []string
+	source, err := earlier.OpenSource(capture.Options{Ledger: t.saved.Ledger, Log: t.Log})
+	if err == nil {
+		defer source.Close()
+		removed, err = source.Detach(ctx)
+	}
+	for _, thing := range removed {
+		t.Log.Info("removed " + thing + ", which polling does not need")
+	}
+	if err != nil {
+		t.Log.Warn("the source may still keep its log for this ledger; `cellar doctor` gives the fix", "cause", err)
+	}
 }
 
 func (t *term) drain(ctx context.Context) error {

@@ -78,6 +78,7 @@ func TestSchemaAgreesOnValues(t *testing.T) {
 		sample(t):                               true,
 		"site: a":                               true,
 		"site: a\nsource: {compare_every: off}": true,
+		"site: a\nsource: {poll: 10s}":          true,
 		"site: a b":                             false,
 		"timezone: UTC":                         false,
 		"site: a\ndip_tolerance: 0.5":           false,

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/capture/mysql"
+	"github.com/cellarledger/cellarledger/capture/poll"
 	"github.com/cellarledger/cellarledger/capture/postgres"
 )
 
@@ -19,6 +20,8 @@ type Source struct {
 	CompareEvery time.Duration
 	// AcceptUncappedLog allows a source that would keep its log for the bridge without limit.
 	AcceptUncappedLog bool
+	// Poll is the pause between two readings of the tables. Zero reads the log, if the source has one.
+	Poll time.Duration
 
 	url *node
 }
@@ -26,6 +29,7 @@ type Source struct {
 func (s *Source) reader() reader {
 	return object(keys{
 		"url":                 s.readURL,
+		"poll":                pollInterval(&s.Poll),
 		"compare_every":       interval(&s.CompareEvery),
 		"accept_uncapped_log": boolean(&s.AcceptUncappedLog),
 	})
@@ -57,8 +61,12 @@ func (c *Config) OpenSource(options capture.Options) (capture.Source, error) {
 	}
 	options.URL, options.Site = address.text, c.Site
 	var source capture.Source
-	switch address.scheme {
-	case "postgres", "postgresql":
+	switch scheme := address.scheme; {
+	case scheme == "sqlite":
+		source, err = c.openSQLite(options, address.text)
+	case c.Source.Poll > 0:
+		source, err = poll.Open(options, c.Source.Poll)
+	case scheme == "postgres", scheme == "postgresql":
 		source, err = postgres.Open(options)
 	default:
 		source, err = mysql.Open(options)
@@ -105,9 +113,12 @@ func sourceURL(n *node) (sourceAddress, error) {
 		text = parts[1] + strings.ReplaceAll(url.QueryEscape(parts[2]), "+", "%20") + parts[3]
 	}
 	text = strings.TrimSpace(text)
+	if path, is := strings.CutPrefix(text, "sqlite:"); is {
+		return sqliteAddress(n, path)
+	}
 	scheme, _, _ := strings.Cut(text, "://")
 	if !sourceSyntax.MatchString(scheme + "://") {
-		return sourceAddress{}, n.errorf("it must begin with postgres://, postgresql://, mysql:// or mariadb://")
+		return sourceAddress{}, n.errorf("it must begin with postgres://, postgresql://, mysql://, mariadb:// or sqlite:")
 	}
 	parts := sourceSyntax.FindStringSubmatch(text)
 	if _, err := url.PathUnescape(text); err != nil || parts == nil || !hostsSyntax.MatchString(parts[3]) {
