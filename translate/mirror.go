@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/expr-lang/expr/vm"
@@ -23,6 +24,7 @@ type mirror struct {
 
 	zone    *time.Location
 	machine vm.VM
+	pass    scope
 }
 
 type rowID struct {
@@ -63,9 +65,10 @@ func newMirror(zone *time.Location) *mirror {
 
 func (m *mirror) scope(values capture.Row) *scope { return &scope{row: values, mirror: m} }
 
-// scopeOf begins another pass over a touched row.
+// scopeOf begins another pass over a touched row, and ends the last.
 func (m *mirror) scopeOf(r *row) *scope {
-	return &scope{row: r.values.unpack(), mirror: m, looked: r.was.looked}
+	m.pass = scope{row: r.values.unpackInto(m.pass.row), mirror: m, looked: r.was.looked}
+	return &m.pass
 }
 
 // touch returns a row as part of the transaction under way. One that is not
@@ -73,7 +76,8 @@ func (m *mirror) scopeOf(r *row) *scope {
 func (m *mirror) touch(t *table, key string) *row {
 	r := m.rows[rowID{t.index, key}]
 	if r == nil {
-		r = &row{table: t, key: key, stock: make([]stock, len(t.volumes))}
+		// The key may be a piece of a larger text of the source's, which must not be kept.
+		r = &row{table: t, key: strings.Clone(key), stock: make([]stock, len(t.volumes))}
 		m.rows[r.id()] = r
 	}
 	if r.was == nil {
@@ -116,7 +120,7 @@ func (m *mirror) apply(t *table, change capture.Change) error {
 			m.touch(t, moved).values = ""
 		}
 		delete(m.rows, r.id())
-		r.key = moved
+		r.key = strings.Clone(moved)
 		m.rows[r.id()] = r
 	}
 	return nil

@@ -23,6 +23,8 @@ func (t *Translator) move(m *movement, latest time.Time) int64 {
 	if m.Rule != "" {
 		e.Basis, e.Evidence.Rule = ledger.Inferred, m.Rule
 	}
+	// As a rule, each side has one row and one lot.
+	e.Evidence.Rows, e.Postings = make([]ledger.Row, 0, len(m.Cites)+len(m.Sides)), make([]ledger.Posting, 0, len(m.Sides))
 	m.cite(e)
 	drawn := pour{measured: m.measured()}
 	var arriving []*side

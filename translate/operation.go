@@ -105,6 +105,7 @@ func (l *logged) take(table *table, change capture.Change) {
 	id := rowID{table.index, table.keyBefore(change)}
 	r := l.byID[id]
 	if r == nil {
+		id.key = strings.Clone(id.key) // as in the mirror
 		r = &loggedRow{table: table, key: id.key, oldKey: id.key, inserted: change.Op == capture.Insert}
 		l.rows, l.byID[id] = append(l.rows, r), r
 	}
@@ -113,10 +114,21 @@ func (l *logged) take(table *table, change capture.Change) {
 		return
 	}
 	values := fill(fill(change.New, r.values.unpack()), change.Old)
-	if r.values, r.key = table.pack(values), keyOf(values, table.key); r.key != id.key {
+	r.values = table.pack(values)
+	if moved := keyOf(values, table.key); moved != id.key {
+		r.key = strings.Clone(moved)
 		delete(l.byID, id)
 		l.byID[rowID{table.index, r.key}] = r
 	}
+}
+
+// end returns the rows, and makes ready for the next transaction.
+func (l *logged) end() (rows []*loggedRow) {
+	if rows, l.rows = l.rows, nil; len(rows) > usualSize {
+		l.byID = nil
+	}
+	clear(l.byID)
+	return rows
 }
 
 // purgeRows is how many log rows a transaction that changes no volume must delete
@@ -129,8 +141,7 @@ const importRows = 200_000
 
 // operations returns the movements that the transaction under way states.
 func (t *Translator) operations(changesVolumes bool) []*movement {
-	rows, deleted := t.logged.rows, 0
-	t.logged = logged{}
+	rows, deleted := t.logged.end(), 0
 	for _, r := range rows {
 		if r.values == "" {
 			deleted++

@@ -32,7 +32,7 @@ func (t *Translator) bookReady() {
 			t.leave(l)
 		}
 	}
-	t.window.stirred = nil
+	t.window.stirred = emptied(t.window.stirred)
 	// Most movements are booked as soon as they are matched, and never enter the window.
 	for _, m := range t.window.matched {
 		if !m.done {
@@ -40,7 +40,7 @@ func (t *Translator) bookReady() {
 			t.schedule(deadline{due: m.Due, movement: m})
 		}
 	}
-	t.window.matched = nil
+	t.window.matched = emptied(t.window.matched)
 }
 
 // leave takes a closed leg out of the window, and lets the vessel's next one go.

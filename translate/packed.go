@@ -29,19 +29,18 @@ func (t *table) pack(values capture.Row) packed {
 	return packed(bytes)
 }
 
-// unpack returns the values, or nil for no row.
-func (p packed) unpack() capture.Row {
-	end := func(at int) int { return at + 3 + int(p[at+1])<<8 + int(p[at+2]) }
-	count := 0
-	for at := 0; at < len(p); at = end(at) {
-		count++
-	}
-	if count == 0 {
+// unpack returns the values, or nil for no row. A caller that does not keep them
+// has a usual row on its stack.
+func (p packed) unpack() capture.Row { return p.unpackInto(make(capture.Row, 0, 8)) }
+
+// unpackInto is unpack, in the space of another row.
+func (p packed) unpackInto(values capture.Row) capture.Row {
+	if p == "" {
 		return nil
 	}
-	values := make(capture.Row, 0, count)
-	for at := 0; at < len(p); at = end(at) {
-		values = append(values, capture.Value{Type: capture.Type(p[at]), Text: string(p[at+3 : end(at)])})
+	for values = values[:0]; p != ""; {
+		end := 3 + int(p[1])<<8 + int(p[2])
+		values, p = append(values, capture.Value{Type: capture.Type(p[0]), Text: string(p[3:end])}), p[end:]
 	}
 	return values
 }
@@ -91,7 +90,7 @@ func (t *table) keyBefore(change capture.Change) string {
 // columnsChanged lists the values that differ between two states of a row,
 // either of which may be nil.
 func (t *table) columnsChanged(before, after capture.Row) []ledger.Column {
-	var columns []ledger.Column
+	columns := make([]ledger.Column, 0, 16)
 	for i, name := range t.columns {
 		column := ledger.Column{Name: name}
 		if before != nil {
@@ -104,5 +103,5 @@ func (t *table) columnsChanged(before, after capture.Row) []ledger.Column {
 			columns = append(columns, column)
 		}
 	}
-	return columns
+	return append([]ledger.Column(nil), columns...) // one allocation, of the right size
 }

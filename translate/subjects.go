@@ -138,12 +138,23 @@ type listing struct {
 	facts   ledger.Subject
 }
 
+func (l listing) isNews() bool {
+	s := l.subject
+	if s == nil || s.Target != l.at || !s.Listed || s.Given != nil {
+		return true
+	}
+	l.facts.ID = s.ID
+	return !facts.Equal(s.Subject, l.facts)
+}
+
 // relist brings a register up to date with the touched rows. A row that was
 // updated keeps its subject. One that was inserted takes over a subject that has
 // no row and either the same name or only its key; otherwise it is a new one.
 func (t *Translator) relist(r *register) {
 	listings, rowless := t.listings(r)
-	if len(listings)+len(rowless) == 0 {
+	defer func() { t.listed = emptied(listings) }()
+	// Most transactions change a volume in a vessel's row, and nothing that is listed.
+	if len(rowless) == 0 && t.snapshot == nil && !slices.ContainsFunc(listings, listing.isNews) {
 		return
 	}
 	taken, keys := map[*subject]bool{}, map[target]bool{}
@@ -199,6 +210,7 @@ func (t *Translator) relist(r *register) {
 
 // listings reads the touched rows: those that list a subject, and those that did.
 func (t *Translator) listings(r *register) (listings, rowless []listing) {
+	listings = t.listed
 	for _, touched := range t.mirror.touched {
 		for _, source := range touched.table.subjects {
 			if source.of != r.of {

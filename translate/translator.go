@@ -39,6 +39,7 @@ type Translator struct {
 	now      *stamp
 	snapshot *snapshot
 	changed  []*vessel
+	listed   []listing
 	logged   logged
 	probes   map[target][]probe
 }
@@ -203,7 +204,19 @@ func (t *Translator) commit(at stamp) {
 	for _, v := range t.changed {
 		v.draft = nil
 	}
-	t.mirror.touched, t.changed, t.snapshot, t.now = nil, nil, nil, nil
+	t.mirror.touched, t.changed, t.snapshot, t.now = emptied(t.mirror.touched), emptied(t.changed), nil, nil
+}
+
+// usualSize is the most of anything that an everyday transaction has. Space for
+// that many is used again, and more is given back.
+const usualSize = 64
+
+func emptied[T any](s []T) []T {
+	if cap(s) > usualSize {
+		return nil
+	}
+	clear(s)
+	return s[:0]
 }
 
 func (t *Translator) number() int64 {
