@@ -33,11 +33,27 @@ type book struct {
 type page struct {
 	sink.Batch
 	bytes      int
-	byRow      map[rowName][]int64
 	reversedBy map[int64]int64
+	// unindexed enters byRow only when that is asked, which for most pages is never.
+	unindexed []citation
+	byRow     map[rowName][]int64
 }
 
 type rowName struct{ table, key string }
+
+type citation struct {
+	row rowName
+	seq int64
+}
+
+// citing returns the seqs of the page's movements that cite an operation's row.
+func (p *page) citing(row rowName) []int64 {
+	for _, c := range p.unindexed {
+		p.byRow[c.row] = append(p.byRow[c.row], c.seq)
+	}
+	p.unindexed = nil
+	return p.byRow[row]
+}
 
 // newBook returns a book that starts at a log's head, and commits nothing by itself.
 func newBook(ctx context.Context, log sink.Log, projectionPath string, head ledger.Head) *book {
@@ -53,6 +69,12 @@ func (b *book) page() *page { return b.pages[len(b.pages)-1] }
 
 // turn begins a new page, and lets go of those that are committed.
 func (b *book) turn() {
+	next := &page{byRow: map[rowName][]int64{}, reversedBy: map[int64]int64{}}
+	if len(b.pages) > 0 { // One page of a backlog is much like the last.
+		last := b.page()
+		next.Records, next.Entries = make([]ledger.Record, 0, len(last.Records)*9/8), make([]sink.Entry, 0, len(last.Entries)*9/8)
+		next.unindexed = make([]citation, 0, cap(next.Records))
+	}
 	committed := b.committed()
 	b.pages = slices.DeleteFunc(b.pages, func(p *page) bool {
 		return len(p.Records) == 0 || p.Records[len(p.Records)-1].Head().Seq <= committed
@@ -60,7 +82,7 @@ func (b *book) turn() {
 	for _, p := range b.pages {
 		p.Entries = nil
 	}
-	b.pages = append(b.pages, &page{byRow: map[rowName][]int64{}, reversedBy: map[int64]int64{}})
+	b.pages = append(b.pages, next)
 }
 
 // Append implements [translate.Ledger].
@@ -75,8 +97,8 @@ func (b *book) Append(e *ledger.Event) error {
 		p.reversedBy[*e.Reverses] = e.Seq
 	} else if len(e.Postings) > 0 && e.Kind != ledger.KindAdjust {
 		for _, row := range e.Evidence.Rows {
-			if name := (rowName{row.Table, row.Key}); row.Role == ledger.RoleOperation {
-				p.byRow[name] = append(p.byRow[name], e.Seq)
+			if row.Role == ledger.RoleOperation {
+				p.unindexed = append(p.unindexed, citation{rowName{row.Table, row.Key}, e.Seq})
 			}
 		}
 	}
@@ -110,7 +132,7 @@ func (b *book) Booked(table, key string) ([]ledger.Event, error) {
 		return nil, err
 	}
 	for _, p := range b.pages {
-		for _, seq := range p.byRow[rowName{table, key}] {
+		for _, seq := range p.citing(rowName{table, key}) {
 			if seq > committed {
 				e, _, err := b.Event(seq)
 				if err != nil {

@@ -32,11 +32,6 @@ type follower struct {
 	comparer        *comparer // nil for none
 }
 
-type delivery struct {
-	batch capture.Batch
-	err   error
-}
-
 // follow translates and commits until it is done or fails. What was translated
 // before a signal or a failure of the source is committed too.
 func (f *follower) follow(ctx context.Context, tables []capture.Selection) error {
@@ -48,12 +43,9 @@ func (f *follower) follow(ctx context.Context, tables []capture.Selection) error
 	f.confirm = stream.Confirm
 	defer func() { f.confirm = func(capture.Checkpoint) {} }()
 
-	reading, stopReading := context.WithCancel(ctx)
-	deliveries, done := make(chan delivery, 32), make(chan struct{})
-	go read(reading, stream, deliveries, done)
-	stopErr, err := f.loop(ctx, deliveries)
-	stopReading()
-	<-done
+	ahead := startReading(ctx, stream)
+	stopErr, err := f.loop(ctx, ahead)
+	ahead.stop()
 	if err == nil && !f.inParts {
 		err = f.commit()
 	}
@@ -66,24 +58,10 @@ func (f *follower) follow(ctx context.Context, tables []capture.Selection) error
 	return stopErr
 }
 
-func read(ctx context.Context, stream capture.Stream, into chan<- delivery, done chan<- struct{}) {
-	defer close(done)
-	for {
-		batch, err := stream.Next(ctx)
-		select {
-		case into <- delivery{batch, err}:
-		case <-ctx.Done():
-			return
-		}
-		if err != nil {
-			return
-		}
-	}
-}
-
 // loop returns why it stopped: for a reason that leaves the translator sound, or
 // for one that does not.
-func (f *follower) loop(ctx context.Context, deliveries <-chan delivery) (stopErr, err error) {
+func (f *follower) loop(ctx context.Context, ahead *readAhead) (stopErr, err error) {
+	var deliveries []delivery
 	clock := time.NewTicker(lingerEvery)
 	defer clock.Stop()
 	for err == nil {
@@ -96,12 +74,15 @@ func (f *follower) loop(ctx context.Context, deliveries <-chan delivery) (stopEr
 			compared = f.comparer.results
 		}
 		select {
-		case d := <-deliveries:
-			if d.err != nil {
-				return d.err, nil
-			}
-			if err = f.take(ctx, d.batch); err == nil && d.batch.CaughtUp && f.until != nil && f.until() {
-				return nil, nil
+		case <-ahead.ready:
+			deliveries = ahead.take(deliveries)
+			for _, d := range deliveries {
+				if d.err != nil {
+					return d.err, nil
+				}
+				if err := f.take(ctx, d.batch); err != nil || d.batch.CaughtUp && f.until != nil && f.until() {
+					return nil, err
+				}
 			}
 		case <-idle:
 			err = f.commitDue()
