@@ -174,13 +174,20 @@ func (r *relation) row(t target, fields []field) capture.Row {
 	if len(fields) == 0 {
 		return nil
 	}
-	row := make(capture.Row, len(t.columns))
+	// The values share one string, which holds no column that was not selected.
+	selected := make([]byte, 0, 256)
+	for _, column := range t.columns {
+		if f := fields[column]; f.kind == fieldText {
+			selected = append(selected, f.text...)
+		}
+	}
+	row, texts := make(capture.Row, len(t.columns)), string(selected)
 	for i, column := range t.columns {
 		switch f := fields[column]; f.kind {
 		case fieldNull:
 			row[i].Type = capture.Null
 		case fieldText:
-			row[i] = r.columns[column].value(string(f.text))
+			row[i], texts = r.columns[column].value(texts[:len(f.text)]), texts[len(f.text):]
 		}
 	}
 	return row
