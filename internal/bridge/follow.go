@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -37,7 +38,8 @@ type follower struct {
 func (f *follower) follow(ctx context.Context, tables []capture.Selection) error {
 	stream, err := f.source.Stream(ctx, tables, f.at)
 	if err != nil {
-		return err
+		// To a writer that is displaced and does not know yet, its successor's progress looks like a gap.
+		return cmp.Or(f.committer.wait(), err)
 	}
 	defer stream.Close()
 	f.confirm = stream.Confirm

@@ -35,9 +35,9 @@ func (b *bridge) standBy(ctx context.Context) error {
 		err := b.takeOver(ctx, watch.last)
 		watch = vigil{}
 		switch {
+		case errors.Is(err, errTaken):
 		case ctx.Err() != nil || needsPerson(err):
 			return err
-		case errors.Is(err, errTaken):
 		case errors.Is(err, sink.ErrFenced):
 			b.Log.Warn("another writer has taken over the ledger; nothing is lost")
 		case errors.Is(err, sink.ErrUnavailable):

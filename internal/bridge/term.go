@@ -48,6 +48,9 @@ func (b *bridge) hold(ctx context.Context, work func(*term) error) error {
 		return err
 	}
 	saved, err := Load(ctx, b.log)
+	if err == nil && saved.Claim.Writer != b.claim.Writer {
+		err = sink.ErrFenced // That is a successor's state already.
+	}
 	if err != nil {
 		_ = writer.Close(ctx)
 		return err
