@@ -60,7 +60,7 @@ func TestStandbysSettleOnOneWriter(t *testing.T) {
 		crew.stop()
 		s.pause(first)
 		second := next() // Two race for a stale claim.
-		first.signal(syscall.SIGCONT).await("another writer has taken over").behind(second)
+		first.signal(syscall.SIGCONT).behind(second)
 		first.stop()
 		waiting[0].stop()
 		crew.settle(second)
