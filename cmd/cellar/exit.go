@@ -34,7 +34,11 @@ func (a *app) exitStatus(ctx context.Context, err error) int {
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		message = "interrupted"
 	}
-	fmt.Fprintln(a.stderr, "cellar:", render.Text(strings.Join(strings.Fields(message), " ")))
+	if message = render.Text(strings.Join(strings.Fields(message), " ")); a.logsFailure {
+		a.log.Error(message)
+	} else {
+		fmt.Fprintln(a.stderr, "cellar:", message)
+	}
 	_, usage := errors.AsType[usageError](err)
 	_, misnamed := errors.AsType[names.Error](err)
 	_, mistaken := errors.AsType[desk.Mistake](err)

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/service"
 )
 
 func main() {
@@ -22,7 +23,7 @@ func main() {
 
 	a := newApp(os.Stdout, os.Stderr)
 	slog.SetDefault(a.log)
-	os.Exit(a.execute(ctx, os.Args[1:]))
+	os.Exit(service.Run(ctx, func(ctx context.Context) int { return a.execute(ctx, os.Args[1:]) }))
 }
 
 // app is what every command is given.
@@ -30,6 +31,8 @@ type app struct {
 	stdout, stderr io.Writer
 	log            *slog.Logger
 	configPath     string
+	// logsFailure says that the error which ends a command goes where the log does, in its format.
+	logsFailure bool
 }
 
 func newApp(stdout, stderr io.Writer) *app {
@@ -46,6 +49,8 @@ func (a *app) execute(ctx context.Context, args []string) int {
 		SilenceUsage:  true,
 	}
 	root.PersistentFlags().StringVar(&a.configPath, "config", "cellar.yaml", "the site's configuration `FILE`")
+	var logging logFlags
+	logging.addTo(root.PersistentFlags())
 	root.SetVersionTemplate("cellar {{.Version}}\n")
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
@@ -58,9 +63,11 @@ func (a *app) execute(ctx context.Context, args []string) int {
 		if err := cmd.ValidateRequiredFlags(); err != nil {
 			return err
 		}
-		err := cmd.ValidateFlagGroups()
-		began = err == nil
-		return err
+		if err := cmd.ValidateFlagGroups(); err != nil {
+			return err
+		}
+		began = true
+		return a.startLog(logging)
 	}
 	cmd, err := root.ExecuteContextC(ctx)
 	if err != nil && !began {

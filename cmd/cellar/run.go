@@ -8,6 +8,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/bridge"
 	"github.com/cellarledger/cellarledger/internal/config"
+	"github.com/cellarledger/cellarledger/internal/monitor"
 	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -64,7 +65,7 @@ With --listen it also does what ` + "`cellar serve`" + ` does.`,
 }
 
 func (a *app) runBridge(ctx context.Context, cfg *config.Config, options bridge.Options) error {
-	return bridge.Run(ctx, cfg, options)
+	return monitor.Run(ctx, cfg, options, release())
 }
 
 func (a *app) dryRun(ctx context.Context, cfg *config.Config, format render.Format) error {

@@ -24,12 +24,16 @@ func (a *app) versionCommand() *cobra.Command {
 }
 
 func describeVersion() string {
-	release := version
-	if info, ok := debug.ReadBuildInfo(); ok && release == "" {
-		release = info.Main.Version
+	return fmt.Sprintf("%s (%s, %s/%s)", release(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}
+
+func release() string {
+	name := version
+	if info, ok := debug.ReadBuildInfo(); ok && name == "" {
+		name = info.Main.Version
 	}
-	if release == "" || release == "(devel)" {
-		release = "dev"
+	if name == "" || name == "(devel)" {
+		return "dev"
 	}
-	return fmt.Sprintf("%s (%s, %s/%s)", release, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return name
 }

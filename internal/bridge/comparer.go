@@ -61,6 +61,7 @@ func (c *comparer) startIfDue(ctx context.Context) {
 func (c *comparer) report(result comparison) {
 	c.cancel()
 	c.running, c.unsaved = false, true
+	c.Vitals.compared(result.err)
 	if result.err != nil {
 		c.Log.Warn("could not compare the ledger with the source", "cause", result.err)
 		return

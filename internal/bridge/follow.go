@@ -123,6 +123,7 @@ func (f *follower) take(ctx context.Context, batch capture.Batch) error {
 	if !batch.CaughtUp {
 		return nil
 	}
+	f.Vitals.caughtUp()
 	if f.atEnd = time.Now(); f.caughtUp.IsZero() {
 		f.caughtUp = batch.Time
 		if f.until == nil {

@@ -23,6 +23,8 @@ type Options struct {
 	Standby bool
 	// Log may be nil.
 	Log *slog.Logger
+	// Vitals, if set, is kept up to date by [Run].
+	Vitals *Vitals
 	// OnCommit, if set, is given the events of each commit once it is durable.
 	OnCommit func([]ledger.Record)
 	// SourceClock, if set, changes the source's times, so that a simulation can play a year in seconds.
@@ -67,6 +69,9 @@ func open(ctx context.Context, cfg *config.Config, options Options, command stri
 	if b.log, err = cfg.OpenLog(); err != nil {
 		return nil, err
 	}
+	if b.Vitals != nil {
+		b.log = talliedLog{b.log, b.Vitals}
+	}
 	if err := b.prepare(ctx, check); err != nil {
 		b.log.Close()
 		return nil, err
@@ -82,7 +87,11 @@ func (b *bridge) prepare(ctx context.Context, check func(*bridge, capture.Source
 	if err != nil {
 		return err
 	}
+	if err := saved.Seal().Err(); err != nil {
+		return err
+	}
 	b.predecessor = saved.Claim.Writer
+	b.Vitals.note(func(s *Signs) { s.Ledger = saved.Ledger })
 	source, err := b.config.OpenSource(capture.Options{Ledger: saved.Ledger, Log: b.Log})
 	if err != nil {
 		return err
@@ -132,6 +141,7 @@ func (t *term) run(ctx context.Context) error {
 	if err := t.plan.Fits(t.saved); err != nil {
 		return err
 	}
+	defer t.Vitals.begin(t.saved)()
 	if err := t.restore(t.plan.Plan); err != nil {
 		return err
 	}

@@ -56,7 +56,7 @@ func (b *bridge) standBy(ctx context.Context) error {
 func needsPerson(err error) bool {
 	_, gap := errors.AsType[*capture.GapError](err)
 	_, misconfigured := errors.AsType[*config.Error](err)
-	return gap || misconfigured || errors.Is(err, ErrMappingChanged)
+	return gap || misconfigured || errors.Is(err, ErrMappingChanged) || errors.Is(err, errSealed)
 }
 
 // awaitVacancy reads the claim, without fencing, until the log has no writer.

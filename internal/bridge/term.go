@@ -50,6 +50,8 @@ func (b *bridge) hold(ctx context.Context, work func(*term) error) error {
 	saved, err := Load(ctx, b.log)
 	if err == nil && saved.Claim.Writer != b.claim.Writer {
 		err = sink.ErrFenced // That is a successor's state already.
+	} else if err == nil {
+		err = saved.Seal().Err()
 	}
 	if err != nil {
 		_ = writer.Close(ctx)

@@ -37,7 +37,8 @@ type Config struct {
 		Source capture.Source
 	}
 
-	ledger ledgerSettings
+	ledger     ledgerSettings
+	monitoring *node
 	// file is the name for messages, and dir the absolute folder of that file.
 	file, dir string
 	root      *node
@@ -93,6 +94,7 @@ func (c *Config) read(root *node) error {
 		"source":     c.Source.reader(),
 		"ledger":     c.ledgerReader(),
 		"limits":     limitsReader(&c.Limits),
+		"monitoring": c.checkMonitoring,
 		"reports":    later(&reports),
 	})(root)
 	if err != nil {

@@ -1,0 +1,98 @@
+package bridge
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/sink"
+	"github.com/cellarledger/cellarledger/translate"
+)
+
+// talliedLog tells the vitals of each commit once it is durable. That work falls to
+// the committer, which else waits for the log, and not to the translator.
+type talliedLog struct {
+	sink.Log
+	vitals *Vitals
+}
+
+func (l talliedLog) Acquire(ctx context.Context, claim sink.Claim) (sink.Writer, error) {
+	w, err := l.Log.Acquire(ctx, claim)
+	if err != nil {
+		return nil, err
+	}
+	return &talliedWriter{Writer: w, vitals: l.vitals, open: newTally()}, nil
+}
+
+type talliedWriter struct {
+	sink.Writer
+	vitals *Vitals
+	open   *tally
+}
+
+func (w *talliedWriter) Append(ctx context.Context, batch sink.Batch) error {
+	w.open.add(batch)
+	return w.Writer.Append(ctx, batch)
+}
+
+func (w *talliedWriter) Commit(ctx context.Context) error {
+	if err := w.Writer.Commit(ctx); err != nil {
+		return err
+	}
+	w.vitals.committed(w.open)
+	w.open = newTally()
+	return nil
+}
+
+// tally is what one commit adds to the vitals.
+type tally struct {
+	seq              int64
+	events           map[ledger.Kind]int64
+	missing, surplus ledger.Volume
+	// findings has the kind of each that was raised, and nothing for one that was cleared.
+	findings   map[string]translate.FindingKind
+	sourceTime time.Time
+}
+
+func newTally() *tally {
+	return &tally{events: map[ledger.Kind]int64{}, findings: map[string]translate.FindingKind{}}
+}
+
+// add decodes only what this process has just encoded, which cannot fail.
+func (t *tally) add(batch sink.Batch) {
+	for _, record := range batch.Records {
+		t.seq = record.Head().Seq
+		if t.events[record.Kind()]++; record.Kind() == ledger.KindAdjust {
+			e, _ := ledger.Decode(record.Data())
+			t.addAdjust(&e)
+		}
+	}
+	for _, entry := range batch.Entries {
+		if id, is := strings.CutPrefix(entry.Key, findingPrefix); is {
+			var f translate.Finding
+			_ = json.Unmarshal(entry.Value, &f)
+			t.findings[id] = f.Kind
+		} else if entry.Key == positionKey {
+			var at position
+			_ = json.Unmarshal(entry.Value, &at)
+			t.sourceTime = at.Time
+		}
+	}
+}
+
+// addAdjust leaves out what remains of a gap that a person has partly explained,
+// since all of the gap was counted when it was found.
+func (t *tally) addAdjust(e *ledger.Event) {
+	if e.Basis != ledger.Unexplained || e.Evidence.Request != "" {
+		return
+	}
+	var change ledger.Volume
+	for _, p := range e.Postings {
+		if p.Account == ledger.AccountVessel {
+			change += p.Volume
+		}
+	}
+	t.missing, t.surplus = t.missing+max(-change, 0), t.surplus+max(change, 0)
+}

@@ -1,0 +1,58 @@
+package monitor
+
+import (
+	"context"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/bridge"
+	"github.com/cellarledger/cellarledger/internal/config"
+)
+
+const (
+	probeEvery  = time.Minute
+	probeWithin = 20 * time.Second
+)
+
+// probe asks the source how much log it keeps for the ledger, at a pace of its own
+// however many scrape. A standby does too: the log grows most while nobody writes.
+type probe struct {
+	config *config.Config
+	log    *slog.Logger
+	// last is nil until the source has been asked.
+	last atomic.Pointer[answer]
+}
+
+type answer struct {
+	up            bool
+	retainedBytes int64
+}
+
+func (p *probe) run(ctx context.Context, read func() bridge.Signs) {
+	for rest := time.Duration(0); pause(ctx, rest); {
+		id := read().Ledger
+		if rest = time.Second; id == "" {
+			continue
+		}
+		health, err := p.ask(ctx, id)
+		before := p.last.Swap(&answer{up: err == nil, retainedBytes: health.RetainedBytes})
+		if err != nil && ctx.Err() == nil && (before == nil || before.up) {
+			p.log.Warn("cannot ask the source how much log it keeps", "cause", err)
+		}
+		rest = probeEvery
+	}
+}
+
+// ask names no table, so that only the server's settings and the slot are read.
+func (p *probe) ask(ctx context.Context, id string) (capture.Health, error) {
+	source, err := p.config.OpenSource(capture.Options{Ledger: id, GiveUp: true})
+	if err != nil {
+		return capture.Health{}, err
+	}
+	defer source.Close()
+	ctx, cancel := context.WithTimeout(ctx, probeWithin)
+	defer cancel()
+	return source.Check(ctx, nil, capture.Checkpoint{})
+}
