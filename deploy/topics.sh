@@ -10,7 +10,7 @@ create() {
 create cellar.ledger -c cleanup.policy=delete -c retention.ms=-1 -c retention.bytes=-1 -c flush.messages=1
 
 # The writer's state. Only closed segments are compacted, so keep them small.
-create cellar.ledger.state -c cleanup.policy=compact -c segment.bytes=16777216 -c flush.messages=1
+create cellar.ledger.state -c cleanup.policy=compact -c segment.bytes=1048576 -c flush.messages=1
 
 # Requests to the writer.
 create cellar.ledger.inbox -c cleanup.policy=delete -c retention.ms=-1 -c retention.bytes=-1 -c flush.messages=1

@@ -27,8 +27,9 @@ func newSettings(compacted bool, replicas int) settings {
 		s["min.insync.replicas"], s["flush.messages"] = "1", "1"
 	}
 	if compacted {
-		// The newest segment is never compacted, and every start has to read it.
-		s["cleanup.policy"], s["segment.bytes"], s["segment.ms"] = "compact", strconv.Itoa(16<<20), millis(time.Hour)
+		// The newest segment is never compacted, and every start has to read it. This
+		// size is the least that Kafka allows, and holds the largest batch.
+		s["cleanup.policy"], s["segment.bytes"], s["segment.ms"] = "compact", strconv.Itoa(1<<20), millis(time.Hour)
 		s["delete.retention.ms"] = millis(time.Hour)
 	}
 	return s

@@ -24,7 +24,7 @@ func TestTopicsAreCreatedToKeep(t *testing.T) {
 	sinktest.Acquire(t, log, "first")
 	for suffix, want := range map[string]string{
 		"":       "cleanup.policy=delete retention.ms=-1 retention.bytes=-1 flush.messages=1",
-		".state": "cleanup.policy=compact segment.bytes=16777216 delete.retention.ms=3600000 flush.messages=1",
+		".state": "cleanup.policy=compact segment.bytes=1048576 delete.retention.ms=3600000 flush.messages=1",
 	} {
 		got := settingsOf(t, adm, config.Topic+suffix)
 		for setting := range strings.FieldsSeq(want) {
