@@ -12,6 +12,7 @@ func (a *app) addCommands(root *cobra.Command) {
 			a.demoCommand(), a.initCommand(), a.doctorCommand(), a.runCommand(), a.statusCommand(), a.resyncCommand(), a.detachCommand(),
 		}},
 		{"Keep it safe:", []*cobra.Command{a.backupCommand(), a.restoreCommand()}},
+		{"Open the books and take stock:", []*cobra.Command{a.openingCommand(), a.cutoverCommand(), a.countCommand()}},
 		{"Ask the ledger:", []*cobra.Command{
 			a.balanceCommand(), a.historyCommand(), a.eventsCommand(), a.whyCommand(), a.compositionCommand(), a.traceCommand(),
 			a.lossesCommand(), a.habitsCommand(), a.sqlCommand(),

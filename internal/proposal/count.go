@@ -66,6 +66,8 @@ type Tally struct {
 	Problems []Problem
 	// NewLots are the names that no lot of the app's has.
 	NewLots []string
+	// Uncounted are the vessels that have wine by the app's opening balance alone.
+	Uncounted []string
 	// SameDay is how many movements of the count's vessels came less than a day before it.
 	SameDay int
 }
@@ -202,16 +204,19 @@ func SignOff(store *projection.Store) (*ledger.Event, error) {
 
 // withdrawAllBut takes back what an earlier opening file said of the vessels that this one leaves out.
 func (c *counter) withdrawAllBut(named map[string]int) error {
-	if c.Purpose != Opening || c.Add {
+	if c.Purpose != Opening {
 		return nil
 	}
 	var left []*countedVessel
 	earlier := 0
 	for _, id := range slices.Sorted(maps.Keys(c.vessels)) {
-		if v := c.vessels[id]; v.mark != "" {
-			if earlier++; named[id] == 0 {
+		switch v := c.vessels[id]; {
+		case v.mark != "":
+			if earlier++; named[id] == 0 && !c.Add {
 				left = append(left, v)
 			}
+		case named[id] == 0 && v.snapshot != nil && sum(v.postings(*v.snapshot)) != 0:
+			c.Uncounted = append(c.Uncounted, v.Name)
 		}
 	}
 	if len(left) > 0 && len(left) == earlier && !c.Replace {

@@ -21,13 +21,20 @@ const (
 // CountOf returns the purpose of the count that an event is part of, and the digest
 // of its vessel's rows. Both are empty for any other event.
 func CountOf(e *ledger.Event) (purpose Purpose, mark string) {
+	of, mark, _ := strings.Cut(factOf(e, countFact), " ")
+	return Purpose(of), mark
+}
+
+// FileOf returns the SHA-256 of the file that an event of a count came from.
+func FileOf(e *ledger.Event) string { return factOf(e, fileFact) }
+
+func factOf(e *ledger.Event, name string) string {
 	for _, fact := range e.Evidence.Facts {
-		if fact.Name == countFact && e.Evidence.Origin == ledger.OriginFile {
-			purpose, mark, _ := strings.Cut(fact.Value, " ")
-			return Purpose(purpose), mark
+		if fact.Name == name {
+			return fact.Value
 		}
 	}
-	return "", ""
+	return ""
 }
 
 // markOf is the same for the same figures at the same time, however a file was saved.

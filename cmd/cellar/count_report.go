@@ -1,0 +1,68 @@
+package main
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/cellarledger/cellarledger/internal/bridge"
+	"github.com/cellarledger/cellarledger/internal/proposal"
+	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/stocktake"
+	"github.com/cellarledger/cellarledger/internal/units"
+	"github.com/cellarledger/cellarledger/translate"
+)
+
+// report prints a count's vessels, and says what became of it.
+func (l *loader) report(file *stocktake.File, tally proposal.Tally, outcome bridge.Outcome) error {
+	for _, notice := range file.Notices {
+		l.say("%s", notice)
+	}
+	if err := l.output(l.site, l.formats.format()).Tally(tally.Lines, appUnit(l.site.config.Mapping)); err != nil {
+		return err
+	}
+	var words render.Words
+	var overfull []string
+	toType := 0
+	for _, line := range tally.Lines {
+		if line.Overfull {
+			overfull = append(overfull, line.Vessel)
+		}
+		if line.ToType != nil {
+			toType++
+		}
+	}
+	if overfull != nil {
+		l.say("Counted above its capacity: %s.", words.Some(overfull))
+	}
+	if tally.NewLots != nil {
+		l.say("The app has no lot called %s.", words.Some(tally.NewLots))
+	}
+	if tally.Uncounted != nil {
+		l.say("Left as they are, with wine and without a row in the file: %s.", words.Some(tally.Uncounted))
+	}
+	if tally.SameDay > 0 && len(tally.Events) > 0 {
+		l.say("The count is taken to have in it the %s of the 24 hours before it. If it was taken earlier, give the time with --at.",
+			render.Count(tally.SameDay, "movement"))
+	}
+	switch at := l.clock(file.At); {
+	case len(tally.Events) == 0 || !l.dryRun && outcome.First == 0:
+		l.say("The ledger has this count of %s already, so nothing was booked.", at)
+	case l.dryRun:
+		l.say("This is a preview of the count of %s. Without --dry-run it books %s.", at, render.Count(len(tally.Events), "event"))
+	default:
+		l.say("Booked the count of %s, in events %d to %d.", at, outcome.First, outcome.Last)
+	}
+	if toType > 0 && !l.dryRun {
+		l.say("The app still has another volume for %s. Type in the last column: that books nothing more.", render.Count(toType, "vessel"))
+	}
+	return nil
+}
+
+// appUnit is the one in which the app stores all volumes, or else litres.
+func appUnit(m translate.Mapping) *units.Unit {
+	if len(m.Volumes) == 0 || slices.ContainsFunc(m.Volumes, func(v translate.VolumeTable) bool { return v.Unit != m.Volumes[0].Unit }) {
+		return units.Litre
+	}
+	unit, _ := units.Named(m.Volumes[0].Unit)
+	return cmp.Or(unit, units.Litre)
+}

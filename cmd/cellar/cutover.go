@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cellarledger/cellarledger/internal/bridge"
+	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/stocktake"
+	"github.com/cellarledger/cellarledger/translate"
+)
+
+func (a *app) cutoverCommand() *cobra.Command {
+	var formats formatFlags
+	var signer string
+	cmd := &cobra.Command{
+		Use:   "cutover",
+		Short: "Print the opening balances for sign-off, or sign them",
+		Long: `Print the sign-off sheet: each vessel's opening volume, where it came from, how it
+differs from the app, and the ledger's hash. With --sign, that goes into the ledger
+as a close, and the opening balances can never be changed again. It is safe to
+repeat this.`,
+		Example: `  cellar cutover
+  cellar cutover --sign "Mara Keller"`,
+		Args:              arguments(0, 0),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	formats.addTo(cmd)
+	cmd.Flags().StringVar(&signer, "sign", "", "sign the opening balances as `NAME`")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if cmd.Flags().Changed("sign") && strings.TrimSpace(signer) == "" {
+			return usagef("--sign needs the name of who signs")
+		}
+		return a.withSite(func(s site) error {
+			var sheet *stocktake.Cutover
+			err := a.withProjection(cmd.Context(), s, func(store *projection.Store) (err error) {
+				sheet, err = a.cutover(cmd.Context(), s, store, signer)
+				return err
+			})
+			switch {
+			case err != nil:
+				return err
+			case sheet == nil && signer != "":
+				return errors.New("there is nothing to sign")
+			case sheet == nil:
+				return nil
+			}
+			return a.output(s, formats.format()).Cutover(sheet)
+		})
+	}
+	return cmd
+}
+
+// cutover returns the sheet, having signed it first if there is a signer.
+func (a *app) cutover(ctx context.Context, s site, store *projection.Store, signer string) (*stocktake.Cutover, error) {
+	saved, holdings, err := bridge.Holdings(ctx, s.config, s.log)
+	if err == nil {
+		err = store.CatchUp(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	sheet, err := stocktake.NewCutover(s.config.Site, store, holdings, saved.Opened())
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case signer != "" && sheet.SignedIn != 0:
+		a.say("The opening balances had been signed already, so nothing was booked.")
+	case signer != "":
+		closing, facts := sheet.Closing(time.Now())
+		request := bridge.Request{Close: &bridge.Close{Closing: closing, By: signer, Facts: facts, Seen: sheet.Seq}}
+		if _, err := bridge.Send(ctx, s.config, s.log, bridge.Options{Log: a.log}, "close/"+closing.Period, request); err != nil {
+			return nil, err
+		}
+		return a.cutover(ctx, s, store, "")
+	}
+	if open := slices.DeleteFunc(saved.Findings, func(f translate.Finding) bool { return f.Kind != translate.OpeningDiffers }); len(open) > 0 {
+		a.say("The opening count and the app differ in %s. `cellar review` lists them.", render.Count(len(open), "vessel"))
+	}
+	return sheet, nil
+}
