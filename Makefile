@@ -1,10 +1,11 @@
 export CGO_ENABLED := 0
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 SERVERS := bin/servers
 TEST_TIMEOUT := 30m
 
-.PHONY: help build lake spark demo test test-matrix cross lint kafka bench fidelity $(SERVERS)
+.PHONY: help build lake spark demo test test-matrix dist lint kafka bench fidelity $(SERVERS)
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-12s %s\n", $$1, $$2}' Makefile
@@ -25,9 +26,8 @@ test: $(SERVERS) ## Get the servers and run the tests
 test-matrix: ## Run every test on every database and storage, the oldest and newest too
 	CELLAR_TEST_MATRIX=1 $(MAKE) test TEST_TIMEOUT=4h
 
-cross: ## Check that cellar builds for Windows and macOS
-	GOOS=windows go build -o /dev/null ./cmd/cellar
-	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/cellar
+dist: ## Build release archives for PLATFORMS into dist/
+	go run ./internal/dist -version '$(VERSION)' $(PLATFORMS)
 
 # check_python lints a folder, and checks its types against its requirements.txt.
 check_python = python=$$($(SERVERS) python .ci/lint-requirements.txt) && \

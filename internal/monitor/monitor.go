@@ -41,7 +41,9 @@ func Run(ctx context.Context, cfg *config.Config, options bridge.Options, versio
 	if settings.Metrics != "" {
 		source := &probe{config: cfg, log: log}
 		watchers.Go(func() { source.run(watching, vitals.Read) })
-		watchers.Go(func() { serve(watching, settings.Metrics, handler(cfg.Site, version, vitals.Read, source.last.Load), log) })
+		watchers.Go(func() {
+			serve(watching, settings.Metrics, handler(cfg.Site, version, vitals.Read, source.last.Load), log)
+		})
 	}
 	options.Vitals = vitals
 	return bridge.Run(ctx, cfg, options)
