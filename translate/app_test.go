@@ -74,6 +74,7 @@ type app struct {
 	rows       map[string]map[string]record
 	changes    []capture.Change
 	commits    int
+	origin     capture.Origin
 	book       *memledger.Ledger
 	translator *translate.Translator
 	state      map[string][]byte
@@ -157,7 +158,7 @@ func (a *app) commit(after time.Duration) {
 		a.commits++
 	}
 	batch := capture.Batch{Changes: a.changes, Time: opening.Add(after), Checkpoint: capture.Checkpoint{Position: strconv.Itoa(a.commits)}}
-	a.changes = nil
+	batch.Origin, a.changes = a.origin, nil
 	a.check(a.translator.Apply(batch))
 }
 

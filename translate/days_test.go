@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/cellarledger/cellarledger/capture"
 )
 
 // TestDays plays the files in testdata. Each case there begins with `== name`, and
@@ -16,6 +18,7 @@ import (
 //
 //	map KEY: VALUE      replaces a key of the usual mapping
 //	has ROWS            rows that are there at the opening, beside the usual ones
+//	polled              each transaction is the difference between two polls
 //	3s ROWS             a transaction, that long after the opening; a tick if empty
 //	3s resync ROWS      changes that miss the log, and then a snapshot
 //	> EVENT             an event that the line before must have given
@@ -60,9 +63,14 @@ func play(t *testing.T, lines []string, restarting bool) (got []string) {
 			keys, got = append(keys, key), append(got, line)
 		} else if rows, ok := strings.CutPrefix(line, "has "); ok {
 			has, got = append(has, rows), append(got, line)
+		} else if line == "polled" {
+			got = append(got, line)
 		}
 	}
 	a := newApp(t, keys...)
+	if slices.Contains(lines, "polled") {
+		a.origin = capture.FromPoll
+	}
 	a.write(strings.Join(append([]string{usualRows}, has...), ";"))
 	a.snapshot(0)
 	for _, line := range lines {

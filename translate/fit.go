@@ -67,6 +67,12 @@ type choice struct {
 	more int // how many legs after it belong to the run
 }
 
+// chance reports whether a leg has nothing in common with a side but its version,
+// in which anything else may have been done to the vessel.
+func (c choice) chance(m *movement, s *side) bool {
+	return c.fit == sameTime && m.At.ofVersions() && s.Others == 0 && (!sameWay(c.leg.rest(), s.net()) || 2*c.leg.rest().Abs() < s.net().Abs())
+}
+
 func (t *Translator) fitOf(m *movement, s *side, l *leg) fit {
 	want, rest, slack := s.net(), l.rest(), t.slack(m, s)
 	withOthers := func(all, change ledger.Volume) bool {
@@ -146,7 +152,7 @@ func (t *Translator) bestLegs(m *movement) (legs []*leg, explains bool) {
 			return nil, false
 		}
 		// With no figure of its own, work in place can only take a change that fits.
-		choices[i], explains = c, explains || c.fit <= shared || c.fit < spent && s.net() != 0
+		choices[i], explains = c, explains || c.fit <= shared || c.fit < spent && s.net() != 0 && !c.chance(m, s)
 	}
 	if !explains {
 		return nil, false

@@ -43,7 +43,7 @@ func (t *Translator) joinHalvesWithin(operations []*movement) []*movement {
 			}
 		}
 		// With one row on either side there is no doubt, whatever was lost on the way.
-		if arriving := len(halves) - leaving; min(leaving, arriving) == 1 {
+		if arriving := len(halves) - leaving; min(leaving, arriving) == 1 && t.oneJob(halves) {
 			t.joinHalves(halves)
 			continue
 		}
@@ -55,6 +55,17 @@ func (t *Translator) joinHalvesWithin(operations []*movement) []*movement {
 		}
 	}
 	return slices.DeleteFunc(operations, func(m *movement) bool { return m.done })
+}
+
+// oneJob reports whether halves that came together may be taken for one job. Between
+// two versions, there may have been several.
+func (t *Translator) oneJob(halves []*movement) bool {
+	var all offer
+	for _, m := range halves {
+		all.add(m.poured())
+	}
+	lees := len(halves) == 2 && all.net() <= 0 && -all.net() <= scale(all.fell, unmeteredSlack)
+	return !halves[0].At.ofVersions() || lees || t.plan.balances(all.fell, all.rose)
 }
 
 // joinBalanced joins the first of some halves with those that balance it, if any do.

@@ -81,6 +81,10 @@ func (t *Translator) awaited(l *leg) bool {
 
 // matchInferred looks for the movement that a due transaction is, or is part of.
 func (t *Translator) matchInferred(tx *transaction) {
+	if tx.at.ofVersions() {
+		t.matchCarefully(tx)
+		return
+	}
 	own := *tx.offered()
 	if !own.joinable() {
 		for _, legs := range t.movementsWithin(own.legs) {
@@ -184,6 +188,9 @@ func (t *Translator) infer(legs []*leg) {
 		if m.Said = m.Said.or(l.Said); l.At.N != m.At.N {
 			m.Rule = ruleAcross
 		}
+	}
+	if m.At.ofVersions() {
+		m.Rule = ruleVersions
 	}
 	if lotsMeet(fallsAndRises(legs)) {
 		m.Kind = ledger.KindBlend

@@ -158,7 +158,7 @@ func (t *Translator) operations(changesVolumes bool) []*movement {
 	for i, r := range rows {
 		var m *movement
 		switch rows[i] = nil; {
-		case r.values == "" && (r.inserted || deleted >= purgeRows && !changesVolumes):
+		case r.values == "" && (r.inserted || deleted >= purgeRows && (!changesVolumes || t.now.ofVersions())):
 		case r.inserted:
 			m = t.operation(r, false)
 		default:

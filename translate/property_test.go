@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -116,7 +117,9 @@ func runChaos(t *testing.T, seed uint64, between func(a *app, now, next time.Dur
 	} else if c.warm {
 		keys = append(keys, "dip_tolerance: 0.3%")
 	}
-	c.app = newApp(t, keys...)
+	if c.app = newApp(t, keys...); polled(seed) {
+		c.origin = capture.FromPoll
+	}
 	c.write(usualRows)
 	c.snapshot(0)
 	var now time.Duration
@@ -144,6 +147,8 @@ func runChaos(t *testing.T, seed uint64, between func(a *app, now, next time.Dur
 }
 
 const seeds = 150
+
+func polled(seed uint64) bool { return seed%4 == 3 }
 
 func TestAnyChangesLeaveTheBookEqualToTheSource(t *testing.T) {
 	kinds := map[ledger.Kind]int{}
@@ -198,7 +203,7 @@ func TestRestartsAndTicksChangeNothing(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 2))
 		backlog := runChaos(t, seed, func(*app, time.Duration, time.Duration) {})
 		live := runChaos(t, seed, func(a *app, now, next time.Duration) {
-			if random.IntN(2) == 0 {
+			if random.IntN(2) == 0 && !polled(seed) { // A poll that finds nothing is evidence.
 				a.commit(now + time.Duration(random.Float64()*float64(next-now)))
 			}
 			if random.IntN(4) == 0 {

@@ -104,11 +104,17 @@ func (t *Translator) together(a, b *stamp) bool {
 	return apart(a, b) <= t.plan.mapping.Pairing.Window
 }
 
-func apart(a, b *stamp) time.Duration { return a.Clock.Sub(b.Clock).Abs() }
+// apart is the least time that can lie between the changes of two commits.
+func apart(a, b *stamp) time.Duration {
+	return max(0, a.earliest().Sub(b.Clock), b.earliest().Sub(a.Clock))
+}
 
 // admit lets a transaction's legs and operations into the window, and books at
 // once what they state in full.
 func (t *Translator) admit(legs []*leg, operations []*movement) {
+	if t.now.ofVersions() {
+		legs = t.unfold(legs, operations)
+	}
 	if len(legs) == 1 && len(operations) == 0 {
 		legs[0].Lone = true
 		if earlier := t.continued(legs[0]); earlier != nil {
@@ -190,7 +196,7 @@ func (t *Translator) expire(now time.Time) {
 // hold puts a transaction off while an operation that may claim one of its legs
 // is still waiting for its other legs.
 func (t *Translator) hold(tx *transaction) bool {
-	until := tx.due
+	until, longest := tx.due, t.windows(2, tx.at)
 	for _, l := range tx.legs {
 		wanted := &l.vessel.wanted
 		if l.Closed || wanted.Len() == 0 || !t.together(l.At, wanted.Front().Value.(*side).movement.At) {
@@ -199,8 +205,12 @@ func (t *Translator) hold(tx *transaction) bool {
 		if last := wanted.Back().Value.(*side).movement.Due; last.After(until) {
 			until = last
 		}
+		// The next version may have come more than a window later.
+		if first := wanted.Front().Value.(*side).movement.Due; tx.at.ofVersions() && first.After(longest) {
+			longest = first
+		}
 	}
-	if longest := t.windows(2, tx.at); until.After(longest) {
+	if until.After(longest) {
 		until = longest
 	}
 	if !until.After(tx.due) {
