@@ -23,21 +23,23 @@ import (
 func (a *app) initCommand() *cobra.Command {
 	var site draft.Site
 	cmd := &cobra.Command{
-		Use:   "init [URL]",
-		Short: "Draft cellar.yaml from the cellar app's database",
+		Use:   "init [URL|FILE]",
+		Short: "Draft cellar.yaml from the cellar app's database, or from a spreadsheet",
 		Long: `Read the tables of the cellar app's database and some of their rows, draft the
 configuration, and print the volumes that it gives. Without a URL, it is taken
 from CELLAR_SOURCE. The URL is not written to the file, a file that exists is
-left alone, and nothing in the database is changed.`,
+left alone, and nothing in the database is changed.
+
+In place of a URL it takes a CSV file, an xlsx workbook or a folder of exports.`,
 		Example: `  export CELLAR_SOURCE=postgres://cellar:secret@db.example.com/winery
-  cellar init --site hillside --timezone Europe/Berlin`,
+  cellar init --site hillside --timezone Europe/Berlin
+  cellar init stock.xlsx`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 1 { // The usual message would quote a part of the password.
 				return errors.New("init takes one URL: put quotes around it")
 			}
 			return nil
 		},
-		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			url := append(args, os.Getenv(draft.Variable))[0]
 			if strings.TrimSpace(url) == "" {
@@ -55,13 +57,22 @@ func (a *app) initialise(ctx context.Context, url string, site draft.Site) error
 	if _, err := os.Lstat(a.configPath); err == nil {
 		return refuseToCreate(a.configPath, fs.ErrExist)
 	}
+	url, isFile := a.fileURL(url)
+	if isFile && site.Name == "" {
+		site.Name = siteAfterFile(url)
+	}
 	source, err := a.openUnconfigured(url, &site)
 	if err != nil {
 		return err
 	}
 	defer source.Close()
 	a.log.Info("reading the tables, and some rows of each")
-	drafted, err := draft.New(ctx, source, site)
+	var drafted *draft.Draft
+	if isFile {
+		drafted, err = draft.FromSheets(ctx, source, site, url)
+	} else {
+		drafted, err = draft.New(ctx, source, site)
+	}
 	if err != nil {
 		return err
 	}
@@ -163,9 +174,12 @@ func (a *app) nextSteps(drafted *draft.Draft, url string) {
 	}
 	a.say("")
 	a.say("Hold these volumes against the app's screen. If they agree:")
-	if os.Getenv(draft.Variable) != url {
+	checked := "the database's settings and rights"
+	if strings.HasPrefix(url, "file:") {
+		checked = "every cell that is mapped"
+	} else if os.Getenv(draft.Variable) != url {
 		a.say("  export %s='…'  # the URL that you gave, which the file does not hold", draft.Variable)
 	}
-	a.say("  %s doctor  # checks the database's settings and rights, and prints each fix", program)
+	a.say("  %s doctor  # checks %s, and prints each fix", program, checked)
 	a.say("  %s run     # books the opening balances, and follows the app", program)
 }

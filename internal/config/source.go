@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/capture/file"
 	"github.com/cellarledger/cellarledger/capture/mysql"
 	"github.com/cellarledger/cellarledger/capture/poll"
 	"github.com/cellarledger/cellarledger/capture/postgres"
@@ -23,11 +24,12 @@ type Source struct {
 	// Poll is the pause between two readings of the tables. Zero reads the log, if the source has one.
 	Poll time.Duration
 
-	url *node
+	url  *node
+	file file.Settings
 }
 
 func (s *Source) reader() reader {
-	return object(keys{
+	return object(fileKeys(&s.file), keys{
 		"url":                 s.readURL,
 		"poll":                pollInterval(&s.Poll),
 		"compare_every":       interval(&s.CompareEvery),
@@ -62,6 +64,8 @@ func (c *Config) OpenSource(options capture.Options) (capture.Source, error) {
 	options.URL, options.Site = address.text, c.Site
 	var source capture.Source
 	switch scheme := address.scheme; {
+	case scheme == "file":
+		source, err = c.openFile(options)
 	case scheme == "sqlite":
 		source, err = c.openSQLite(options, address.text)
 	case c.Source.Poll > 0:
@@ -116,9 +120,12 @@ func sourceURL(n *node) (sourceAddress, error) {
 	if path, is := strings.CutPrefix(text, "sqlite:"); is {
 		return sqliteAddress(n, path)
 	}
+	if strings.HasPrefix(text, "file:") {
+		return fileAddress(n, text)
+	}
 	scheme, _, _ := strings.Cut(text, "://")
 	if !sourceSyntax.MatchString(scheme + "://") {
-		return sourceAddress{}, n.errorf("it must begin with postgres://, postgresql://, mysql://, mariadb:// or sqlite:")
+		return sourceAddress{}, n.errorf("it must begin with postgres://, postgresql://, mysql://, mariadb://, sqlite: or file:")
 	}
 	parts := sourceSyntax.FindStringSubmatch(text)
 	if _, err := url.PathUnescape(text); err != nil || parts == nil || !hostsSyntax.MatchString(parts[3]) {

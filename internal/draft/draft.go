@@ -21,7 +21,7 @@ type Site struct {
 
 // Draft is a configuration for a person to check.
 type Draft struct {
-	// YAML is the file. It holds no part of the source's URL.
+	// YAML is the file. It holds no part of a database's URL.
 	YAML []byte
 	// Volumes names the columns that were taken to store the volumes, as table.column.
 	// If there are none, the file is a skeleton.
@@ -51,17 +51,21 @@ func New(ctx context.Context, source Source, site Site) (*Draft, error) {
 	c.chosen = choose(c.candidates)
 
 	var d document
-	d.site(site)
+	d.site(site, fmt.Sprintf(`{url: "${%s}"}`, Variable))
 	c.write(&d)
+	return c.draft(&d), nil
+}
+
+func (c *cellar) draft(d *document) *Draft {
 	draft := &Draft{YAML: []byte(d.String()), Doubts: d.doubts}
 	draft.Unit, _ = c.usualUnit()
 	for _, s := range c.chosen {
 		draft.Volumes = append(draft.Volumes, s.volume.String())
 	}
-	return draft, nil
+	return draft
 }
 
-func (d *document) site(site Site) {
+func (d *document) site(site Site, source string) {
 	d.comment("", "Drafted by `cellar init`, from the names and some rows of the app's tables. Read each comment that is marked for checking "+
 		"before the first `cellar run`. `cellar run --dry-run` shows what a change here does, and docs/configuration.md has every key.")
 	d.setting("", setting{key: "site", value: word(site.Name)})
@@ -70,7 +74,7 @@ func (d *document) site(site Site) {
 		zone.doubts = []string{"The time zone is UTC. Name the winery's, such as Europe/Berlin or America/Los_Angeles."}
 	}
 	d.setting("", zone)
-	fmt.Fprintf(d, "source: {url: \"${%s}\"}\n", Variable)
+	fmt.Fprintln(d, "source:", source)
 	fmt.Fprintln(d, `# ledger: {url: "kafka://localhost:9092/cellar.ledger"} # without this, the ledger is a file in cellar-data`)
 }
 
@@ -90,9 +94,11 @@ func (c *cellar) write(d *document) {
 	d.comment("", "Five seconds suit an app that saves a whole job at once. Where people save each vessel by hand, make the window "+
 		"as long as a slow job takes to type, such as 15m. The tolerance must cover what a racking or a fining loses.")
 	fmt.Fprintln(d, "pairing: {window: 5s, tolerance: 3%}")
-	d.list("rules", "Rules apply where the app stated nothing, and the first match wins. Keep them narrow: "+
-		"what no rule claims is an adjust, which is better than a wrong movement.", c.rules())
+	d.list("rules", rulesComment, c.rules())
 }
+
+const rulesComment = "Rules apply where the app stated nothing, and the first match wins. Keep them narrow: " +
+	"what no rule claims is an adjust, which is better than a wrong movement."
 
 func entries[T any](items []T, entryOf func(T) *entry) (all []*entry) {
 	for _, item := range items {

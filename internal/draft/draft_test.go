@@ -14,25 +14,25 @@ import (
 	"github.com/cellarledger/cellarledger/translate"
 )
 
-// sheet is a table whose first row names the columns, and whose first column is its key.
+// grid is a table whose first row names the columns, and whose first column is its key.
 // Whole schemas are tried on real servers, by the tests of cmd/cellar.
-type sheet struct {
+type grid struct {
 	name      string
 	rows      [][]string
 	forbidden bool
 }
 
 type memory struct {
-	sheets  []sheet
+	grids   []grid
 	sampled []string
 }
 
-func (m *memory) sheet(name string) sheet {
-	return m.sheets[slices.IndexFunc(m.sheets, func(s sheet) bool { return s.name == name })]
+func (m *memory) grid(name string) grid {
+	return m.grids[slices.IndexFunc(m.grids, func(s grid) bool { return s.name == name })]
 }
 
 func (m *memory) Tables(context.Context) (names []string, _ error) {
-	for _, s := range m.sheets {
+	for _, s := range m.grids {
 		names = append(names, s.name)
 	}
 	return names, nil
@@ -40,7 +40,7 @@ func (m *memory) Tables(context.Context) (names []string, _ error) {
 
 func (m *memory) Describe(_ context.Context, names []string) (tables []capture.Table, _ error) {
 	for _, name := range names {
-		s := m.sheet(name)
+		s := m.grid(name)
 		t := capture.Table{Name: name, Key: s.rows[0][:1]}
 		for i, column := range s.rows[0] {
 			t.Columns = append(t.Columns, capture.Column{Name: column, Type: capture.Number})
@@ -54,7 +54,7 @@ func (m *memory) Describe(_ context.Context, names []string) (tables []capture.T
 }
 
 func (m *memory) Sample(_ context.Context, selection capture.Selection, _ int) (rows []capture.Row, _ error) {
-	s := m.sheet(selection.Table)
+	s := m.grid(selection.Table)
 	if s.forbidden {
 		return nil, errors.New("permission denied")
 	}
@@ -95,7 +95,7 @@ func wantDoubt(t *testing.T, d *Draft, phrase string) {
 }
 
 func TestSecretsAreNeverSampled(t *testing.T) {
-	source := &memory{sheets: []sheet{
+	source := &memory{grids: []grid{
 		{name: "users", rows: [][]string{{"id", "name", "PasswordHash", "userpassword", "mot_de_passe", "contraseña", "api_key", "resetToken"}}},
 		{name: "sessions", rows: [][]string{{"id", "data"}}},
 	}}
@@ -107,7 +107,7 @@ func TestSecretsAreNeverSampled(t *testing.T) {
 
 func TestValuesTellVolumeFromCapacity(t *testing.T) {
 	for want, header := range map[string][]string{"volume": {"id", "litres", "volume"}, "litres": {"id", "volume", "litres"}} {
-		_, m := compiled(t, &memory{sheets: []sheet{{name: "tanks", rows: [][]string{header, {"1", "5000", "4100"}, {"2", "225", "225"}}}}})
+		_, m := compiled(t, &memory{grids: []grid{{name: "tanks", rows: [][]string{header, {"1", "5000", "4100"}, {"2", "225", "225"}}}}})
 		if volume, capacity := m.Volumes[0].Volume.Text, m.Vessels[0].Capacity.Text; volume != want || capacity != header[1] {
 			t.Errorf("of %v, the volume is %s and the capacity %s", header, volume, capacity)
 		}
@@ -115,7 +115,7 @@ func TestValuesTellVolumeFromCapacity(t *testing.T) {
 }
 
 func TestValuesAloneShowAReference(t *testing.T) {
-	_, m := compiled(t, &memory{sheets: []sheet{
+	_, m := compiled(t, &memory{grids: []grid{
 		{name: "tanks", rows: [][]string{{"id", "code"}, {"1", "T1"}, {"2", "T2"}}},
 		{name: "wines", rows: [][]string{{"id", "name", "whereabouts", "litres"}, {"1", "Rosé", "T2", "800"}}},
 	}})
@@ -125,7 +125,7 @@ func TestValuesAloneShowAReference(t *testing.T) {
 }
 
 func TestDoubtsNameTheAlternatives(t *testing.T) {
-	d, _ := compiled(t, &memory{sheets: []sheet{
+	d, _ := compiled(t, &memory{grids: []grid{
 		{name: "tanks", rows: [][]string{{"id", "estate", "capacity", "book_volume", "dip_volume"}, {"1", "1", "900", "800", "790"}, {"2", "2", "900", "0", "0"}}},
 		{name: "lots", rows: [][]string{{"id", "name"}}, forbidden: true},
 	}})
@@ -135,7 +135,7 @@ func TestDoubtsNameTheAlternatives(t *testing.T) {
 }
 
 func TestALogIsNotTakenForTheVolumes(t *testing.T) {
-	d, _ := compiled(t, &memory{sheets: []sheet{
+	d, _ := compiled(t, &memory{grids: []grid{
 		{name: "tanks", rows: [][]string{{"id", "name", "capacity"}, {"1", "T1", "900"}}},
 		{name: "movements", rows: [][]string{{"id", "tank_id", "litres"}, {"1", "1", "500"}, {"2", "1", "-20"}}},
 	}})
@@ -153,7 +153,7 @@ func FuzzNamesAndValuesStayText(f *testing.F) {
 			t.Skip("a source gives no such name, or it means something")
 		}
 		table, code := "tanks "+text+" 1", "rack "+text+" 1"
-		_, m := compiled(t, &memory{sheets: []sheet{
+		_, m := compiled(t, &memory{grids: []grid{
 			{name: table, rows: [][]string{{"id", "name " + text, "type", "volume " + text}, {"1", "T1", "barrel " + text, "0"}}},
 			{name: "log", rows: [][]string{{"id", "kind", "from_tank", "to_tank"}, {"1", code, "1", "1"}, {"2", text + "?", "1", "1"}}},
 		}})

@@ -16,6 +16,10 @@ func (e *entry) temperature(degrees *column) {
 		return
 	}
 	e.field("temperature", own(degrees))
+	e.temperatureUnit(degrees)
+}
+
+func (e *entry) temperatureUnit(degrees *column) {
 	const warmestWine = 40
 	if degrees.words.Has(vocabulary.Fahrenheit) {
 		e.text("temperature_unit", "F")

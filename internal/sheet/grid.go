@@ -73,7 +73,7 @@ func (g *grid) table(o Options) (*Table, error) {
 		return nil, err
 	}
 
-	t := &Table{Line: int(head.number), options: o, at: map[int32]int{}}
+	t := &Table{Line: int(head.number), Unended: g.unended, options: o, at: map[int32]int{}}
 	for _, l := range append([]line{head}, body...) {
 		for _, c := range l.cells {
 			t.at[c.column] = 0

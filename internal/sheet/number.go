@@ -93,6 +93,12 @@ func (t *Table) settle(c Cell, f figure) (string, error) {
 // Decimal returns the decimal mark that the table's texts prove, or 0 if they prove neither or both.
 func (t *Table) Decimal() rune { return t.evidence.all.mark() }
 
+// Ambiguous reports whether a cell's number depends on the decimal mark, as that of 4,920 does.
+func (c Cell) Ambiguous() bool {
+	f, ok := scan(c.Text)
+	return c.Kind == Text && ok && f.proves() == 0 && f.point != f.comma
+}
+
 func otherMark(mark rune) rune { return '.' + ',' - mark }
 
 func markName(mark rune) string {

@@ -38,8 +38,9 @@ type Table struct {
 	// Totals are the rows that sum others, and Footnotes the lone texts below the
 	// last of those. Neither is among Rows.
 	Totals, Footnotes []Row
-	// Cut says that a CSV file stops within its last row, as a half-written one does.
-	Cut bool
+	// Unended says that a CSV file has no final line end, and Cut that its last row
+	// also lacks cells, as that of a half-written one does.
+	Unended, Cut bool
 
 	options Options
 	// at gives the index in Columns of each of the sheet's columns.

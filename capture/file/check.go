@@ -1,0 +1,55 @@
+package file
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/sheet"
+)
+
+// Check implements [capture.Source]. It says what a stream would make of the file,
+// and names the rows that are left out and the cells that cannot be read.
+func (s *Source) Check(ctx context.Context, tables []capture.Selection, at capture.Checkpoint) (health capture.Health, err error) {
+	var checks []capture.Check
+	err = s.look(ctx, func(c *content) error {
+		if health.Server = "CSV file " + c.Name(); c.isWorkbook() {
+			health.Server = "workbook " + c.Name()
+		}
+		for _, selection := range tables {
+			// What fails here fails again below, where it is told.
+			if t, err := s.table(c, selection.Table, len(tables)); err == nil {
+				checks = append(checks, s.review(t, selection)...)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return health, err
+	}
+	s.feed.Examine(ctx, tables, at, &health)
+	health.Checks = append(health.Checks, checks...)
+	return health, nil
+}
+
+func (s *Source) review(t *sheet.Table, selection capture.Selection) (checks []capture.Check) {
+	x := &extract{table: t, layout: s.settings.layout(selection.Table, t), lenient: true}
+	_ = x.read(selection)
+	for _, cause := range x.unread[:min(len(x.unread), listed)] {
+		checks = append(checks, capture.Check{Topic: "cells", Verdict: capture.Warn, Found: fmt.Sprintf("in %s, %s", selection.Table, cause)})
+	}
+	found := fmt.Sprintf("%s has its header on line %d", selection.Table, t.Line)
+	var lines []string
+	for _, row := range t.Totals[:min(len(t.Totals), listed)] {
+		lines = append(lines, strconv.Itoa(row.Line))
+	}
+	if len(t.Totals) > listed {
+		lines = append(lines, "…")
+	}
+	if len(lines) > 0 {
+		found += "; left out as totals: line " + strings.Join(lines, ", ")
+	}
+	return append(checks, capture.Check{Topic: "layout", Verdict: capture.Pass, Found: found})
+}

@@ -1,0 +1,182 @@
+package file
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/measure"
+	"github.com/cellarledger/cellarledger/internal/sheet"
+	"github.com/cellarledger/cellarledger/internal/suggest"
+)
+
+// An extract is the selected columns of a sheet, as rows of values.
+type extract struct {
+	table  *sheet.Table
+	layout Layout
+	// strict refuses an ambiguous figure, as there is no earlier one to stay with.
+	strict bool
+	// lenient refuses no cell, for a sample.
+	lenient bool
+
+	shape
+	rows []capture.Row
+	// unread says what is wrong with each figure that was passed on as text.
+	unread []error
+}
+
+// column is a selected column, found in the sheet.
+type column struct {
+	Column
+	name string
+	// at is its place in the sheet's rows, or -1 for Repeat.
+	at int
+	// unit is that of a cell that names none. It is empty if that is the one wanted.
+	unit string
+}
+
+// find returns the places of the columns that go by a name: those with that header,
+// or else nearly that, or else that but for a unit.
+func find(t *sheet.Table, name string) (places []int) {
+	folded := sheet.Fold(name)
+	for _, matches := range []func(sheet.Column) bool{
+		func(c sheet.Column) bool { return c.Header == name },
+		func(c sheet.Column) bool { return folded != "" && sheet.Fold(c.Header) == folded },
+		func(c sheet.Column) bool { return folded != "" && sheet.Fold(c.Name) == folded && isUnit(c.Unit) },
+	} {
+		for i, c := range t.Columns {
+			if matches(c) {
+				places = append(places, i)
+			}
+		}
+		if len(places) > 0 {
+			break
+		}
+	}
+	return places
+}
+
+func isUnit(text string) bool {
+	_, ok := measure.Parse(text)
+	return ok
+}
+
+func (x *extract) column(name string) (column, error) {
+	c := column{Column: x.layout.Columns[name], name: name, at: -1}
+	if name == Repeat {
+		return c, nil
+	}
+	places := find(x.table, name)
+	if len(places) == 0 {
+		return c, fmt.Errorf("its header, on line %d, has no column %q (%s): name it so again, or correct the mapping and run `cellar resync`",
+			x.table.Line, name, suggest.Hint(name, headers(x.table)))
+	}
+	found := x.table.Columns[places[0]]
+	if len(places) > 1 && !x.lenient {
+		return c, fmt.Errorf("the columns %s and %s are both called %q: rename one", found.Letter, x.table.Columns[places[1]].Letter, name)
+	}
+	if c.at = places[0]; !c.Use.numeric() || !isUnit(found.Unit) {
+		return c, nil
+	}
+	// Whoever maps "Must (kg)" by its whole header has seen the unit.
+	_, named := sheet.SplitHeader(name)
+	if c.Unit == "" {
+		c.Unit = found.Unit
+	} else if _, fits := convert("0", found.Unit, c.Unit); fits {
+		c.unit = found.Unit
+	} else if !strings.EqualFold(named, found.Unit) {
+		return c, fmt.Errorf("column %s is in %s, which cannot be turned into %s: correct the unit, or the mapping", found.Letter, found.Unit, c.Unit)
+	}
+	return c, nil
+}
+
+func headers(t *sheet.Table) (names []string) {
+	for _, c := range t.Columns {
+		if c.Header != "" && !slices.Contains(names, c.Header) {
+			names = append(names, c.Header)
+		}
+	}
+	return names
+}
+
+// listed is how many faults an error names.
+const listed = 10
+
+func (x *extract) read(selection capture.Selection) error {
+	columns := make([]column, len(selection.Columns))
+	x.Figures, x.Unended = map[string]int{}, x.table.Unended
+	for i, name := range selection.Columns {
+		var err error
+		if columns[i], err = x.column(name); err != nil {
+			return err
+		}
+		if columns[i].Use == Amount {
+			x.Figures[name] = 0
+		}
+	}
+	if proved := x.table.Decimal(); x.Decimal == "" && proved != 0 {
+		x.Decimal = string(proved)
+	}
+	var faults []error
+	seen := map[string][]int{}
+	for _, row := range x.table.Rows {
+		values, err := x.row(columns, row)
+		if err == nil && values != nil {
+			err = identify(values, row.Line, selection, seen)
+			x.rows = append(x.rows, values)
+		}
+		if err != nil && !x.lenient {
+			faults = append(faults, err)
+		}
+	}
+	if x.Rows = len(x.rows); len(faults) > listed {
+		faults = append(faults[:listed], fmt.Errorf("and %d more", len(faults)-listed))
+	}
+	return errors.Join(faults...)
+}
+
+// row returns nil for one that neither names nor measures anything, such as a remark below the table.
+func (x *extract) row(columns []column, row sheet.Row) (capture.Row, error) {
+	values, says, unused := make(capture.Row, len(columns)), false, true
+	for i, c := range columns {
+		if c.at < 0 {
+			continue
+		}
+		var err error
+		if values[i], err = x.value(c, row.Cells[c.at]); err != nil && !x.lenient {
+			return nil, err
+		}
+		if _, counted := x.Figures[c.name]; counted && values[i].Type != capture.Null {
+			x.Figures[c.name]++
+		}
+		says, unused = says || values[i].Type != capture.Null && c.Use != Words, unused && c.Use == Words
+	}
+	if !says && !unused {
+		return nil, nil
+	}
+	return values, nil
+}
+
+// identify fills in a row's Repeat, or fails if an earlier row has its key. Were both
+// believed, a row that was pasted twice would double its wine.
+func identify(values capture.Row, line int, selection capture.Selection, seen map[string][]int) error {
+	var parts []string
+	for _, name := range selection.Key {
+		if at := slices.Index(selection.Columns, name); at >= 0 && name != Repeat {
+			parts = append(parts, strconv.Quote(values[at].Text))
+		}
+	}
+	key := strings.Join(parts, ", ")
+	seen[key] = append(seen[key], line)
+	if at := slices.Index(selection.Columns, Repeat); at >= 0 {
+		values[at] = capture.NumberValue(strconv.Itoa(len(seen[key])))
+	}
+	if len(parts) > 0 && len(seen[key]) > 1 && !slices.Contains(selection.Key, Repeat) {
+		return fmt.Errorf("lines %d and %d both have %.100s under %s: remove one, or name under `key` columns that no two rows share",
+			seen[key][0], line, key, strings.Join(selection.Key, ", "))
+	}
+	return nil
+}

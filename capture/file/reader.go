@@ -1,0 +1,185 @@
+package file
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/capture/internal/versions"
+)
+
+// reader is the [versions.Reader] of a source.
+type reader struct{ *Source }
+
+func (r reader) Read(ctx context.Context, request versions.Request, row func(int, capture.Row) error) (versions.Version, error) {
+	last, err := parseMark(request.After)
+	if err != nil {
+		return versions.Version{}, err
+	}
+	r.mu.Lock()
+	version, tables, err := r.next(ctx, request, last)
+	r.mu.Unlock()
+	if _, gap := errors.AsType[*capture.GapError](err); gap {
+		return version, err
+	} else if errors.Is(err, errBeingWritten) {
+		return version, versions.Busy(err)
+	} else if err != nil {
+		// Whatever is wrong with a file, someone can save a better one.
+		return version, versions.Passing(err)
+	}
+	for i, rows := range tables {
+		for _, values := range rows {
+			if err := row(i, values); err != nil {
+				return version, err
+			}
+		}
+	}
+	return version, nil
+}
+
+// next returns the first version after the last that can be believed.
+func (s *Source) next(ctx context.Context, request versions.Request, last mark) (versions.Version, [][]capture.Row, error) {
+	version := versions.Version{Of: "a spreadsheet", Seen: time.Now(), Mark: request.After, Label: last.Name}
+	version.Time = version.Seen
+	due, err := s.due(last)
+	if err != nil {
+		return version, nil, err
+	}
+	if len(due) == 0 && (request.Rows || request.After == "") {
+		return version, nil, s.noExport()
+	}
+	reading := s.reading(request.Queries)
+	for i, e := range due {
+		version.More = i < len(due)-1
+		c, err := s.load(e, last.Hash)
+		if err != nil {
+			return version, nil, err
+		}
+		if c.hash == last.Hash && e.Name() == last.Name {
+			if s.settings.ByTime && version.More && !e.ModTime().Equal(last.Written) {
+				return version, nil, &capture.GapError{Cause: fmt.Sprintf("%s has a new time, as if the folder was copied, so times no longer give the order of its exports", e.Name())}
+			}
+			if version.More {
+				continue
+			}
+			if !request.Rows && reading == last.Reading {
+				c.release()
+				break
+			}
+		}
+		now, tables, err := s.believe(ctx, e, request, last)
+		if _, lacking := errors.AsType[incomplete](err); lacking && version.More {
+			s.passOver(e, err)
+			continue
+		} else if err != nil {
+			return version, nil, err
+		}
+		now.Reading = reading
+		version.Label, version.Mark = e.Name(), now.String()
+		// A copy may keep an old time, and a file server's clock may be ahead.
+		if e.ModTime().After(last.Written) && e.ModTime().Before(version.Seen) {
+			version.Time = e.ModTime()
+		}
+		return version, tables, nil
+	}
+	version.Unchanged = true
+	return version, nil, nil
+}
+
+// due returns the export that was read last, if it is still there, and those after it.
+// Before a snapshot that is only the newest.
+func (s *Source) due(last mark) ([]export, error) {
+	exports, folder, err := s.list()
+	if err != nil || !folder || len(exports) == 0 {
+		return exports, err
+	}
+	if err := s.checkOrder(exports); err != nil || last.Format == 0 {
+		return exports[len(exports)-1:], err
+	}
+	return slices.DeleteFunc(exports, func(e export) bool { return s.compare(e, last.Name, last.Written) < 0 }), nil
+}
+
+func (s *Source) noExport() error {
+	return fmt.Errorf("%s has no current export: put the newest CSV or xlsx file there", s.path)
+}
+
+func (s *Source) passOver(e export, cause error) {
+	if s.passedOver != e.path {
+		s.passedOver = e.path
+		s.log.Warn("passing over an export, since a later one is there", "cause", cause)
+	}
+}
+
+// reading spells all that bears on the values that a file gives.
+func (s *Source) reading(queries []versions.Query) string {
+	text := fmt.Sprint(s.settings.Decimal, s.settings.Dates)
+	for _, q := range queries {
+		text += fmt.Sprint(q.Table, q.Columns, q.Key, s.settings.sought(q.Table))
+	}
+	return digest([]byte(text))
+}
+
+// wary is how many times longer a CSV file must stay as it is if its end may be missing.
+const wary = 10
+
+// believe reads an export, unless it may be incomplete.
+func (s *Source) believe(ctx context.Context, e export, request versions.Request, last mark) (mark, [][]capture.Row, error) {
+	c, err := s.load(e, "")
+	if err == nil {
+		err = s.settle(ctx, c, s.settings.Settle)
+	}
+	if err != nil {
+		return mark{}, nil, err
+	}
+	asked := request.After + s.reading(request.Queries)
+	if c.refused != nil && c.refusedFor == asked {
+		return mark{}, nil, c.refused
+	}
+	now := mark{Format: markFormat, Name: e.Name(), Written: e.ModTime().UTC(), Hash: c.hash, Tables: map[string]shape{}}
+	var tables [][]capture.Row
+	quiet := s.settings.Settle
+	for _, q := range request.Queries {
+		was := last.Tables[q.Table]
+		t, err := s.rows(c, q.Selection, len(request.Queries), was, last.Format == 0)
+		if err != nil {
+			c.refused, c.refusedFor = err, asked
+			return now, nil, err
+		}
+		if t.Rows < was.Rows || t.Unended && !was.Unended && last.Format != 0 {
+			quiet = wary * s.settings.Settle
+		}
+		tables, now.Tables[q.Table] = append(tables, t.rows), t.shape
+	}
+	return now, tables, s.settle(ctx, c, quiet)
+}
+
+// rows reads one table of a version, and holds it against what it was.
+func (s *Source) rows(c *content, selection capture.Selection, wanted int, was shape, first bool) (*extract, error) {
+	table, err := s.table(c, selection.Table, wanted)
+	if _, missing := errors.AsType[*capture.NoTableError](err); missing {
+		return nil, fmt.Errorf("%s has no sheet %q any more: name it so again, or correct `table` and run `cellar resync`", c.Name(), selection.Table)
+	} else if err != nil {
+		return nil, err
+	}
+	where := c.Name()
+	if table.Sheet != "" {
+		where = fmt.Sprintf("sheet %q of %s", table.Sheet, where)
+	}
+	if table.Cut {
+		return nil, incomplete{fmt.Errorf("%s stops within its last row, as if it were half written: save it again, with a line end after that row", where)}
+	}
+	x := &extract{table: table, layout: s.settings.layout(selection.Table, table), strict: first, shape: shape{Decimal: was.Decimal}}
+	if s.settings.Decimal != 0 {
+		x.Decimal = ""
+	}
+	if err := x.read(selection); err != nil {
+		return nil, fmt.Errorf("%s: %w", where, err)
+	}
+	if lost := x.lost(was); lost != "" && !selection.ChangesOnly && !selection.Latest {
+		return nil, incomplete{fmt.Errorf("%s %s, so nothing is booked from it: restore the file or, if that is meant, run `cellar resync`", where, lost)}
+	}
+	return x, nil
+}
