@@ -21,7 +21,8 @@ type committer struct {
 	parts chan part
 	// asks are run on the writer between two parts.
 	asks chan func(context.Context, sink.Writer) error
-	// idle holds a token whenever a part would be taken at once.
+	// idle can be received from only while a part would be taken at once. A token
+	// that waited in it would cut a part early, and delay what just missed that part.
 	idle chan struct{}
 	// stopped is closed when the committer has ended, and err then says why.
 	stopped chan struct{}
@@ -38,10 +39,9 @@ type part struct {
 
 // startCommitter takes over a writer. It outlives ctx for long enough to finish.
 func startCommitter(ctx context.Context, writer sink.Writer, head ledger.Head, onCommit func([]ledger.Record)) *committer {
-	c := &committer{parts: make(chan part), idle: make(chan struct{}, 1), stopped: make(chan struct{})}
+	c := &committer{parts: make(chan part), idle: make(chan struct{}), stopped: make(chan struct{})}
 	c.asks = make(chan func(context.Context, sink.Writer) error)
 	c.seq.Store(head.Seq)
-	c.idle <- struct{}{}
 	writing, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	keep := context.AfterFunc(ctx, func() { time.AfterFunc(stopWithin, cancel) })
 	go func() {
@@ -72,6 +72,8 @@ func (c *committer) write(ctx context.Context, writer sink.Writer, onCommit func
 				return err
 			}
 			continue
+		case c.idle <- struct{}{}:
+			continue
 		case <-renew.C:
 			if !open {
 				p.committed = func() {}
@@ -98,19 +100,11 @@ func (c *committer) write(ctx context.Context, writer sink.Writer, onCommit func
 			}
 		}
 		renew.Reset(renewEvery)
-		select {
-		case c.idle <- struct{}{}:
-		default:
-		}
 	}
 }
 
 // send hands over a part, as soon as the one before has been written.
 func (c *committer) send(p part) error {
-	select {
-	case <-c.idle:
-	default:
-	}
 	select {
 	case c.parts <- p:
 		return nil

@@ -13,7 +13,7 @@ const (
 	// made no event. Live events are committed as soon as the log is free.
 	lingerEvery = 250 * time.Millisecond
 	idleEvery   = 2 * time.Second
-	// liveFor is how long after the end of the source's log it still counts as live.
+	// liveFor is how long after its commit a change counts as live.
 	liveFor = time.Second
 )
 
@@ -25,12 +25,14 @@ type follower struct {
 	until func() bool
 	// inParts says that a transaction has begun and not ended. Nothing can be saved then.
 	inParts bool
-	// caughtUp is the source's time when its log was first read to the end, and
-	// atEnd our own time when it last was.
-	caughtUp, atEnd time.Time
-	committedAt     time.Time
-	servedAt        time.Time
-	comparer        *comparer // nil for none
+	// caughtUp is the source's time when its log was first read to the end.
+	caughtUp time.Time
+	// ticked is the source's time when it last was, atEnd our own time then, and
+	// reached the source's time of the last batch.
+	ticked, atEnd, reached time.Time
+	committedAt            time.Time
+	servedAt               time.Time
+	comparer               *comparer // nil for none
 }
 
 // follow translates and commits until it is done or fails. What was translated
@@ -68,7 +70,7 @@ func (f *follower) loop(ctx context.Context, ahead *readAhead) (stopErr, err err
 	defer clock.Stop()
 	for err == nil {
 		var idle <-chan struct{}
-		if !f.inParts && f.book.page().bytes > 0 && time.Since(f.atEnd) < liveFor {
+		if !f.inParts && f.book.page().bytes > 0 && f.live() {
 			idle = f.committer.idle
 		}
 		var compared <-chan comparison
@@ -89,7 +91,7 @@ func (f *follower) loop(ctx context.Context, ahead *readAhead) (stopErr, err err
 		case <-idle:
 			err = f.commitDue()
 		case <-clock.C:
-			if err = f.serve(); err == nil && !f.inParts && (f.book.page().bytes > 0 || f.unsaved && time.Since(f.committedAt) > idleEvery) {
+			if err = f.serve(); err == nil && !f.inParts && f.overdue() {
 				err = f.commitDue()
 			}
 		case result := <-compared:
@@ -101,6 +103,20 @@ func (f *follower) loop(ctx context.Context, ahead *readAhead) (stopErr, err err
 		}
 	}
 	return nil, err
+}
+
+// live reports whether the last batch is recent. That goes by the source's clock,
+// since ticks may be seconds apart: a large catalog is not read more often.
+func (f *follower) live() bool {
+	return !f.atEnd.IsZero() && time.Since(f.atEnd)-f.reached.Sub(f.ticked) < liveFor
+}
+
+// overdue reports whether there is something to commit without waiting for a free log.
+func (f *follower) overdue() bool {
+	if f.book.page().bytes > 0 {
+		return !f.live()
+	}
+	return f.unsaved && time.Since(f.committedAt) > idleEvery
 }
 
 func (f *follower) commitDue() error {
@@ -117,6 +133,9 @@ func (f *follower) take(ctx context.Context, batch capture.Batch) error {
 	if err := f.apply(batch); err != nil {
 		return err
 	}
+	if !batch.Time.IsZero() {
+		f.reached = batch.Time
+	}
 	if f.inParts = batch.More; !f.inParts && (f.spilled > 0 || f.book.page().bytes >= commitBytes) {
 		return f.commitDue()
 	}
@@ -124,7 +143,7 @@ func (f *follower) take(ctx context.Context, batch capture.Batch) error {
 		return nil
 	}
 	f.Vitals.caughtUp()
-	if f.atEnd = time.Now(); f.caughtUp.IsZero() {
+	if f.ticked, f.atEnd = batch.Time, time.Now(); f.caughtUp.IsZero() {
 		f.caughtUp = batch.Time
 		if f.until == nil {
 			f.Log.Info("caught up, and following the source", "position", f.at.Position, "head", f.book.head.Seq)
