@@ -37,6 +37,9 @@ func (s *spool) add(change capture.Change) error {
 		}
 	}
 	const perChange, perValue = 64, 24
+	if s.tail == nil {
+		s.tail = make([]capture.Change, 0, 4) // Most transactions need no more.
+	}
 	s.tail = append(s.tail, change)
 	s.count++
 	s.tailBytes += perChange + perValue*(len(change.Old)+len(change.New))
