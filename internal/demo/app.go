@@ -10,7 +10,7 @@ import (
 // Pace is the time between two jobs that lets a person read along.
 const Pace = 1500 * time.Millisecond
 
-// RunApp plays the cellar app on a Postgres or MySQL database until ctx ends,
+// RunApp plays the cellar app on a Postgres, MySQL or SQLite database until ctx ends,
 // which is no error. It creates its tables, or carries on where it left them.
 func RunApp(ctx context.Context, url string, pace time.Duration, log *slog.Logger) error {
 	p, err := newPlayer(ctx, url, pace)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -15,12 +16,13 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 
+	"github.com/cellarledger/cellarledger/internal/servers"
 	"github.com/cellarledger/cellarledger/internal/sim/app"
 )
 
 // ErrURL is the error for a URL that names no database. It never repeats the URL,
 // which may hold a password.
-var ErrURL = errors.New("the URL must look like postgres://user:password@host/database or mysql://user:password@host/database")
+var ErrURL = errors.New("the URL must look like postgres://user:password@host/database, mysql://user:password@host/database or sqlite:PATH")
 
 const connectTimeout = 10 * time.Second
 
@@ -28,10 +30,21 @@ const connectTimeout = 10 * time.Second
 // as its own and counts the steps done, in the same transaction as each step.
 type database struct {
 	*sql.DB
-	mysql bool
+	mysql, sqlite bool
 }
 
 func openDatabase(address string) (*database, error) {
+	if path, is := strings.CutPrefix(address, "sqlite:"); is && path != "" {
+		path, err := filepath.Abs(path)
+		if err != nil {
+			return nil, err
+		}
+		file, err := servers.OpenSQLite(path, "synchronous(off)")
+		if err != nil {
+			return nil, err
+		}
+		return &database{DB: file.DB, sqlite: true}, nil
+	}
 	u, err := url.Parse(address)
 	if err != nil || strings.Trim(u.Path, "/") == "" {
 		return nil, ErrURL
@@ -124,6 +137,8 @@ func (d *database) has(ctx context.Context, table string) (bool, error) {
 	query := "SELECT COUNT(to_regclass($1))"
 	if d.mysql {
 		query = "SELECT COUNT(*) FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = ?"
+	} else if d.sqlite {
+		query = "SELECT COUNT(*) FROM sqlite_schema WHERE name = ? COLLATE NOCASE"
 	}
 	n, err := d.count(ctx, query, table)
 	return n > 0, err

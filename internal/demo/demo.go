@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -37,42 +38,62 @@ type Options struct {
 	Days int
 	// For ends the demo this long after the page opens. Zero is never.
 	For time.Duration
+	// SQLite uses a file even where Postgres could be had.
+	SQLite bool
 }
 
 // Run shows the demo until ctx ends, which is no error. When it returns, its
 // server has stopped and its files are gone.
 func Run(ctx context.Context, options Options) (err error) {
-	fmt.Fprintln(options.Guide, "Starting a private Postgres, a simulated cellar app and the bridge…")
-	// The bridge warns of a source that would keep its log without limit.
-	server, err := servers.StartDatabase(ctx, servers.Engine{Name: "postgres"}, "max_slot_wal_keep_size=1GB", "synchronous_commit=off", "wal_writer_delay=10ms")
-	if err != nil {
-		return unlessEnded(ctx, err)
-	}
-	defer func() { err = errors.Join(err, server.Close()) }()
 	folder, err := os.MkdirTemp("", "cellar-demo-")
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
-	return unlessEnded(ctx, show(ctx, server, filepath.Join(folder, "cellar.yaml"), options))
+	configPath := filepath.Join(folder, "cellar.yaml")
+	if !options.SQLite {
+		fmt.Fprintln(options.Guide, "Starting a private Postgres, a simulated cellar app and the bridge…")
+		// The bridge warns of a source that would keep its log without limit.
+		server, err := servers.StartDatabase(ctx, servers.Engine{Name: "postgres"}, "max_slot_wal_keep_size=1GB", "synchronous_commit=off", "wal_writer_delay=10ms")
+		if err == nil {
+			return errors.Join(unlessEnded(ctx, showOn(ctx, server, configPath, options)), server.Close())
+		} else if ctx.Err() != nil {
+			return nil
+		}
+		fmt.Fprintf(options.Guide, "%s. The demo falls back to SQLite.\n", err)
+	}
+	fmt.Fprintln(options.Guide, "Starting a simulated cellar app on a SQLite file, and the bridge, which polls it as SQLite has no change log…")
+	options.Days = min(options.Days, polledDays)
+	return unlessEnded(ctx, show(ctx, "sqlite:"+filepath.Join(folder, "app.db"), "", configPath, options))
 }
 
-// show runs the app, the bridge and the page side by side. The app's past waits for
-// the opening balances, the page for that past, and the app's present for the page.
-func show(ctx context.Context, server *servers.Server, configPath string, options Options) error {
+func showOn(ctx context.Context, server *servers.Server, configPath string, options Options) error {
 	db, err := server.NewDatabase(ctx)
 	if err != nil {
 		return err
 	}
 	defer db.DB.Close()
-	player, err := newPlayer(ctx, db.URL, options.Pace)
+	return show(ctx, db.URL, server.BinDir, configPath, options)
+}
+
+// show runs the app, the bridge and the page side by side. The app's past waits for
+// the opening balances, the page for that past, and the app's present for the page.
+func show(ctx context.Context, url, postgresBin, configPath string, options Options) error {
+	player, err := newPlayer(ctx, url, options.Pace)
 	if err != nil {
 		return err
 	}
 	defer player.db.Close()
-	cfg, err := configure(configPath, db.URL)
+	cfg, err := configure(configPath, url)
 	if err != nil {
 		return err
+	}
+	var polls *pacer
+	if player.db.sqlite {
+		if polls, err = newPacer(url); err != nil {
+			return err
+		}
+		cfg.Simulated.Source = polls
 	}
 
 	running, stop := context.WithCancel(ctx)
@@ -95,10 +116,10 @@ func show(ctx context.Context, server *servers.Server, configPath string, option
 	screen := newScreen(options, cfg.Location)
 	opened := func() {
 		fmt.Fprintf(options.Guide, "Playing %s of cellar work through the database. Here is tank 12, from the press to a dip that is 60 L short.\n\n", render.Count(options.Days, "day"))
-		alongside(func() error { return player.playPast(running, options.Days, clock) })
+		alongside(func() error { return player.playPast(running, options.Days, clock, polls) })
 	}
 	served := func(link string) {
-		screen.suggest(suggestions(link, options.Program, configPath, server.BinDir, db.URL))
+		screen.suggest(suggestions(link, options.Program, configPath, postgresBin, url))
 		if logged.over.Store(true); options.For > 0 {
 			time.AfterFunc(options.For, stop)
 		}
@@ -124,7 +145,7 @@ func (h *hushed) Enabled(ctx context.Context, level slog.Level) bool {
 // commands need only --config. This app saves each job at once, so a short window
 // does, and lets unlogged work show promptly.
 func configure(path, url string) (*config.Config, error) {
-	text := strings.NewReplacer("${CELLAR_SOURCE}", url, "window: 5s", "window: 500ms").Replace(string(app.Tanks.Mapping()))
+	text := strings.NewReplacer(`"${CELLAR_SOURCE}"`, strconv.Quote(url), "window: 5s", "window: 500ms").Replace(string(app.Tanks.Mapping()))
 	if err := os.WriteFile(path, []byte(text+"\nlimits: {jurisdiction: de}\n"), 0o600); err != nil {
 		return nil, err
 	}

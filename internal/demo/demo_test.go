@@ -48,6 +48,25 @@ func TestTheDemoTellsTheStoryGoesOnAndCleansUp(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it starts a server")
 	}
+	t.Run("postgres", func(t *testing.T) {
+		if said := watch(t); strings.Contains(said, "SQLite") {
+			t.Errorf("it falls back:\n%s", said)
+		}
+	})
+	t.Run("where Postgres does not start", func(t *testing.T) {
+		programs := t.TempDir()
+		if err := os.WriteFile(filepath.Join(programs, "postgres"), []byte("#!/bin/sh\necho 'postgres (PostgreSQL) 15.1'"), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		t.Setenv("PG_BIN", programs)
+		if said := watch(t); !strings.Contains(said, "falls back to SQLite") {
+			t.Errorf("it does not say that it falls back:\n%s", said)
+		}
+	})
+}
+
+// watch checks a demo, and returns what it said.
+func watch(t *testing.T) (guide string) {
 	ctx, stop := context.WithTimeout(t.Context(), 5*time.Minute)
 	defer stop()
 	var events bytes.Buffer
@@ -56,6 +75,7 @@ func TestTheDemoTellsTheStoryGoesOnAndCleansUp(t *testing.T) {
 	err := Run(ctx, Options{
 		Program: "/my programs/cellar", Pace: 50 * time.Millisecond, Days: 20, Listen: "127.0.0.1:0", Log: slog.New(slog.DiscardHandler),
 		Guide: writerFunc(func(said string) {
+			guide += said
 			link := regexp.MustCompile(`http://\S+`).FindString(said)
 			if link == "" || configPath != "" {
 				return
@@ -94,10 +114,14 @@ func TestTheDemoTellsTheStoryGoesOnAndCleansUp(t *testing.T) {
 	if _, err := os.Stat(filepath.Dir(configPath)); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("the demo's folder is still there: %v", err)
 	}
+	if address == "" {
+		return guide
+	}
 	if conn, err := net.Dial("tcp", address); err == nil {
 		conn.Close()
 		t.Error("the demo's Postgres still listens")
 	}
+	return guide
 }
 
 func TestAVintageBeginsWithAHarvestOverAYearAgo(t *testing.T) {

@@ -58,9 +58,9 @@ func (c *clock) read(t time.Time) time.Time {
 	}
 }
 
-// playPast commits the work of so many days as fast as Postgres takes it, with the
+// playPast commits the work of so many days as fast as the bridge can see it, with the
 // story among the last of them. The story's dip comes last of all.
-func (p *player) playPast(ctx context.Context, days int, c *clock) error {
+func (p *player) playPast(ctx context.Context, days int, c *clock, polls *pacer) error {
 	story, shift, at := p.script.queue, c.start.Sub(cellar.Opened), c.start
 	p.script.queue = nil
 	for ago := days; ago > 0; ago-- {
@@ -79,11 +79,14 @@ func (p *player) playPast(ctx context.Context, days int, c *clock) error {
 				transaction.WriteString(statement.SQL() + ";\n")
 			}
 			c.set(at)
+			polls.once(ctx) // It shows that the last entry's window is over.
 			if _, err := p.db.ExecContext(ctx, transaction.String()); err != nil {
 				return fmt.Errorf("the simulated app could not save its work: %w", err)
 			}
+			polls.once(ctx)
 		}
 	}
 	c.set(time.Time{})
+	polls.release()
 	return nil
 }

@@ -94,7 +94,7 @@ func suggestions(link, program, configPath, postgresBin, url string) string {
 	for _, command := range []string{"history T12", "balance", "verify --source"} {
 		fmt.Fprintf(&text, "  %s --config %s %s\n", quote(program), quote(configPath), command)
 	}
-	if psql, err := exec.LookPath(filepath.Join(postgresBin, "psql")); err == nil {
+	if psql, err := exec.LookPath(filepath.Join(postgresBin, "psql")); err == nil && postgresBin != "" {
 		fmt.Fprintf(&text, "  %s %s -c \"UPDATE tanks SET volume_l = volume_l - 20 WHERE code = 'T12'\"\n", quote(psql), quote(url))
 	}
 	return text.String() + "\n"
