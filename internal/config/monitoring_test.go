@@ -1,0 +1,50 @@
+package config_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cellarledger/cellarledger/internal/config"
+)
+
+func TestMetricsStayOnThisMachineUnlessAHostIsGiven(t *testing.T) {
+	for given, want := range map[string]string{"9420": "127.0.0.1:9420", "':9420'": "127.0.0.1:9420", "0.0.0.0:80": "0.0.0.0:80", "'[::]:80'": "[::]:80"} {
+		c, err := config.Parse("cellar.yaml", []byte("site: a\nmonitoring:\n  metrics: "+given))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if m, err := c.Monitoring(); err != nil || m.Metrics != want || m.Heartbeat != nil || m.HeartbeatEvery != time.Minute {
+			t.Errorf("%s gives %+v, %v", given, m, err)
+		}
+	}
+}
+
+func TestOnlyTheBridgeNeedsTheHeartbeatsVariable(t *testing.T) {
+	c, err := config.Parse("cellar.yaml", []byte("site: a\nmonitoring: {heartbeat_url: '${CELLAR_TEST_BEAT}'}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := c.Monitoring(); err == nil || !strings.Contains(err.Error(), "CELLAR_TEST_BEAT is not set") {
+		t.Errorf("got %v", err)
+	}
+	t.Setenv("CELLAR_TEST_BEAT", "https://monitor.example/ping/1")
+	if m, err := c.Monitoring(); err != nil || m.Heartbeat.Path != "/ping/1" {
+		t.Errorf("got %+v, %v", m, err)
+	}
+}
+
+func TestMonitoringMistakes(t *testing.T) {
+	for line, want := range map[string]string{
+		"metrics: 99999":                   "not an address",
+		"metrics: http://host:80":          "not an address",
+		"heartbeat_url: host/secret":       "not a valid URL",
+		"heartbeat_url: https://h/secret%": "not a valid URL",
+		"heartbeat_every: 0":               "at least 1s",
+	} {
+		_, err := config.Parse("cellar.yaml", []byte("site: a\nmonitoring:\n  "+line))
+		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), ":3:") || strings.Contains(err.Error(), "secret") {
+			t.Errorf("%s: got %v, want %q", line, err, want)
+		}
+	}
+}
