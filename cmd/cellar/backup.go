@@ -31,6 +31,9 @@ that the file has its last commit and nothing is ever written here again.`,
 				if err != nil {
 					return pointToVerify(err)
 				}
+				for _, offset := range m.LeftOut {
+					a.log.Warn("left out a record that is not the ledger's; the hash chain is whole without it", "offset", offset)
+				}
 				a.say("%s has %s of %s, up to the hash %s.", args[0], render.Count(m.Head.Seq, "event"), m.Site, m.Head.Hash)
 				if move {
 					a.say("%s is sealed. Name the new log in %s, then run `cellar restore` and `cellar run`.", s.config.LogName(), a.configPath)

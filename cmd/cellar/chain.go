@@ -60,9 +60,9 @@ func (c *chain) link(stored sink.Stored, each func(*ledger.Event) error) error {
 	e, err := c.head.Follow(stored.Data)
 	switch {
 	case errors.Is(err, ledger.ErrNotEvent):
-		return fmt.Errorf("the record where event %d should stand is %w", c.head.Seq+1, err)
+		return fmt.Errorf("the record where event %d should stand, at offset %d, is %w", c.head.Seq+1, stored.Offset, err)
 	case err != nil:
-		return err
+		return fmt.Errorf("at offset %d, %w", stored.Offset, err)
 	case e.Seq == c.committed.Seq && c.head.Hash != c.committed.Hash:
 		return fmt.Errorf("%w: event %d is not the one that its writer committed", ledger.ErrBrokenChain, e.Seq)
 	}

@@ -47,6 +47,8 @@ type Manifest struct {
 	Site  string      `json:"site"`
 	Head  ledger.Head `json:"head"`
 	Taken time.Time   `json:"taken_ts"`
+	// LeftOut are the offsets of foreign records among the log's events. They are not stored.
+	LeftOut []int64 `json:"-"`
 }
 
 // encoder writes a file. It keeps its first error.

@@ -52,23 +52,13 @@ func write(ctx context.Context, log sink.Log, out io.Writer) (Manifest, error) {
 		return Manifest{}, errNoEvents
 	}
 
-	// What the writer has added since belongs to a later state.
-	enough := errors.New("enough")
-	err = log.Read(ctx, 0, false, func(stored sink.Stored) error {
-		event, err := m.Head.Follow(stored.Data)
-		if err == nil {
-			m.Site, err = event.Site, e.put(item{tag: tagEvent, value: stored.Data})
-		}
-		if err == nil && m.Head.Seq == status.Head.Seq {
-			return enough
-		}
-		return err
+	m.Head = status.Head
+	m.LeftOut, err = readChain(ctx, log, m.Head, func(event *ledger.Event, data []byte) error {
+		m.Site = event.Site
+		return e.put(item{tag: tagEvent, value: data})
 	})
-	if err != nil && !errors.Is(err, enough) {
+	if err != nil {
 		return Manifest{}, err
-	}
-	if m.Head.Hash != status.Head.Hash {
-		return Manifest{}, fmt.Errorf("%w: the log does not lead to event %d as its writer committed it", ledger.ErrBrokenChain, status.Head.Seq)
 	}
 	manifest, err := json.Marshal(m)
 	if err == nil {

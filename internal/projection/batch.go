@@ -2,6 +2,7 @@ package projection
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -74,7 +75,7 @@ func newBatch(f *file, at position) *batch {
 func (b *batch) add(stored sink.Stored) error {
 	e, err := b.at.head.Follow(stored.Data)
 	if err != nil {
-		return err
+		return fmt.Errorf("the record at offset %d: %w", stored.Offset, err)
 	}
 	b.at.offset, b.at.firstID = stored.Offset, cmp.Or(b.at.firstID, e.ID)
 

@@ -72,7 +72,7 @@ func (l *Log) page(ctx context.Context, offset, end int64) ([]sink.Stored, error
 			if len(page) > 0 {
 				break // The events before it are due first.
 			}
-			return nil, rules.Foreign(l.path, stored.Offset, err)
+			return nil, &sink.ForeignError{Log: l.path, Offset: stored.Offset, Cause: err}
 		}
 		page, size = append(page, stored), size+len(stored.Data)
 	}

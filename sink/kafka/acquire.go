@@ -110,10 +110,11 @@ func checkEnds(ctx context.Context, t *topic, head ledger.Head) error {
 	}
 	data, err := unframe(last)
 	if err != nil {
-		return rules.Foreign("topic "+t.name, last.Offset, err)
+		return foreign(last, err)
 	}
 	if sha256.Sum256(data) != head.Hash {
-		return fmt.Errorf("topic %s ends at offset %d in a record other than event %d, which its state names: %s", t.name, last.Offset, head.Seq, restore)
+		return fmt.Errorf("topic %s ends at offset %d in a record other than event %d, which its state names: "+
+			"if something else wrote it, stop that and %s; if events are missing, %s", t.name, last.Offset, head.Seq, moveOn, restore)
 	}
 	return nil
 }

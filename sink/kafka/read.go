@@ -3,6 +3,7 @@ package kafka
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -10,7 +11,6 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/cellarledger/cellarledger/sink"
-	"github.com/cellarledger/cellarledger/sink/internal/rules"
 )
 
 // lookAgain is how long to wait for a topic to be created, or a broker to return.
@@ -42,7 +42,7 @@ func (l *Log) Read(ctx context.Context, offset int64, follow bool, each func(sin
 		for _, record := range records {
 			data, err := unframe(record)
 			if err != nil {
-				return rules.Foreign("topic "+r.topic.name, record.Offset, err)
+				return foreign(record, err)
 			}
 			if err := each(sink.Stored{Offset: record.Offset, Data: data}); err != nil {
 				return err
@@ -50,6 +50,14 @@ func (l *Log) Read(ctx context.Context, offset int64, follow bool, each func(sin
 		}
 	}
 	return nil
+}
+
+// moveOn is the way past a foreign record, since Kafka cannot delete just one.
+const moveOn = "go on in a new topic: stop the bridge, run `cellar backup FILE`, which leaves such records out, " +
+	"change the topic in ledger.url, and run `cellar restore FILE`"
+
+func foreign(record *kgo.Record, why error) error {
+	return fmt.Errorf("%w; then %s", &sink.ForeignError{Log: "topic " + record.Topic, Offset: record.Offset, Cause: why}, moveOn)
 }
 
 // reader is one Read's place in the ledger topic.

@@ -63,7 +63,7 @@ func replay(ctx context.Context, state *topic, answered func(sink.Outcome) error
 	}
 	var (
 		entries = map[string][]byte{}
-		foreign = map[string]*kgo.Record{}
+		strange = map[string]*kgo.Record{}
 		last    *kgo.Record
 	)
 	_, err = state.scan(ctx, start, func(record *kgo.Record) error {
@@ -80,14 +80,14 @@ func replay(ctx context.Context, state *topic, answered func(sink.Outcome) error
 				return answered(sink.Outcome{Key: key[len(outcomePrefix):], Body: rules.Present(record.Value)})
 			}
 		case key != originKey && key != pulseKey:
-			foreign[key] = record
+			strange[key] = record
 			if record.Value == nil {
-				delete(foreign, key)
+				delete(strange, key)
 			}
 		}
 		return nil
 	})
-	for _, record := range foreign {
+	for _, record := range strange {
 		err = cmp.Or(err, foreignState(record))
 	}
 	if err == nil && last != nil {
@@ -106,13 +106,13 @@ func checkOrigin(ctx context.Context, state *topic) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	intact := start == 0
+	intact, begins := start == 0, start
 	_, err = state.scan(ctx, start, func(first *kgo.Record) error {
-		intact = string(first.Key) == originKey
+		intact, begins = string(first.Key) == originKey, first.Offset
 		return errEnough
 	})
 	if err == nil && !intact {
-		err = fmt.Errorf("topic %s has lost its beginning, or is not a ledger's state: %s", state.name, restore)
+		err = fmt.Errorf("topic %s has lost its beginning, or is not a ledger's state, going by offset %d: %s", state.name, begins, restore)
 	}
 	return start, err
 }

@@ -3,9 +3,6 @@ package rules
 import (
 	"bytes"
 	"errors"
-	"fmt"
-
-	"github.com/cellarledger/cellarledger/ledger"
 )
 
 // An Avro single object is the marker, the schema's fingerprint, and the body.
@@ -20,9 +17,4 @@ func Framed(data []byte) error {
 		return errors.New("it is not framed as Avro")
 	}
 	return nil
-}
-
-// Foreign reports a record that no writer of the ledger made.
-func Foreign(log string, offset int64, why error) error {
-	return fmt.Errorf("the record at offset %d of %s is %w: %w; find what else writes there, and stop it", offset, log, ledger.ErrNotEvent, why)
 }
