@@ -4,8 +4,10 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 SERVERS := bin/servers
 TEST_TIMEOUT := 30m
+SEED := 1
+FUZZTIME := 10s
 
-.PHONY: help build lake spark demo test test-matrix dist lint kafka bench fidelity $(SERVERS)
+.PHONY: help build lake spark demo test test-matrix dist lint kafka bench fidelity chaos fuzz $(SERVERS)
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-12s %s\n", $$1, $$2}' Makefile
@@ -60,6 +62,16 @@ bench: ## Time the bridge on a backlog, and the answers on five years of a large
 
 fidelity: ## Score the ledger against what a simulated cellar really did
 	go run ./bench/fidelity
+
+chaos: $(SERVERS) ## Inject over 1,000 faults into real processes; PAIR=mysql-kafka runs one pair
+	$(SERVERS) install
+	go test -vet=off -count 1 -timeout 2h -parallel 4 -v -run 'Chaos/$(PAIR)' ./e2e/chaos -full -seed $(SEED)
+
+fuzz: ## Run each fuzz test for FUZZTIME (10s)
+	@grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
+		echo "$$name in $$file"; \
+		go test -vet=off -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s "$${file%/*}" || exit; \
+	done
 
 $(SERVERS):
 	@go build -o $@ ./internal/servers/cmd/servers

@@ -131,7 +131,8 @@ func decodeStatus(record *kgo.Record) (status, error) {
 	err := json.Unmarshal(record.Value, &s)
 	switch {
 	case s.Format > formatVersion:
-		return status{}, fmt.Errorf("topic %s has format version %d, and this release knows only version %d: upgrade cellar", record.Topic, s.Format, formatVersion)
+		return status{}, fmt.Errorf("topic %s has format version %d at offset %d, and this release knows only version %d: upgrade cellar",
+			record.Topic, s.Format, record.Offset, formatVersion)
 	case err != nil || s.Format < 1:
 		return status{}, foreignState(record)
 	}

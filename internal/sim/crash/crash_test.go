@@ -3,6 +3,7 @@ package crash
 import (
 	"flag"
 	"fmt"
+	"log/slog"
 	"maps"
 	"runtime"
 	"slices"
@@ -22,6 +23,7 @@ var (
 const replays = 100
 
 func TestNothingIsLostOrDoubled(t *testing.T) {
+	slog.SetDefault(slog.New(slog.DiscardHandler)) // A paused projection would report its progress.
 	if *seed != 0 {
 		for i := 0; i < replays && !t.Failed(); i++ {
 			if w := simulate(t, *seed); len(w.violations) > 0 {

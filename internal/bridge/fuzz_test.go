@@ -1,0 +1,115 @@
+package bridge
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"testing"
+	"time"
+
+	"github.com/cellarledger/cellarledger/internal/config"
+	"github.com/cellarledger/cellarledger/internal/proposal"
+	"github.com/cellarledger/cellarledger/internal/sim/memlog"
+	"github.com/cellarledger/cellarledger/internal/sim/vintage"
+	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/sink"
+)
+
+// smallLog has two tanks, of which the second was dipped short in event 3.
+func smallLog(t *testing.T, entries ...sink.Entry) sink.Log {
+	var head ledger.Head
+	batch := sink.Batch{Entries: entries}
+	for i, e := range []struct {
+		kind    ledger.Kind
+		basis   ledger.Basis
+		vessel  string
+		outside ledger.Account
+		litres  ledger.Volume
+	}{
+		{ledger.KindOpeningBalance, ledger.Stated, "T1", ledger.AccountOpening, 500},
+		{ledger.KindOpeningBalance, ledger.Stated, "T2", ledger.AccountOpening, 300},
+		{ledger.KindAdjust, ledger.Unexplained, "T2", ledger.AccountVariance, -40},
+	} {
+		record, err := head.Append(&ledger.Event{
+			ID: fmt.Sprint(i), Site: "hillside", Kind: e.kind, Basis: e.basis, Reason: ledger.ReasonUnknown,
+			EventTime: time.Date(2020, 3, 1+i, 0, 0, 0, 0, time.UTC), Evidence: ledger.Evidence{Origin: ledger.OriginLog, Epoch: 1},
+			Postings: []ledger.Posting{
+				{Account: ledger.AccountVessel, VesselID: e.vessel, Vessel: e.vessel, Volume: e.litres * ledger.Litre},
+				{Account: e.outside, Volume: -e.litres * ledger.Litre},
+			},
+		}, time.Now(), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		batch.Records = append(batch.Records, record)
+	}
+	log := memlog.New()
+	w, err := log.Acquire(t.Context(), sink.Claim{Writer: "first"})
+	if err != nil || w.Append(t.Context(), batch) != nil || w.Commit(t.Context()) != nil || w.Close(t.Context()) != nil {
+		t.Skip("the log does not take these entries")
+	}
+	return log
+}
+
+// FuzzInbox holds the writer to this: whatever a request says, it gets an outcome, and the ledger stays sound.
+func FuzzInbox(f *testing.F) {
+	const at = `"event_ts":"2020-03-03T00:00:00Z"`
+	for _, draft := range []string{
+		`{"kind":"transfer","from_id":"T1","to_id":"T2","litres_20c":10,"loss_litres_20c":1,` + at + `}`,
+		`{"kind":"sample","from_id":"T2","litres_20c":40,"explains":[3],"likely_explains":3,` + at + `}`,
+		`{"kind":"adjust","reason":"evaporation","explains":[3],"litres_20c":5}`,
+		`{"kind":"reversal","reverses":3,"covers":0}`,
+	} {
+		p := `{"id":"a","kind":"proposal","author":"jonas","draft":` + draft + `}`
+		f.Add(`{"propose":` + p + `}`)
+		f.Add(`{"decide":{"status":"approved","by":"mara","proposals":[` + p + `]}}`)
+	}
+	f.Add(`{"close":{"period":"2020-03","from_ts":"2020-03-01T00:00:00Z","until_ts":"2020-04-01T00:00:00Z","by":"mara","facts":[{"name":"a","value":"b"}]}}`)
+	cfg, err := config.Parse("cellar.yaml", []byte("site: hillside\ndata_dir: "+os.DevNull))
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Fuzz(func(t *testing.T, request string) {
+		b := newBridge(cfg, Options{})
+		b.log = smallLog(t)
+		b.claimAs(standInPrefix, "a test")
+		if b.log.Submit(t.Context(), sink.Request{Key: "k", Body: []byte(`{"site":"hillside","request":` + request + `}`)}) != nil {
+			return
+		}
+		if err := b.standIn(t.Context()); err != nil {
+			t.Fatalf("the request stops the writer: %v", err)
+		}
+		outcome, err := b.log.Await(t.Context(), "k")
+		if err != nil || json.Unmarshal(outcome.Body, &reply{}) != nil {
+			t.Errorf("the outcome is %s (%v)", outcome.Body, err)
+		}
+		if _, err := vintage.Read(t.Context(), b.log); err != nil {
+			t.Error(err)
+		}
+		if _, err := Load(t.Context(), b.log); err != nil {
+			t.Error(err)
+		}
+	})
+}
+
+// FuzzEntries gives the bridge a damaged entry, which it must use or refuse.
+func FuzzEntries(f *testing.F) {
+	f.Add(identityKey, `{"version":1,"site":"hillside","ledger":"0123abcd"}`)
+	f.Add(positionKey, `{"position":"0/16B3748","source_time":"2026-03-04T08:12:05Z"}`)
+	f.Add(mappingKey, `{"mapping":{"site":"hillside","volumes":[{"table":"tanks"}]},"tables":[{"Name":"tanks","Columns":[{"Name":"id","Type":3}],"Key":["id"]}]}`)
+	f.Add(findingPrefix+"a", `{"id":"a","kind":"drift"}`)
+	f.Add(proposalPrefix+"a", string(jsonEntry("", proposal.Proposal{Draft: &proposal.Draft{Kind: ledger.KindSample}}).Value))
+	f.Add(decisionPrefix+"a", `{"id":"a","status":"approved"}`)
+	f.Fuzz(func(t *testing.T, key, value string) {
+		saved, err := Load(t.Context(), smallLog(t, sink.Entry{Key: key, Value: []byte(value)}))
+		if err != nil {
+			return
+		}
+		if saved.Head.Seq != 3 {
+			t.Errorf("the head is %d", saved.Head.Seq)
+		}
+		if saved.Opened() {
+			_, _ = saved.plan(&config.Config{Location: time.UTC})
+		}
+	})
+}
