@@ -19,7 +19,7 @@ func main() {
 	flag.IntVar(&size.transactions, "transactions", 200_000, "the transactions of a backlog")
 	flag.IntVar(&size.vessels, "vessels", 2000, "the vessels; the huge transaction has ten times as many")
 	flag.IntVar(&size.rows, "rows", 1_000_000, "the changed rows of the huge transaction")
-	flag.IntVar(&size.seconds, "seconds", 8, "how long the app works at a steady pace, in each repeat")
+	flag.IntVar(&size.seconds, "seconds", 6, "how long the app works at a steady pace, in each repeat")
 	flag.IntVar(&size.repeats, "repeats", 3, "how often each figure is taken")
 	program := flag.String("cellar", "", "the `program` to measure, in place of a fresh build")
 	flag.Parse()
