@@ -55,7 +55,7 @@ func (d *day) play(s *site) {
 	for _, b := range d.scene {
 		s.perform(b)
 	}
-	if !d.refused {
+	if !d.refused && !d.unopened {
 		s.catchUp()
 	}
 	for _, b := range d.steps {
@@ -74,6 +74,8 @@ func (s *site) perform(b block) {
 		s.configure(b.body)
 	case "given", "app":
 		s.app(b.body)
+	case "file":
+		s.save(b.rest, b.body)
 	case "later":
 		time.Sleep(window + 1200*time.Millisecond) // MariaDB's commit times are whole seconds.
 	case "purge":

@@ -37,10 +37,10 @@ func readBlocks(t *testing.T, path string) (blocks []block) {
 
 // day is one case of testdata/days.
 type day struct {
-	file, title    string
-	app            string
-	only, not      []string
-	alone, refused bool
+	file, title              string
+	app                      string
+	only, not                []string
+	alone, refused, unopened bool
 	// scene comes before the ledger is opened, and outcome after the steps.
 	scene, steps, outcome []block
 }
@@ -81,13 +81,15 @@ func (d *day) take(b block) (known bool) {
 		d.only = strings.Fields(b.rest)
 	case "not":
 		d.not = strings.Fields(b.rest)
+	case "unopened":
+		d.unopened = true
 	case "alone":
 		d.alone = true
 	case "refused":
 		d.refused = true
 	case "config", "given":
 		d.scene = append(d.scene, b)
-	case "app", "later", "purge", "cellar":
+	case "app", "file", "later", "purge", "cellar":
 		d.steps = append(d.steps, b)
 	case "ledger", "observes", "book", "balance":
 		d.outcome = append(d.outcome, b)

@@ -70,6 +70,9 @@ func (p *planner) hold(v *vessel, posted []ledger.Posting) {
 	if gap.Postings = add(v.found(), negated(posted)...); len(gap.Postings) == 0 {
 		return
 	}
+	if sum(gap.Postings) == 0 {
+		gap.Kind, gap.Basis, gap.Reason, gap.Evidence.Rule = ledger.KindRelabel, ledger.Inferred, "", "the dip found the wine under another lot"
+	}
 	if gap.Basis == ledger.Unexplained {
 		v.effect.Unexplained = sum(gap.Postings)
 	}
