@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +31,9 @@ configuration, and print the volumes that it gives. Without a URL, it is taken
 from CELLAR_SOURCE. The URL is not written to the file, a file that exists is
 left alone, and nothing in the database is changed.
 
-In place of a URL it takes a CSV file, an xlsx workbook or a folder of exports.`,
+Where the database's log would need a restart or a right that the user lacks, it
+offers polling, which needs only SELECT. In place of a URL it takes a SQLite file,
+a CSV file, an xlsx workbook or a folder of exports.`,
 		Example: `  export CELLAR_SOURCE=postgres://cellar:secret@db.example.com/winery
   cellar init --site hillside --timezone Europe/Berlin
   cellar init stock.xlsx`,
@@ -50,6 +53,7 @@ In place of a URL it takes a CSV file, an xlsx workbook or a folder of exports.`
 	}
 	cmd.Flags().StringVar(&site.Name, "site", "", "the winery's `NAME` in every event (default: the database's)")
 	cmd.Flags().StringVar(&site.Timezone, "timezone", "", "the winery's IANA `ZONE`, such as Europe/Berlin (default: UTC)")
+	cmd.Flags().StringVar(&site.Poll, "poll", "", "read the tables with this `PAUSE`, such as 10s, and not the database's log")
 	return cmd
 }
 
@@ -57,8 +61,12 @@ func (a *app) initialise(ctx context.Context, url string, site draft.Site) error
 	if _, err := os.Lstat(a.configPath); err == nil {
 		return refuseToCreate(a.configPath, fs.ErrExist)
 	}
+	url, onSQLite := a.sqliteURL(url)
 	url, isFile := a.fileURL(url)
-	if isFile && site.Name == "" {
+	if onSQLite {
+		site.URL = url
+	}
+	if (isFile || onSQLite) && site.Name == "" {
 		site.Name = siteAfterFile(url)
 	}
 	source, err := a.openUnconfigured(url, &site)
@@ -71,6 +79,7 @@ func (a *app) initialise(ctx context.Context, url string, site draft.Site) error
 	if isFile {
 		drafted, err = draft.FromSheets(ctx, source, site, url)
 	} else {
+		site.NoLog = logObstacles(ctx, source)
 		drafted, err = draft.New(ctx, source, site)
 	}
 	if err != nil {
@@ -86,7 +95,7 @@ func (a *app) initialise(ctx context.Context, url string, site draft.Site) error
 
 	a.say("Wrote %s. It takes the volumes from %s.", a.configPath, strings.Join(drafted.Volumes, " and "))
 	a.say("")
-	if err := a.preview(ctx, drafted, url); err != nil {
+	if err := a.preview(ctx, drafted, url, site.NoLog != ""); err != nil {
 		return fmt.Errorf("the draft is written, but gives no volumes yet: %w", err)
 	}
 	a.nextSteps(drafted, url)
@@ -98,7 +107,7 @@ var notInSiteName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
 // openUnconfigured holds the URL and the flags to the rules of a configuration, and
 // names a site that has no name after its database.
 func (a *app) openUnconfigured(url string, site *draft.Site) (capture.Source, error) {
-	text := "source: {url: " + yamlLiteral(url) + "}\n"
+	text := "source: {url: " + yamlLiteral(url) + ", poll: " + yamlLiteral(cmp.Or(site.Poll, "off")) + "}\n"
 	if site.Timezone != "" {
 		text += "timezone: " + yamlLiteral(site.Timezone) + "\n"
 	}
@@ -131,6 +140,8 @@ func blameArgument(err error) error {
 	switch {
 	case !ok:
 		return err
+	case mistake.Path == "source.poll":
+		return usagef("--poll: %s", mistake.Problem)
 	case mistake.Path == "site" || mistake.Path == "timezone":
 		return usagef("--%s %s", mistake.Path, mistake.Problem)
 	}
@@ -177,6 +188,8 @@ func (a *app) nextSteps(drafted *draft.Draft, url string) {
 	checked := "the database's settings and rights"
 	if strings.HasPrefix(url, "file:") {
 		checked = "every cell that is mapped"
+	} else if strings.HasPrefix(url, "sqlite:") {
+		checked = "the mapping against the file"
 	} else if os.Getenv(draft.Variable) != url {
 		a.say("  export %s='…'  # the URL that you gave, which the file does not hold", draft.Variable)
 	}

@@ -23,6 +23,11 @@ func (a *app) fileURL(argument string) (url string, ok bool) {
 	} else if _, err := os.Stat(path); err != nil && (strings.Contains(path, "://") || !spreadsheetName.MatchString(path)) {
 		return argument, false
 	}
+	return "file:" + a.besideConfig(path), true
+}
+
+// besideConfig makes a path from the working directory one from the configuration's.
+func (a *app) besideConfig(path string) string {
 	if !filepath.IsAbs(path) {
 		// Either fails only without a working directory, and the path is then no worse.
 		dir, _ := filepath.Abs(filepath.Dir(a.configPath))
@@ -33,12 +38,12 @@ func (a *app) fileURL(argument string) (url string, ok bool) {
 			}
 		}
 	}
-	return "file:" + path, true
+	return path
 }
 
 // siteAfterFile names a site after its file, or after the folder of a pattern.
 func siteAfterFile(url string) string {
-	path := strings.TrimPrefix(url, "file:")
+	_, path, _ := strings.Cut(url, ":")
 	if strings.Contains(filepath.Base(path), "*") {
 		path = filepath.Dir(path)
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/cellarledger/cellarledger/internal/bridge"
 	"github.com/cellarledger/cellarledger/internal/config"
@@ -15,12 +16,15 @@ import (
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-// preview prints the opening balances that a draft gives.
-func (a *app) preview(ctx context.Context, drafted *draft.Draft, url string) error {
+// preview prints the opening balances that a draft gives. With noLog, it reads them by a poll.
+func (a *app) preview(ctx context.Context, drafted *draft.Draft, url string, noLog bool) error {
 	variable := []byte(`"${` + draft.Variable + `}"`)
 	cfg, err := config.Parse(a.configPath, bytes.Replace(drafted.YAML, variable, []byte(yamlLiteral(url)), 1))
 	if err != nil {
 		return err
+	}
+	if noLog {
+		cfg.Source.Poll = time.Second
 	}
 	// A ledger that is already in the folder has nothing to do with this draft.
 	if cfg.DataDir, err = os.MkdirTemp("", "cellar-init-"); err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/cellarledger/cellarledger/internal/vocabulary"
 )
@@ -17,6 +18,11 @@ type Site struct {
 	Name string
 	// Timezone is an IANA name. If it is empty, the draft has UTC and says so.
 	Timezone string
+	// URL is that of a source without a secret. If it is empty, the draft reads [Variable].
+	URL string
+	// Poll is the pause between two polls, or empty. NoLog says what keeps the bridge
+	// from the database's log, if anything does.
+	Poll, NoLog string
 }
 
 // Draft is a configuration for a person to check.
@@ -51,7 +57,11 @@ func New(ctx context.Context, source Source, site Site) (*Draft, error) {
 	c.chosen = choose(c.candidates)
 
 	var d document
-	d.site(site, fmt.Sprintf(`{url: "${%s}"}`, Variable))
+	url := fmt.Sprintf(`"${%s}"`, Variable)
+	if site.URL != "" {
+		url = doubleQuoted(literally(site.URL))
+	}
+	d.site(site, url)
 	c.write(&d)
 	return c.draft(&d), nil
 }
@@ -65,7 +75,7 @@ func (c *cellar) draft(d *document) *Draft {
 	return draft
 }
 
-func (d *document) site(site Site, source string) {
+func (d *document) site(site Site, url string) {
 	d.comment("", "Drafted by `cellar init`, from the names and some rows of the app's tables. Read each comment that is marked for checking "+
 		"before the first `cellar run`. `cellar run --dry-run` shows what a change here does, and docs/configuration.md has every key.")
 	d.setting("", setting{key: "site", value: word(site.Name)})
@@ -74,7 +84,14 @@ func (d *document) site(site Site, source string) {
 		zone.doubts = []string{"The time zone is UTC. Name the winery's, such as Europe/Berlin or America/Los_Angeles."}
 	}
 	d.setting("", zone)
-	fmt.Fprintln(d, "source:", source)
+	if site.NoLog != "" {
+		d.doubt("", "The database's log cannot be read yet: "+site.NoLog+". `cellar doctor` gives each fix. To do without the log, "+
+			"add `poll: 10s` under `source`. That needs only SELECT, and docs/polling.md says what it cannot see.")
+	}
+	if site.Poll != "" {
+		url += ", poll: " + strings.Join(strings.Fields(site.Poll), "")
+	}
+	fmt.Fprintf(d, "source: {url: %s}\n", url)
 	fmt.Fprintln(d, `# ledger: {url: "kafka://localhost:9092/cellar.ledger"} # without this, the ledger is a file in cellar-data`)
 }
 

@@ -21,7 +21,7 @@ func FromSheets(ctx context.Context, source Source, site Site, url string) (*Dra
 	}
 	c := &cellar{tables: tables}
 	var d document
-	d.site(site, "{url: "+doubleQuoted(literally(url))+"}")
+	d.site(site, doubleQuoted(literally(url)))
 
 	logs := slices.DeleteFunc(slices.Clone(tables), func(t *table) bool { return !isWorkSheet(t) })
 	passedOver := c.chooseSheets(logs)

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"context"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/cellarledger/cellarledger/capture"
+)
+
+// sqliteURL returns the URL by which the configuration reaches a SQLite file that was
+// named on the command line, with "sqlite:" or without. It reports false for anything else.
+func (a *app) sqliteURL(argument string) (url string, ok bool) {
+	path, named := strings.CutPrefix(argument, "sqlite:")
+	if named && (path == "" || strings.HasPrefix(path, "//")) {
+		return argument, true // It is absolute, or opening it says what is wrong.
+	}
+	if !named && !isSQLite(path) {
+		return argument, false
+	}
+	return "sqlite:" + a.besideConfig(path), true
+}
+
+func isSQLite(path string) bool {
+	const magic = "SQLite format 3\x00"
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, int64(len(magic)))) // What cannot be read is no database.
+	return string(start) == magic
+}
+
+// logTopics are the checks that only the database's owner can mend, and that polling does without.
+var logTopics = []string{"primary", "wal_level", "replication right", "log_bin", "binlog_format", "binlog filters", "rights"}
+
+// logObstacles says what keeps the bridge from a source's log, or nothing.
+func logObstacles(ctx context.Context, source capture.Source) string {
+	health, _ := source.Check(ctx, nil, capture.Checkpoint{}) // Reading the tables tells of worse trouble.
+	var found []string
+	for _, check := range health.Checks {
+		if check.Verdict == capture.Fail && slices.Contains(logTopics, check.Topic) {
+			found = append(found, check.Found)
+		}
+	}
+	return strings.Join(found, "; ")
+}
