@@ -35,10 +35,18 @@ func (s *Source) Snapshot(ctx context.Context, tables []capture.Selection, row f
 		return capture.Batch{}, err
 	}
 
-	tick, err := s.startAfresh(ctx, srv, before.tables, row)
+	var tick capture.Batch
+	start, err := s.startAfresh(ctx, srv)
+	if err == nil {
+		tick, err = s.readSnapshot(ctx, srv, start, before.tables, row)
+	}
 	if err != nil {
 		srv.close()
 		undone := s.cleanUp(ctx, func(ctx context.Context, d db) error {
+			// A writer that was paused may find a successor's slot under the same name.
+			if now, err := d.slot(ctx, s.names.slot); err != nil || start.end != 0 && now.Confirmed != start.end {
+				return err
+			}
 			if err := d.dropSlot(ctx, s.names.slot); err != nil || before.publication.OID != 0 {
 				return err
 			}
@@ -65,15 +73,14 @@ func (s *Source) checkAlone(ctx context.Context, d db) (capture.Check, error) {
 	return pass("other ledgers", "no other ledger of this site has a slot"), err
 }
 
-func (s *Source) startAfresh(ctx context.Context, srv *server, tables []table, row func(capture.Change) error) (capture.Batch, error) {
+func (s *Source) startAfresh(ctx context.Context, srv *server) (mark, error) {
 	if err := srv.dropSlot(ctx, s.names.slot); err != nil {
-		return capture.Batch{}, err
+		return mark{}, err
 	}
-	start, err := s.snapshotAtSlot(ctx, srv.db, srv.sender, s.names.slot, false)
-	if err != nil {
-		return capture.Batch{}, err
-	}
+	return s.snapshotAtSlot(ctx, srv.db, srv.sender, s.names.slot, false)
+}
 
+func (s *Source) readSnapshot(ctx context.Context, srv *server, start mark, tables []table, row func(capture.Change) error) (capture.Batch, error) {
 	// Seen through the snapshot, the catalog is that of the slot's very start.
 	c, err := srv.readExisting(ctx, s.names.publication, tables)
 	if err != nil {
