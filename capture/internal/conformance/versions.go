@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -14,7 +15,8 @@ import (
 
 // RunVersions runs the suite for a source that compares versions of the tables. It
 // has the cases of [Run] that need no log, and others in place of those that do.
-func RunVersions(t *testing.T, database func(*testing.T) *servers.Database, open func(capture.Options) (capture.Source, error)) {
+// A source names the cases that are against its nature.
+func RunVersions(t *testing.T, database func(*testing.T) *servers.Database, open func(capture.Options) (capture.Source, error), except ...string) {
 	for _, c := range []struct {
 		name string
 		run  func(*Cellar)
@@ -36,7 +38,9 @@ func RunVersions(t *testing.T, database func(*testing.T) *servers.Database, open
 		{"ticks", versionTicks},
 		{"restore", restore},
 	} {
-		t.Run(c.name, func(t *testing.T) { c.run(NewCellar(t, database(t), open)) })
+		if !slices.Contains(except, c.name) {
+			t.Run(c.name, func(t *testing.T) { c.run(NewCellar(t, database(t), open)) })
+		}
 	}
 }
 
