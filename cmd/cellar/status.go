@@ -130,17 +130,22 @@ func askSource(ctx context.Context, s site, saved *bridge.Saved, standing *rende
 // Only the log itself can tell: most of it may be about other tables and databases.
 func oldestUnread(ctx context.Context, s site, source capture.Source, tables []capture.Selection) (age time.Duration, err error) {
 	found, changed := errors.New("found"), false
+	var read time.Time
 	err = source.Audit(ctx, tables, capture.Auditor{
 		From: func(ctx context.Context) (capture.Checkpoint, error) {
 			saved, err := bridge.Load(ctx, s.log)
 			if err != nil {
 				return capture.Checkpoint{}, err
 			}
+			read = saved.SourceTime
 			return saved.Checkpoint, nil
 		},
 		Backlog: func(batch capture.Batch) error {
 			if changed = changed || len(batch.Changes) > 0; !changed || batch.More {
 				return nil
+			}
+			if batch.Origin == capture.FromPoll { // It may be as old as the last poll that was booked.
+				batch.Time = read
 			}
 			age = max(time.Since(batch.Time), time.Millisecond) // The source's clock may be ahead.
 			return found
