@@ -37,7 +37,7 @@ type Config struct {
 		Source capture.Source
 	}
 
-	ledger     ledgerSettings
+	ledger     kafkaSettings
 	monitoring *node
 	// file is the name for messages, and dir the absolute folder of that file.
 	file, dir string
@@ -91,7 +91,7 @@ func (c *Config) read(root *node) error {
 		"timezone":   zone(&c.Location),
 		"data_dir":   c.path(&c.DataDir),
 		"opening_at": later(&openingAt),
-		"source":     c.Source.reader(),
+		"source":     c.Source.reader(c.kafkaKeys(&c.Source.kafka)),
 		"ledger":     c.ledgerReader(),
 		"limits":     limitsReader(&c.Limits),
 		"monitoring": c.checkMonitoring,

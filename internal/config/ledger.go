@@ -14,10 +14,19 @@ import (
 	"github.com/cellarledger/cellarledger/sink/kafka"
 )
 
-// ledgerSettings has no brokers for the embedded log.
-type ledgerSettings struct {
+// kafkaSettings has no brokers for the embedded log, nor for a source, whose URL has them.
+type kafkaSettings struct {
 	kafka.Config
 	brokerTLS, registryTLS tlsSettings
+}
+
+// load reads the files that the settings name.
+func (l *kafkaSettings) load() (settings kafka.Config, err error) {
+	settings = l.Config
+	if settings.TLS, err = l.brokerTLS.load(); err == nil {
+		settings.Registry.TLS, err = l.registryTLS.load()
+	}
+	return settings, err
 }
 
 // OpenLog returns the log, without connecting to it or creating it.
@@ -28,12 +37,8 @@ func (c *Config) OpenLog() (sink.Log, error) {
 	if len(c.ledger.Brokers) == 0 {
 		return embedded.Open(c.LogName())
 	}
-	settings := c.ledger.Config
-	var err error
-	if settings.TLS, err = c.ledger.brokerTLS.load(); err != nil {
-		return nil, err
-	}
-	if settings.Registry.TLS, err = c.ledger.registryTLS.load(); err != nil {
+	settings, err := c.ledger.load()
+	if err != nil {
 		return nil, err
 	}
 	log, err := kafka.Open(settings)
@@ -51,17 +56,23 @@ func (c *Config) LogName() string {
 	return "kafka://" + strings.Join(c.ledger.Brokers, ",") + "/" + c.ledger.Topic
 }
 
-func (c *Config) ledgerReader() reader {
-	l := &c.ledger
-	read := object(keys{
-		"url": l.readURL,
+// kafkaKeys say how to get into a cluster: the ledger's, or that of Debezium's topics.
+func (c *Config) kafkaKeys(l *kafkaSettings) keys {
+	return keys{
 		"tls": c.tlsReader(&l.brokerTLS),
 		"sasl": requiring(object(keys{
 			"mechanism": parsed(&l.SASL.Mechanism, parseMechanism),
 			"username":  text(&l.SASL.Username),
 			"password":  text(&l.SASL.Password),
 		}), "mechanism", "username", "password"),
-		"schema_registry":    c.registryReader(),
+		"schema_registry": c.registryReader(l),
+	}
+}
+
+func (c *Config) ledgerReader() reader {
+	l := &c.ledger
+	read := object(c.kafkaKeys(l), keys{
+		"url":                l.readURL,
 		"replication_factor": parsed(&l.ReplicationFactor, parseReplicas),
 	})
 	return func(n *node) error {
@@ -75,7 +86,7 @@ func (c *Config) ledgerReader() reader {
 
 var kafkaSyntax = regexp.MustCompile(`^kafka://([^/?#\s]+)/([A-Za-z0-9._-]+)$`)
 
-func (l *ledgerSettings) readURL(n *node) error {
+func (l *kafkaSettings) readURL(n *node) error {
 	text, err := n.value()
 	if err != nil {
 		return err
@@ -97,8 +108,8 @@ func (l *ledgerSettings) readURL(n *node) error {
 	return nil
 }
 
-func (c *Config) registryReader() reader {
-	registry := &c.ledger.Registry
+func (c *Config) registryReader(l *kafkaSettings) reader {
+	registry := &l.Registry
 	readURL := func(n *node) error {
 		if err := text(&registry.URL)(n); err != nil {
 			return err
@@ -116,14 +127,14 @@ func (c *Config) registryReader() reader {
 		"url":      readURL,
 		"username": text(&registry.Username),
 		"password": text(&registry.Password),
-		"tls":      c.tlsReader(&c.ledger.registryTLS),
+		"tls":      c.tlsReader(&l.registryTLS),
 	}), "url")
 	return func(n *node) error {
 		if n.shape == scalar {
 			return readURL(n)
 		}
 		err := readKeys(n)
-		if err == nil && c.ledger.registryTLS.on && !strings.HasPrefix(strings.ToLower(registry.URL), "https:") {
+		if err == nil && l.registryTLS.on && !strings.HasPrefix(strings.ToLower(registry.URL), "https:") {
 			return n.errorf("tls is set, but the URL is a plain one: begin it with https://")
 		}
 		return err

@@ -24,12 +24,13 @@ type Source struct {
 	// Poll is the pause between two readings of the tables. Zero reads the log, if the source has one.
 	Poll time.Duration
 
-	url  *node
-	file file.Settings
+	url   *node
+	file  file.Settings
+	kafka kafkaSettings
 }
 
-func (s *Source) reader() reader {
-	return object(fileKeys(&s.file), keys{
+func (s *Source) reader(kafka keys) reader {
+	return object(fileKeys(&s.file), kafka, keys{
 		"url":                 s.readURL,
 		"poll":                pollInterval(&s.Poll),
 		"compare_every":       interval(&s.CompareEvery),
@@ -58,12 +59,17 @@ func (c *Config) OpenSource(options capture.Options) (capture.Source, error) {
 		return nil, c.errorAt("source.url", "it is missing: name the app's database, as in `source: {url: \"${CELLAR_SOURCE}\"}`")
 	}
 	address, err := sourceURL(c.Source.url)
+	if err == nil {
+		err = c.checkKafkaKeys(address.scheme)
+	}
 	if err != nil {
 		return nil, err
 	}
 	options.URL, options.Site = address.text, c.Site
 	var source capture.Source
 	switch scheme := address.scheme; {
+	case scheme == debeziumScheme:
+		return c.openDebezium(options)
 	case scheme == "file":
 		source, err = c.openFile(options)
 	case scheme == "sqlite":
@@ -123,9 +129,12 @@ func sourceURL(n *node) (sourceAddress, error) {
 	if strings.HasPrefix(text, "file:") {
 		return fileAddress(n, text)
 	}
+	if strings.HasPrefix(text, debeziumScheme+":") {
+		return debeziumAddress(n, text)
+	}
 	scheme, _, _ := strings.Cut(text, "://")
 	if !sourceSyntax.MatchString(scheme + "://") {
-		return sourceAddress{}, n.errorf("it must begin with postgres://, postgresql://, mysql://, mariadb://, sqlite: or file:")
+		return sourceAddress{}, n.errorf("it must begin with postgres://, postgresql://, mysql://, mariadb://, debezium://, sqlite: or file:")
 	}
 	parts := sourceSyntax.FindStringSubmatch(text)
 	if _, err := url.PathUnescape(text); err != nil || parts == nil || !hostsSyntax.MatchString(parts[3]) {

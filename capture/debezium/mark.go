@@ -1,0 +1,112 @@
+package debezium
+
+import (
+	"encoding/json"
+	"hash/fnv"
+	"slices"
+
+	"github.com/cellarledger/cellarledger/capture"
+)
+
+// mostTies bounds what a checkpoint holds of the changes at one place.
+const mostTies = 1024
+
+// mark is how far into the database's log one partition has come.
+//
+// A partition holds its share of the log in order, except that after a crash
+// Debezium goes back and sends some of it again. So a change is a repeat if it is not
+// past its own partition's mark. One mark for all would lose changes: in the crash,
+// some partitions had received more than others.
+type mark struct {
+	place
+	// Time is the latest commit time so far, in milliseconds.
+	Time int64 `json:"time"`
+	// Done are the earlier transactions that had the same Major.
+	Done []string `json:"done,omitempty"`
+	// Ties are the changes at this very place, as in a COPY: for the hash of each
+	// key, that of what it last became. If there are none, no more can come.
+	Ties    map[uint64]uint64 `json:"ties,omitempty"`
+	Ordinal int64             `json:"ordinal,omitempty"`
+
+	// first is the only change at this place so far, and not among the Ties yet:
+	// most changes have a place to themselves, and need never be hashed.
+	first *event
+}
+
+// standing is how a change relates to a mark.
+type standing uint8
+
+const (
+	fresh standing = iota
+	repeated
+	// rewound is a change that is later than any before, at a place that was passed.
+	rewound
+)
+
+func (m *mark) judge(e *event) standing {
+	order := e.place.compareMajor(m.place)
+	switch {
+	case m.Time == 0 || order > 0:
+		return fresh
+	case order < 0 && e.time.UnixMilli() > m.Time:
+		return rewound
+	case order < 0 || slices.Contains(m.Done, e.place.Transaction):
+		return repeated
+	case e.place.Transaction != m.Transaction:
+		return fresh
+	}
+	switch order := e.place.compareMinor(m.place); {
+	case order > 0:
+		return fresh
+	case order < 0 || len(m.ties()) == 0:
+		return repeated
+	}
+	if key, content := e.hashes(); m.Ties[key] == content && e.ordinal <= m.Ordinal {
+		return repeated
+	}
+	return fresh
+}
+
+// pass moves the mark to a change that is no repeat.
+func (m *mark) pass(e *event) {
+	switch sameMajor := m.Time != 0 && e.place.Major == m.Major; {
+	case !sameMajor:
+		m.Done, m.Ties, m.first = nil, nil, e
+	case e.place.Transaction != m.Transaction:
+		m.Done, m.Ties, m.first = append(m.Done, m.Transaction), nil, e
+	case e.place.Minor != m.Minor || len(m.ties()) == 0:
+		m.Ties, m.first = nil, e
+	default:
+		key, content := e.hashes()
+		m.Ties[key] = content
+	}
+	m.place, m.Time, m.Ordinal = e.place, max(m.Time, e.time.UnixMilli(), 1), e.ordinal
+}
+
+func (m *mark) ties() map[uint64]uint64 {
+	if m.first != nil {
+		key, content := m.first.hashes()
+		m.Ties, m.first = map[uint64]uint64{key: content}, nil
+	}
+	return m.Ties
+}
+
+// end notes that a batch is over, and whether its transaction is known to be whole.
+func (m *mark) end(whole bool) {
+	if whole || len(m.ties()) > mostTies {
+		m.Ties, m.first = nil, nil
+	}
+}
+
+// hashes are of the row's identity, and of what the change made of it.
+func (e *event) hashes() (key, content uint64) {
+	sum := func(v any) uint64 {
+		hash := fnv.New64a()
+		_ = json.NewEncoder(hash).Encode(v) // It was decoded from JSON, or from Avro into the same types.
+		return hash.Sum64()
+	}
+	if content = sum([]any{e.op, e.before, e.after}); e.Key == nil || e.op == capture.Truncate {
+		return content, content
+	}
+	return sum(e.Key), content
+}
