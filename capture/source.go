@@ -7,6 +7,10 @@ import (
 
 // Source is a database whose changes can be read. It never writes to or alters
 // the app's tables. Its errors name the cause and the fix, and hold no secret.
+//
+// For a source without a log, the log is the differences between the versions of the
+// tables that it reads. That cannot be read again: a stream from an earlier checkpoint
+// gives the net effect of all since then, as one transaction.
 type Source interface {
 	// Tables lists the names of the tables that could be captured.
 	Tables(ctx context.Context) ([]string, error)
