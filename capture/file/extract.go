@@ -120,7 +120,7 @@ func (x *extract) read(selection capture.Selection) error {
 	if proved := x.table.Decimal(); x.Decimal == "" && proved != 0 {
 		x.Decimal = string(proved)
 	}
-	var faults []error
+	var faults []string
 	seen := map[string][]int{}
 	for _, row := range x.table.Rows {
 		values, err := x.row(columns, row)
@@ -129,13 +129,16 @@ func (x *extract) read(selection capture.Selection) error {
 			x.rows = append(x.rows, values)
 		}
 		if err != nil && !x.lenient {
-			faults = append(faults, err)
+			faults = append(faults, err.Error())
 		}
 	}
 	if x.Rows = len(x.rows); len(faults) > listed {
-		faults = append(faults[:listed], fmt.Errorf("and %d more", len(faults)-listed))
+		faults = append(faults[:listed], fmt.Sprintf("and %d more", len(faults)-listed))
 	}
-	return errors.Join(faults...)
+	if len(faults) > 0 {
+		return errors.New(strings.Join(faults, "; "))
+	}
+	return nil
 }
 
 // row returns nil for one that neither names nor measures anything, such as a remark below the table.

@@ -54,18 +54,11 @@ func (s *Source) next(ctx context.Context, request versions.Request, last mark) 
 	reading := s.reading(request.Queries)
 	for i, e := range due {
 		version.More = i < len(due)-1
-		c, err := s.load(e, last.Hash)
-		if err != nil {
-			return version, nil, err
-		}
-		if c.hash == last.Hash && e.Name() == last.Name {
-			if s.settings.ByTime && version.More && !e.ModTime().Equal(last.Written) {
-				return version, nil, &capture.GapError{Cause: fmt.Sprintf("%s has a new time, as if the folder was copied, so times no longer give the order of its exports", e.Name())}
-			}
+		if e.Name() == last.Name && e.ModTime().Equal(last.Written) {
 			if version.More {
 				continue
 			}
-			if !request.Rows && reading == last.Reading {
+			if c, err := s.load(e, last.Hash); err == nil && c.hash == last.Hash && reading == last.Reading && !request.Rows {
 				c.release()
 				break
 			}
@@ -99,7 +92,17 @@ func (s *Source) due(last mark) ([]export, error) {
 	if err := s.checkOrder(exports); err != nil || last.Format == 0 {
 		return exports[len(exports)-1:], err
 	}
-	return slices.DeleteFunc(exports, func(e export) bool { return s.compare(e, last.Name, last.Written) < 0 }), nil
+	due := slices.DeleteFunc(exports, func(e export) bool { return s.compare(e, last.Name, last.Written) < 0 })
+	// A copy of the folder would make every export in it look new.
+	at := slices.IndexFunc(due, func(e export) bool { return e.Name() == last.Name && !e.ModTime().Equal(last.Written) })
+	if s.settings.ByTime && at >= 0 && len(due) > 1 {
+		if c, err := s.load(due[at], last.Hash); err != nil {
+			return nil, err
+		} else if c.hash == last.Hash {
+			return nil, &capture.GapError{Cause: last.Name + " has a new time, as if the folder was copied, so times no longer give the order of its exports"}
+		}
+	}
+	return due, nil
 }
 
 func (s *Source) noExport() error {
