@@ -42,7 +42,7 @@ func TestLedgerMovesToKafkaAndBackWhileTheCrewWorks(t *testing.T) {
 			before := s.cellar("events", "--json")
 
 			s = s.withEmptyLog(topic)
-			s.start("restore", file).exits(0).says("`cellar run` carries on with them")
+			s.start("restore", file).exits(0).says("can go on from there")
 			if s.cellar("events", "--json") != before {
 				t.Error("the restored events are not the same")
 			}
@@ -91,7 +91,7 @@ func TestOldBackupCarriesOnOrSaysWhyNot(t *testing.T) {
 			s.cellar("resync")
 			since = "adjust | T2 -70, variance +70\nadjust | T3 +70, variance -70"
 		} else {
-			restore.says("carries on with them")
+			restore.says("can go on from there")
 		}
 		s.catchUp()
 		expectLedger(t, s.audit(nil), "transfer | T2 -50, T3 +50\n"+since)
@@ -104,7 +104,9 @@ func TestKilledRestoreIntoKafkaCarriesOn(t *testing.T) {
 	s.configure("site: " + ledgertest.Site)
 	log, err := embeddedlog.Open(s.ledgerFile())
 	must(t, err)
-	must(t, ledgertest.Fill(t.Context(), log, ledgertest.Large(0.1)))
+	shape := ledgertest.Large(0.1)
+	shape.Days = 90 // A broker refuses events that were recorded in the future.
+	must(t, ledgertest.Fill(t.Context(), log, shape))
 	must(t, log.Close())
 	_, said, _ := strings.Cut(s.start("backup", file).exits(0).stderr.String(), "up to the hash ")
 

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -89,12 +90,16 @@ func wayOn(ctx context.Context, s site) string {
 		return fmt.Sprintf("Whether the source still has the changes since then is not known (%s). `cellar run` carries on, or says why it cannot.", err)
 	}
 	for _, check := range health.Checks {
-		if check.Verdict == capture.Fail && check.Topic != capture.TopicLogCap {
-			return fmt.Sprintf("The bridge cannot carry on from this backup: %s. To go on, %s. "+
-				"A resync books what changed since the backup as adjusts, not as the movements that they were.", check.Found, check.Fix)
+		switch {
+		case check.Verdict != capture.Fail || check.Topic == capture.TopicLogCap:
+		case strings.Contains(check.Fix, "cellar resync"):
+			return fmt.Sprintf("The bridge cannot carry on from this backup: %s. "+
+				"`cellar resync` books what has changed since, as adjusts and not as the movements that they were.", check.Found)
+		default:
+			return fmt.Sprintf("The bridge cannot carry on yet: %s. `cellar doctor` gives the fix.", check.Found)
 		}
 	}
-	return "The source has the changes since then, and `cellar run` carries on with them."
+	return "The source can go on from there, so `cellar run` carries on."
 }
 
 func checkPosition(ctx context.Context, s site, saved *bridge.Saved) (capture.Health, error) {

@@ -36,12 +36,15 @@ func (p *probe) run(ctx context.Context, read func() bridge.Signs) {
 		if rest = time.Second; id == "" {
 			continue
 		}
+		asked := time.Now()
 		health, err := p.ask(ctx, id)
 		before := p.last.Swap(&answer{up: err == nil, retainedBytes: health.RetainedBytes})
 		if err != nil && ctx.Err() == nil && (before == nil || before.up) {
 			p.log.Warn("cannot ask the source how much log it keeps", "cause", err)
 		}
-		rest = probeEvery
+		if rest = probeEvery; err == nil { // A source that is slow to answer, as a large workbook is, is asked less often.
+			rest = max(rest, 100*time.Since(asked))
+		}
 	}
 }
 

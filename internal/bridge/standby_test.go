@@ -1,0 +1,45 @@
+package bridge
+
+import (
+	"errors"
+	"path/filepath"
+	"testing"
+
+	"github.com/cellarledger/cellarledger/internal/config"
+	"github.com/cellarledger/cellarledger/sink"
+)
+
+func TestOnlyAResyncTakesTheLogBackAndOnlyFromAStandby(t *testing.T) {
+	for _, c := range []struct {
+		insists  bool
+		intruder string
+		terms    int
+	}{{true, standbyPrefix + "a", 2}, {true, "a", 1}, {false, standbyPrefix + "a", 1}} {
+		cfg, err := config.Parse(filepath.Join(t.TempDir(), "cellar.yaml"), []byte("site: a\nsource: {url: 'postgres://127.0.0.1/never-asked'}"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		b := newBridge(cfg, Options{})
+		b.claimAs("", "a test")
+		b.insists, b.plan = c.insists, &Plan{config: cfg}
+		if b.log, err = cfg.OpenLog(); err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { b.log.Close() })
+
+		terms := 0
+		err = b.persist(t.Context(), func(term *term) error {
+			if terms++; terms == 1 {
+				intruder, err := b.log.Acquire(t.Context(), sink.Claim{Writer: c.intruder})
+				if err != nil {
+					return err
+				}
+				t.Cleanup(func() { intruder.Close(t.Context()) })
+			}
+			return term.committer.wait()
+		})
+		if terms != c.terms || errors.Is(err, sink.ErrFenced) != (terms == 1) || terms == 2 && err != nil {
+			t.Errorf("%+v: %d terms, and %v", c, terms, err)
+		}
+	}
+}
