@@ -73,7 +73,9 @@ func TestServers(t *testing.T) {
 	t.Parallel()
 	onServers(t, func(t *testing.T, server *servers.Server, database func(*testing.T) *servers.Database) {
 		conformance.RunVersions(t, database, open)
-		t.Run("gives way to locks", func(t *testing.T) { givesWay(conformance.NewCellar(t, database(t), open)) })
+		if server.Engine.Name == "postgres" { // MySQL takes all of a LOCK TABLES at once.
+			t.Run("gives way to locks", func(t *testing.T) { givesWay(conformance.NewCellar(t, database(t), open)) })
+		}
 		t.Run("names a missing right", func(t *testing.T) { namesTheRight(conformance.NewCellar(t, database(t), open)) })
 		t.Run("server restart", func(t *testing.T) { restart(conformance.NewCellar(t, database(t), open), server) })
 	})
@@ -93,9 +95,6 @@ func TestSQLite(t *testing.T) {
 
 // givesWay has the app lock the tables in the other order than a poll does.
 func givesWay(c *conformance.Cellar) {
-	if c.DB.Engine.Name != "postgres" {
-		c.Skip("MySQL takes all of a LOCK TABLES at once")
-	}
 	stream := c.Stream(c.Start())
 	app, err := c.DB.DB.BeginTx(c.Ctx, nil)
 	c.Must(err)

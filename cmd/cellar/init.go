@@ -186,11 +186,12 @@ func (a *app) nextSteps(drafted *draft.Draft, url string) {
 	a.say("")
 	a.say("Hold these volumes against the app's screen. If they agree:")
 	checked := "the database's settings and rights"
-	if strings.HasPrefix(url, "file:") {
+	switch {
+	case strings.HasPrefix(url, "file:"):
 		checked = "every cell that is mapped"
-	} else if strings.HasPrefix(url, "sqlite:") {
+	case strings.HasPrefix(url, "sqlite:"):
 		checked = "the mapping against the file"
-	} else if os.Getenv(draft.Variable) != url {
+	case os.Getenv(draft.Variable) != url:
 		a.say("  export %s='…'  # the URL that you gave, which the file does not hold", draft.Variable)
 	}
 	a.say("  %s doctor  # checks %s, and prints each fix", program, checked)

@@ -201,6 +201,24 @@ func TestALogIsWatchedFromAFloor(t *testing.T) {
 	}
 }
 
+func TestASensorGivesItsNewestRowsOldestFirst(t *testing.T) {
+	a := newApp(t, 1, 100)
+	a.tables[1].ChangesOnly, a.tables[1].Latest = false, true
+	var keys []string
+	tick, err := a.feed.Snapshot(t.Context(), a.tables, func(row capture.Change) error {
+		keys = append(keys, row.New[0].Text)
+		return nil
+	})
+	if a.must(err); !slices.Equal(keys, []string{"1", "96", "97", "98", "99", "100"}) {
+		t.Errorf("the snapshot has the keys %q", keys)
+	}
+	a.store(tick)
+	a.work[101], a.work[102] = 10, 10
+	a.expect("+work 101", "+work 102")
+	a.work = nil
+	a.expect()
+}
+
 func TestALogWithNegativeKeysHasAFloorToo(t *testing.T) {
 	a := newApp(t, 1, 0)
 	for id := -20; id < 2; id++ {

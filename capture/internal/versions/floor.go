@@ -39,12 +39,15 @@ func compareSerials(a, b string) int {
 	return x.Cmp(y)
 }
 
-// sortChanges puts a log's rows into the order of their numbers, which is that of the work.
-func (t *table) sortChanges() {
-	if len(t.key) == 1 {
-		slices.SortStableFunc(t.changes, func(a, b capture.Change) int {
-			return compareSerials(serial(a.New[t.key[0]]), serial(b.New[t.key[0]]))
-		})
+// order puts the rows of tables that grow into the order of their numbers, which is
+// that of their making, however they were read.
+func (r *reading) order() {
+	for _, t := range r.tables {
+		if r.recent > 0 && (t.ChangesOnly || t.Latest) && len(t.key) == 1 {
+			compare := func(a, b capture.Row) int { return compareSerials(serial(a[t.key[0]]), serial(b[t.key[0]])) }
+			slices.SortStableFunc(t.rows, compare)
+			slices.SortStableFunc(t.changes, func(a, b capture.Change) int { return compare(a.New, b.New) })
+		}
 	}
 }
 

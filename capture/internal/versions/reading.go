@@ -88,6 +88,7 @@ func (f *Feed) readOnce(ctx context.Context, from *state, tables []capture.Selec
 		lost := slices.IndexFunc(r.tables, func(t *table) bool { return t.Floor != "" && len(t.now) == 0 })
 		if lost < 0 || r.Unchanged {
 			r.took = time.Since(began)
+			r.order()
 			return r, nil
 		}
 		anew[tables[lost].Table] = true

@@ -30,9 +30,6 @@ func (r *reading) step() step {
 			next.Tables[t.Table] = t.was
 			continue
 		}
-		if t.ChangesOnly && r.recent > 0 {
-			t.sortChanges()
-		}
 		s.changes = append(append(s.changes, t.deletes(i)...), t.changes...)
 		now := known{Columns: t.Columns, Key: t.Key, rows: t.now}
 		if t.ChangesOnly && r.recent > 0 {

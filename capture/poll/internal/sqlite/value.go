@@ -27,7 +27,7 @@ func declared(name string) capture.Type {
 		return capture.Clock
 	case has("CHAR", "CLOB", "TEXT"):
 		return capture.Text
-	case name == "", has("INT", "REAL", "FLOA", "DOUB", "NUM", "DEC", "MONEY", "ANY"):
+	case name == "", has("INT", "REAL", "FLOAT", "DOUBLE", "NUM", "DEC", "MONEY", "ANY"):
 		return capture.Number
 	}
 	return capture.Text
