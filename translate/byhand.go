@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/facts"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -29,9 +30,6 @@ const (
 	echoesKept = 256 // for each vessel
 )
 
-// coversFact names, in a correction's evidence, an event of the app's that a dip had found before.
-const coversFact = "covers"
-
 // TakeIn tells the translator of the events of one correction, stock-take or close,
 // which someone else has appended. It must not be called between the parts of a transaction.
 func (t *Translator) TakeIn(events []ledger.Event) {
@@ -42,10 +40,8 @@ func (t *Translator) TakeIn(events []ledger.Event) {
 	net, covered := map[*vessel]ledger.Volume{}, int64(0)
 	for i := range events {
 		t.moveBooks(&events[i], net)
-		for _, fact := range events[i].Evidence.Facts {
-			if fact.Name == coversFact {
-				covered, _ = strconv.ParseInt(fact.Value, 10, 64)
-			}
+		if seq, err := strconv.ParseInt(facts.Of(&events[i], facts.Covers), 10, 64); err == nil {
+			covered = seq
 		}
 	}
 	for v, amount := range net {
@@ -76,8 +72,24 @@ func (t *Translator) moveBooks(e *ledger.Event, net map[*vessel]ledger.Volume) {
 			v.holding(posting.LotID).Book += posting.Volume
 			v.Tolerated, net[v] = v.Tolerated+posting.Volume, net[v]+posting.Volume
 			v.prune()
+			v.leanOnEmptying(e, posting.Volume)
 			t.unsaved.vessels[v] = struct{}{}
 		}
+	}
+}
+
+// leanOnEmptying notes an adjust that stands only as long as the event that emptied the vessel does.
+func (v *vessel) leanOnEmptying(e *ledger.Event, amount ledger.Volume) {
+	seq, err := strconv.ParseInt(facts.Of(e, facts.Emptied), 10, 64)
+	if err != nil {
+		return
+	}
+	at := slices.IndexFunc(v.Twice, func(d dip) bool { return d.Seq == seq })
+	if at < 0 {
+		at, v.Twice = len(v.Twice), append(v.Twice, dip{Seq: seq})
+	}
+	if v.Twice[at].Gap -= amount; v.Twice[at].Gap == 0 {
+		v.Twice = slices.Delete(v.Twice, at, at+1)
 	}
 }
 

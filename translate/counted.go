@@ -2,12 +2,9 @@ package translate
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/cellarledger/cellarledger/internal/facts"
-	"github.com/cellarledger/cellarledger/internal/suggest"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -56,10 +53,7 @@ func (t *Translator) takeInCount(events []ledger.Event) {
 		}
 		t.moveBooks(e, net)
 		if e.Reading != nil {
-			v := t.vesselByID(e.Reading.VesselID)
-			if measured[v] = &e.Evidence; reopened[v] { // No adjust follows.
-				v.noteDip(dip{Time: e.EventTime, Gap: net[v], Seq: e.Seq})
-			}
+			measured[t.vesselByID(e.Reading.VesselID)] = &e.Evidence
 		}
 		for v, amount := range t.amounts(e) {
 			switch e.Kind {
@@ -78,8 +72,14 @@ func (t *Translator) takeInCount(events []ledger.Event) {
 		}
 	}
 	for v, evidence := range measured {
-		t.takeInTemperature(v, evidence)
+		if t.takeInTemperature(v, evidence); !at.Before(v.Count.Time) || reopened[v] {
+			t.forgetBackDated(v)
+			v.Count.Time = at
+		}
 		t.unsaved.vessels[v] = struct{}{}
+	}
+	if at.After(t.progress.Counted) {
+		t.progress.Counted = at
 	}
 	if t.progress.Epoch == 0 {
 		for v := range reopened {
@@ -129,109 +129,4 @@ func (t *Translator) takeInTemperature(v *vessel, evidence *ledger.Evidence) {
 		v.Corrected, v.Agreed = 1, celsius
 		v.Tolerated = v.book() - scale(v.gauge(), t.factor(&leg{vessel: v, Celsius: celsius}))
 	}
-}
-
-// meet takes a vessel's rows in a first snapshot that comes after an opening file.
-// The book stays as it is, and a difference comes up for review.
-func (t *Translator) meet(l *leg) {
-	v, factor := l.vessel, 1.0
-	if v.Corrected > 0 {
-		factor = t.factor(&leg{vessel: v, Lots: l.Lots, Celsius: cmp.Or(l.Celsius, v.Agreed)})
-	}
-	stored := scale(l.Change, factor)
-	v.regauge(l.Lots)
-	v.Tolerated, v.Counted = v.book()-stored, true
-	if v.astray() {
-		e := t.event(ledger.KindRelabel, l.At, remarks{})
-		e.Basis, e.EventTime, e.Evidence.Rule = ledger.Inferred, l.At.Time, ruleAppsLots
-		if e.Postings = t.post(v, nil, 0); len(e.Postings) > 0 {
-			l.cite(e)
-			t.emit(e)
-		}
-	}
-	t.raiseDifference(v, v.allowance(l.Celsius, stored))
-}
-
-// astray reports whether the book has wine under a lot that the app has not.
-func (v *vessel) astray() bool {
-	return v.gauge() != 0 && slices.ContainsFunc(v.Holdings, func(h holding) bool { return h.Gauge == 0 && h.Book != 0 })
-}
-
-// raiseDifference asks a person to choose between the opening file and the app.
-func (t *Translator) raiseDifference(v *vessel, allowance ledger.Volume) {
-	t.clearDifference(v)
-	gap := v.Tolerated
-	if gap.Abs() <= max(hair, allowance) {
-		return
-	}
-	op := &Operation{Kind: ledger.KindAdjust, Volume: gap.Abs(), Time: t.progress.Captured, LotID: t.newLeg(v, nil).mainLot()}
-	if gap > 0 {
-		op.FromID, op.From = v.ID, v.Name
-	} else {
-		op.ToID, op.To = v.ID, v.Name
-	}
-	message := fmt.Sprintf("%s holds %s by the opening count, and %s by the app. The book keeps the count. "+
-		"If that is right, type it into the app; if the app is right, approve this.", v.Name, litres(v.book()), litres(v.book()-gap))
-	if v.unbound() {
-		message = fmt.Sprintf("%s holds %s by the opening count, and the app has no vessel of that name%s. "+
-			"Load a corrected file, or approve this to write the wine off.", v.Name, litres(v.book()), t.nearestBound(v.Name))
-	}
-	v.Raised = append(v.Raised, OpeningDiffers)
-	t.raise(Finding{Kind: OpeningDiffers, Time: t.progress.Captured, Message: message, Operation: op}, v, v.ID)
-}
-
-// mostCompared keeps a file in which no name fits from taking minutes.
-const mostCompared = 2000
-
-func (t *Translator) nearestBound(name string) string {
-	if len(t.vessels.byID) > mostCompared {
-		return ""
-	}
-	var names []string
-	for _, s := range t.vessels.byID {
-		if s.Given == nil {
-			names = append(names, s.Name)
-		}
-	}
-	if near := suggest.Nearest(name, names, 3); len(near) > 0 {
-		return " (the nearest are " + strings.Join(near, ", ") + ")"
-	}
-	return ""
-}
-
-// raiseUncounted points to wine that the app has in a vessel which the opening file left out.
-func (t *Translator) raiseUncounted(v *vessel) {
-	v.Raised = append(v.Raised, OpeningDiffers)
-	t.raise(Finding{Kind: OpeningDiffers, Time: t.progress.Captured, Message: fmt.Sprintf(
-		"%s is not in the opening file, and was opened with the app's %s. If it was counted under another name, load a corrected file.",
-		v.Name, litres(v.book()))}, v, v.ID)
-}
-
-func (t *Translator) clearDifference(v *vessel) {
-	if at := slices.Index(v.Raised, OpeningDiffers); at >= 0 {
-		v.Raised = slices.Delete(v.Raised, at, at+1)
-		t.ledger.Clear(findingID(OpeningDiffers, v.ID))
-	}
-	t.unsaved.vessels[v] = struct{}{}
-}
-
-// typesCount reports whether a leg brings the app to what was counted. Such legs
-// come in a rush, and those that happen to cancel are no movement.
-func (t *Translator) typesCount(l *leg) bool {
-	v := l.vessel
-	if !v.Counted || l.Change == 0 {
-		return false
-	}
-	typed := scale(l.Before+l.Change, t.factor(l))
-	rounding := max(hair, v.allowance(l.Celsius, typed), ledger.Litre)
-	return (typed - v.book()).Abs() <= max(hair, min(rounding, l.Change.Abs()/4))
-}
-
-// settleCount is called when a reading has brought the app and the book together.
-func (t *Translator) settleCount(l *leg) {
-	v := l.vessel
-	if t.clearDifference(v); v.Counted && v.astray() {
-		t.postRelabel(l, nil, ruleAppsLots)
-	}
-	v.Counted = false
 }

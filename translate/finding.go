@@ -82,6 +82,8 @@ const (
 	AlreadyBooked FindingKind = "already_booked"
 	// OpeningDiffers also ends when the vessel's volume is next typed into the app.
 	OpeningDiffers FindingKind = "opening_differs"
+	// BeforeCount also ends when the count is loaded again.
+	BeforeCount FindingKind = "before_count"
 )
 
 // findingID names a finding after what it is about.

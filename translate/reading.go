@@ -19,6 +19,10 @@ const (
 // readRest books what the movements have left of a leg.
 func (t *Translator) readRest(l *leg) {
 	v := l.vessel
+	if t.unsaved.vessels[v] = struct{}{}; len(l.Lots) > 0 && t.readLots(l) {
+		v.prune()
+		return
+	}
 	t.relabel(l)
 	typed := slices.ContainsFunc(l.Lots, func(p portion) bool { return !equal(p.Volume, 0) })
 	if typed || v.gauge()+sum(l.Lots) == 0 && v.book() != 0 {
@@ -30,7 +34,6 @@ func (t *Translator) readRest(l *leg) {
 		v.regauge(l.Lots)
 	}
 	v.prune()
-	t.unsaved.vessels[v] = struct{}{}
 }
 
 // relabel books a change of lot within a vessel: where the lots balance, or where
@@ -87,6 +90,9 @@ func (t *Translator) read(l *leg) {
 	tolerance := allowance + scale(volume.Abs(), t.plan.mapping.DipTolerance)
 	observe.Reading = &ledger.Reading{
 		VesselID: v.ID, Vessel: v.Name, Instrument: ledger.Dip, Measured: measured, Volume: volume, Book: book, Tolerance: tolerance,
+	}
+	if v.Counted && t.repeats(l, v.gauge(), sum(l.Lots), book) {
+		observe.Evidence.Facts = typedFact
 	}
 	l.cite(observe)
 	setCorrection(observe, v.Corrected, l.Celsius)

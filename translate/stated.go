@@ -306,6 +306,11 @@ func (t *Translator) raiseIfDipped(m *movement, seq int64) bool {
 				Message: fmt.Sprintf("Row %s of %s dates a %s of %s before the dip that adjusted %s by %s (event %d). %s",
 					row.Key, row.Table, m.Kind, litres(s.net().Abs()), s.vessel.Name, litres(d.Gap), d.Seq, outcome),
 			}, s.vessel, row.Table, row.Key)
+			for _, side := range m.Sides { // This finding says the same, and has a draft.
+				if side.vessel.Count.Time.Equal(d.Time) && side.vessel.Count.Seq == seq {
+					t.forgetBackDated(side.vessel)
+				}
+			}
 			return true
 		}
 	}

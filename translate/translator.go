@@ -49,9 +49,12 @@ type progress struct {
 	Version int       `json:"version"`
 	Epoch   int64     `json:"epoch"`
 	Opened  time.Time `json:"opened"`
-	// Captured is the time of the first snapshot, and Signed says that nothing may be opened any more.
+	// Captured is the time of the first snapshot.
 	Captured time.Time `json:"captured,omitzero"`
-	Signed   bool      `json:"signed,omitempty"`
+	// Counted is the time of the latest count from a file.
+	Counted time.Time `json:"counted,omitzero"`
+	// Signed says that nothing may be opened any more.
+	Signed bool `json:"signed,omitempty"`
 	// Position is that of the last transaction, and Ordinal counts the events
 	// since. Ticks leave both alone, so ids do not depend on when ticks came.
 	Position string `json:"position"`
@@ -255,6 +258,9 @@ func (t *Translator) emit(e *ledger.Event) int64 {
 		if t.err == nil {
 			t.err = t.ledger.Append(&parts[i])
 		}
+	}
+	if !e.EventTime.After(t.progress.Counted) {
+		t.raiseIfCounted(e, parts[0].Seq)
 	}
 	return parts[0].Seq
 }

@@ -25,12 +25,15 @@ type vessel struct {
 	// or of events booked by hand, and not because of temperature.
 	Tolerated ledger.Volume `json:"tolerated,omitempty"`
 	// Counted says that a stock-take from a file has yet to be typed into the app.
-	Counted bool   `json:"counted,omitempty"`
-	Probe   *probe `json:"probe,omitempty"`
+	Counted bool `json:"counted,omitempty"`
+	// Count is the latest of those, with what the app has since booked before it.
+	Count dip    `json:"count,omitzero"`
+	Probe *probe `json:"probe,omitempty"`
 	// Dips are the latest adjusts, which a late operation may have been part of.
 	Dips   []dip  `json:"dips,omitempty"`
 	Echoes []echo `json:"echoes,omitempty"`
-	// Twice are the events that the app has on top of a dip that had found them, and the book once.
+	// Twice are the app's events whose voiding takes an adjust: those that it has on top
+	// of a dip that had found them, and emptyings that made up for a correction.
 	Twice  []dip         `json:"twice,omitempty"`
 	Raised []FindingKind `json:"raised,omitempty"`
 

@@ -186,7 +186,7 @@ func (l *loader) catchUp(ctx context.Context, at time.Time) error {
 		return err
 	}
 	if l.dryRun {
-		l.say("The source has been read up to %s. What it had between then and the count is not in this preview, and will be read first.", l.clock(read))
+		l.say("The source has been read up to %s. What it had between then and the count is not in this preview: `cellar run --once` reads it, as does the load itself.", l.clock(read))
 		return nil
 	}
 	if err := bridge.CatchUp(ctx, l.site.config, l.site.log, bridge.Options{Log: l.log}, at); err != nil {

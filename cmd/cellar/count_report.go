@@ -21,11 +21,14 @@ func (l *loader) report(file *stocktake.File, tally proposal.Tally, outcome brid
 		return err
 	}
 	var words render.Words
-	var overfull []string
+	var overfull, outranked []string
 	toType := 0
 	for _, line := range tally.Lines {
 		if line.Overfull {
 			overfull = append(overfull, line.Vessel)
+		}
+		if line.Outranked {
+			outranked = append(outranked, line.Vessel)
 		}
 		if line.ToType != nil {
 			toType++
@@ -33,6 +36,9 @@ func (l *loader) report(file *stocktake.File, tally proposal.Tally, outcome brid
 	}
 	if overfull != nil {
 		l.say("Counted above its capacity: %s.", words.Some(overfull))
+	}
+	if outranked != nil {
+		l.say("Dipped or emptied since the count, so today's volume stays and the adjust of that day takes the difference: %s.", words.Some(outranked))
 	}
 	if tally.NewLots != nil {
 		l.say("The app has no lot called %s.", words.Some(tally.NewLots))

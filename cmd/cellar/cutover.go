@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -70,7 +71,15 @@ func (a *app) cutover(ctx context.Context, s site, store *projection.Store, sign
 	if err != nil {
 		return nil, err
 	}
+	open := slices.DeleteFunc(saved.Findings, func(f translate.Finding) bool { return f.Kind != translate.OpeningDiffers })
+	uncounted := slices.IndexFunc(open, func(f translate.Finding) bool { return f.Operation == nil })
+	unknown := slices.IndexFunc(open, func(f translate.Finding) bool {
+		return f.Operation != nil && !slices.ContainsFunc(holdings, func(h translate.Holding) bool { return h.VesselID == f.VesselID && h.Stored != 0 })
+	})
 	switch {
+	case signer != "" && sheet.SignedIn == 0 && uncounted >= 0 && unknown >= 0:
+		return nil, fmt.Errorf("%s has wine only in the file and %s only in the app, so one vessel may have been opened twice: "+
+			"load a corrected file, or settle these in `cellar review`, and then sign", open[unknown].Vessel, open[uncounted].Vessel)
 	case signer != "" && sheet.SignedIn != 0:
 		a.say("The opening balances had been signed already, so nothing was booked.")
 	case signer != "":
@@ -81,7 +90,7 @@ func (a *app) cutover(ctx context.Context, s site, store *projection.Store, sign
 		}
 		return a.cutover(ctx, s, store, "")
 	}
-	if open := slices.DeleteFunc(saved.Findings, func(f translate.Finding) bool { return f.Kind != translate.OpeningDiffers }); len(open) > 0 {
+	if len(open) > 0 {
 		a.say("The opening count and the app differ in %s. `cellar review` lists them.", render.Count(len(open), "vessel"))
 	}
 	return sheet, nil

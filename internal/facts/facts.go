@@ -1,5 +1,5 @@
-// Package facts joins what a cellar's app says of a vessel or lot with what an
-// opening file said of it.
+// Package facts is what the translator and corrections by hand must agree on: how
+// names are matched, how descriptions are joined, and what evidence is called.
 package facts
 
 import (

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/facts"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -14,6 +15,8 @@ type anchor struct {
 	seq  int64
 	// adjust is the one to replace, or nil if nothing was unexplained then.
 	adjust *ledger.Event
+	// emptied is the seq of the event that emptied the vessel, if that is what is known.
+	emptied string
 }
 
 // replacesFact names, in an event's evidence, an adjust whose place it takes.
@@ -29,17 +32,17 @@ func (v *vessel) findAnchor(t time.Time, seq int64) {
 		held += change
 		switch {
 		case e.EventTime.Before(t) || e.EventTime.Equal(t) && e.Seq <= seq, slices.Contains(v.recounted, e.Seq):
-		case e.Reading != nil && e.Reading.Instrument == ledger.Dip:
+		case e.Reading != nil && e.Reading.Instrument == ledger.Dip && facts.Of(e, facts.Typed) == "":
 			v.anchor = &anchor{time: e.EventTime, seq: e.Seq}
 			if at := slices.IndexFunc(v.history[i:], func(later ledger.Event) bool {
-				return isUnexplained(&later) && later.EventTime.Equal(e.EventTime)
+				return isUnexplained(&later) && later.EventTime.Equal(e.EventTime) && !slices.Contains(v.recounted, later.Seq)
 			}); at >= 0 {
 				v.anchor.adjust = &v.history[i+at]
 			}
 		case held == 0 && isUnexplained(e) && e.EventTime.After(t): // An earlier correction was held at this emptying.
-			v.anchor = &anchor{time: e.EventTime, seq: e.Seq, adjust: e}
+			v.anchor = &anchor{time: e.EventTime, seq: e.Seq, adjust: e, emptied: facts.Of(e, facts.Emptied)}
 		case held == 0 && change < 0 && e.EventTime.After(t):
-			v.anchor = &anchor{time: e.EventTime, seq: e.Seq}
+			v.anchor = &anchor{time: e.EventTime, seq: e.Seq, emptied: strconv.FormatInt(e.Seq, 10)}
 		}
 	}
 }
@@ -62,9 +65,12 @@ func (p *planner) hold(v *vessel, posted []ledger.Posting) {
 	if v.anchor == nil || len(posted) == 0 {
 		return
 	}
+	emptied := ledger.Fact{Name: facts.Emptied, Value: v.anchor.emptied}
 	gap := ledger.Event{Kind: ledger.KindAdjust, Basis: ledger.Unexplained, Reason: ledger.ReasonUnknown, EventTime: v.anchor.time}
 	if old := v.anchor.adjust; old != nil {
-		p.undo(old)
+		if p.undo(old); v.anchor.emptied != "" {
+			p.reversals[len(p.reversals)-1].Evidence.Facts = []ledger.Fact{emptied}
+		}
 		gap, v.effect.Replaces = successor(old), old.Seq
 	}
 	if gap.Postings = add(v.found(), negated(posted)...); len(gap.Postings) == 0 {
@@ -75,6 +81,9 @@ func (p *planner) hold(v *vessel, posted []ledger.Posting) {
 	}
 	if gap.Basis == ledger.Unexplained {
 		v.effect.Unexplained = sum(gap.Postings)
+	}
+	if v.anchor.emptied != "" {
+		gap.Evidence.Facts = append(gap.Evidence.Facts, emptied)
 	}
 	gap.Postings = balanced(gap.Postings, ledger.AccountVariance)
 	p.gaps = append(p.gaps, gap)

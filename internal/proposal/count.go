@@ -93,8 +93,18 @@ type TallyLine struct {
 	// InApp is what the app stores today, and ToType what it should. Both are nil without a source.
 	InApp  *ledger.Volume `json:"app_litres,omitempty"`
 	ToType *ledger.Volume `json:"to_type_litres,omitempty"`
+	// ToTypeByLot divides that, where the app has several lots in the vessel.
+	ToTypeByLot []LotFigure `json:"to_type_by_lot,omitempty"`
+	// Outranked says that the vessel was dipped or emptied after the count, which therefore leaves today's volume as it is.
+	Outranked bool `json:"outranked,omitempty"`
 	// Overfull says that the count is above the vessel's capacity.
 	Overfull bool `json:"overfull,omitempty"`
+}
+
+// LotFigure is what the app should store for one lot.
+type LotFigure struct {
+	Lot    string        `json:"lot"`
+	Volume ledger.Volume `json:"litres"`
 }
 
 // Verdict is what a count does to a vessel, in a word.

@@ -32,8 +32,9 @@ func (r *recount) finish() {
 	}
 	events := slices.Concat(p.reversals, r.booked, p.gaps)
 	r.line.After = sum(v.postings(v.history...)) + sum(v.postings(events...))
-	r.Events = append(append(r.Events, events...), r.realign(v.postings(events...))...)
-	r.tellApp()
+	events = append(events, r.realign(v.postings(events...))...)
+	r.Events, r.line.Outranked = append(r.Events, events...), len(p.reversals) > len(r.undone) || len(p.gaps) > 0
+	r.tellApp(positive(add(v.postings(v.history...), v.postings(events...)...)))
 	r.Lines = append(r.Lines, r.line)
 	for _, e := range r.before() {
 		if _, moves := ways[e.Kind]; moves && r.At.Sub(e.EventTime) < day {
@@ -66,7 +67,7 @@ func (r *recount) realign(posted []ledger.Posting) []ledger.Event {
 }
 
 // tellApp works out what the app should store: the count, with the movements since.
-func (r *recount) tellApp() {
+func (r *recount) tellApp(lots []ledger.Posting) {
 	if r.app == nil {
 		return
 	}
@@ -87,8 +88,14 @@ func (r *recount) tellApp() {
 		const decilitre = ledger.Litre / 10
 		since = times(since, 1/r.factor/float64(decilitre)) * decilitre
 	}
-	if should := r.line.Measured + since + waiting; (should - stored).Abs() >= ledger.Litre/10 {
-		r.line.ToType = &should
+	should := r.line.Measured + since + waiting
+	if (should - stored).Abs() < ledger.Litre/10 {
+		return
+	}
+	if r.line.ToType = &should; len(lots) > 1 && stored != 0 {
+		for _, p := range shared(should, lots) {
+			r.line.ToTypeByLot = append(r.line.ToTypeByLot, LotFigure{p.Lot, p.Volume})
+		}
 	}
 }
 

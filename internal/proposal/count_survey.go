@@ -21,21 +21,12 @@ const (
 // CountOf returns the purpose of the count that an event is part of, and the digest
 // of its vessel's rows. Both are empty for any other event.
 func CountOf(e *ledger.Event) (purpose Purpose, mark string) {
-	of, mark, _ := strings.Cut(factOf(e, countFact), " ")
+	of, mark, _ := strings.Cut(facts.Of(e, countFact), " ")
 	return Purpose(of), mark
 }
 
 // FileOf returns the SHA-256 of the file that an event of a count came from.
-func FileOf(e *ledger.Event) string { return factOf(e, fileFact) }
-
-func factOf(e *ledger.Event, name string) string {
-	for _, fact := range e.Evidence.Facts {
-		if fact.Name == name {
-			return fact.Value
-		}
-	}
-	return ""
-}
+func FileOf(e *ledger.Event) string { return facts.Of(e, fileFact) }
 
 // markOf is the same for the same figures at the same time, however a file was saved.
 func markOf(counted *Counted, at time.Time) string {

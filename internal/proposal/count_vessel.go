@@ -43,7 +43,7 @@ func (c *counter) book(v *countedVessel, counted *Counted) {
 	})
 	r.convert(found)
 	switch {
-	case v.mark == markOf(counted, c.At):
+	case v.mark == markOf(counted, c.At) && r.stillHolds():
 		r.undone, r.line.Verdict = nil, Unchanged
 	case c.Purpose != Opening || !r.reopen(found):
 		r.undone = slices.DeleteFunc(r.undone, func(e ledger.Event) bool { return e.Kind == ledger.KindOpeningBalance || e.Kind == ledger.KindRelabel })
@@ -51,6 +51,27 @@ func (c *counter) book(v *countedVessel, counted *Counted) {
 	}
 	r.finish()
 }
+
+// stillHolds reports whether the book has, for the moment of the count, what that left
+// it with. Work that was entered or voided since, and dated before, undoes that.
+func (r *recount) stillHolds() bool {
+	var last *ledger.Event
+	for i := range r.v.history {
+		if e := &r.v.history[i]; slices.Contains(r.v.recounted, e.Seq) && (e.Reading != nil || e.Kind == ledger.KindOpeningBalance) && (last == nil || e.Seq > last.Seq) {
+			last = e
+		}
+	}
+	switch {
+	case last == nil:
+		return false
+	case last.Reading == nil:
+		return r.line.Book == sum(r.v.postings(*last))
+	}
+	return (r.line.Book - last.Reading.Volume).Abs() <= max(hair, last.Reading.Tolerance)
+}
+
+// hair is the most by which two figures differ and are still equal.
+const hair = 2
 
 // withdraw gives a vessel back the opening balance that the source gave it, if any.
 func (c *counter) withdraw(v *countedVessel) {
@@ -216,7 +237,6 @@ func (r *recount) read(found []ledger.Posting) {
 			held = add(held, gain...)
 		}
 	}
-	const hair = 2
 	tolerance := times(r.line.Volume, r.tolerance)
 	r.observe(sum(held), tolerance)
 	if r.line.Book, r.line.Verdict = sum(held), Agrees; (r.line.Volume - sum(held)).Abs() <= max(tolerance, min(hair, r.line.Volume)) {

@@ -38,7 +38,7 @@ var lasting = []translate.FindingKind{translate.Unbookable, translate.NegativeVo
 func AllKinds() (names []string) {
 	for _, kind := range append([]translate.FindingKind{
 		Proposed, Cancelling, Filled, Drained, Typo,
-		translate.MovedNothing, translate.AlreadyDipped, translate.AlreadyBooked, translate.UnknownCode, translate.UnstatedGap, translate.OpeningDiffers,
+		translate.MovedNothing, translate.AlreadyDipped, translate.AlreadyBooked, translate.UnknownCode, translate.UnstatedGap, translate.OpeningDiffers, translate.BeforeCount,
 	}, lasting...) {
 		names = append(names, string(kind))
 	}

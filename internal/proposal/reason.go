@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cellarledger/cellarledger/internal/facts"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -65,7 +66,7 @@ func (p *planner) cover() error {
 	}
 	for _, events := range [][]ledger.Event{p.reversals, p.gaps} {
 		for i := range events {
-			events[i].Evidence.Facts = append(events[i].Evidence.Facts, ledger.Fact{Name: "covers", Value: strconv.FormatInt(late.Seq, 10)})
+			events[i].Evidence.Facts = append(events[i].Evidence.Facts, ledger.Fact{Name: facts.Covers, Value: strconv.FormatInt(late.Seq, 10)})
 		}
 	}
 	return nil

@@ -31,11 +31,16 @@ func (o Output) Tally(lines []proposal.TallyLine, app *units.Unit) error {
 	t := newTable(out, []column{
 		{title: "VESSEL"}, {title: "COUNTED", right: true}, {title: "AT", right: true, optional: true}, {title: "AT 20 °C", right: true, optional: true},
 		{title: "BOOK THEN", right: true, optional: true}, {title: "GAP", right: true, optional: true}, {title: "OUTCOME"},
-		{title: "APP TODAY", right: true, optional: true}, {title: "TYPE INTO THE APP", right: true, optional: true},
+		{title: "APP TODAY", right: true, optional: true}, {title: "TYPE INTO THE APP", right: true, optional: true, whole: true},
 	})
 	row := func(l proposal.TallyLine) []string {
 		inApp := func(v ledger.Volume) string { return app.Figure(v) + " " + app.Name }
 		cells := []string{l.Vessel, Litres(l.Measured), ifAny(l.Celsius, celsius), "", "", "", string(l.Verdict), ifAny(l.InApp, inApp), ifAny(l.ToType, inApp)}
+		var lots []string
+		for _, lot := range l.ToTypeByLot {
+			lots = append(lots, joined(" ", lot.Lot, inApp(lot.Volume)))
+		}
+		cells[8] += labelled(": ", joined(", ", lots...))
 		if corrected {
 			cells[3] = Litres(l.Volume)
 		}

@@ -35,6 +35,9 @@ func (o Output) Cutover(c *stocktake.Cutover) error {
 	})
 	for _, v := range c.Vessels {
 		row := []string{v.Vessel, Litres(v.Volume), o.minute(v.Time), "the app", "", "", "", ifAny(v.InApp, Litres)}
+		if v.Seq == 0 {
+			row[2], row[3], row[6] = "", "withdrawn, and filled since", Litres(v.Book)
+		}
 		if v.Origin == ledger.OriginFile && v.File != "" {
 			row[3] = v.File + ", row " + v.Row
 		}

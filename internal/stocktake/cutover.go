@@ -29,9 +29,10 @@ type Opened struct {
 	VesselID string        `json:"vessel_id"`
 	Vessel   string        `json:"vessel"`
 	Volume   ledger.Volume `json:"opening_litres_20c"`
-	Time     time.Time     `json:"event_ts"`
+	Time     time.Time     `json:"event_ts,omitzero"`
 	Seq      int64         `json:"seq"`
-	// Origin is "file" or "snapshot". File and Row say where it was counted.
+	// Origin is "file" or "snapshot", or empty if the opening balance was withdrawn.
+	// File and Row say where it was counted.
 	Origin ledger.Origin `json:"origin"`
 	File   string        `json:"file,omitempty"`
 	Row    string        `json:"row,omitempty"`
@@ -71,7 +72,7 @@ func NewCutover(site string, store *projection.Store, holdings []translate.Holdi
 		stored[h.VesselID] += h.Stored
 	}
 	for _, v := range vessels {
-		if o := opened[v.ID]; o != nil && o.Seq != 0 {
+		if o := opened[v.ID]; o != nil && (o.Seq != 0 || books[v.ID] != 0) {
 			if o.VesselID, o.Vessel, o.Book = v.ID, v.Name, books[v.ID]; sourced {
 				o.InApp = new(stored[v.ID])
 			}
@@ -127,7 +128,7 @@ func openings(store *projection.Store, upTo int64) (map[string]*Opened, error) {
 func (c *Cutover) Closing(now time.Time) (ledger.Closing, []ledger.Fact) {
 	closing := ledger.Closing{Period: ledger.PeriodOpening, From: now, Until: now}
 	for _, v := range c.Vessels {
-		if v.Time.Before(closing.From) {
+		if v.Seq != 0 && v.Time.Before(closing.From) {
 			closing.From = v.Time
 		}
 	}

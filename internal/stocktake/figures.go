@@ -55,6 +55,7 @@ func (t *table) figure(row sheet.Row, role vocabulary.Role, measures measure.Qua
 	}
 	name := cmp.Or(inCell, inRow, inHeader)
 	if measures == measure.Volume {
+		t.unitless = t.unitless || role == vocabulary.RoleVolume && name+t.options.Unit == ""
 		name = cmp.Or(name, t.options.Unit, "L")
 	}
 	if f.unit, _ = measure.Parse(name); f.unit.Name == "°" || name == "" {

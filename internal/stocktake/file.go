@@ -62,6 +62,7 @@ func Read(path string, purpose proposal.Purpose, options Options, charts *Charts
 	if len(r.Vessels)+len(r.Problems) == 0 {
 		return nil, fmt.Errorf("%s has a figure for no vessel", path)
 	}
+	r.Problems = append(r.Problems, r.doubts()...)
 	r.Lots = r.lots.subjects()
 	r.notice()
 	return &r.File, nil
@@ -183,6 +184,9 @@ func join(first *proposal.Counted, next proposal.Counted, part proposal.Part) er
 func (r *reader) notice() {
 	say := func(format string, args ...any) { r.Notices = append(r.Notices, fmt.Sprintf(format, args...)) }
 	say("Read the %s.", r.understood())
+	if r.unitless {
+		say("Volumes that name no unit were taken as litres. If they are not, give --unit.")
+	}
 	if r.has(vocabulary.RoleDip) && r.charts == nil {
 		say("The dip heights were not used, as no --chart was given.")
 	}

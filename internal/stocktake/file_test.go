@@ -79,6 +79,10 @@ func TestWhatIsUnclearIsRefusedWithItsFix(t *testing.T) {
 		"vessel,dip (cm)\nT1,120\n":                                "--chart FILE",
 		"vessel,litres,lot,temp\nT1,5,A,12\nT1,5,B,14\n":           "another temperature in row 2",
 		"vessel,litres,lot,variety\nT1,5,A,Syrah\nT2,5,A,Merlot\n": "another variety in row 2",
+		"vessel,litres\nT1,100\nT2,200\nAll of it,300\n":           "row 4: All of it holds as much",
+		"vessel,litres,lot,%\nT1,1000,A,60\nT1,1000,B,40\n":        "give each lot its own litres",
+		"vessel,litres,lot\nT1,4,920\nT2,225,A\n":                  "cut at its comma",
+		"Tank,Litres,Tank,Litres\nT1,5,T2,6\n":                     "side by side",
 		"vessel,litres\n":                                          "no row",
 	} {
 		got := spelled(stocktake.Read(saved(t, text), proposal.Opening, stocktake.Options{}, nil))

@@ -65,7 +65,7 @@ func (l *lotList) take(row sheet.Row) (string, error) {
 	differs := func(at int) bool {
 		text, had := row.Cells[at].Text, known.texts[at]
 		known.texts[at] = cmp.Or(had, text)
-		return text != "" && had != "" && facts.Fold(text) != facts.Fold(had)
+		return text != "" && had != "" && sheet.Fold(text) != sheet.Fold(had)
 	}
 	conflict := func(role vocabulary.Role) error {
 		return fmt.Errorf("the lot %.60s has another %s in row %d: make them the same, or give this wine a lot of its own", name, role, known.line)

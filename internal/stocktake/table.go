@@ -39,6 +39,8 @@ type table struct {
 	options Options
 	sha256  string
 	columns map[vocabulary.Role]int
+	// unitless says that a volume was taken to be in litres, for want of a unit.
+	unitless bool
 }
 
 // readTable finds the sheet that has a column for at least one role of each group.
@@ -97,7 +99,11 @@ func (t *table) roleOf(header string) vocabulary.Role {
 func (t *table) missing(s *sheet.Table, needed [][]vocabulary.Role) error {
 	for _, group := range needed {
 		if !slices.ContainsFunc(s.Columns, func(c sheet.Column) bool { return slices.Contains(group, t.roleOf(c.Header)) }) {
-			return fmt.Errorf("no column holds the %s among %s: head one so, or give --column %s=HEADER", group[0], headers(s.Columns), flagName(group[0]))
+			var flags []string
+			for _, role := range group {
+				flags = append(flags, "--column "+flagName(role)+"=HEADER")
+			}
+			return fmt.Errorf("no column holds the %s among %s: head one so, or give %s", group[0], headers(s.Columns), strings.Join(flags, " or "))
 		}
 	}
 	return nil
@@ -119,6 +125,8 @@ func (t *table) choose() error {
 		switch chosen := t.options.Columns[flagName(role)]; {
 		case len(fit) == 0 && chosen != "":
 			return fmt.Errorf("--column %s: there is no column %.60q among %s", flagName(role), chosen, headers(t.Columns))
+		case len(fit) > 1 && vital && fit[0].Header == fit[1].Header:
+			return fmt.Errorf("columns %s and %s are both headed %.40q: rename one or, if two tables stand side by side, put one below the other", fit[0].Letter, fit[1].Letter, fit[0].Header)
 		// A stock-take sheet often has the book beside the count, and no header tells which is meant.
 		case len(fit) > 1 && (role == vocabulary.RoleVolume || vital && rank(fit[0]) == rank(fit[1])):
 			return fmt.Errorf("each of %s could hold the %s: choose with --column %s=HEADER", headers(fit), role, flagName(role))
