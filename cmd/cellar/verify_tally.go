@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/projection"
@@ -16,6 +17,8 @@ type tally struct {
 	*chain
 	site    string
 	firstID string
+	// signed is the seq of the close that signed the opening balances, or 0.
+	signed int64
 	// ids has the seq of each id, by a digest that takes less memory than the text.
 	ids   map[[16]byte]int64
 	books map[string]ledger.Volume
@@ -60,6 +63,10 @@ func (t *tally) add(e *ledger.Event) error {
 		return fmt.Errorf("event %d %w: it is of the site %q, in the ledger of %q", e.Seq, ledger.ErrContract, e.Site, t.site)
 	case t.ids[id] != 0:
 		return fmt.Errorf("event %d %w: it has the id of event %d", e.Seq, ledger.ErrContract, t.ids[id])
+	case t.signed != 0 && slices.ContainsFunc(e.Postings, func(p ledger.Posting) bool { return p.Account == ledger.AccountOpening }):
+		return fmt.Errorf("event %d %w: it posts to opening, which event %d had signed", e.Seq, ledger.ErrContract, t.signed)
+	case e.Closing != nil && e.Closing.Period == ledger.PeriodOpening:
+		t.signed = e.Seq
 	case e.Seq == 1:
 		t.firstID = e.ID
 	}

@@ -54,6 +54,10 @@ func TestVerifyHoldsEventsToTheContract(t *testing.T) {
 			e.ID, e.Site = "", "valley"
 			return []ledger.Event{e}
 		},
+		"it posts to opening, which event 15 had signed": func(s *shelf) []ledger.Event {
+			signature := ledger.Event{Kind: ledger.KindClose, EventTime: s.now, Closing: &ledger.Closing{Period: ledger.PeriodOpening, From: s.now, Until: s.now}}
+			return []ledger.Event{signature, s.events[3].Reversal()}
+		},
 		"already reversed by event 15": func(s *shelf) []ledger.Event {
 			return []ledger.Event{s.events[9].Reversal(), s.events[9].Reversal()}
 		},
