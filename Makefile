@@ -5,7 +5,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 SERVERS := bin/servers
 TEST_TIMEOUT := 30m
 SEED := 1
-FUZZTIME := 10s
+FUZZTIME := 20000x
 
 .PHONY: help build lake spark demo test test-matrix dist lint kafka bench fidelity chaos fuzz $(SERVERS)
 
@@ -67,10 +67,10 @@ chaos: $(SERVERS) ## Inject over 1,000 faults into real processes; PAIR=mysql-ka
 	$(SERVERS) install
 	go test -vet=off -count 1 -timeout 2h -parallel 4 -v -run 'Chaos/$(PAIR)' ./e2e/chaos -full -seed $(SEED)
 
-fuzz: ## Run each fuzz test for FUZZTIME (10s)
+fuzz: ## Run each fuzz test on 20,000 inputs, or for FUZZTIME=1m
 	@grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
 		echo "$$name in $$file"; \
-		go test -vet=off -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s "$${file%/*}" || exit; \
+		go test -vet=off -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x "$${file%/*}" || exit; \
 	done
 
 $(SERVERS):

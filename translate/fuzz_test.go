@@ -2,6 +2,7 @@ package translate_test
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"testing"
 	"time"
@@ -27,16 +28,25 @@ func midway(t testing.TB) *app {
 	return a
 }
 
-// FuzzSavedState replaces one entry. The translator must refuse that, or carry on without a panic.
+var jsonKey = regexp.MustCompile(`"\w+":`)
+
+// FuzzSavedState gives one field of one entry another value. The translator must
+// refuse that, or carry on without a panic.
 func FuzzSavedState(f *testing.F) {
 	state := midway(f).state
 	keys := slices.Sorted(maps.Keys(state))
-	for i, key := range keys {
-		f.Add(uint8(i), state[key])
+	for n, key := range keys {
+		for field := range jsonKey.FindAll(state[key], -1) {
+			for _, value := range []string{`null`, `-1`, `true`, `"x"`, `[{}]`, `[null]`} {
+				f.Add(uint8(n), uint8(field), value)
+			}
+		}
 	}
-	f.Fuzz(func(t *testing.T, n uint8, value []byte) {
-		a := midway(t)
-		a.state[keys[int(n)%len(keys)]] = value
+	f.Fuzz(func(t *testing.T, n, field uint8, value string) {
+		a, key := midway(t), keys[int(n)%len(keys)]
+		fields := jsonKey.FindAllIndex(a.state[key], -1)
+		at := fields[int(field)%len(fields)][1]
+		a.state[key] = slices.Concat(a.state[key][:at], []byte(value+`,"was":`), a.state[key][at:])
 		translator, err := translate.New(a.plan, a.book, a.state)
 		if err != nil {
 			return

@@ -127,6 +127,10 @@ func (t *Translator) restoreWindow(legs []*leg, movements []*movement) error {
 		t.schedule(deadline{due: due, transaction: tx})
 	}
 	for _, m := range movements {
+		cited := !slices.ContainsFunc(m.Cites, func(c citation) bool { return c.Row == nil })
+		if m.At == nil || !cited || !m.Matched && m.Rule == "" && len(m.Cites) == 0 {
+			return errDangling
+		}
 		for i := range m.Sides {
 			s := &m.Sides[i]
 			if s.vessel = t.vesselByID(s.Vessel); s.vessel == nil || m.Matched && t.window.legs[s.Leg] == nil {

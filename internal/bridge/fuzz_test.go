@@ -3,6 +3,7 @@ package bridge
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"os"
 	"testing"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/sim/vintage"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
+	"github.com/cellarledger/cellarledger/translate"
 )
 
 // smallLog has two tanks, of which the second was dipped short in event 3.
@@ -51,7 +53,33 @@ func smallLog(t *testing.T, entries ...sink.Entry) sink.Log {
 	return log
 }
 
-// FuzzInbox holds the writer to this: whatever a request says, it gets an outcome, and the ledger stays sound.
+// answers holds the writer to this: whatever a request says, it gets an outcome, and the ledger stays sound.
+func answers(t *testing.T, request string) {
+	cfg, err := config.Parse("cellar.yaml", []byte("site: hillside\ndata_dir: "+os.DevNull))
+	if err != nil {
+		t.Fatal(err)
+	}
+	b := newBridge(cfg, Options{})
+	b.log = smallLog(t)
+	b.claimAs(standInPrefix, "a test")
+	if b.log.Submit(t.Context(), sink.Request{Key: "k", Body: []byte(`{"site":"hillside","request":` + request + `}`)}) != nil {
+		return
+	}
+	if err := b.standIn(t.Context()); err != nil {
+		t.Fatalf("the request stops the writer: %v", err)
+	}
+	outcome, err := b.log.Await(t.Context(), "k")
+	if err != nil || json.Unmarshal(outcome.Body, &reply{}) != nil {
+		t.Errorf("the outcome is %s (%v)", outcome.Body, err)
+	}
+	if _, err := vintage.Read(t.Context(), b.log); err != nil {
+		t.Error(err)
+	}
+	if _, err := Load(t.Context(), b.log); err != nil {
+		t.Error(err)
+	}
+}
+
 func FuzzInbox(f *testing.F) {
 	const at = `"event_ts":"2020-03-03T00:00:00Z"`
 	for _, draft := range []string{
@@ -65,29 +93,26 @@ func FuzzInbox(f *testing.F) {
 		f.Add(`{"decide":{"status":"approved","by":"mara","proposals":[` + p + `]}}`)
 	}
 	f.Add(`{"close":{"period":"2020-03","from_ts":"2020-03-01T00:00:00Z","until_ts":"2020-04-01T00:00:00Z","by":"mara","facts":[{"name":"a","value":"b"}]}}`)
-	cfg, err := config.Parse("cellar.yaml", []byte("site: hillside\ndata_dir: "+os.DevNull))
-	if err != nil {
-		f.Fatal(err)
-	}
-	f.Fuzz(func(t *testing.T, request string) {
-		b := newBridge(cfg, Options{})
-		b.log = smallLog(t)
-		b.claimAs(standInPrefix, "a test")
-		if b.log.Submit(t.Context(), sink.Request{Key: "k", Body: []byte(`{"site":"hillside","request":` + request + `}`)}) != nil {
-			return
+	f.Fuzz(answers)
+}
+
+func FuzzDrafts(f *testing.F) {
+	f.Add(uint8(0), "T1", "T2", int64(10_000), int64(1), int64(1583193600), int8(3), int8(0), int8(0), uint8(0))
+	f.Add(uint8(1), "T2", "", int64(math.MaxInt64), int64(math.MaxInt64), int64(0), int8(0), int8(3), int8(1), uint8(3))
+	kinds := append(proposal.Kinds(), string(ledger.KindAdjust), string(ledger.KindReversal), string(ledger.KindClose))
+	f.Fuzz(func(t *testing.T, kind uint8, from, to string, ml, loss, at int64, explains, reverses, covers int8, flags uint8) {
+		draft := &proposal.Draft{
+			Kind: ledger.Kind(kinds[int(kind)%len(kinds)]), FromID: from, ToID: to, Volume: ledger.Volume(ml), Loss: ledger.Volume(loss),
+			Time: time.Unix(at, 0), Reason: "lab", Reverses: int64(reverses % 5), Covers: int64(covers % 5), Again: flags&1 != 0, Still: flags&2 != 0,
 		}
-		if err := b.standIn(t.Context()); err != nil {
-			t.Fatalf("the request stops the writer: %v", err)
+		if seq := int64(explains % 5); flags&4 != 0 {
+			draft.Likely = seq
+		} else if seq != 0 {
+			draft.Explains = []int64{seq}
 		}
-		outcome, err := b.log.Await(t.Context(), "k")
-		if err != nil || json.Unmarshal(outcome.Body, &reply{}) != nil {
-			t.Errorf("the outcome is %s (%v)", outcome.Body, err)
-		}
-		if _, err := vintage.Read(t.Context(), b.log); err != nil {
-			t.Error(err)
-		}
-		if _, err := Load(t.Context(), b.log); err != nil {
-			t.Error(err)
+		p := proposal.Proposal{Finding: translate.Finding{ID: "a"}, Author: "jonas", Draft: draft}
+		if request, err := json.Marshal(Request{Decide: &Decide{Status: proposal.Approved, By: "mara", Proposals: []proposal.Proposal{p}}}); err == nil {
+			answers(t, string(request))
 		}
 	})
 }
