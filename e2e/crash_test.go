@@ -21,7 +21,8 @@ func TestOpeningBalancesAreExactWhileTheCrewWorks(t *testing.T) {
 	})
 }
 
-func TestKillLosesAndDoublesNothing(t *testing.T) {
+// Kills at any later moment are in the package chaos, whose app rests during the snapshot.
+func TestKillDuringTheSnapshotLosesAndDoublesNothing(t *testing.T) {
 	on(t, bothKinds(), func(t *testing.T, s *site) {
 		random := rand.New(rand.NewPCG(*seed, 0))
 		crashWithin := func(limit time.Duration, p *process) {
@@ -39,19 +40,8 @@ func TestKillLosesAndDoublesNothing(t *testing.T) {
 			crashWithin(limit*time.Millisecond, bridge)
 		}
 
-		bridge := s.bridge()
-		crew.untidy.Store(true)
-		for range 4 {
-			crew.await(20)
-			crashWithin(300*time.Millisecond, bridge)         // live
-			crashWithin(500*time.Millisecond, s.start("run")) // starting, or in its backlog
-			bridge = s.bridge()
-		}
-		bridge.crash()
-
-		if events := crew.account(); len(ofKind(events, ledger.KindReversal)) == 0 {
-			t.Error("the crew voided no job")
-		}
+		s.bridge().crash()
+		crew.account()
 		if s.onPostgres() && s.slots() != 1 {
 			t.Errorf("the source has %d slots, want 1", s.slots())
 		}

@@ -83,9 +83,11 @@ var faults = []fault{
 	{"cut the database's connections", anyLog, 1, 12, func(r *rig) { r.cut(r.toDatabase) }},
 	{"delay the database's connections", anyLog, 1, 10, func(r *rig) { r.delay(r.toDatabase) }},
 	{"break off the database's answers", anyLog, 1, 10, func(r *rig) { r.breakOff(r.toDatabase) }},
+	{"silence the database's connections", anyLog, 0, 1, func(r *rig) { r.silence(r.toDatabase) }},
 	{"cut the brokers' connections", brokers, 1, 10, func(r *rig) { r.cut(r.toBrokers) }},
 	{"delay the brokers' connections", brokers, 1, 8, func(r *rig) { r.delay(r.toBrokers) }},
 	{"lose the brokers' answers", brokers, 1, 10, func(r *rig) { r.loseAnswers(r.toBrokers) }},
+	{"silence the brokers' connections", brokers, 0, 1, func(r *rig) { r.silence(r.toBrokers) }},
 	{"cut all connections", brokers, 0, 4, func(r *rig) { r.cut(slices.Concat(r.toDatabase, r.toBrokers)) }},
 	{"kill the only broker", kafka, 0, 2, func(r *rig) { r.restartBroker((*servers.Kafka).Kill) }},
 	{"stop the only broker", kafka, 0, 1, func(r *rig) { r.restartBroker((*servers.Kafka).Stop) }},
@@ -107,14 +109,14 @@ func TestChaos(t *testing.T) {
 			r := newRig(t, p, total)
 			r.open()
 			finish := r.startWork()
+			r.awaitRecovery()
 			for _, f := range r.plan() {
-				r.awaitRecovery()
 				r.linger(100 * time.Millisecond)
 				r.note("fault: %s", f.name)
 				f.inject(r)
+				r.awaitRecovery()
 				r.count(f.name)
 			}
-			r.awaitRecovery()
 			finish()
 			r.judge()
 		})

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/Shopify/toxiproxy/v2"
+	"github.com/Shopify/toxiproxy/v2/toxics"
 	"github.com/rs/zerolog"
 )
 
@@ -47,14 +48,38 @@ func (r *rig) loseAnswers(n network) {
 	r.poison(n, "timeout", "downstream", fmt.Sprintf(`{"timeout": %d}`, 20+r.random.IntN(200)))
 }
 
+// silence leaves the open connections dead without closing them, as a firewall that
+// has forgotten them does. New ones work, so the bridge has only to notice.
+func (r *rig) silence(n network) {
+	added := r.addToxic(n, "timeout", "downstream", `{"timeout": 0}`)
+	time.Sleep(300 * time.Millisecond)
+	for i, proxy := range n {
+		proxy.Toxics.Lock()
+		added[i].Toxicity = 0 // A connection looks at this when it opens.
+		proxy.Toxics.Unlock()
+	}
+	r.awaitRecovery()
+	r.cure(n)
+}
+
 // poison applies one of toxiproxy's toxics for a while.
 func (r *rig) poison(n network, kind, stream, attributes string) {
-	for _, proxy := range n {
-		_, err := proxy.Toxics.AddToxicJson(strings.NewReader(fmt.Sprintf(`{"type": %q, "stream": %q, "attributes": %s}`, kind, stream, attributes)))
-		must(r.t, err)
-	}
+	r.addToxic(n, kind, stream, attributes)
 	time.Sleep(300 * time.Millisecond)
 	r.linger(700 * time.Millisecond)
+	r.cure(n)
+}
+
+func (r *rig) addToxic(n network, kind, stream, attributes string) (added []*toxics.ToxicWrapper) {
+	for _, proxy := range n {
+		toxic, err := proxy.Toxics.AddToxicJson(strings.NewReader(fmt.Sprintf(`{"type": %q, "stream": %q, "attributes": %s}`, kind, stream, attributes)))
+		must(r.t, err)
+		added = append(added, toxic)
+	}
+	return added
+}
+
+func (r *rig) cure(n network) {
 	for _, proxy := range n {
 		proxy.Toxics.ResetToxics(r.t.Context())
 	}

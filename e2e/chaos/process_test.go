@@ -59,7 +59,7 @@ func (p *process) kill() {
 	<-p.exited
 }
 
-func (p *process) said(words string) bool { return p.stderr.find(words) != "" }
+func (p *process) said(words string) bool { return len(p.stderr.find(words)) > 0 }
 
 // alive ends the test if a process has ended.
 func (r *rig) alive(p *process) {
@@ -112,15 +112,15 @@ func (j *journal) clear() {
 	j.lines = nil
 }
 
-func (j *journal) find(words string) string {
+func (j *journal) find(words string) (found []string) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for _, line := range j.lines {
 		if strings.Contains(line, words) {
-			return line
+			found = append(found, line)
 		}
 	}
-	return ""
+	return found
 }
 
 func (j *journal) tail(lines int) string {

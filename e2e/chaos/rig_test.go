@@ -165,14 +165,15 @@ func (r *rig) judge() {
 	// It has followed one chain, so it was never shown an event that is now gone.
 	r.until("the consumer has the last event", func() bool { return r.consumer.seq.Load() == int64(len(events)) })
 	for _, words := range []string{"goroutine ", "cellar resync"} {
-		if line := r.journal.find(words); line != "" {
-			r.t.Errorf("a process crashed, or suspected a gap: %s", line)
+		if lines := r.journal.find(words); len(lines) > 0 {
+			r.t.Errorf("a process crashed, or suspected a gap: %s", lines[0])
 		}
 	}
 	if r.approvals.Acknowledged() == 0 {
 		r.t.Error("no approval was acknowledged")
 	}
-	r.t.Logf("%d faults, %d events, %d approvals acknowledged", r.tally.all, len(events), r.approvals.Acknowledged())
+	r.t.Logf("%s: %d faults, %d events, %d approvals acknowledged; a bridge had lost its log %d times",
+		r.pair, r.tally.all, len(events), r.approvals.Acknowledged(), len(r.journal.find("the log is back")))
 }
 
 func (r *rig) count(kind string) {
