@@ -39,7 +39,7 @@ func (s *Source) Tables(ctx context.Context) (tables []string, err error) {
 }
 
 // Describe implements [capture.Source]. It goes by each table's latest records. Without
-// schemas, a column that is NULL in all of those has the type [capture.Missing].
+// schemas, a column that is NULL in all of those has the type expected, or else [capture.Missing].
 func (s *Source) Describe(ctx context.Context, names []string) ([]capture.Table, error) {
 	l := link{s, briefly}
 	c, err := l.tableTopics(ctx)

@@ -67,6 +67,9 @@ func TestWhatATopicHasForgotten(t *testing.T) {
 		tanks.partitions[0].start, tanks.partitions[1].start, tanks.policy = 1, 2, policy{keeps: week}
 		_, _, err := b.snapshot()
 		b.refuses(err, false, "has expired", "retention.ms", "blocking")
+		b.tables[0].Latest = true
+		b.resync("c tanks 1 3000")
+		b.tables[0].Latest = false
 
 		b.send(b.rows("tanks 1 3000", "tanks 2 3000")...)
 		b.resync("c tanks 1 3000; c tanks 2 3000")

@@ -12,6 +12,9 @@ import (
 	"github.com/cellarledger/cellarledger/capture"
 )
 
+// mostLatest is how many rows are kept of a table whose newest rows alone matter.
+const mostLatest = 100_000
+
 // folded is the rows that a table's topic adds up to so far.
 type folded struct {
 	*table
@@ -115,8 +118,19 @@ func (f *folded) apply(ctx context.Context, l link, e *event, row *foldedRow) (e
 			row.values[i] = old.values[i]
 		}
 	}
-	f.rows[key] = row
+	if f.rows[key] = row; f.Latest && len(f.rows) > 2*mostLatest {
+		f.forgetOldest()
+	}
 	return nil
+}
+
+func (f *folded) forgetOldest() {
+	keys := slices.SortedFunc(maps.Keys(f.rows), func(a, b string) int {
+		return cmp.Or(f.rows[a].sent.Compare(f.rows[b].sent), cmp.Compare(f.rows[a].offset, f.rows[b].offset))
+	})
+	for _, key := range keys[:len(keys)-mostLatest] {
+		delete(f.rows, key)
+	}
 }
 
 // identify returns a row's key, whatever format it was sent in. A table without one
@@ -181,11 +195,12 @@ func (f *folded) vet(p policy) error {
 		}
 	}
 	switch {
+	case f.Latest: // What has expired would not matter.
 	case p.compacts && !p.deletes(): // It keeps the last record of every row.
 	case slices.ContainsFunc(f.lanes, func(l *lane) bool { return l.start > 0 && !f.outlived(l, p) }):
 		return fmt.Errorf("the beginning of topic %s has expired, and with it rows of table %s: set the topic's retention.ms to -1, and %s",
 			f.name, f.Table, snapshotAgain)
-	case f.stray != "" && f.snapshot == nil && !f.reread && !f.Latest:
+	case f.stray != "" && f.snapshot == nil && !f.reread:
 		return fmt.Errorf("the record at %s changes a row that the topic never had, so Debezium took no snapshot of table %s: %s",
 			f.stray, f.Table, snapshotAgain)
 	}

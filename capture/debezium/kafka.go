@@ -81,9 +81,6 @@ func (k *kafka) metadata(ctx context.Context, names ...string) (topics []kmsg.Me
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	for _, name := range names {
-		delete(k.topics, name)
-	}
 	for _, topic := range response.Topics {
 		switch {
 		case topic.Topic == nil || topic.ErrorCode == kerr.UnknownTopicOrPartition.Code:
@@ -184,7 +181,10 @@ func (k *kafka) fetch(ctx context.Context, p partition, from int64) (page, error
 	}
 	found, err := k.fetchFrom(ctx, topic.Partitions[p.index].Leader, p, from)
 	if err != nil {
-		_, _ = k.metadata(ctx, p.topic) // The next attempt may need another leader.
+		// The next attempt may need another leader, if the topic is still there.
+		if topics, err := k.metadata(ctx, p.topic); err == nil && len(topics) == 0 {
+			return page{}, errGone
+		}
 	}
 	return found, err
 }

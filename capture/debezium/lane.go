@@ -131,7 +131,7 @@ func (m *merge) fill(ctx context.Context, l *lane) error {
 			return err
 		}
 		if e.table = l.table; e.kind == snapshotted {
-			m.snapshotSent = later(m.snapshotSent, r.Timestamp)
+			m.snapshotTime, m.snapshotSent = later(m.snapshotTime, e.time), later(m.snapshotSent, r.Timestamp)
 		}
 		wanted := e.kind == flawed || !l.table.ChangesOnly // The old rows of a log of work explain nothing new.
 		if e.kind == changed {
@@ -139,7 +139,7 @@ func (m *merge) fill(ctx context.Context, l *lane) error {
 			if wanted = standing != repeated; wanted && !e.time.After(l.table.floor) {
 				l.mark.pass(e)
 				wanted = false
-			} else if standing == rewound && !m.folding {
+			} else if standing == rewound && !m.folding && m.snapshotTime.UnixMilli() < l.mark.Time { // Else a snapshot has made up for it.
 				return gapf("the database's log has gone back to %s (%s), as it does after a restore or on another server", e.place.label, locate(r))
 			}
 		}

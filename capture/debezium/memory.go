@@ -21,6 +21,8 @@ type memory struct {
 	// Time is the latest commit time that was passed, and Sent when the latest record was sent.
 	Time time.Time `json:"time"`
 	Sent time.Time `json:"sent"`
+	// Snapshot is the time of Debezium's latest.
+	Snapshot time.Time `json:"snapshot,omitzero"`
 	// Tables has an entry for each selected table, even one that has no topic yet.
 	Tables       map[string]topicMemory `json:"tables"`
 	Transactions topicMemory            `json:"transactions,omitzero"`
@@ -56,7 +58,7 @@ func (p prefix) recall(from capture.Checkpoint) (*memory, error) {
 
 func (m *merge) checkpoint() (capture.Checkpoint, error) {
 	saved := memory{
-		Version: memoryVersion, Prefix: m.prefix, Time: m.clock.time, Sent: m.clock.sent,
+		Version: memoryVersion, Prefix: m.prefix, Time: m.clock.time, Sent: m.clock.sent, Snapshot: m.snapshotTime,
 		Tables: map[string]topicMemory{}, Transactions: m.transactions.remember(), Ends: m.ended,
 	}
 	for _, t := range m.tables {

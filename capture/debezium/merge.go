@@ -46,8 +46,8 @@ type merge struct {
 	clock    clock
 	open     *transaction
 	hold     *hold
-	// snapshotSent is when the latest row of a snapshot was sent.
-	snapshotSent time.Time
+	// The latest snapshot's time by the database's clock, and when its latest row was sent.
+	snapshotTime, snapshotSent time.Time
 
 	// The times of the first and the last listing, and of the last search for topics.
 	opened, surveyed, discovered time.Time
@@ -79,6 +79,7 @@ func (l link) resume(ctx context.Context, selections []capture.Selection, from c
 	}
 	m := l.newMerge(selections)
 	m.position, m.ended, m.clock = from.Position, saved.Ends, clock{time: saved.Time, sent: saved.Sent}
+	m.snapshotTime = saved.Snapshot
 	m.transactions.restore(saved.Transactions)
 	for _, t := range m.tables {
 		topic, known := saved.Tables[t.Table]

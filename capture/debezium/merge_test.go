@@ -260,6 +260,11 @@ func TestGaps(t *testing.T) {
 			b.n -= 5
 			b.do("u tanks 1 2")
 		}, "has gone back"},
+		"a restore, and then a snapshot": {func(b *bench) {
+			b.do("u tanks 1 1")
+			b.n -= 5
+			b.send(b.rows("tanks 1 5000")...)
+		}, "new snapshot"},
 		"a change that was dropped": {func(b *bench) {
 			b.send(slices.Delete(b.commit("u tanks 1 1; u tanks 2 1"), 1, 2)...)
 			b.do("u tanks 1 2")
@@ -369,6 +374,7 @@ func TestAnOutageIsWaitedOutUnlessSomeoneIsWaiting(t *testing.T) {
 // Ledgers hold these bytes, so they must keep their meaning.
 func TestTheStoredFormatStays(t *testing.T) {
 	const stored = `{"debezium":1,"prefix":"app","time":"2000-01-01T00:00:01.001Z","sent":"2000-01-01T00:00:01.001Z",` +
+		`"snapshot":"2000-01-01T00:00:00Z",` +
 		`"tables":{"tanks":{"topic":"app.public.tanks","id":"01000000000000000000000000000000","partitions":[{"next":3,` +
 		`"mark":{"major":[12000,0],"minor":[10500,0,0],"transaction":"712","time":946684801001,"ordinal":1}}]},"work":{}},` +
 		`"transactions":{"topic":"app.transaction","id":"02000000000000000000000000000000","partitions":[{"next":2}]},` +

@@ -25,6 +25,8 @@ type DebeziumOptions struct {
 	Worker map[string]string
 	// JVM are options for Java, such as "-Xmx1g". Without any it has its own defaults.
 	JVM []string
+	// Avro lets connectors use io.apicurio.registry.utils.converter.AvroConverter.
+	Avro bool
 	// QuickStart trades the JVM's top speed for a cheaper start. It suits tests,
 	// and spoils a benchmark.
 	QuickStart bool
@@ -49,7 +51,7 @@ type Debezium struct {
 // are starting by then: see [Debezium.AwaitStreaming]. It runs until Close,
 // whatever becomes of ctx.
 func StartDebezium(ctx context.Context, options DebeziumOptions) (*Debezium, error) {
-	java, classPath, err := provideDebezium(ctx)
+	java, classPath, err := provideDebezium(ctx, options.Avro)
 	if err != nil {
 		return nil, err
 	}

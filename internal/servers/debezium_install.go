@@ -20,16 +20,26 @@ var debeziumJars = []string{
 	logBinding,
 }
 
+// Confluent's Avro converter is not on Maven Central. Apicurio's is, and can write the same framing.
+const apicurioVersion = "2.6.13.Final"
+
 // InstallDebezium makes sure that Debezium can start without a download.
 func InstallDebezium(ctx context.Context) error {
-	_, _, err := provideDebezium(ctx)
+	_, _, err := provideDebezium(ctx, true)
 	return err
 }
 
-func provideDebezium(ctx context.Context) (java, classPath string, err error) {
+func provideDebezium(ctx context.Context, avro bool) (java, classPath string, err error) {
 	if java, err = provideJava(ctx); err != nil {
 		return "", "", err
 	}
 	dir, err := cache(ctx, debeziumEntry, func(dir string) error { return fetchJars(ctx, dir, debeziumJars) })
-	return java, filepath.Join(dir, "libs", "*"), err
+	if classPath = filepath.Join(dir, "libs", "*"); err != nil || !avro {
+		return java, classPath, err
+	}
+	dir, err = cache(ctx, "apicurio-"+apicurioVersion, func(dir string) error {
+		return fetchJars(ctx, dir, []string{"io.apicurio:apicurio-registry-utils-converter:" + apicurioVersion})
+	})
+	// It brings an older Kafka, so it comes last.
+	return java, classPath + string(filepath.ListSeparator) + filepath.Join(dir, "libs", "*"), err
 }

@@ -14,7 +14,7 @@ func Debezium(t testing.TB, connector servers.Connector) *servers.Debezium {
 	t.Helper()
 	broker := Kafka(t)
 	worker := share(t, "debezium", func(ctx context.Context) (*servers.Debezium, func() error, error) {
-		worker, err := servers.StartDebezium(ctx, servers.DebeziumOptions{Broker: broker.Addr, QuickStart: true})
+		worker, err := servers.StartDebezium(ctx, servers.DebeziumOptions{Broker: broker.Addr, Avro: true, QuickStart: true})
 		if err != nil {
 			return nil, nil, err
 		}
