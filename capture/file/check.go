@@ -40,6 +40,9 @@ func (s *Source) review(t *sheet.Table, selection capture.Selection) (checks []c
 	for _, cause := range x.unread[:min(len(x.unread), listed)] {
 		checks = append(checks, capture.Check{Topic: "cells", Verdict: capture.Warn, Found: fmt.Sprintf("in %s, %s", selection.Table, cause)})
 	}
+	if doubt := doubtfulTotal(t); doubt != "" {
+		checks = append(checks, capture.Check{Topic: "totals", Verdict: capture.Warn, Found: "in " + selection.Table + ", " + doubt})
+	}
 	found := fmt.Sprintf("%s has its header on line %d", selection.Table, t.Line)
 	var lines []string
 	for _, row := range t.Totals[:min(len(t.Totals), listed)] {
@@ -52,4 +55,14 @@ func (s *Source) review(t *sheet.Table, selection capture.Selection) (checks []c
 		found += "; left out as totals: line " + strings.Join(lines, ", ")
 	}
 	return append(checks, capture.Check{Topic: "layout", Verdict: capture.Pass, Found: found})
+}
+
+// doubtfulTotal names the first row that was left out for its label alone, or nothing.
+func doubtfulTotal(t *sheet.Table) string {
+	for _, row := range t.Totals {
+		if !row.AddsUp {
+			return fmt.Sprintf("line %d is left out as a total, though it is not the sum of the rows above it: if it is no total, give it another name", row.Line)
+		}
+	}
+	return ""
 }

@@ -137,7 +137,7 @@ func (s *Source) table(c *content, name string, wanted int) (*sheet.Table, error
 		return c.tables[name], nil
 	}
 	t, err := c.book.Table(o)
-	if _, missing := errors.AsType[*sheet.SheetError](err); missing {
+	if _, missing := errors.AsType[*sheet.ChoiceError](err); missing {
 		return nil, &capture.NoTableError{Table: name}
 	} else if err != nil {
 		return nil, incomplete{fmt.Errorf("%s: %w", c.Name(), err)}

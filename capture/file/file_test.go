@@ -37,18 +37,18 @@ func TestAnIncompleteVersionIsWaitedOut(t *testing.T) {
 	d.save("stock.csv", fiveTanks)
 	d.snapshot()
 	for text, phrase := range map[string]string{
-		"":                                    "stock.csv: it is empty",
-		"PK\x03\x04\x14":                      "half-written workbook",
-		"Tank;Litres\n":                       "suddenly empty (rows before: 5), so nothing is booked from it: restore the file or, if that is meant, run `cellar resync`",
-		"Tank;Litres\nT1;100\nT2;200\n":       "lost most of its rows (2 of 5 are left)",
-		fiveTanks[:len(fiveTanks)-9]:          "stops short (4 of 5 rows are left",
-		fiveTanks[:len(fiveTanks)-5]:          "stops within its last row",
-		"Tank;Litres\nT1\nT2\nT3\nT4\nT5\n":   `no figures under "Litres" (before: 5)`,
-		"Tank;Liters\nT1;1\n":                 `no column "Litres" (did you mean "Liters"?)`,
+		"":                                      "stock.csv: it is empty",
+		"PK\x03\x04\x14":                        "half-written workbook",
+		"Tank;Litres\n":                         "suddenly empty (rows before: 5), so nothing is booked from it: restore the file or, if that is meant, run `cellar resync`",
+		"Tank;Litres\nT1;100\nT2;200\n":         "lost most of its rows (2 of 5 are left)",
+		fiveTanks[:len(fiveTanks)-9]:            "stops short (4 of 5 rows are left",
+		fiveTanks[:len(fiveTanks)-5]:            "stops within its last row",
+		"Tank;Litres\nT1\nT2\nT3\nT4\nT5\n":     `no figures under "Litres" (before: 5)`,
+		"Tank;Liters\nT1;1\n":                   `no column "Litres" (did you mean "Liters"?)`,
 		"Tank;Litres;litres (L);Litres\nT1;1\n": `columns B and D are both called "Litres"`,
-		"Tank;Litres\n;kg\nT1;1\n":            "column B is in kg, which cannot be turned into L",
-		fiveTanks + "T2;200\n":                `lines 3 and 7 both have "T2" under Tank`,
-		fiveTanks + "#REF!;200\n":             `A7 is "#REF!", where a name should be`,
+		"Tank;Litres\n;kg\nT1;1\n":              "column B is in kg, which cannot be turned into L",
+		fiveTanks + "T2;200\n":                  `lines 3 and 7 both have "T2" under Tank`,
+		fiveTanks + "#REF!;200\n":               `A7 is "#REF!", where a name should be`,
 	} {
 		d.save("stock.csv", text)
 		d.says(d.catchUp(), phrase)
@@ -139,6 +139,16 @@ func TestACellThatCannotBeReadIsNeitherEmptyNorANumber(t *testing.T) {
 	// The setting applies to the file as it is, without another save.
 	d.settings.Decimal = ','
 	d.is(d.catchUp(), "T2=4920")
+}
+
+func TestARowThatIsLeftOutForItsLabelAloneIsNamed(t *testing.T) {
+	d := newDesk(t, "file:stock.csv")
+	d.save("stock.csv", "Tank;Litres\nT1;100\nSum;500\n")
+	d.is(d.snapshot(), "T1=100")
+	d.says(d.log.String(), "in stock, line 3 is left out as a total")
+	health, err := d.source().Check(t.Context(), d.tables, d.at)
+	must(t, err)
+	d.says(fmt.Sprint(health.Checks), "warning in stock, line 3 is left out")
 }
 
 func TestTheDecimalMarkNeverFlips(t *testing.T) {

@@ -65,7 +65,7 @@ func (s *Source) next(ctx context.Context, request versions.Request, last mark) 
 		}
 		now, tables, err := s.believe(ctx, e, request, last)
 		if _, lacking := errors.AsType[incomplete](err); lacking && version.More {
-			s.passOver(e, err)
+			s.warnOnce("passing over an export, since a later one is there", err.Error())
 			continue
 		} else if err != nil {
 			return version, nil, err
@@ -109,10 +109,15 @@ func (s *Source) noExport() error {
 	return fmt.Errorf("%s has no current export: put the newest CSV or xlsx file there", s.path)
 }
 
-func (s *Source) passOver(e export, cause error) {
-	if s.passedOver != e.path {
-		s.passedOver = e.path
-		s.log.Warn("passing over an export, since a later one is there", "cause", cause)
+// warnOnce keeps what is found at every look from filling the log.
+func (s *Source) warnOnce(what, cause string) {
+	const remembered = 1000
+	if len(s.warned) >= remembered {
+		clear(s.warned)
+	}
+	if !s.warned[cause] {
+		s.warned[cause] = true
+		s.log.Warn(what, "cause", cause)
 	}
 }
 
@@ -173,6 +178,9 @@ func (s *Source) rows(c *content, selection capture.Selection, wanted int, was s
 	}
 	if table.Cut {
 		return nil, incomplete{fmt.Errorf("%s stops within its last row, as if it were half written: save it again, with a line end after that row", where)}
+	}
+	if doubt := doubtfulTotal(table); doubt != "" {
+		s.warnOnce("a row is left out", fmt.Sprintf("in %s, %s", selection.Table, doubt))
 	}
 	x := &extract{table: table, layout: s.settings.layout(selection.Table, table), strict: first, shape: shape{Decimal: was.Decimal}}
 	if s.settings.Decimal != 0 {

@@ -30,8 +30,7 @@ type Source struct {
 
 	mu     sync.Mutex
 	latest *content
-	// passedOver is the last export that the log was told of.
-	passedOver string
+	warned map[string]bool
 }
 
 var _ capture.Source = (*Source)(nil)
@@ -46,7 +45,7 @@ func Open(options capture.Options, settings Settings) (*Source, error) {
 	if settings.Layout == nil {
 		settings.Layout = func(string, func(string) bool) Layout { return Layout{} }
 	}
-	s := &Source{path: path, settings: settings, log: cmp.Or(options.Log, slog.New(slog.DiscardHandler))}
+	s := &Source{path: path, settings: settings, warned: map[string]bool{}, log: cmp.Or(options.Log, slog.New(slog.DiscardHandler))}
 	s.feed = versions.Feed{Reader: reader{s}, Origin: capture.FromFile, Every: settings.Every, Log: options.Log}
 	if options.GiveUp {
 		s.feed.Patience = patience

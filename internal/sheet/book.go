@@ -11,15 +11,15 @@ import (
 // ErrEmpty says that a file or a sheet holds nothing.
 var ErrEmpty = errors.New("it is empty")
 
-// SheetError says that it is not clear which sheet of a workbook is meant.
+// ChoiceError says that it is not clear which sheet of a workbook is meant.
 // The caller adds how to name one.
-type SheetError struct {
+type ChoiceError struct {
 	// Asked is the sheet that does not exist. If it is empty, all of Sheets would fit.
 	Asked  string
 	Sheets []string
 }
 
-func (e *SheetError) Error() string {
+func (e *ChoiceError) Error() string {
 	if e.Asked != "" {
 		return fmt.Sprintf("it has no sheet %q, only %s", e.Asked, quoted(e.Sheets))
 	}
@@ -118,7 +118,7 @@ func (b *Book) Table(o Options) (*Table, error) {
 		i = slices.IndexFunc(sheets, func(s tab) bool { return Fold(s.name) == Fold(o.Sheet) })
 	}
 	if i < 0 {
-		return nil, &SheetError{Asked: o.Sheet, Sheets: b.Sheets()}
+		return nil, &ChoiceError{Asked: o.Sheet, Sheets: b.Sheets()}
 	}
 	var t *Table
 	g, err := b.workbook.read(sheets[i])
@@ -154,7 +154,7 @@ func (b *Book) choose(o Options) (*Table, error) {
 	}
 	switch {
 	case len(fitting) > 1:
-		return nil, &SheetError{Sheets: fitting}
+		return nil, &ChoiceError{Sheets: fitting}
 	case chosen != nil:
 		return chosen, nil
 	case closest != nil:

@@ -1,8 +1,10 @@
 package sheet
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/shopspring/decimal"
 	"golang.org/x/text/width"
@@ -44,7 +46,11 @@ func scan(text string) (f figure, ok bool) {
 	if isDigits(text) && (text[0] != '0' || len(text) == 1) {
 		return figure{point: text, comma: text}, true
 	}
-	text = signs.Replace(width.Fold.String(text))
+	if strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+		text = signs.Replace(width.Fold.String(text))
+	} else if unicode.IsLetter(rune(text[0])) {
+		return f, false
+	}
 	end := strings.LastIndexAny(text, "0123456789") + 1
 	if cubic := strings.LastIndex(text, "m3"); cubic > 0 {
 		end = strings.LastIndexAny(text[:cubic], "0123456789") + 1
@@ -98,6 +104,14 @@ func spell(sign, digits string, mark rune, exponent int) string {
 	}
 	if !isDigits(whole + fraction) {
 		return ""
+	}
+	if exponent == 0 {
+		whole, fraction = cmp.Or(strings.TrimLeft(whole, "0"), "0"), strings.TrimRight(fraction, "0")
+		if fraction != "" {
+			return sign + whole + "." + fraction
+		} else if whole != "0" {
+			return sign + whole
+		}
 	}
 	n, err := decimal.NewFromString(sign + "0" + whole + "." + fraction + "0")
 	if err != nil {

@@ -69,7 +69,7 @@ func parseFormat(code string) (f format) {
 			if words, f.suffix = &f.suffix, ""; token == "0" && whole {
 				f.digits++
 			}
-		case len(token) == 1 && strings.Contains("dmyhs", lower):
+		case len(token) == 1 && strings.ContainsAny(lower, "dmyhs"):
 			f.date = true
 		}
 	}

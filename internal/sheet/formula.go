@@ -3,6 +3,7 @@ package sheet
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/xuri/excelize/v2"
@@ -14,7 +15,9 @@ const patience = 20 * time.Second
 // calculate works out the formulas that were saved without a value, as libraries
 // save them. Those that it cannot stay errors.
 func (s *worksheet) calculate(sheet string) {
-	if len(s.formulas) == 0 {
+	// The library would load all of a large sheet, for a total that is only set apart.
+	const large = 5000
+	if len(s.formulas) == 0 || len(s.lines) > large && !slices.ContainsFunc(s.formulas, func(f stored) bool { return !f.sumsColumn() }) {
 		return
 	}
 	// The library panics on some damaged workbooks and formulas.
@@ -37,6 +40,10 @@ func (s *worksheet) calculate(sheet string) {
 			continue
 		}
 		worked := f.format.cell(value, s.from1904)
+		// The library gives text and numbers alike, but no number as 007 or 4.920.
+		if digits := strings.Replace(value, ".", "", 1); isDigits(digits) && spell("", value, '.', 0) != value {
+			worked = textCell(value)
+		}
 		if worked.Kind == Error {
 			continue
 		}

@@ -88,6 +88,8 @@ func (t *Table) setTotalsApart() {
 			row.AddsUp = whole.any(row, adds) || section.any(row, adds)
 		}
 		computed := label != ordinary && slices.ContainsFunc(row.Cells, func(c Cell) bool { return c.sums })
+		// A sum that was not worked out cannot be out of date.
+		row.AddsUp = row.AddsUp || computed && slices.ContainsFunc(row.Cells, func(c Cell) bool { return c.sums && c.Kind == Error && c.Text[0] == '=' })
 		if row.AddsUp || computed || label == bare && couldBeTotal(row, section) {
 			t.Totals = append(t.Totals, row)
 			clear(section)

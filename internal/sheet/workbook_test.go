@@ -46,7 +46,7 @@ func TestSavedValuesOfFormulasAreUsed(t *testing.T) {
 }
 
 func TestZerosThatALibrarySavedForFormulasAreNotBelieved(t *testing.T) {
-	data := book(t, [][]any{{"Tank", "Volume"}, {"T1", "=2*225"}}, func(f *excelize.File) error {
+	data := book(t, [][]any{{"Tank", "Volume"}, {`="00"&"7"`, "=2*225"}}, func(f *excelize.File) error {
 		return f.SetCalcProps(&excelize.CalcPropsOptions{FullCalcOnLoad: new(true)})
 	})
 	r, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
@@ -55,9 +55,9 @@ func TestZerosThatALibrarySavedForFormulasAreNotBelieved(t *testing.T) {
 	for _, file := range r.File {
 		text, err := (&workbook{parts: map[string]*zip.File{"": file}}).unpack("")
 		must(t, err)
-		parts = append(parts, file.Name, strings.Replace(string(text), "</f>", "</f><v>0</v>", 1))
+		parts = append(parts, file.Name, strings.Replace(string(text), "</f>", "</f><v>0</v>", 2))
 	}
-	if got := stock(parse(t, archive(t, parts...), options)); got != "T1=450" {
+	if got := stock(parse(t, archive(t, parts...), options)); got != "007=450" {
 		t.Error(got)
 	}
 }
@@ -101,7 +101,7 @@ func TestTheSheetIsChosenOnlyIfOneFits(t *testing.T) {
 	}
 	both, o := book(t, notes, tanks, barrels), options
 	_, err := Parse(both, o)
-	if several := new(SheetError); !errors.As(err, &several) || !slices.Equal(several.Sheets, []string{"Tanks", "Fässer"}) {
+	if several := new(ChoiceError); !errors.As(err, &several) || !slices.Equal(several.Sheets, []string{"Tanks", "Fässer"}) {
 		t.Errorf("two sheets fit, and the error is %v", err)
 	}
 	if o.Sheet = "FÄSSER"; stock(parse(t, both, o)) != "B1=2" {
@@ -136,6 +136,8 @@ func TestAPackedWorkbookIsRefusedBeforeItIsParsed(t *testing.T) {
 	// The XML is broken, which a parser would have said.
 	_, err = Parse(rawBook(t, "<<"+strings.Repeat("<row><c><v>1</v></c></row>", MaxRows+100)), options)
 	wantError(t, "rows", err, "limit of 250000 rows")
+	_, err = Parse(rawBook(t, "<<"+strings.Repeat("</v>", MaxCells+1)), options)
+	wantError(t, "cells", err, "limit of 5000000 cells")
 }
 
 // exercise asks of a file all that a caller could.

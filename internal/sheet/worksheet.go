@@ -40,6 +40,9 @@ func (w *workbook) read(t tab) (*grid, error) {
 	if filledRows(data) > MaxRows+probed {
 		return nil, errRows
 	}
+	if w.cells+filledCells(data) > MaxCells || bytes.Count(data, []byte("<")) > tagsInACell*MaxCells {
+		return nil, errCells
+	}
 	s := &worksheet{workbook: w}
 	if err = walk(data, s.visit); err == nil {
 		err = s.endCell()
@@ -63,6 +66,14 @@ func filledRows(data []byte) (n int) {
 	}
 	return n
 }
+
+// filledCells is as quick, and errs on the low side.
+func filledCells(data []byte) int {
+	return bytes.Count(data, []byte("</v>")) + bytes.Count(data, []byte("</is>"))
+}
+
+// tagsInACell bounds the work on cells that have only a format.
+const tagsInACell = 6
 
 func (s *worksheet) visit(d *xml.Decoder, e xml.StartElement) (ended bool, err error) {
 	switch e.Name.Local {

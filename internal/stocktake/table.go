@@ -67,7 +67,7 @@ func readTable(path string, options Options, needed ...[]vocabulary.Role) (*tabl
 	if t.Table, err = sheet.Parse(data, how); err == nil {
 		err = cmp.Or(t.choose(), t.missing(t.Table, needed))
 	}
-	if _, unclear := errors.AsType[*sheet.SheetError](err); unclear {
+	if _, unclear := errors.AsType[*sheet.ChoiceError](err); unclear {
 		return nil, fmt.Errorf("%s: %w; name one with --sheet", path, err)
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
