@@ -79,7 +79,7 @@ func (a *app) withReport(cmd *cobra.Command, f *reportFlags, use func(render.Out
 		return a.withProjection(cmd.Context(), s, func(store *projection.Store) error {
 			seq, err := seqFlag(cmd, store)
 			if knownAt != nil {
-				if seq, err = store.SeqAt(*knownAt); err == nil && seq == 0 {
+				if seq, err = store.SeqAt(knownAt); err == nil && seq == 0 {
 					return usagef("the ledger had recorded nothing by then: give a later --known-at")
 				}
 			}

@@ -35,13 +35,11 @@ type Stock struct {
 
 // Ask takes stock. For one vessel, it reads nothing of the others.
 func Ask(store *projection.Store, q Question) (s Stock, err error) {
-	s = Stock{store: store, known: store.Head().Seq}
-	if q.KnownAt != nil {
-		if s.known, err = store.SeqAt(*q.KnownAt); err != nil {
-			return Stock{}, err
-		}
+	known, err := store.SeqAt(q.KnownAt)
+	if err != nil {
+		return Stock{}, err
 	}
-	known := s.known
+	s = Stock{store: store, known: known}
 	roster := sync.OnceValues(func() ([]projection.Listed, error) { return store.Roster(known) })
 	if q.VesselID == "" {
 		var listing sync.WaitGroup

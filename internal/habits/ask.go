@@ -55,20 +55,17 @@ type Group struct {
 // Ask answers a question from the events that stand: one that was reversed, as far
 // as was known, counts nowhere.
 func Ask(ctx context.Context, store *projection.Store, q Question) (*Report, error) {
-	r := &Report{Seq: store.Head().Seq, Groups: map[By][]Group{}}
-	if q.KnownAt != nil {
-		known, err := store.SeqAt(*q.KnownAt)
-		if err != nil {
-			return nil, err
-		}
-		r.Seq = min(r.Seq, known)
+	seq, err := store.SeqAt(q.KnownAt)
+	if err != nil {
+		return nil, err
 	}
+	r := &Report{Seq: seq, Groups: map[By][]Group{}}
 	period := projection.Query{Until: q.AsOf, UpToSeq: r.Seq}
 	if q.From != nil {
 		period.After = new(q.From.Add(-time.Microsecond))
 	}
 	groups := tally{}
-	err := movement.Each(ctx, store, period, func(m *movement.Movement) error {
+	err = movement.Each(ctx, store, period, func(m *movement.Movement) error {
 		if f := figuresOf(&m.Event, q.Zone); f != (Figures{}) {
 			r.Total.add(&f)
 			groups.add(&m.Event, &f, q.Zone)

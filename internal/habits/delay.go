@@ -69,22 +69,23 @@ func (d *Delay) keepLongest(other Delay) {
 	}
 }
 
-// HeldUpAfter is the time from the app to the ledger above which an entry was held up.
-const HeldUpAfter = time.Hour
+// heldUpAfter is the time from the app to the ledger above which an entry was held up.
+const heldUpAfter = time.Hour
 
 // Bridge is the delay that is nobody's habit: from the app's commit to the ledger.
 type Bridge struct {
-	// HeldUp counts the entries that took longer than [HeldUpAfter].
+	// HeldUp counts the entries that took longer than an hour.
 	HeldUp  int
 	Longest Delay
 }
 
 func (b *Bridge) add(e *ledger.Event) {
-	if e.Evidence.CommitTime.IsZero() {
+	// A count has the time at which it was taken, and never waited for the bridge.
+	if e.Evidence.CommitTime.IsZero() || e.Evidence.Request != "" {
 		return
 	}
 	lag := e.RecordedTime.Sub(e.Evidence.CommitTime)
-	if b.Longest.keepLongest(Delay{lag, e.Seq}); lag > HeldUpAfter {
+	if b.Longest.keepLongest(Delay{lag, e.Seq}); lag > heldUpAfter {
 		b.HeldUp++
 	}
 }

@@ -140,3 +140,14 @@ func TestWhoseDelayItIs(t *testing.T) {
 		}
 	}
 }
+
+func TestACountThatIsLoadedLateDoesNotBlameTheBridge(t *testing.T) {
+	taken := time.Date(2026, 3, 9, 20, 0, 0, 0, time.UTC)
+	for request, want := range map[string]int{"": 1, "stock-take/1": 0} {
+		var b Bridge
+		b.add(&ledger.Event{RecordedTime: taken.Add(7 * day), Evidence: ledger.Evidence{Origin: ledger.OriginFile, CommitTime: taken, Request: request}})
+		if b.HeldUp != want {
+			t.Errorf("with the request %q, %d were held up, want %d", request, b.HeldUp, want)
+		}
+	}
+}

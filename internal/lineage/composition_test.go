@@ -2,8 +2,10 @@ package lineage
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -84,6 +86,23 @@ func TestALateEventAndAReversalReachAllThatIsDownstream(t *testing.T) {
 	v.holds("B1", Scope{KnownAt: march(23), AsOf: march(4)}, "GRE 120, CAR 40, SYR 40")
 	v.holds("B1", Scope{KnownAt: march(21)}, "GRE 67.5, SYR 22.5, OLD 10")
 	v.holds("B1", Scope{KnownAt: march(19)}, "")
+}
+
+// Work that is dated before the ledger began has the very time of the opening balances.
+func TestAReopenedBalanceComesBeforeWorkOfTheSameTime(t *testing.T) {
+	s := newStory(t)
+	opened := s.on(1, ledger.KindOpeningBalance, in("T1", "GRE", 5000), out(ledger.AccountOpening, -5000))
+	s.on(1, ledger.KindTransfer, in("T1", "GRE", -1000), in("T2", "GRE", 1000))
+	s.holds("T2", now, "GRE 1000")
+	s.today = 22
+	s.reverse(opened)
+	s.on(1, ledger.KindOpeningBalance, in("T1", "GRE", 3000), in("T1", "SYR", 1000), out(ledger.AccountOpening, -4000))
+	s.holds("T2", now, "GRE 750, SYR 250")
+	s.holds("T2", Scope{KnownAt: march(21)}, "GRE 1000")
+	s.holds("T1", Scope{AsOf: new(march(1).Add(-time.Microsecond))}, "")
+	if followed, built := states(t, s.index), states(t, openIndex(t, "", s.store)); !slices.Equal(followed, built) {
+		t.Errorf("following gives %v, and building %v", followed, built)
+	}
 }
 
 func TestWineThatNobodyAccountedForIsUnknown(t *testing.T) {

@@ -2,11 +2,8 @@ package lineage
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
-	"os"
 	"sync"
 
 	"github.com/cellarledger/cellarledger/internal/projection"
@@ -27,14 +24,7 @@ type Index struct {
 func Path(projectionPath string) string { return projectionPath + ".lineage" }
 
 // Remove deletes the index at path. The next question builds it again.
-func Remove(path string) error {
-	for _, ending := range []string{"", "-wal", "-shm"} {
-		if err := os.Remove(path + ending); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
-	return nil
-}
+func Remove(path string) error { return projection.Remove(path) }
 
 // Open opens or creates the index at path. If path is empty or cannot be written,
 // the index is a temporary one. The store remains the caller's to close.

@@ -21,7 +21,7 @@ import (
 func states(t *testing.T, x *Index) (all []string) {
 	t.Helper()
 	check(t, x.CatchUp(t.Context()))
-	rows, err := x.file.Query("SELECT concat_ws(' ', vessel, label, event_us, seq, hex(contents)) FROM states ORDER BY 1")
+	rows, err := x.file.Query("SELECT concat_ws(' ', vessel, label, tick, seq, hex(contents)) FROM states ORDER BY 1")
 	check(t, err)
 	defer rows.Close()
 	for rows.Next() {

@@ -3,7 +3,6 @@ package lineage
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/cellarledger/cellarledger/internal/lineage/movement"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -111,7 +110,7 @@ func (n *catalog) ends(y tally, whole ledger.Volume) []End {
 			named.LotID, named.Lot = lot.ID, lot.Name
 		}
 		if e.at.seq != 0 {
-			named.Seq, named.EventTime = e.at.seq, time.UnixMicro(e.at.micros).UTC()
+			named.Seq, named.EventTime = e.at.seq, e.at.time()
 		}
 		ends = append(ends, named)
 	}

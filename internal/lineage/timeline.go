@@ -37,7 +37,7 @@ func (x *Index) askOf(ctx context.Context, scope Scope, query func(*timeline) er
 		if scope.KnownAt == nil {
 			return query(t)
 		}
-		if t.upTo, err = x.store.SeqAt(*scope.KnownAt); err != nil {
+		if t.upTo, err = x.store.SeqAt(scope.KnownAt); err != nil {
 			return err
 		}
 		t.upTo = min(t.upTo, head)

@@ -2,7 +2,6 @@ package losses
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/lineage/movement"
@@ -12,15 +11,10 @@ import (
 // Ask answers a question from the events that stand: one that was reversed, as far
 // as was known, counts nowhere. The report is empty if nothing was known yet.
 func Ask(ctx context.Context, store *projection.Store, q Question) (*Report, error) {
-	seq := store.Head().Seq
-	if q.KnownAt != nil {
-		known, err := store.SeqAt(*q.KnownAt)
-		if err != nil {
-			return nil, err
-		}
-		seq = min(seq, known)
-	}
-	if seq == 0 {
+	seq, err := store.SeqAt(q.KnownAt)
+	if err != nil {
+		return nil, err
+	} else if seq == 0 {
 		return &Report{}, nil
 	}
 	c, err := cellarAt(store, seq, q.Limits)
@@ -56,8 +50,6 @@ func Ask(ctx context.Context, store *projection.Store, q Question) (*Report, err
 	return report, nil
 }
 
-var errFound = errors.New("found")
-
 // reach returns the part of the period between the ledger's first movement and the
 // recording of its last event. No allowance accrues for time that it knows nothing of.
 func reach(store *projection.Store, q *Question, seq int64) (from, until time.Time, err error) {
@@ -66,13 +58,10 @@ func reach(store *projection.Store, q *Question, seq int64) (from, until time.Ti
 		return from, until, err
 	}
 	until = last.RecordedTime.Add(time.Microsecond)
-	from = until
-	err = store.Each(projection.Query{UpToSeq: seq, Standing: true, Moving: true}, func(first projection.Entry) error {
-		from = first.EventTime
-		return errFound
-	})
-	if err != nil && !errors.Is(err, errFound) {
+	if from, err = store.Earliest(projection.Query{UpToSeq: seq, Standing: true, Moving: true}); err != nil {
 		return from, until, err
+	} else if from.IsZero() {
+		from = until
 	}
 	if q.From != nil && q.From.After(from) {
 		from = *q.From

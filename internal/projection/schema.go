@@ -79,14 +79,14 @@ CREATE TABLE citations (
 ) WITHOUT ROWID;
 `
 
-// StampLayout is that of times in SQL. It is UTC and of one width, so that the
+// stampLayout is that of times in SQL. It is UTC and of one width, so that the
 // order of the texts is that of the times.
-const StampLayout = "2006-01-02T15:04:05.000000Z"
+const stampLayout = "2006-01-02T15:04:05.000000Z"
 
-// Stamp gives a time in [StampLayout]. Those after the year 9999 are all its last.
+// Stamp gives a time in [stampLayout]. Those after the year 9999 are all its last.
 func Stamp(t time.Time) string {
 	if t = t.UTC(); t.Year() > 9999 {
 		return "9999-12-31T23:59:59.999999Z"
 	}
-	return t.Format(StampLayout)
+	return t.Format(stampLayout)
 }

@@ -1,6 +1,7 @@
 package projection
 
 import (
+	"errors"
 	"math"
 	"time"
 
@@ -57,6 +58,19 @@ func (s *Store) Each(q Query, each func(Entry) error) error {
 	})
 }
 
+// Earliest returns the event time of the first that [Store.Each] would give, or the zero time.
+func (s *Store) Earliest(q Query) (at time.Time, err error) {
+	errFound := errors.New("found")
+	err = s.Each(q, func(first Entry) error {
+		at = first.EventTime
+		return errFound
+	})
+	if errors.Is(err, errFound) {
+		return at, nil
+	}
+	return at, err
+}
+
 // Since gives the events after seq, in the ledger's order, as [Store.Each] does.
 func (s *Store) Since(seq int64, each func(Entry) error) error {
 	head := s.Head().Seq
@@ -98,9 +112,9 @@ func (s *Store) stream(each func(Entry) error, page func(f *file, last *Entry) (
 	}
 }
 
-// SeqAt returns the last event that had been recorded by a time, or 0 if none had.
-func (s *Store) SeqAt(recorded time.Time) (int64, error) {
-	return ask(s, func(f *file) (int64, error) { return f.known(s.head.Seq, &recorded) })
+// SeqAt returns the last event that had been recorded by a time, or 0 if none had. For nil it is the head.
+func (s *Store) SeqAt(recorded *time.Time) (int64, error) {
+	return ask(s, func(f *file) (int64, error) { return f.known(s.head.Seq, recorded) })
 }
 
 // known returns the last event up to upTo that had been recorded by a time, if

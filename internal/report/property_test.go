@@ -66,7 +66,7 @@ func (tr trial) basis() (report.Basis, []ledger.Event) {
 	known := slices.DeleteFunc(slices.Clone(tr.Events), func(e ledger.Event) bool { return e.RecordedTime.After(knownAt) })
 	return report.Basis{
 		Period: must(dates.Period(days, zone)), Zone: zone, Rules: report.DefaultRules(limits.Default().TaxClasses),
-		Stamp: must(report.StampAt(tr.store, must(tr.store.SeqAt(knownAt)))),
+		Stamp: must(report.StampAt(tr.store, must(tr.store.SeqAt(&knownAt)))),
 	}, known
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/dates"
+	"github.com/cellarledger/cellarledger/internal/projection"
 )
 
 const (
@@ -61,7 +62,7 @@ func (s *server) period(name string) (period, error) {
 		}
 		p.Name, p.from, p.asOf = span.Name, &span.From, new(span.Last())
 	}
-	first, _, err := s.Store.Event(1)
+	begins, err := s.Store.Earliest(projection.Query{Standing: true})
 	if err != nil {
 		return p, err
 	}
@@ -70,7 +71,7 @@ func (s *server) period(name string) (period, error) {
 	for _, unit := range []dates.Unit{dates.Year, dates.Quarter, dates.Month} {
 		group := periodGroup{Label: capital(string(unit)) + "s"}
 		span := unit.Around(s.Store.Head().RecordedTime, s.zone)
-		for ; span.Until.After(first.EventTime) && len(group.Choices) < mostOffered; span = unit.Around(span.From.Add(-time.Hour), s.zone) {
+		for ; span.Until.After(begins) && len(group.Choices) < mostOffered; span = unit.Around(span.From.Add(-time.Hour), s.zone) {
 			c := choice{Label: span.Name, Value: span.Name, Chosen: span.Name == p.Name}
 			if unit == dates.Month {
 				c.Label = span.From.In(s.zone).Format("January 2006")

@@ -3,6 +3,7 @@ package movement
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -21,12 +22,39 @@ type Movement struct {
 // Spans reports whether an event lies from the first part to the last.
 func (m *Movement) Spans(seq int64) bool { return m.Seq <= seq && seq <= m.lastSeq }
 
-// Each gives the standing movements that q chooses, by event time and then seq.
-// They are as the ledger knew them at q.UpToSeq, which must be set: 0 gives none.
+// Each gives the standing movements that q chooses, by event time and then seq. At one
+// time the opening balances come first, since one that a count replaced is booked after
+// the work that draws on it. All is as the ledger knew it at q.UpToSeq: 0 gives none.
 func Each(ctx context.Context, store *projection.Store, q projection.Query, each func(*Movement) error) error {
 	if q.UpToSeq == 0 {
 		return nil
 	}
+	times, err := store.OpeningTimes()
+	if err != nil {
+		return err
+	}
+	opening := func(m *Movement) error {
+		if m.Kind != ledger.KindOpeningBalance {
+			return nil
+		}
+		return each(m)
+	}
+	return bySeq(ctx, store, q, func(m *Movement) error {
+		if at, due := slices.BinarySearch(times, m.EventTime.UnixMicro()); due {
+			times = times[at+1:]
+			moment := projection.Query{After: new(m.EventTime.Add(-time.Microsecond)), Until: &m.EventTime, UpToSeq: q.UpToSeq}
+			if err := bySeq(ctx, store, moment, opening); err != nil {
+				return err
+			}
+		}
+		if m.Kind == ledger.KindOpeningBalance {
+			return nil
+		}
+		return each(m)
+	})
+}
+
+func bySeq(ctx context.Context, store *projection.Store, q projection.Query, each func(*Movement) error) error {
 	q.Standing, q.Moving = true, true
 	previous := &Movement{}
 	return store.Each(q, func(entry projection.Entry) error {
