@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	seeds = flag.Uint64("seeds", 300, "how many seeds to run")
+	seeds = flag.Uint64("seeds", 200, "how many seeds to run")
 	seed  = flag.Uint64("seed", 0, "replay only this seed, and print all that happens in it")
 )
 

@@ -38,8 +38,8 @@ type database struct {
 
 func newDatabase(random *rand.Rand, shape app.Shape, script *vintage.Script) *database {
 	h := &history{tables: shape.Tables(), opening: script.Opening}
-	all := script.Next(21)
-	h.transactions = all[:min(len(all), 200)]
+	all := script.Next(120)
+	h.transactions = all[:min(len(all), 150)]
 	at := time.Now()
 	for range h.transactions {
 		// In bursts, over about a minute.
