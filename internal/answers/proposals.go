@@ -17,7 +17,7 @@ type Proposal struct {
 	proposal.Receipt
 	// Summary says the rest in words.
 	Summary string `json:"summary"`
-	// These are known while it waits. Message is the rationale.
+	// These are known while it waits. Message is the rationale, or what was found.
 	Kind     string `json:"kind,omitempty"`
 	Agent    bool   `json:"agent,omitempty"`
 	VesselID string `json:"vessel_id,omitempty"`

@@ -637,17 +637,20 @@ components:
             attributes: {$ref: "#/components/schemas/Facts"}
         closing:
           type: object
-          properties: {period: {type: string}, from_ts: {$ref: "#/components/schemas/Time"}, until_ts: {$ref: "#/components/schemas/Time"}}
+          properties:
+            period: {type: string, description: "One that was filed, such as 2026-03, or opening where the opening balances were signed."}
+            from_ts: {$ref: "#/components/schemas/Time"}
+            until_ts: {$ref: "#/components/schemas/Time"}
         evidence: {$ref: "#/components/schemas/Evidence"}
         prev_hash: {type: string}
     Evidence:
       type: object
       required: [origin, epoch]
       properties:
-        origin: {type: string}
+        origin: {type: string, examples: [snapshot, log, poll, file, person], description: "A file is a source, or with a request a count."}
         epoch: {type: integer}
         position: {type: string}
-        commit_ts: {$ref: "#/components/schemas/Time"}
+        commit_ts: {$ref: "#/components/schemas/Time", description: "When the app committed it, a poll or a file showed it, or the count was taken."}
         stated_time: {type: string}
         rule: {type: string}
         correction: {type: string}
@@ -706,12 +709,17 @@ components:
         summary: {type: string, description: The rest in words.}
         proposer: {type: string}
         agent: {type: boolean}
-        kind: {type: string}
+        kind:
+          type: string
+          description: A proposal is by a person or an agent, and the others are the bridge's.
+          examples:
+            [proposal, cancelling_adjusts, fill_from_empty, drain_to_zero, typo, moved_nothing, already_dipped, already_booked, unknown_code,
+             unstated_gap, opening_differs, before_count, unbookable_value, negative_volume, overfull, vessel_gone, drift]
         found_ts: {$ref: "#/components/schemas/Time"}
         vessel_id: {type: string}
         vessel: {type: string}
         seq: {type: integer, description: The event that it is about.}
-        message: {type: string, description: The rationale.}
+        message: {type: string, description: "The rationale, or what the bridge found and what to do."}
         draft:
           type: object
           required: [kind]
@@ -731,6 +739,7 @@ components:
             explains: {type: array, items: {type: integer}}
             likely_explains: {type: integer}
             covers: {type: integer}
+            follows_app: {type: boolean, description: It is the adjust by which a vessel's opening count gives way to the app's volume.}
             drafted_ts: {$ref: "#/components/schemas/Time"}
             again: {type: boolean}
             balances_unchanged: {type: boolean}

@@ -29,6 +29,9 @@ type Source struct {
 	kafka kafkaSettings
 }
 
+// Named reports whether the configuration has a source at all.
+func (s *Source) Named() bool { return s.url != nil }
+
 func (s *Source) reader(kafka keys) reader {
 	return object(fileKeys(&s.file), kafka, keys{
 		"url":                 s.readURL,

@@ -74,7 +74,7 @@ func (d *door) forPeople(next http.Handler) http.Handler {
 		}
 		switch {
 		case !ok:
-			web.SignIn(w, r, false)
+			web.SignIn(w, false)
 		case r.Method != http.MethodGet && r.Method != http.MethodHead && user.Role != access.Approver:
 			http.Error(w, "Only an approver can do this.", http.StatusForbidden)
 		default:
@@ -104,7 +104,7 @@ func (d *door) visitor(r *http.Request) (access.User, bool) {
 func (d *door) signIn(w http.ResponseWriter, r *http.Request) {
 	secret := strings.TrimSpace(r.FormValue("token"))
 	if _, ok := d.tokens.Check(secret); !ok {
-		web.SignIn(w, r, secret != "" || r.Method == http.MethodPost)
+		web.SignIn(w, secret != "" || r.Method == http.MethodPost)
 		return
 	}
 	id := rand.Text()

@@ -2,8 +2,10 @@ package httpd
 
 import (
 	"bytes"
+	"fmt"
 	"maps"
 	"net/http"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,7 +15,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/cellarledger/cellarledger/internal/answers"
 	"github.com/cellarledger/cellarledger/internal/api"
+	"github.com/cellarledger/cellarledger/internal/proposal"
 )
 
 type object = map[string]any
@@ -141,5 +145,39 @@ func TestDocumentHasEachRouteWithItsRoleAndFields(t *testing.T) {
 	}
 	if diff := cmp.Diff(told, served); diff != "" {
 		t.Errorf("openapi.yaml (-) and the server (+) differ:\n%s", diff)
+	}
+}
+
+// A field that is mostly left out would pass the other tests unseen.
+func TestDocumentHasEachFieldOfTheAnswers(t *testing.T) {
+	c, err := document()
+	must(t, err)
+	var hold func(reflect.Type, ...string)
+	hold = func(of reflect.Type, keys ...string) {
+		switch of.Kind() {
+		case reflect.Pointer:
+			hold(of.Elem(), keys...)
+		case reflect.Slice:
+			hold(of.Elem(), append(keys, "items")...)
+		case reflect.Struct:
+			for _, f := range reflect.VisibleFields(of) {
+				name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
+				if name == "" || name == "-" || name == "postings_omitted" { // That is only in MCP's answers.
+					continue
+				}
+				field := slices.Concat(keys, []string{"properties", name})
+				if node, _ := c.at(field...); node == nil {
+					t.Errorf("the document lacks %s", strings.Join(field, "."))
+				}
+				hold(f.Type, field...)
+			}
+		}
+	}
+	for _, answer := range []any{answers.Balances{}, answers.History{}, answers.Composition{}, answers.Trace{}, answers.Losses{}, answers.Event{}, answers.Proposal{}} {
+		hold(reflect.TypeOf(answer), "components", "schemas", reflect.TypeOf(answer).Name())
+	}
+	kind, _ := c.at("components", "schemas", "Proposal", "properties", "kind")
+	if got, want := fmt.Sprint(kind["examples"]), fmt.Sprint(proposal.AllKinds()); got != want {
+		t.Errorf("the document has the kinds %s, want %s", got, want)
 	}
 }

@@ -22,7 +22,7 @@ import (
 )
 
 const instructions = `This is the volume ledger of the winery %q. Volumes are litres at 20 °C. A date that you give is in the time zone %s; times in answers are UTC.
-Every event has a seq: cite it. An adjust is the gap between a reading (an observe) and the book, and the reason "unknown" means that nobody has explained it. A reversal cancels the event that it names.
+Every event has a seq: cite it. An adjust is the gap between a reading (an observe) and the book, and the reason "unknown" means that nobody has explained it. A reversal cancels the event that it names; a reversed opening balance was replaced by a count, and no wine left.
 You cannot change a volume. propose_movement drafts a correction for a person to approve. Propose only what you have evidence for: an honest unknown is better than a guess.
 ` + notice
 

@@ -27,8 +27,8 @@ func (t tools) addAll() {
 	add(t, &mcp.Tool{Name: "history", Title: "History of a vessel", Description: "Why a vessel holds what it does: its events, the latest first, " +
 		"each with seq, time, operator, reason and the balance after it. Start here when a vessel is short or over: " +
 		"unexplained has the gaps that nobody has accounted for, in the whole period."}, t.site.History)
-	add(t, &mcp.Tool{Name: "event", Title: "Evidence for an event", Description: "One event in full: its postings, the cellar app's rows " +
-		"before and after, the temperature used, and who proposed and approved it."}, t.site.Event)
+	add(t, &mcp.Tool{Name: "event", Title: "Evidence for an event", Description: "One event in full: its postings, the rows of the cellar app " +
+		"or of a count, the temperature used, and who proposed and approved it."}, t.site.Event)
 	add(t, &mcp.Tool{Name: "composition", Title: "Composition", Description: "What a vessel's wine is made of, by the lots that it came into " +
 		"the cellar as, through every blend and topping; and what its label may claim. Shares are from 0 to 1."}, t.site.Composition)
 	add(t, &mcp.Tool{Name: "trace", Title: "Trace", Description: "Where some wine went, or where it came from, as for a recall. " +

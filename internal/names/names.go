@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cellarledger/cellarledger/internal/facts"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/suggest"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -38,9 +39,10 @@ func Lot(store *projection.Store, typed string) (string, error) {
 		return "", err
 	}
 	var all, called []projection.Vessel
+	folded := facts.Fold(typed)
 	for _, s := range subjects {
 		lot := projection.Vessel{ID: s.ID, Name: s.Name, Removed: s.Removed}
-		if all = append(all, lot); s.ID == typed || strings.EqualFold(s.Name, strings.TrimSpace(typed)) {
+		if all = append(all, lot); s.ID == typed || facts.Fold(s.Name) == folded {
 			called = append(called, lot)
 		}
 	}

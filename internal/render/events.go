@@ -86,6 +86,8 @@ func summary(e *ledger.Event) (litres, what string) {
 		return "", cmp.Or(e.Reading.Vessel, e.Reading.VesselID) + " " + reading(e)
 	case e.Subject != nil:
 		return "", subject(e.Subject)
+	case e.Closing != nil && e.Closing.Period == ledger.PeriodOpening:
+		return "", "the opening balances are signed"
 	case e.Closing != nil:
 		return "", "period " + e.Closing.Period
 	}

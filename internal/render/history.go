@@ -105,7 +105,7 @@ func stepOf(entry *projection.Entry, vessel projection.Vessel, names map[string]
 	case e.Kind == ledger.KindOpeningBalance:
 		s.What = "in stock"
 	case m.volume == 0:
-		s.What = byLot(e).String()
+		s.What = cmp.Or(byLot(e).String(), "no wine")
 	default:
 		s.What = m.seenFrom(vessel.ID)
 	}

@@ -68,7 +68,7 @@ func (o Output) facts(entry projection.Entry) []ledger.Fact {
 		add("Describes", fmt.Sprintf("the %s with the id %s", s.Type, s.ID))
 		facts = append(facts, s.Attributes...)
 	}
-	if c := e.Closing; c != nil {
+	if c := e.Closing; c != nil && c.Period != ledger.PeriodOpening {
 		add("Period", fmt.Sprintf("from %s until %s", o.second(c.From), o.second(c.Until)))
 	}
 	add("Temperature", correction(evidence))
@@ -109,13 +109,19 @@ func (o Output) origin(evidence ledger.Evidence) string {
 	origins := map[ledger.Origin]string{
 		ledger.OriginSnapshot: "a snapshot of the database",
 		ledger.OriginLog:      "the database's change log",
-		ledger.OriginPoll:     "a comparison with the database's rows",
+		ledger.OriginPoll:     "a poll of the database",
 		ledger.OriginFile:     "a file",
 		ledger.OriginPerson:   "a person",
 	}
 	text := cmp.Or(origins[evidence.Origin], string(evidence.Origin)) + labelled(" at ", evidence.Position)
-	if !evidence.CommitTime.IsZero() {
-		text += ", committed " + o.second(evidence.CommitTime)
+	switch when := o.second(evidence.CommitTime); {
+	case evidence.CommitTime.IsZero():
+	case evidence.Origin == ledger.OriginFile && evidence.Request != "":
+		text += ", of a count taken " + when
+	case evidence.Origin == ledger.OriginFile || evidence.Origin == ledger.OriginPoll:
+		text += ", seen " + when
+	default:
+		text += ", committed " + when
 	}
 	if evidence.Epoch > 1 {
 		text += ", after " + Count(evidence.Epoch-1, "resync")

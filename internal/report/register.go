@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -45,6 +46,14 @@ func NewRegister(store *projection.Store, basis Basis) (*Register, error) {
 	for _, e := range j.opening {
 		of(e).Opening += e.Volume
 	}
+	// An opening balance that a count replaced is booked after the work that draws on it.
+	rank := func(e Entry) int {
+		if e.Kind == ledger.KindOpeningBalance {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(j.moves, func(a, b Entry) int { return cmp.Or(a.Time.Compare(b.Time), rank(a)-rank(b)) })
 	for _, e := range j.moves {
 		account := of(e)
 		account.Entries = append(account.Entries, e)

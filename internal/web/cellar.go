@@ -34,6 +34,8 @@ type cellarPage struct {
 	Cards  []card
 	Pager  pager
 	Latest []*ledger.Event
+	// Counted says that a count opened the ledger, and that there is no app to follow.
+	Counted bool
 }
 
 // card is a vessel at a glance.
@@ -76,6 +78,11 @@ func (s *server) cellar(r request) (answer, error) {
 	if asOf != nil {
 		stock, p.Day = &s.past, asOf.In(s.zone).Format(time.DateOnly)
 	}
+	first, _, err := s.Store.Event(1)
+	if err != nil {
+		return nil, err
+	}
+	p.Counted = first.Evidence.Request != "" && !s.Config.Source.Named()
 	recent, err := s.recentHabits(r, asOf)
 	if err != nil {
 		return nil, err
@@ -195,10 +202,12 @@ func (s *server) addCapacities(cards []card) error {
 	return err
 }
 
-// latest returns the last few events that moved wine, the latest first.
+// latest returns the last few events that moved wine, the latest first. Opening
+// balances are no work, and their reversals alone would look like wine that left.
 func (s *server) latest() (events []*ledger.Event, err error) {
+	opens := func(p ledger.Posting) bool { return p.Account == ledger.AccountOpening }
 	err = s.Store.Since(max(0, s.Store.Head().Seq-10*latestShown), func(e projection.Entry) error {
-		if len(e.Postings) > 0 && e.Kind != ledger.KindOpeningBalance {
+		if len(e.Postings) > 0 && !slices.ContainsFunc(e.Postings, opens) {
 			events = append(events, &e.Event)
 		}
 		return nil

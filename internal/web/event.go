@@ -24,8 +24,10 @@ type eventPage struct {
 	Preview *preview
 }
 
-// Reversible says that there is something to undo.
-func (p *eventPage) Reversible() bool { return len(p.Line.Postings) > 0 && !p.Line.Undone() }
+// Reversible says that there is something to undo. Only a count replaces an opening balance.
+func (p *eventPage) Reversible() bool {
+	return len(p.Line.Postings) > 0 && !p.Line.Undone() && p.Line.Kind != ledger.KindOpeningBalance
+}
 
 // Explicable says that it is an adjust which still stands.
 func (p *eventPage) Explicable() bool { return p.Line.Kind == ledger.KindAdjust && !p.Line.Undone() }

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"html"
 	"net/http"
 	"net/http/httptest"
@@ -197,17 +198,31 @@ func smallCellar(t *testing.T, suffix string) (office, string) {
 	dip("T12", 4980, 4920)
 	dip("T2", 1100, 1097)
 
-	var head ledger.Head
-	var batch sink.Batch
-	for _, e := range events {
-		e.ID, e.Site, e.Operator = ledger.NewID(ledgertest.Site, 1, "", head.Seq), ledgertest.Site, "jonas"+suffix
-		if e.Basis == "" {
-			e.Basis = ledger.Stated
-		}
+	for i := range events {
+		e := &events[i]
+		e.Operator = "jonas" + suffix
 		e.Evidence = ledger.Evidence{Origin: ledger.OriginLog, Epoch: 1, Position: "0/1", Rows: []ledger.Row{{
 			Role: ledger.RoleVolume, Table: "tanks" + suffix, Key: "1" + suffix, Columns: []ledger.Column{{Name: "note" + suffix, After: "a note" + suffix}},
 		}}}
-		record, err := head.Append(&e, time.Now(), nil)
+	}
+	o.begin(events)
+	return o, o.propose(desk.Ask{Kind: ledger.KindTop, From: "T12" + suffix, To: "B-17" + suffix, Litres: 40 * litre, Rationale: "work order 4417" + suffix})
+}
+
+// story is the past that a reversal is checked against.
+type story []ledger.Event
+
+func (s story) Event(seq int64) (ledger.Event, int64, error) { return s[seq-1], 0, nil }
+
+// begin books a ledger's first events.
+func (o office) begin(events story) {
+	t := o.TB
+	var head ledger.Head
+	var batch sink.Batch
+	for i := range events {
+		e := &events[i]
+		e.ID, e.Site, e.Basis = ledger.NewID(ledgertest.Site, 1, "", head.Seq), ledgertest.Site, cmp.Or(e.Basis, ledger.Stated)
+		record, err := head.Append(e, time.Now(), events)
 		must(t, err)
 		batch.Records = append(batch.Records, record)
 	}
@@ -216,8 +231,6 @@ func smallCellar(t *testing.T, suffix string) (office, string) {
 	must(t, writer.Append(t.Context(), batch))
 	must(t, writer.Commit(t.Context()))
 	must(t, writer.Close(t.Context()))
-
-	return o, o.propose(desk.Ask{Kind: ledger.KindTop, From: "T12" + suffix, To: "B-17" + suffix, Litres: 40 * litre, Rationale: "work order 4417" + suffix})
 }
 
 func (o office) propose(ask desk.Ask) string {

@@ -16,6 +16,8 @@ import (
 type reportsPage struct {
 	Period period
 	Closes []projection.Entry
+	// SignOff is the close of the opening balances, which files no period. It may be nil.
+	SignOff *projection.Entry
 }
 
 func (s *server) reports(r request) (answer, error) {
@@ -24,8 +26,15 @@ func (s *server) reports(r request) (answer, error) {
 		return nil, err
 	}
 	closes, err := s.Store.OfKind(ledger.KindClose)
-	slices.Reverse(closes)
-	return view{template: "reports", Title: "Reports", Data: &reportsPage{when, closes}}, err
+	p := &reportsPage{Period: when}
+	for _, e := range slices.Backward(closes) {
+		if e.Closing.Period == ledger.PeriodOpening {
+			p.SignOff = &e
+		} else {
+			p.Closes = append(p.Closes, e)
+		}
+	}
+	return view{template: "reports", Title: "Reports", Data: p}, err
 }
 
 const (

@@ -19,6 +19,9 @@ var kindTitles = map[translate.FindingKind]string{
 	proposal.Filled:     "Filled from empty",
 	proposal.Drained:    "Drained to zero",
 	proposal.Typo:       "Typo and its fix",
+
+	translate.OpeningDiffers: "Opening count and app differ",
+	translate.BeforeCount:    "Work dated before a count",
 }
 
 func kindTitle(kind translate.FindingKind) string {

@@ -13,7 +13,7 @@ var signInPage = template.Must(template.New("").Parse(signInText))
 
 // SignIn answers 401 with a page that asks for a token, and posts it to /login.
 // It needs no other file. Failed says that the last token was refused.
-func SignIn(w http.ResponseWriter, _ *http.Request, failed bool) {
+func SignIn(w http.ResponseWriter, failed bool) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(http.StatusUnauthorized)
 	_ = signInPage.Execute(w, failed) // The visitor may have left.

@@ -106,7 +106,7 @@ func (s *server) handler(route route) http.HandlerFunc {
 	return func(w http.ResponseWriter, raw *http.Request) {
 		user, _ := access.From(raw.Context())
 		if !user.Role.Covers(access.Viewer) {
-			SignIn(w, raw, false)
+			SignIn(w, false)
 			return
 		}
 		raw.Body = http.MaxBytesReader(w, raw.Body, maxFormBytes)
