@@ -31,7 +31,7 @@ linters:
   exclusions:
     presets: [std-error-handling] # Close, Flush, Remove and printing
     rules:
-      - {path: internal/draft/vocabulary.go, linters: [misspell]} # It is in six languages.
+      - {path: internal/vocabulary/words.go, linters: [misspell]} # It is in six languages.
 
   settings:
     nolintlint:
@@ -58,6 +58,9 @@ linters:
           files: ["${base-path}/capture/**", "!$test", "!**/conformance/**"]
           allow:
             - github.com/cellarledger/cellarledger/capture
+            - github.com/cellarledger/cellarledger/internal/measure
+            - github.com/cellarledger/cellarledger/internal/sheet
+            - github.com/cellarledger/cellarledger/internal/suggest
           deny:
             - {pkg: github.com/cellarledger/cellarledger, desc: capture knows nothing of wine}
         translate:
