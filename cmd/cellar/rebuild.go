@@ -34,7 +34,7 @@ Late events and reversals need no rebuild. Run it if ` + "`cellar verify`" + ` s
 				if err != nil {
 					return pointToVerify(err)
 				}
-				if err := lineage.Remove(lineage.Path(path)); err != nil {
+				if err := projection.Remove(lineage.Path(path)); err != nil {
 					return fmt.Errorf("%w; stop the other cellar commands, and try again", err)
 				}
 				_, err = fmt.Fprintf(a.stdout, "Rebuilt %s from %s.\n", render.Text(path), render.Count(head.Seq, "event"))

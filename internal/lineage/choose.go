@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cellarledger/cellarledger/internal/lineage/movement"
+	"github.com/cellarledger/cellarledger/internal/share"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -105,7 +106,7 @@ func (t *tracer) chooseLabelled(lots map[string]bool) error {
 				labelled -= p.Volume
 			}
 		}
-		divider := movement.Divide(l.wine.total(), drawn)
+		divider := share.Divide(l.wine.total(), drawn)
 		return l.wine.scaled(divider.Share(labelled))
 	}
 	return t.beginAt(lots, sendsOut)
@@ -126,7 +127,7 @@ func (t *tracer) chooseNamed() error {
 		}
 		_, postings := m.Evaporated()
 		fell, rose := sidesOf(slices.DeleteFunc(slices.Clone(postings), func(p ledger.Posting) bool { return labelOf(p) != t.LotID }))
-		divider := movement.Divide(max(0, volumeOf(rose)-volumeOf(fell)), volumeOf(rose))
+		divider := share.Divide(max(0, volumeOf(rose)-volumeOf(fell)), volumeOf(rose))
 		for _, s := range rose {
 			unmarked := c[s.body].wine.minus(t.marked[s.body])
 			wine := unmarked.scaled(min(divider.Share(s.volume), unmarked.total()))

@@ -23,9 +23,6 @@ type Index struct {
 // Path returns the name of the file that goes with a projection's.
 func Path(projectionPath string) string { return projectionPath + ".lineage" }
 
-// Remove deletes the index at path. The next question builds it again.
-func Remove(path string) error { return projection.Remove(path) }
-
 // Open opens or creates the index at path. If path is empty or cannot be written,
 // the index is a temporary one. The store remains the caller's to close.
 func Open(path string, store *projection.Store) (*Index, error) {
@@ -52,7 +49,7 @@ func (x *Index) CatchUp(ctx context.Context) error {
 // open takes another file, and keeps the one it has if that fails.
 func (x *Index) open(path string) error {
 	f, err := openFile(path)
-	if damaged(err) && Remove(path) == nil {
+	if damaged(err) && projection.Remove(path) == nil {
 		f, err = openFile(path)
 	}
 	if err != nil {
@@ -92,7 +89,7 @@ func (x *Index) ask(ctx context.Context, query func(f *file, upTo int64) error) 
 	path := x.file.Path
 	err := attempt(path, x.file.Moved())
 	if damaged(err) {
-		if x.file.Close(); path == "" || Remove(path) != nil {
+		if x.file.Close(); path == "" || projection.Remove(path) != nil {
 			path = ""
 		}
 		err = attempt(path, true)

@@ -65,7 +65,7 @@ func TestAnUnusableFileIsBuiltAgain(t *testing.T) {
 		return func(v vintage) error { return v.index.file.Script(statements) }
 	}
 	for name, spoil := range map[string]func(vintage) error{
-		"removed":           func(v vintage) error { return Remove(v.path) },
+		"removed":           func(v vintage) error { return projection.Remove(v.path) },
 		"no table":          run("DROP TABLE states"),
 		"garbled contents":  run("UPDATE states SET contents = x'00ff'"),
 		"of another format": run("DELETE FROM states; PRAGMA user_version = 99"),

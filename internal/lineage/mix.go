@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/cellarledger/cellarledger/internal/lineage/movement"
+	"github.com/cellarledger/cellarledger/internal/share"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -138,7 +139,7 @@ func (x *mixer) bringIn(source side, sinks []side) {
 	for _, s := range sinks {
 		wanted, labels = wanted+s.volume, labels.plus(s.labels)
 	}
-	divider := movement.Divide(source.volume, wanted)
+	divider := share.Divide(source.volume, wanted)
 	for i := range sinks {
 		s, like := &sinks[i], sinks[i].labels
 		if s.account != ledger.AccountVessel {
@@ -146,9 +147,9 @@ func (x *mixer) bringIn(source side, sinks []side) {
 		} else if source.account == ledger.AccountThermal {
 			like = x.cellar[s.body].wine
 		}
-		if share := divider.Share(s.volume); share > 0 {
-			s.volume -= share
-			to = append(to, x.fill(s.account, s.body, like.scaled(share)))
+		if volume := divider.Share(s.volume); volume > 0 {
+			s.volume -= volume
+			to = append(to, x.fill(s.account, s.body, like.scaled(volume)))
 		}
 	}
 	x.pours = append(x.pours, pour{[]leg{{account: source.account, wine: wineOf(to)}}, to, working})

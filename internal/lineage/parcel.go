@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/cellarledger/cellarledger/internal/lineage/movement"
+	"github.com/cellarledger/cellarledger/internal/share"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -80,10 +80,10 @@ func (p parcel) scaled(volume ledger.Volume) parcel {
 	if len(p) == 0 || volume == 0 {
 		return single(unknownLot, volume)
 	}
-	divider, scaled := movement.Divide(volume, p.total()), make(parcel, 0, len(p))
+	divider, scaled := share.Divide(volume, p.total()), make(parcel, 0, len(p))
 	for _, each := range p {
-		if share := divider.Share(each.volume); share > 0 {
-			scaled = append(scaled, part{each.lot, share})
+		if due := divider.Share(each.volume); due > 0 {
+			scaled = append(scaled, part{each.lot, due})
 		}
 	}
 	return scaled
@@ -94,9 +94,9 @@ func (p parcel) scaled(volume ledger.Volume) parcel {
 func (p parcel) times(some, whole parcel) (product parcel) {
 	for _, each := range p {
 		if of := whole.of(each.lot); of > 0 {
-			divider := movement.Divide(each.volume, of)
-			if share := divider.Share(some.of(each.lot)); share > 0 {
-				product = append(product, part{each.lot, share})
+			divider := share.Divide(each.volume, of)
+			if due := divider.Share(some.of(each.lot)); due > 0 {
+				product = append(product, part{each.lot, due})
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cellarledger/cellarledger/internal/lineage/movement"
+	"github.com/cellarledger/cellarledger/internal/share"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -71,7 +72,7 @@ func (t *tracer) noteFlows(m *movement.Movement, near, far []leg) {
 		left += room[i]
 	}
 	for _, l := range near {
-		divider := movement.Divide(l.wine.total(), left)
+		divider := share.Divide(l.wine.total(), left)
 		for i, other := range far {
 			f := Flow{m.Seq, m.Kind, m.EventTime, t.names.place(l.account, l.body.vessel), t.names.place(other.account, other.body.vessel), divider.Share(room[i])}
 			if t.Backwards {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/lineage/movement"
 	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/share"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -124,7 +124,7 @@ func (t *timeline) vessel(id string) (wine map[body]parcel, book ledger.Volume, 
 		there, book = there+held.wine.total(), book+held.wine.total()-held.owed
 	}
 	// Only unplaced wine can be there under one lot, and owed under another.
-	wine, divider := map[body]parcel{}, movement.Divide(max(0, book), there)
+	wine, divider := map[body]parcel{}, share.Divide(max(0, book), there)
 	for _, b := range bodies {
 		wine[b] = c[b].wine.scaled(divider.Share(c[b].wine.total()))
 	}

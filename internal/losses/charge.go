@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cellarledger/cellarledger/internal/lineage/movement"
+	"github.com/cellarledger/cellarledger/internal/share"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -41,7 +42,7 @@ func charges(m *movement.Movement) (all []charge) {
 	slices.SortStableFunc(outside, func(a, b ledger.Posting) int { return cmp.Compare(a.Volume.Abs(), b.Volume.Abs()) })
 	for _, p := range outside {
 		weights, whole := bearers(parties, -p.Volume)
-		divider, step := movement.Divide(p.Volume.Abs(), whole), stepOf(m.Kind, p)
+		divider, step := share.Divide(p.Volume.Abs(), whole), stepOf(m.Kind, p)
 		for i, weight := range weights {
 			if change := divider.Share(weight) * sign(-p.Volume); change != 0 {
 				parties[i].rest -= change

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/cellarledger/cellarledger/internal/measure"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -18,18 +19,17 @@ const (
 	InGallons // US wine gallons of 231 cubic inches
 )
 
-// mlPerGallon is exact, by the definition of the inch.
-const mlPerGallon = 3785.411784
+var gallon, _ = measure.Parse(InGallons.String())
+
+var mlPerGallon = gallon.Size.Shift(3).InexactFloat64()
 
 // ParseUnit reads a unit's name or symbol.
 func ParseUnit(text string) (Unit, error) {
-	switch strings.TrimSuffix(strings.ToLower(text), "s") {
-	case "l", "litre", "liter":
-		return InLitres, nil
-	case "hl", "hectolitre", "hectoliter":
-		return InHectolitres, nil
-	case "gal", "gallon":
-		return InGallons, nil
+	named, _ := measure.Parse(text)
+	for u := range InGallons + 1 {
+		if u.String() == named.Name {
+			return u, nil
+		}
 	}
 	return 0, fmt.Errorf("%.40q is not a unit: give L, hL or gal (US gallons)", text)
 }

@@ -116,6 +116,7 @@ func (j *journal) share(e *ledger.Event, parts []*part, posting ledger.Posting) 
 }
 
 // apportion gives out a volume by weight, to the millilitre, unless no part has any weight.
+// It rounds down and package share to the nearest: what was filed must come out the same again.
 func apportion(volume ledger.Volume, parts []*part, weight func(*part) ledger.Volume, give func(*part, ledger.Volume)) bool {
 	var whole, sofar, given ledger.Volume
 	for _, p := range parts {

@@ -8,6 +8,8 @@ import (
 )
 
 // Out divides an amount in proportion to weights, which must not sum to zero.
+// Unlike a [Divider] it takes negative ones, as a vessel's holdings can be. It decides
+// what is booked, so its rounding must stay: a replay has to give the same events.
 func Out(amount ledger.Volume, weights []ledger.Volume) []ledger.Volume {
 	var whole, weighed, given ledger.Volume
 	for _, weight := range weights {

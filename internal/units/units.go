@@ -10,6 +10,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
+	"github.com/cellarledger/cellarledger/internal/measure"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -24,16 +25,17 @@ type Unit struct {
 }
 
 // Litre is the unit where none is named.
-var Litre = &Unit{"L", decimal.New(1000, 0)}
+var Litre = sized("L")
 
-var (
-	hectolitre = &Unit{"hL", decimal.New(100_000, 0)}
-	millilitre = &Unit{"mL", decimal.New(1, 0)}
-	usGallon   = &Unit{"gal", decimal.New(3_785_411_784, -6)}
-	ukGallon   = &Unit{"imp_gal", decimal.New(454_609, -2)}
-)
+var hectolitre, millilitre, usGallon, ukGallon = sized("hL"), sized("mL"), sized("gal"), sized("imp_gal")
 
-// Named returns the unit with a name or symbol.
+func sized(name string) *Unit {
+	u, _ := measure.Parse(name)
+	return &Unit{u.Name, u.Size.Shift(3)}
+}
+
+// Named returns the unit with a name or symbol. It knows fewer than [measure.Parse]:
+// nobody is shown how a row of the app was read, so a doubtful one goes to review.
 func Named(name string) (*Unit, error) {
 	switch strings.TrimSuffix(strings.ToLower(strings.TrimSpace(name)), "s") {
 	case "l", "litre", "liter":

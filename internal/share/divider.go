@@ -1,4 +1,4 @@
-package movement
+package share
 
 import (
 	"math/bits"
@@ -27,7 +27,7 @@ func (d *Divider) Share(weight ledger.Volume) ledger.Volume {
 	high, low := bits.Mul64(uint64(d.volume), uint64(d.weighed))
 	low, carry := bits.Add64(low, uint64(d.whole/2), 0)
 	due, _ := bits.Div64(high+carry, low, uint64(d.whole))
-	share := ledger.Volume(due) - d.given
-	d.given += share
-	return share
+	part := ledger.Volume(due) - d.given
+	d.given += part
+	return part
 }
