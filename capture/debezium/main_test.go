@@ -23,7 +23,7 @@ func TestMain(m *testing.M) { servertest.Main(m) }
 // recommended are the manual's settings, with shorter pauses.
 var recommended = map[string]string{
 	"provide.transaction.metadata": "true", "heartbeat.interval.ms": "200", "skipped.operations": "none",
-	"datatype.propagate.source.type": `.+\.bpchar,.+\.CHAR`, "poll.interval.ms": "20",
+	"datatype.propagate.source.type": `.+\.bpchar,.+\.CHAR`, "poll.interval.ms": "20", "producer.override.batch.size": "1000000",
 	"value.converter": "org.apache.kafka.connect.json.JsonConverter", "value.converter.replace.null.with.default": "false",
 }
 

@@ -147,6 +147,22 @@ func TestALaggingTopicHoldsBackWhatFollowsAndTheClock(t *testing.T) {
 	})
 }
 
+func TestAStreamCatchesUpThoughSomeTransactionIsAlwaysHalfThere(t *testing.T) {
+	onBench(t, mysqlDialect, true, func(b *bench) {
+		r, caughtUp := b.start(), false
+		var late []kgo.Record
+		for n := range 40 {
+			records := b.commit(fmt.Sprintf("u tanks 1 %d; c work %[1]d 1", n))
+			b.send(append(late, records[0], records[1], records[3])...)
+			late = []kgo.Record{records[2]}
+			_, err := r.read(100 * time.Millisecond)
+			b.must(err)
+			caughtUp = caughtUp || r.caughtUp
+		}
+		b.equal(caughtUp, true)
+	})
+}
+
 func TestATransactionThatWasCountedAnewIsStillWhole(t *testing.T) {
 	onBench(t, postgresDialect, true, func(b *bench) {
 		r := b.start()

@@ -8,13 +8,13 @@ import (
 	"github.com/cellarledger/cellarledger/capture"
 )
 
-// tickEvery is the time between ticks at the end of the topics.
-const tickEvery = 200 * time.Millisecond
-
 // stream reads only within Next, so it needs no goroutine and holds nothing.
 type stream struct {
 	*merge
 	tickedAt time.Time
+	// owed says that a tick was due at the end of the topics, which lay within a
+	// transaction. While the app is busy, it may always do.
+	owed bool
 	// time is that of the last tick, and movedAt when it was last a new one.
 	time, movedAt time.Time
 }
@@ -22,6 +22,9 @@ type stream struct {
 // Next implements [capture.Stream].
 func (s *stream) Next(ctx context.Context) (capture.Batch, error) {
 	for ctx.Err() == nil {
+		if s.owed && s.open == nil {
+			return s.tick()
+		}
 		p, err := s.step(ctx)
 		if err != nil {
 			return capture.Batch{}, err
@@ -32,7 +35,7 @@ func (s *stream) Next(ctx context.Context) (capture.Batch, error) {
 		if err := s.watch(ctx); err != nil {
 			return capture.Batch{}, err
 		}
-		if s.open == nil && time.Since(s.tickedAt) >= min(tickEvery, 2*s.pace.survey) {
+		if s.owed = time.Since(s.tickedAt) >= 2*s.pace.survey; s.owed && s.open == nil {
 			return s.tick()
 		}
 		if err := s.await(ctx); err != nil {
@@ -43,7 +46,7 @@ func (s *stream) Next(ctx context.Context) (capture.Batch, error) {
 }
 
 func (s *stream) tick() (capture.Batch, error) {
-	s.tickedAt = time.Now()
+	s.tickedAt, s.owed = time.Now(), false
 	at, err := s.checkpoint()
 	if now := s.clock.now(); now.After(s.time) || s.movedAt.IsZero() {
 		s.time, s.movedAt = now, time.Now()
