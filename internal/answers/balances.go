@@ -127,10 +127,19 @@ func (s *Site) groups(stock balances.Stock, by string, p Paging) (lines []group,
 	return page(s, p, lines, place)
 }
 
+// lastChange passes over an opening balance that was taken back, which moved no wine.
 func (s *Site) lastChange(vessel projection.Vessel, asOf, knownAt *time.Time) (*line, error) {
 	steps, err := s.steps(vessel, asOf, knownAt)
+	openings, takenBack := map[int64]bool{}, map[int64]bool{}
+	for _, step := range steps {
+		if step.Kind == ledger.KindOpeningBalance {
+			openings[step.Seq] = true
+		} else if step.Reverses != nil && openings[*step.Reverses] {
+			takenBack[step.Seq], takenBack[*step.Reverses] = true, true
+		}
+	}
 	for _, step := range slices.Backward(steps) {
-		if step.Reading == nil {
+		if step.Reading == nil && !takenBack[step.Seq] {
 			return &step, err
 		}
 	}

@@ -175,3 +175,12 @@ func TestPagesAddUpToTheWhole(t *testing.T) {
 		t.Errorf("the events come to %s, and the history to %s, %s and %s", held, h.Closing, h.Lines[0].Balance, byKind)
 	}
 }
+
+func TestAnOpeningBalanceThatWasTakenBackIsNoVesselsLastEvent(t *testing.T) {
+	s := start(t, Options{})
+	s.book(work(ledger.KindOpeningBalance, 5, "", in("T1", 700), outside(ledger.AccountOpening, -700)))
+	reversal := s.events[0].Reversal()
+	reversal.Basis, reversal.Reason = ledger.Stated, "the count takes its place"
+	s.book(reversal, work(ledger.KindOpeningBalance, 1, "", in("T1", 650), outside(ledger.AccountOpening, -650)))
+	s.ask(access.Viewer, "GET /api/v1/balances?vessel=T1").is(200, `"last_event":{"seq":3,`)
+}

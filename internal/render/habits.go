@@ -93,7 +93,7 @@ func habitSummary(out *bufio.Writer, r *habits.Report, unit Unit) {
 	}
 	switch {
 	case f.Entries > 0 && f.Timed() == 0:
-		fmt.Fprintln(out, "Late         not known: no entry says when its work was done; map `time` if the app stores it")
+		fmt.Fprintln(out, "Late         not known: no entry says when its work was done; map `time` if the app stores it (a poll or a file cannot tell)")
 	case f.Late() > 0:
 		fmt.Fprintf(out, "Late         %s of %s came over a day after the work; the latest is event %d, after %s\n",
 			tallied(f.Late()), entryCount(f.Timed(), "timed "), f.Latest.Seq, delayWords(f.Latest.Duration))

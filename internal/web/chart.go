@@ -47,6 +47,10 @@ type mark struct {
 // newChart returns nil for a vessel that has never held wine.
 func newChart(lines []*line, vessel card, until time.Time, zone *time.Location) *chart {
 	lines = slices.DeleteFunc(slices.Clone(lines), (*line).Undone)
+	// A reopened balance is booked after the work that has its time.
+	if at := slices.IndexFunc(lines, func(l *line) bool { return l.Kind == ledger.KindOpeningBalance }); at > 0 && lines[0].EventTime.Equal(lines[at].EventTime) {
+		lines = slices.Concat(lines[at:at+1], lines[:at], lines[at+1:])
+	}
 	first := slices.IndexFunc(lines, func(l *line) bool { return l.Change != 0 })
 	if first < 0 {
 		return nil

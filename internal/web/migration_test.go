@@ -39,8 +39,8 @@ func TestOpeningBalancesThatACountReplaced(t *testing.T) {
 	})
 
 	o.get("/").says("4,040 L", "No app", "T1 → finished goods").lacks("T1 → opening", "Stopped")
-	o.get("/vessel?id=T1").says("Reversed by event 4", "Mourvèdre 100.00 %")
-	o.get("/trace?q=MOURVE%CC%80DRE").says("The wine of Mourvèdre") // The accent is a character of its own.
+	o.get("/vessel?id=T1").says("Reversed by event 4", "Mourvèdre 100.00 %", "Unexplained 0 1,000 2,000") // The chart begins at zero.
+	o.get("/trace?q=MOURVE%CC%80DRE").says("The wine of Mourvèdre")                                       // The accent is a character of its own.
 	o.get("/event/3").says("a poll of the database at poll 1, seen 2026-03-10", "Reverse this event")
 	o.get("/event/5").says("a file, of a count taken 2026-01-10").lacks("Reverse this event")
 	o.get("/event/6").says("the opening balances are signed")
