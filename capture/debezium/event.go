@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"time"
+	"unicode/utf8"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -22,6 +23,8 @@ const (
 	snapshotted
 	reread
 )
+
+const longestID = 512
 
 var ops = map[string]capture.Op{"c": capture.Insert, "u": capture.Update, "d": capture.Delete, "t": capture.Truncate, "r": capture.Insert}
 
@@ -92,6 +95,10 @@ func (e *event) read(value object, s *schema, from prefix) error {
 		if transaction := value.object("transaction"); transaction.text("id") != "" {
 			e.place.Transaction, _ = splitID(transaction.text("id"))
 			e.ordinal = max(1, transaction.integer("total_order"))
+		}
+		// A checkpoint must be able to hold it as it is.
+		if id := e.place.Transaction; len(id) > longestID || !utf8.ValidString(id) {
+			return flawf("its transaction's id is not text of up to %d bytes", longestID)
 		}
 	}
 	return nil

@@ -76,11 +76,12 @@ func (m *merge) peek(ctx context.Context, l *lane) (*kgo.Record, error) {
 				break
 			}
 			page, err := m.fetch(ctx, l.partition, l.fetched)
-			if errors.Is(err, errGone) && l.table == nil {
-				break // The next listing moves it on.
-			} else if errors.Is(err, errGone) {
+			switch gone := errors.Is(err, errGone); {
+			case gone && l.table == nil:
+				return nil, nil // The next listing moves it on.
+			case gone:
 				return nil, l.lost()
-			} else if err != nil {
+			case err != nil:
 				return nil, err
 			}
 			l.records, l.fetched = page.records, page.next

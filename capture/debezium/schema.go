@@ -29,13 +29,6 @@ func (s *schema) field(name string) *schema {
 	return nil
 }
 
-func (s *schema) logical() string {
-	if s == nil {
-		return ""
-	}
-	return s.Name
-}
-
 // declared is the column's type in the database, if the connector passes that on.
 func (s *schema) declared() string {
 	if s == nil {

@@ -80,7 +80,7 @@ func TestValues(t *testing.T) {
 			t.Fatal(err)
 		}
 		got := spellValue(convert(value["v"], s.field("v"), capture.Missing))
-		if got != c.want && !(strings.HasPrefix(c.want, "error") && strings.HasPrefix(got, c.want)) {
+		if got != c.want && (!strings.HasPrefix(c.want, "error") || !strings.HasPrefix(got, c.want)) {
 			t.Errorf("%s as %s is %q, want %q", c.value, c.schema, got, c.want)
 		}
 	}
