@@ -3,6 +3,7 @@ package file
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -40,7 +41,7 @@ func (s *Source) review(t *sheet.Table, selection capture.Selection) (checks []c
 	for _, cause := range x.unread[:min(len(x.unread), listed)] {
 		checks = append(checks, capture.Check{Topic: "cells", Verdict: capture.Warn, Found: fmt.Sprintf("in %s, %s", selection.Table, cause)})
 	}
-	if doubt := doubtfulTotal(t); doubt != "" {
+	for _, doubt := range x.leftOut() {
 		checks = append(checks, capture.Check{Topic: "totals", Verdict: capture.Warn, Found: "in " + selection.Table + ", " + doubt})
 	}
 	found := fmt.Sprintf("%s has its header on line %d", selection.Table, t.Line)
@@ -57,12 +58,15 @@ func (s *Source) review(t *sheet.Table, selection capture.Selection) (checks []c
 	return append(checks, capture.Check{Topic: "layout", Verdict: capture.Pass, Found: found})
 }
 
-// doubtfulTotal names the first row that was left out for its label alone, or nothing.
-func doubtfulTotal(t *sheet.Table) string {
-	for _, row := range t.Totals {
-		if !row.AddsUp {
-			return fmt.Sprintf("line %d is left out as a total, though it is not the sum of the rows above it: if it is no total, give it another name", row.Line)
-		}
+// leftOut names the first row that was left out for its label alone, and those that have no owner.
+func (x *extract) leftOut() (doubts []string) {
+	if at := slices.IndexFunc(x.table.Totals, func(row sheet.Row) bool { return !row.AddsUp }); at >= 0 {
+		doubts = append(doubts, fmt.Sprintf("line %d is left out as a total, though it is not the sum of the rows above it: if it is no total, give it another name",
+			x.table.Totals[at].Line))
 	}
-	return ""
+	for _, line := range x.ownerless[:min(len(x.ownerless), listed)] {
+		doubts = append(doubts, fmt.Sprintf("line %d is left out, since it has a figure and nothing under %s: if it is no total, fill that in",
+			line, strings.Join(x.layout.Owners, " or ")))
+	}
+	return doubts
 }

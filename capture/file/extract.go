@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/facts"
 	"github.com/cellarledger/cellarledger/internal/measure"
 	"github.com/cellarledger/cellarledger/internal/sheet"
 	"github.com/cellarledger/cellarledger/internal/suggest"
@@ -21,11 +22,15 @@ type extract struct {
 	strict bool
 	// lenient refuses no cell, for a sample.
 	lenient bool
+	// markGiven says that the settings have a decimal mark, which no evidence overrules.
+	markGiven bool
 
 	shape
 	rows []capture.Row
 	// unread says what is wrong with each figure that was passed on as text.
 	unread []error
+	// ownerless are the lines that were left out for an amount that is nobody's.
+	ownerless []int
 }
 
 // column is a selected column, found in the sheet.
@@ -64,6 +69,8 @@ func isUnit(text string) bool {
 	return ok
 }
 
+var errNoColumn = errors.New("no column")
+
 func (x *extract) column(name string) (column, error) {
 	c := column{Column: x.layout.Columns[name], name: name, at: -1}
 	if name == Repeat {
@@ -71,8 +78,8 @@ func (x *extract) column(name string) (column, error) {
 	}
 	places := find(x.table, name)
 	if len(places) == 0 {
-		return c, fmt.Errorf("its header, on line %d, has no column %q (%s): name it so again, or correct the mapping and run `cellar resync`",
-			x.table.Line, name, suggest.Hint(name, headers(x.table)))
+		return c, fmt.Errorf("its header, on line %d, has %w %q (%s): name it so again, or correct the mapping and run `cellar resync`",
+			x.table.Line, errNoColumn, name, suggest.Hint(name, headers(x.table)))
 	}
 	found := x.table.Columns[places[0]]
 	if len(places) > 1 && !x.lenient {
@@ -132,6 +139,8 @@ func (x *extract) read(selection capture.Selection) error {
 			faults = append(faults, err.Error())
 		}
 	}
+	x.noteEnding(columns)
+	x.noteParts(columns)
 	if x.Rows = len(x.rows); len(faults) > listed {
 		faults = append(faults[:listed], fmt.Sprintf("and %d more", len(faults)-listed))
 	}
@@ -143,6 +152,10 @@ func (x *extract) read(selection capture.Selection) error {
 
 // row returns nil for one that neither names nor measures anything, such as a remark below the table.
 func (x *extract) row(columns []column, row sheet.Row) (capture.Row, error) {
+	if x.isOwnerless(columns, row) {
+		x.ownerless = append(x.ownerless, row.Line)
+		return nil, nil
+	}
 	values, says, unused := make(capture.Row, len(columns)), false, true
 	for i, c := range columns {
 		if c.at < 0 {
@@ -163,6 +176,20 @@ func (x *extract) row(columns []column, row sheet.Row) (capture.Row, error) {
 	return values, nil
 }
 
+func (x *extract) isOwnerless(columns []column, row sheet.Row) bool {
+	asked, measures := false, false
+	for _, c := range columns {
+		filled := c.at >= 0 && !isBlank(row.Cells[c.at])
+		if slices.Contains(x.layout.Owners, c.name) {
+			if asked = true; filled {
+				return false
+			}
+		}
+		measures = measures || filled && c.Use == Amount && row.Cells[c.at].Text != "0"
+	}
+	return asked && measures
+}
+
 // identify fills in a row's Repeat, or fails if an earlier row has its key. Were both
 // believed, a row that was pasted twice would double its wine.
 func identify(values capture.Row, line int, selection capture.Selection, seen map[string][]int) error {
@@ -172,14 +199,18 @@ func identify(values capture.Row, line int, selection capture.Selection, seen ma
 			parts = append(parts, strconv.Quote(values[at].Text))
 		}
 	}
-	key := strings.Join(parts, ", ")
+	shown := strings.Join(parts, ", ")
+	key := shown
+	if !slices.Contains(selection.Key, Repeat) {
+		key = facts.Fold(key) // T2 and t2 are one name.
+	}
 	seen[key] = append(seen[key], line)
 	if at := slices.Index(selection.Columns, Repeat); at >= 0 {
 		values[at] = capture.NumberValue(strconv.Itoa(len(seen[key])))
 	}
 	if len(parts) > 0 && len(seen[key]) > 1 && !slices.Contains(selection.Key, Repeat) {
 		return fmt.Errorf("lines %d and %d both have %.100s under %s: remove one, or name under `key` columns that no two rows share",
-			seen[key][0], line, key, strings.Join(selection.Key, ", "))
+			seen[key][0], line, shown, strings.Join(selection.Key, ", "))
 	}
 	return nil
 }

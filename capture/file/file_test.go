@@ -159,7 +159,7 @@ func TestTheDecimalMarkNeverFlips(t *testing.T) {
 	d.is(d.snapshot(), "T1=4920 T2=100.5")
 	for _, version := range [][2]string{
 		{"T1;4.900\nT2;100\n", "T1=4900 T2=100"},
-		{"T1;4.900\nT2;100,5\nT3;1,5\nT4;2.5\n", "T2=100.5 +T3=1.5 +T4=2.5 (?)"},
+		{"T1;4.900\nT2;100,5\nT3;1,5\nT4;2.5\n", "T2=100.5 +T3=1.5 +T4=2.5 (not the sheet's decimal mark)"},
 		{"T1;4.900\nT2;99.5\nT3;2\nT4;2\n", `its decimal mark was "," and now seems to be ".", which would change B2, "4.900", a thousandfold`},
 		{"T1;4900\nT2;99.5\nT3;2\nT4;2\n", "T2=99.5 T3=2 T4=2"},
 	} {

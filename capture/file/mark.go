@@ -30,6 +30,9 @@ type shape struct {
 	// Decimal is the first mark that the table proved, or empty.
 	Decimal string `json:"decimal,omitempty"`
 	Unended bool   `json:"unended,omitempty"`
+	Ending  ending `json:"ending,omitzero"`
+	// Parts is the same for tables whose rows differ only in which place each has.
+	Parts string `json:"parts,omitempty"`
 }
 
 func parseMark(text string) (m mark, err error) {
@@ -62,6 +65,8 @@ func (now shape) lost(was shape) string {
 		return fmt.Sprintf("has suddenly lost most of its rows (%d of %d are left)", now.Rows, was.Rows)
 	case now.Unended && !was.Unended && now.Rows < was.Rows:
 		return fmt.Sprintf("stops short (%d of %d rows are left, and the last has no line end)", now.Rows, was.Rows)
+	case now.cutShort(was):
+		return fmt.Sprintf("stops short (it ends with %q and no line end, where it had %q)", now.Ending.Cell, was.Ending.Cell)
 	}
 	for column, has := range now.Figures {
 		if had := was.Figures[column]; has == 0 && most(had, has) {

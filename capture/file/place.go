@@ -143,16 +143,3 @@ func sortable(name string) string {
 	}
 	return string(key)
 }
-
-// checkOrder fails if names do not tell which export is the newest, as those with the
-// day first do not. A minute is left for files that were copied together.
-func (s *Source) checkOrder(exports []export) error {
-	last := exports[len(exports)-1]
-	for _, e := range exports {
-		if e.ModTime().Sub(last.ModTime()) > time.Minute {
-			return fmt.Errorf("%s was written after %s, but its name comes first: if it is an old export, remove it; "+
-				"if names do not give the order, set source.order to time", e.Name(), last.Name())
-		}
-	}
-	return nil
-}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
@@ -89,8 +90,11 @@ func (s *Source) due(last mark) ([]export, error) {
 	if err != nil || !folder || len(exports) == 0 {
 		return exports, err
 	}
-	if err := s.checkOrder(exports); err != nil || last.Format == 0 {
+	if err := checkOrder(exports); err != nil || last.Format == 0 {
 		return exports[len(exports)-1:], err
+	}
+	if err := s.checkSequel(exports, last); err != nil {
+		return nil, err
 	}
 	due := slices.DeleteFunc(exports, func(e export) bool { return s.compare(e, last.Name, last.Written) < 0 })
 	// A copy of the folder would make every export in it look new.
@@ -149,17 +153,26 @@ func (s *Source) believe(ctx context.Context, e export, request versions.Request
 	now := mark{Format: markFormat, Name: e.Name(), Written: e.ModTime().UTC(), Hash: c.hash, Tables: map[string]shape{}}
 	var tables [][]capture.Row
 	quiet := s.settings.Settle
-	for _, q := range request.Queries {
+	var shuffled error
+	for i, q := range request.Queries {
 		was := last.Tables[q.Table]
 		t, err := s.rows(c, q.Selection, len(request.Queries), was, last.Format == 0)
 		if err != nil {
 			c.refused, c.refusedFor = err, asked
 			return now, nil, err
 		}
+		if t.shuffled(was, q.Selection, func(row capture.Row) bool { return request.Known(i, row) }) {
+			shuffled = incomplete{fmt.Errorf("%s has the rows of %s as they were, but under each other's %s, as if one column was sorted without the rest, "+
+				"so nothing is booked from it: undo that or, if it is meant, run `cellar resync`", c.Name(), q.Table, strings.Join(t.layout.Places, " and "))}
+		}
 		if t.Rows < was.Rows || t.Unended && !was.Unended && last.Format != 0 {
 			quiet = wary * s.settings.Settle
 		}
 		tables, now.Tables[q.Table] = append(tables, t.rows), t.shape
+	}
+	if shuffled != nil && !logsWork(request, tables) {
+		c.refused, c.refusedFor = shuffled, asked
+		return now, nil, shuffled
 	}
 	return now, tables, s.settle(ctx, c, quiet)
 }
@@ -179,15 +192,17 @@ func (s *Source) rows(c *content, selection capture.Selection, wanted int, was s
 	if table.Cut {
 		return nil, incomplete{fmt.Errorf("%s stops within its last row, as if it were half written: save it again, with a line end after that row", where)}
 	}
-	if doubt := doubtfulTotal(table); doubt != "" {
-		s.warnOnce("a row is left out", fmt.Sprintf("in %s, %s", selection.Table, doubt))
-	}
 	x := &extract{table: table, layout: s.settings.layout(selection.Table, table), strict: first, shape: shape{Decimal: was.Decimal}}
-	if s.settings.Decimal != 0 {
+	if x.markGiven = s.settings.Decimal != 0; x.markGiven {
 		x.Decimal = ""
 	}
-	if err := x.read(selection); err != nil {
+	if err := x.read(selection); errors.Is(err, errNoColumn) && c.path != s.path {
+		return nil, fmt.Errorf("%s: %w; if it is no export, take it out of the folder", where, err)
+	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", where, err)
+	}
+	for _, doubt := range x.leftOut() {
+		s.warnOnce("a row is left out", fmt.Sprintf("in %s, %s", selection.Table, doubt))
 	}
 	if lost := x.lost(was); lost != "" && !selection.ChangesOnly && !selection.Latest {
 		return nil, incomplete{fmt.Errorf("%s %s, so nothing is booked from it: restore the file or, if that is meant, run `cellar resync`", where, lost)}

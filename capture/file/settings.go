@@ -35,6 +35,12 @@ type Layout struct {
 	Key []string
 	// Columns are found by their headers, in any case and with or without a unit.
 	Columns map[string]Column
+	// Owners name the columns that say whose a row's amounts are. A row with an amount
+	// and none of them is left out, since it is most likely a total that nobody kept up.
+	Owners []string
+	// Places are those of the Owners that say where. A version in which rows have
+	// only traded places is not believed.
+	Places []string
 }
 
 // Repeat is a column that every table has. It numbers the rows that are alike in the
@@ -70,6 +76,16 @@ func (u Use) numeric() bool { return u == Figure || u == Amount }
 
 func (s Settings) layout(name string, t *sheet.Table) Layout {
 	return s.Layout(name, func(column string) bool { return len(find(t, column)) > 0 })
+}
+
+// fits reports whether a sheet has the columns of its layout.
+func (s Settings) fits(name string, t *sheet.Table) bool {
+	for column := range s.layout(name, t).Columns {
+		if len(find(t, column)) == 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // sought returns the columns that a table may be asked for, before its header is known.

@@ -118,17 +118,32 @@ func (s *Source) Tables(ctx context.Context) (names []string, err error) {
 // Describe implements [capture.Source]. A column is there under its header, and under
 // each name of the layout that finds it.
 func (s *Source) Describe(ctx context.Context, names []string) (tables []capture.Table, err error) {
+	// A foreign file in a folder must not pass for a mistake in the mapping, so an
+	// export before it is described. It is the stream that names the file.
+	var newest []capture.Table
+	var misfit error
 	err = s.look(ctx, func(c *content) error {
 		tables = nil
+		fits := true
 		for _, name := range names {
 			t, err := s.table(c, name, len(names))
 			if err != nil {
 				return err
 			}
-			tables = append(tables, s.describe(name, t))
+			tables, fits = append(tables, s.describe(name, t)), fits && s.settings.fits(name, t)
 		}
-		return nil
+		if fits || c.path == s.path {
+			return nil
+		}
+		if misfit == nil {
+			newest, misfit = tables, fmt.Errorf("%s lacks columns that the mapping names", c.Name())
+		}
+		return incomplete{misfit}
 	})
+	if err != nil && misfit != nil && ctx.Err() == nil {
+		s.log.Warn("the newest export does not fit", "cause", misfit)
+		return newest, nil
+	}
 	return tables, err
 }
 

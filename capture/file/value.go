@@ -15,11 +15,13 @@ import (
 
 func text(s string) capture.Value { return capture.Value{Type: capture.Text, Text: s} }
 
+// isBlank allows for a dash, which is how people, and the accounting format, write nothing.
+func isBlank(cell sheet.Cell) bool { return strings.Trim(cell.Text, "-–—") == "" }
+
 // value reads a cell. An error holds up the whole version, and comes with the cell's text.
 func (x *extract) value(c column, cell sheet.Cell) (capture.Value, error) {
 	switch {
-	// A dash is how people, and the accounting format, write nothing.
-	case cell.Kind == sheet.Empty || c.Use != Words && strings.Trim(cell.Text, "-–—") == "":
+	case cell.Kind == sheet.Empty || c.Use != Words && isBlank(cell):
 		return capture.Value{Type: capture.Null}, nil
 	case c.Use == Name && cell.Kind == sheet.Error:
 		return text(cell.Text), fmt.Errorf("%s is %.40q, where a name should be: mend its formula, or type the name", cell.Name(), cell.Text)
@@ -58,6 +60,7 @@ func (x *extract) figure(c column, cell sheet.Cell) (capture.Value, error) {
 	}
 	number, unit, err := x.table.Number(cell)
 	ambiguous, _ := errors.AsType[*sheet.AmbiguousError](err)
+	marked, _ := errors.AsType[*sheet.MarkError](err)
 	switch proved := x.table.Decimal(); {
 	case x.Decimal != "" && proved != 0 && string(proved) != x.Decimal && cell.Ambiguous() && c.Use.numeric():
 		return text(cell.Text), fmt.Errorf("its decimal mark was %q and now seems to be %q, which would change %s, %q, a thousandfold: "+
@@ -68,6 +71,11 @@ func (x *extract) figure(c column, cell sheet.Cell) (capture.Value, error) {
 		return text(cell.Text), fmt.Errorf("%w: %s", err, setDecimal)
 	case ambiguous != nil:
 		return x.unreadable(c, cell, fmt.Errorf("%w: %s", err, setDecimal), "set source.decimal"), nil
+	// A slip in another cell casts no doubt on one that is written as the sheet always was.
+	case marked != nil && string(marked.Mark) == x.Decimal && !x.markGiven:
+		number, err = marked.Reading, nil
+	case marked != nil && c.Use.numeric():
+		return x.unreadable(c, cell, err, "not the sheet's decimal mark"), nil
 	}
 	switch {
 	case err != nil && cell.Merged():

@@ -36,6 +36,20 @@ func fileAddress(n *node, text string) (sourceAddress, error) {
 	return sourceAddress{text: text, scheme: "file", public: text}, nil
 }
 
+// IsFile reports whether the source is a file or a folder of exports.
+func (s *Source) IsFile() bool { return s.scheme() == "file" }
+
+// HasLog reports whether changes come from a log, and not from comparing versions of the tables.
+func (s *Source) HasLog() bool { return s.Poll == 0 && !s.IsFile() && s.scheme() != "sqlite" }
+
+func (s *Source) scheme() string {
+	if !s.Named() {
+		return ""
+	}
+	address, _ := sourceURL(s.url) // A wrong one is told when the source is opened.
+	return address.scheme
+}
+
 func (c *Config) openFile(options capture.Options) (capture.Source, error) {
 	settings, words := c.Source.file, vocabulary.SheetOptions()
 	settings.Dir, settings.Every, settings.Header, settings.Label = c.dir, c.Source.Poll, words.Known, words.Label

@@ -46,11 +46,14 @@ func layoutOf(m translate.Mapping, table string, has func(column string) bool) f
 			l.words(slices.Collect(maps.Values(lot.Attributes))...)
 		}
 	}
+	fixed := false // A constant vessel owns every row.
 	for _, v := range m.Volumes {
 		if !enter(v.Rows) {
 			continue
 		}
-		switch vessel, lot := l.link(v.Vessel), l.link(v.Lot); {
+		vessel, lot := l.link(v.Vessel), l.link(v.Lot)
+		l.Places, l.Owners, fixed = append(l.Places, vessel...), slices.Concat(l.Owners, vessel, lot), fixed || len(vessel) == 0
+		switch {
 		case listsVessels:
 			stock = firstOf(stock, vessel)
 		case listsLots:
@@ -61,6 +64,9 @@ func layoutOf(m translate.Mapping, table string, has func(column string) bool) f
 		l.field(v.Volume, file.Amount, l.units(v.Units))
 		l.field(v.Temperature, file.Figure, cmp.Or(v.TemperatureUnit, "C"))
 		l.remarks(v.Remarks)
+	}
+	if fixed {
+		l.Places, l.Owners = nil, nil
 	}
 	for _, t := range m.Temperatures {
 		if enter(t.Rows) {

@@ -34,20 +34,7 @@ func quoted(names []string) string {
 	return strings.Join(list, ", ")
 }
 
-// Read returns the one table of a file. Its errors begin with the path.
-func Read(path string, o Options) (*Table, error) {
-	data, err := Load(path)
-	if err != nil {
-		return nil, err
-	}
-	table, err := Parse(data, o)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return table, nil
-}
-
-// Parse is [Read] for bytes. It goes by what they are, whatever the file was called.
+// Parse returns the one table of a file. It goes by what the bytes are, whatever the file was called.
 func Parse(data []byte, o Options) (*Table, error) {
 	book, err := Open(data)
 	if err != nil {

@@ -120,7 +120,7 @@ func TestWhatIsNoTableIsRefused(t *testing.T) {
 func TestAHugeFileIsRefusedUnread(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "stock.csv")
 	must(t, errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, MaxBytes+1)))
-	_, err := Read(path, options)
+	_, err := Load(path)
 	wantError(t, path, err, "stock.csv: it is over the limit of 64 MiB")
 }
 

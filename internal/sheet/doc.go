@@ -1,7 +1,7 @@
 // Package sheet reads a table from a CSV file or an xlsx workbook as people
 // really save them. It knows headers, figures, dates and units, and nothing of wine.
 //
-// [Read] finds the sheet and its header, and sets totals apart. A cell stays text
+// [Parse] finds the sheet and its header, and sets totals apart. A cell stays text
 // until [Table.Number] or [Table.Time] is asked for it, so that a vessel called
 // 007 or 1.10 keeps its name. Neither guesses: what could be read in two ways is
 // an [*AmbiguousError].

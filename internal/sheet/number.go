@@ -24,6 +24,17 @@ func (e *AmbiguousError) Error() string {
 	return text
 }
 
+// MarkError says that a figure has another decimal mark than it should.
+type MarkError struct {
+	// Mark is the figure's own, and Reading what it is with that.
+	Mark    rune
+	Reading string
+
+	text string
+}
+
+func (e *MarkError) Error() string { return e.text }
+
 // Number returns a cell as an exact decimal with a point, and the unit that is
 // written in the cell, if any, which package measure can read. An empty cell gives
 // an empty decimal and no error. Every error begins with the cell's name.
@@ -68,13 +79,14 @@ func (t *Table) settle(c Cell, f figure) (string, error) {
 	case f.point == f.comma:
 		return f.point, nil
 	case given != 0 && f.reading(given) == "":
-		return "", fmt.Errorf("%s is %q, which is not a number with a decimal %s", c.Name(), c.Text, markName(given))
+		return "", &MarkError{own, f.reading(own), fmt.Sprintf("%s is %q, which is not a number with a decimal %s", c.Name(), c.Text, markName(given))}
 	case given != 0:
 		return f.reading(given), nil
 	case own != 0:
 		column := t.evidence.columns[t.at[c.column]]
 		if against := column.of(otherMark(own)); against.count >= column.of(own).count && against.count > 0 {
-			return "", fmt.Errorf("%s is %q, with a decimal %s, but %s is %q: write the column in one way", c.Name(), c.Text, markName(own), against.first.Name(), against.first.Text)
+			return "", &MarkError{own, f.reading(own), fmt.Sprintf("%s is %q, with a decimal %s, but %s is %q: write the column in one way",
+				c.Name(), c.Text, markName(own), against.first.Name(), against.first.Text)}
 		}
 		return f.reading(own), nil
 	}

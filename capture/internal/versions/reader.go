@@ -27,6 +27,8 @@ type Request struct {
 	After string
 	// Rows says that the rows are wanted even if the version is still that one.
 	Rows bool
+	// Known reports whether a query's table had just this row in that version.
+	Known func(table int, row capture.Row) bool
 }
 
 // Query is a table to read. It has bounds only if [Feed.Recent] is set, and they

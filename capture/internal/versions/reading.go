@@ -68,7 +68,7 @@ func (f *Feed) readOnce(ctx context.Context, from *state, tables []capture.Selec
 	began, anew := time.Now(), map[string]bool{}
 	for {
 		r := &reading{from: from, recent: f.Recent}
-		request := Request{After: from.Mark, Rows: keep}
+		request := Request{After: from.Mark, Rows: keep, Known: r.known}
 		for _, selection := range tables {
 			t, err := r.begin(selection, anew[selection.Table])
 			if err != nil {
@@ -117,14 +117,24 @@ func (r *reading) begin(selection capture.Selection, anew bool) (t *table, err e
 	return t, nil
 }
 
-// take compares one row with what is remembered of it.
-func (t *table) take(index int, row capture.Row) error {
+func (r *reading) known(table int, row capture.Row) bool {
+	t := r.tables[table]
+	hash, had := t.was.rows[t.keyOf(row)]
+	return had && hash == t.hashOf(row)
+}
+
+func (t *table) hashOf(row capture.Row) uint64 {
 	t.buffer = t.buffer[:0]
 	for _, value := range row {
 		t.buffer = pack(t.buffer, value)
 	}
 	sum := sha256.Sum256(t.buffer)
-	hash, key := binary.BigEndian.Uint64(sum[:]), t.keyOf(row)
+	return binary.BigEndian.Uint64(sum[:])
+}
+
+// take compares one row with what is remembered of it.
+func (t *table) take(index int, row capture.Row) error {
+	hash, key := t.hashOf(row), t.keyOf(row)
 	if _, twice := t.now[key]; twice {
 		return Passing(fmt.Errorf("two rows of %s have the key %s: remove one, or name under `key` columns that no two rows share", t.Table, spell(key)))
 	}
