@@ -60,7 +60,8 @@ func (t *Translator) state(table *table, values capture.Row) (statement, error) 
 		st.volume, errs[3] = source.gauge.read(s, source.volume)
 		st.loss, errs[4] = source.gauge.read(s, source.loss)
 		st.said = source.remarks.read(s)
-		return st.oriented(), cmp.Or(errs[:]...)
+		st, err := t.placed(st.oriented())
+		return st, cmp.Or(cmp.Or(errs[:]...), err)
 	}
 	return statement{}, nil
 }
@@ -193,7 +194,7 @@ func (t *Translator) operation(r *loggedRow, doubtful bool) *movement {
 		}}
 		return m
 	}
-	if !doubtful {
+	if !doubtful || err != nil && t.ofFile() {
 		t.raise(problem, t.named(cmp.Or(st.from, st.to)), r.table.name, r.key)
 	}
 	return nil
@@ -201,7 +202,7 @@ func (t *Translator) operation(r *loggedRow, doubtful bool) *movement {
 
 // named returns the vessel that an operation names, or nil.
 func (t *Translator) named(at target) *vessel {
-	if s := t.vessels.byTarget[at]; s != nil {
+	if s := t.referredTo(t.vessels, at); s != nil {
 		return t.vessel(s)
 	}
 	return nil

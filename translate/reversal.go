@@ -19,6 +19,9 @@ type undoing struct {
 // amend returns the movement that an updated or deleted row of a log calls for, or
 // nil: one that undoes what the row booked, and does what it says now.
 func (t *Translator) amend(r *loggedRow) *movement {
+	if t.ofFile() { // It is raised again if the row is still wrong.
+		t.ledger.Clear(findingID(Unbookable, r.table.name, r.oldKey))
+	}
 	doubtful := true
 	if waiting := t.window.operations[rowName{r.table.name, r.oldKey}]; waiting != nil && waiting.Matched {
 		t.force(waiting)

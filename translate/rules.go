@@ -14,6 +14,8 @@ import (
 type rule struct {
 	Rule
 	when *vm.Program
+	// texts are those that the condition quotes.
+	texts map[string][]string
 }
 
 // ruleChange is what a rule sees of a change.
@@ -51,7 +53,7 @@ func (c *compiler) rule(i int, r Rule) {
 		c.fail("when", errors.New(problem+"; a rule is a condition on litres, note, operator, "+
 			"and the name, class, capacity, lot and litres of from and to"))
 	}
-	c.plan.rules = append(c.plan.rules, rule{r, when})
+	c.plan.rules = append(c.plan.rules, rule{r, when, spellings(r.When)})
 }
 
 // ruleFor returns the first rule that matches an amount leaving one leg, arriving
@@ -60,14 +62,14 @@ func (t *Translator) ruleFor(from, to *leg, amount ledger.Volume, said remarks) 
 	if len(t.plan.rules) == 0 {
 		return nil
 	}
-	change := ruleChange{
-		From: t.forRule(from), To: t.forRule(to), Litres: inLitres(amount.Abs()), Note: said.Note, Operator: said.Operator,
-	}
+	left, entered := t.forRule(from), t.forRule(to)
+	change := ruleChange{Litres: inLitres(amount.Abs()), Note: said.Note, Operator: said.Operator}
 	for i := range t.plan.rules {
 		r := &t.plan.rules[i]
 		if flow := works[r.Kind].flow; flow == inward && from != nil || flow == outward && to != nil {
 			continue
 		}
+		change.From, change.To = r.respelled(left, from), r.respelled(entered, to)
 		// Reading a side that the change lacks is an error, and so no match.
 		if matched, err := t.mirror.machine.Run(r.when, change); err == nil && matched == true {
 			return r

@@ -44,7 +44,7 @@ func (t *Translator) takeProbe(source *sensorSource, values capture.Row) {
 // keepProbes gives each vessel the latest plausible reading of the transaction.
 func (t *Translator) keepProbes() {
 	for at, latest := range t.probes {
-		listed := t.vessels.byTarget[at]
+		listed := t.referredTo(t.vessels, at)
 		i := slices.IndexFunc(latest, func(p probe) bool { return !p.Time.After(t.now.Time.Add(24 * time.Hour)) })
 		if listed == nil || i < 0 {
 			continue

@@ -50,6 +50,8 @@ type stock struct {
 	figure
 	// Unbookable says that the row cannot be read, so this is its last good stock.
 	Unbookable bool `json:"unbookable,omitempty"`
+	// Kept is the wine of the vessel's rows that went while this one could not be read.
+	Kept *[]portion `json:"kept,omitempty"`
 
 	said *remarks // nil for none
 }
@@ -97,7 +99,10 @@ func (t *Translator) restock(r *row, s *scope) {
 			}, t.vesselByID(now.Vessel), about...)
 		}
 		now.remember(source.remarks.read(s))
-		r.stock[i] = now
+		if r.stock[i] = now; was.Kept != now.Kept {
+			t.storeKept(was, -1)
+			t.storeKept(now, 1)
+		}
 		if was.Vessel != now.Vessel || was.Lot != now.Lot || was.Volume != now.Volume {
 			t.moveStock(r, source, s, was, now)
 		}

@@ -51,6 +51,8 @@ type register struct {
 	of       ledger.SubjectType
 	byID     map[string]*subject
 	byTarget map[target]*subject
+	// byFolded is byTarget in any case. Only a file needs it, so it is nil until then.
+	byFolded map[target]*subject
 	// unbound holds, by folded name, those that wait for the source to name them.
 	unbound map[string]*subject
 }
@@ -106,14 +108,16 @@ func (t *Translator) point(r *register, at target, s *subject) {
 	if r.byTarget[s.Target] == s {
 		delete(r.byTarget, s.Target)
 	}
-	s.Target, r.byTarget[at] = at, s
+	if s.Target, r.byTarget[at] = at, s; r.byFolded != nil {
+		r.byFolded[at.folded()] = s
+	}
 	t.unsaved.subjects[s] = struct{}{}
 }
 
 // resolve returns what a row points to. If the source lists no such thing, the
 // wine must still be somewhere, so it gets a subject named after the key.
 func (t *Translator) resolve(r *register, at target) *subject {
-	s := r.byTarget[at]
+	s := t.referredTo(r, at)
 	if at.Key == "" {
 		s = r.byID[unplaced]
 	}
@@ -167,24 +171,24 @@ func (t *Translator) relist(r *register) {
 	}
 	byName := map[string]*subject{}
 	for _, l := range rowless {
-		byName[l.subject.Name] = l.subject
+		byName[t.alike(l.subject.Name)] = l.subject
 	}
 	adopt := func(choose func(l *listing, byKey *subject) *subject) {
 		for i := range listings {
 			if l := &listings[i]; l.subject == nil {
-				if s := choose(l, r.byTarget[l.at]); s != nil && !taken[s] {
+				if s := choose(l, t.referredTo(r, l.at)); s != nil && !taken[s] {
 					l.subject, taken[s] = s, true
 				}
 			}
 		}
 	}
 	adopt(func(l *listing, byKey *subject) *subject {
-		if byKey != nil && (byKey.Name == l.facts.Name || !byKey.Listed || !l.row.was.inserted) {
+		if byKey != nil && (t.alike(byKey.Name) == t.alike(l.facts.Name) || !byKey.Listed || !l.row.was.inserted) {
 			return byKey
 		}
 		return nil
 	})
-	adopt(func(l *listing, _ *subject) *subject { return byName[l.facts.Name] })
+	adopt(func(l *listing, _ *subject) *subject { return byName[t.alike(l.facts.Name)] })
 	if t.snapshot != nil { // A snapshot cannot tell a new name from a new row, and names change more often.
 		adopt(func(_ *listing, byKey *subject) *subject { return byKey })
 	}

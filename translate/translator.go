@@ -190,6 +190,9 @@ func (t *Translator) commit(at stamp) {
 	t.mirror.touchReaders()
 	t.relist(t.lots)
 	t.relist(t.vessels)
+	if t.ofFile() && t.snapshot == nil {
+		t.bequeath()
+	}
 	for _, r := range t.mirror.touched {
 		s := t.mirror.scopeOf(r)
 		t.restock(r, s)
