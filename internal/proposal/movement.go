@@ -112,12 +112,18 @@ func (p *planner) move() error {
 }
 
 // twinOf returns a standing movement that a new one would repeat: of the same day,
-// or entered since the draft was made. A dip that misses the litres proves them new.
+// or entered since the draft was made. A dip that misses most of the litres proves them
+// new. Against an inferred movement, which is just what late-logged work looks like,
+// each vessel's dip must miss them all, or the draft must name its adjust.
 func (p *planner) twinOf(e *ledger.Event) *ledger.Event {
 	d := p.draft
-	if d.Again || slices.ContainsFunc(p.vessels, func(v *vessel) bool {
-		return 2*sum(v.found()).Abs() >= d.Volume && sum(v.found()) < 0 == (v.ID == d.FromID)
-	}) {
+	missed, proved := false, true
+	for _, v := range p.vessels {
+		gap := sum(v.found())
+		missed = missed || 2*gap.Abs() >= d.Volume && gap < 0 == (v.ID == d.FromID)
+		proved = proved && (v.ID == d.FromID && cancel(gap, d.Volume+d.Loss) || v.ID == d.ToID && cancel(gap, -d.Volume))
+	}
+	if d.Again || proved || missed && len(d.Explains) > 0 {
 		return nil
 	}
 	for _, other := range p.vessels[0].history {
@@ -132,7 +138,7 @@ func (p *planner) twinOf(e *ledger.Event) *ledger.Event {
 			}
 			same = same && (v.ID == d.FromID && cancel(left, d.Volume+d.Loss) || v.ID == d.ToID && cancel(arrived, -d.Volume))
 		}
-		if same {
+		if same && (!missed || other.Basis == ledger.Inferred) {
 			return &other
 		}
 	}
