@@ -25,7 +25,7 @@ func TestInitDraftsFromASpreadsheet(t *testing.T) {
 		s.want(exitDone, "init "+name+".csv", c.shown)
 		text, err := os.ReadFile(s.path("cellar.yaml"))
 		s.check(err)
-		for _, want := range []string{c.mapped, "site: " + name, `"file:` + name + `.csv"`} {
+		for _, want := range []string{c.mapped, "window: 5m", "site: " + name, `"file:` + name + `.csv"`} {
 			if !strings.Contains(strings.ReplaceAll(string(text), "\n    # ", " "), want) {
 				t.Errorf("the draft lacks %s:\n%s", want, text)
 			}

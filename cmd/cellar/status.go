@@ -84,6 +84,7 @@ func standingOf(cfg *config.Config, saved *bridge.Saved) render.Standing {
 
 // askSource fills in as much as the source says before any error.
 func askSource(ctx context.Context, s site, saved *bridge.Saved, standing *render.Standing) error {
+	standing.NoLog = !s.config.Source.HasLog()
 	source, err := s.config.OpenSource(capture.Options{Ledger: saved.Ledger, GiveUp: true})
 	if err != nil {
 		return err

@@ -157,6 +157,10 @@ func (t *term) run(ctx context.Context) error {
 	if t.Once {
 		told := false
 		f.until = func() bool {
+			// A file's window is minutes long, for people who are still typing. Whoever asks now is done.
+			if t.config.Source.IsFile() {
+				_ = t.translator.Flush() // The commit returns the error again.
+			}
 			waiting := t.translator.Waiting(f.caughtUp)
 			if waiting && !told && t.config.Mapping.Pairing.Window > progressEvery {
 				told = true

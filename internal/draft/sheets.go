@@ -37,9 +37,10 @@ func FromSheets(ctx context.Context, source Source, site Site, url string) (*Dra
 		d.doubt("", fmt.Sprintf("%s has volumes for the same vessels as another sheet, so it was left out. If it is the current one, name it under `table`.", t.name))
 	}
 	fmt.Fprintln(&d)
-	d.comment("", "Where people save between one vessel and the next, make the window as long as a slow job takes to type, such as 15m. "+
+	d.comment("", "A change waits for the window, in case the rest of its job is still being typed; `cellar run --once` does not wait. "+
+		"Where each save is a whole job, as in a vendor's exports, 5s will do. "+
 		"The tolerance must cover what a racking or a fining loses.")
-	fmt.Fprintln(&d, "pairing: {window: 5s, tolerance: 3%}")
+	fmt.Fprintln(&d, "pairing: {window: 5m, tolerance: 3%}")
 	d.list("rules", rulesComment, c.rules())
 	return c.draft(&d), nil
 }

@@ -35,6 +35,8 @@ type Standing struct {
 	LagBytes      *int64   `json:"lag_bytes"`
 	LagSeconds    *float64 `json:"lag_seconds"`
 	RetainedBytes *int64   `json:"retained_bytes"`
+	// NoLog says that the source is polled or a file, so that LagBytes is the size of the changes.
+	NoLog bool `json:"-"`
 
 	Compared *time.Time                    `json:"compared_ts"`
 	Findings map[translate.FindingKind]int `json:"findings"`
@@ -72,7 +74,9 @@ func (o Output) Standing(s Standing) error {
 	}
 	line("position", s.Position)
 	line("lag", s.lag())
-	line("retained log", byteSize(s.RetainedBytes))
+	if !s.NoLog {
+		line("retained log", byteSize(s.RetainedBytes))
+	}
 	if s.Compared == nil {
 		line("compared", "a comparison with the source is due")
 	} else {
@@ -83,14 +87,18 @@ func (o Output) Standing(s Standing) error {
 }
 
 func (s Standing) lag() string {
+	of := "log"
+	if s.NoLog {
+		of = "changed rows"
+	}
 	switch {
 	case s.LagBytes == nil:
 		return "unknown"
 	case s.LagSeconds == nil:
-		return byteSize(s.LagBytes) + " of log, of unknown age"
+		return byteSize(s.LagBytes) + " of " + of + ", of unknown age"
 	case *s.LagSeconds > 0:
 		age := time.Duration(*s.LagSeconds * float64(time.Second)).Round(100 * time.Millisecond)
-		return fmt.Sprintf("%s, in %s of log", age, byteSize(s.LagBytes))
+		return fmt.Sprintf("%s, in %s of %s", age, byteSize(s.LagBytes), of)
 	}
 	return "none"
 }
