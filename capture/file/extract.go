@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/cellarledger/cellarledger/capture"
-	"github.com/cellarledger/cellarledger/internal/facts"
 	"github.com/cellarledger/cellarledger/internal/measure"
 	"github.com/cellarledger/cellarledger/internal/sheet"
 	"github.com/cellarledger/cellarledger/internal/suggest"
@@ -202,7 +201,7 @@ func identify(values capture.Row, line int, selection capture.Selection, seen ma
 	shown := strings.Join(parts, ", ")
 	key := shown
 	if !slices.Contains(selection.Key, Repeat) {
-		key = facts.Fold(key) // T2 and t2 are one name.
+		key = strings.ToLower(strings.ToUpper(key)) // T2 and t2 are one name.
 	}
 	seen[key] = append(seen[key], line)
 	if at := slices.Index(selection.Columns, Repeat); at >= 0 {
