@@ -113,6 +113,15 @@ func (c *committer) send(p part) error {
 	}
 }
 
+func (c *committer) busy() bool {
+	select {
+	case <-c.idle:
+		return false
+	default:
+		return true
+	}
+}
+
 // wait returns when all that was sent has been written.
 func (c *committer) wait() error {
 	done := make(chan struct{})

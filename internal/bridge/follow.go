@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// lingerEvery is how often a backlog is committed, and idleEvery progress that
-	// made no event. Live events are committed as soon as the log is free.
+	// lingerEvery is the least time between two commits of a slow backlog, and idleEvery
+	// of progress that made no event. Live events are committed as soon as the log is free.
 	lingerEvery = 250 * time.Millisecond
 	idleEvery   = 2 * time.Second
 	// liveFor is how long after its commit a change counts as live.
@@ -91,6 +91,10 @@ func (f *follower) loop(ctx context.Context, ahead *readAhead) (stopErr, err err
 		case <-idle:
 			err = f.commitDue()
 		case <-clock.C:
+			// Translating would stand still until the log is free, so this mostly waits for the next time.
+			if f.committer.busy() && time.Since(f.servedAt) < idleEvery {
+				continue
+			}
 			if err = f.serve(); err == nil && !f.inParts && f.overdue() {
 				err = f.commitDue()
 			}
@@ -114,7 +118,7 @@ func (f *follower) live() bool {
 // overdue reports whether there is something to commit without waiting for a free log.
 func (f *follower) overdue() bool {
 	if f.book.page().bytes > 0 {
-		return !f.live()
+		return !f.live() && time.Since(f.committedAt) >= lingerEvery
 	}
 	return f.unsaved && time.Since(f.committedAt) > idleEvery
 }
