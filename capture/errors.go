@@ -14,8 +14,14 @@ func (e *GapError) Error() string { return "capture gap: " + e.Cause }
 // NoTableError says that a table does not exist, or is hidden from this user.
 type NoTableError struct {
 	Table string
+	// Unseen is set by a source that knows a table only by its records, and has none of
+	// this one, which may exist all the same. It is the message, with the fix.
+	Unseen string
 }
 
 func (e *NoTableError) Error() string {
+	if e.Unseen != "" {
+		return e.Unseen
+	}
 	return fmt.Sprintf("the source has no table %q", e.Table)
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -98,5 +99,59 @@ func TestDecimalsWithoutSchemasAreRefused(t *testing.T) {
 	on(t, []setup{{postgres, embedded}}, func(_ *testing.T, s *site) {
 		s.throughDebezium(map[string]string{"value.converter": "org.apache.kafka.connect.json.JsonConverter", "value.converter.schemas.enable": "false"})
 		s.start("run", "--once").refuses(1, "base64", "decimal.handling.mode=string")
+	})
+}
+
+func TestSampleRecordsAndTopicsWithoutAny(t *testing.T) {
+	on(t, []setup{{postgres, embedded}}, func(t *testing.T, s *site) {
+		broker := servertest.Kafka(t).Addr
+		client, err := kgo.NewClient(kgo.SeedBrokers(broker))
+		must(t, err)
+		t.Cleanup(client.Close)
+		admin, topic, lsn := kadm.NewClient(client), s.db.Name+".public.", 0
+		create := func(table string) {
+			_, err := admin.CreateTopic(t.Context(), 1, -1, nil, topic+table)
+			must(t, err)
+		}
+		send := func(op, table string, id int, columns string) {
+			lsn++
+			must(t, client.ProduceSync(t.Context(), &kgo.Record{
+				Topic: topic + table, Key: fmt.Appendf(nil, `{"id":%d}`, id), Timestamp: time.Now().Add(-time.Minute),
+				Value: fmt.Appendf(nil, `{"op":%q,"after":{"id":%d,%s},"source":{"connector":"postgresql","ts_ms":%d,"lsn":%d}}`,
+					op, id, columns, time.Now().UnixMilli(), lsn),
+			}).FirstErr())
+		}
+		expire := func(table string) {
+			ends, err := admin.ListEndOffsets(t.Context(), topic+table)
+			must(t, err)
+			_, err = admin.DeleteRecords(t.Context(), ends.Offsets())
+			must(t, err)
+		}
+		s.config = map[string]any{}
+		s.configure(fmt.Sprintf(`{site: samples, source: {url: "debezium://%s/%s"}, pairing: {window: %s}, vessels: [{table: tanks, name: code}],
+  volumes: [{table: tanks, vessel: id, volume: litres}], operations: [{table: jobs, kind: task, from: tank, volume: litres}]}`, broker, s.db.Name, window))
+
+		create("tanks")
+		send("r", "tanks", 1, `"code":"T1","litres":4000`)
+		send("r", "tanks", 2, `"code":"T2","litres":500`)
+		s.start("run", "--once").refuses(2, "operations[0].table", "enter its first row")
+		create("jobs")
+		send("r", "jobs", 1, `"task":"sample","tank":1,"litres":1`)
+		s.catchUp()
+
+		expire("jobs")
+		send("u", "tanks", 1, `"code":"T1","litres":3950`)
+		s.catchUp()
+		s.cellar("verify", "--source")
+
+		expire("tanks")
+		s.catchUp()
+		s.start("verify", "--source").exits(1)
+		_, err = admin.DeleteTopic(t.Context(), topic+"tanks")
+		must(t, err)
+		s.start("resync").refuses(1, "needs every row of table tanks")
+		if got := s.balance(); got["T1"] != 3950_000 || got["T2"] != 500_000 {
+			t.Errorf("the book is %v, want 3950 L in T1 and 500 L in T2", got)
+		}
 	})
 }

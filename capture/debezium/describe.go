@@ -67,9 +67,11 @@ func (l link) latest(ctx context.Context, c catalog, name string, n int) (events
 	}
 	if topic == "" {
 		if _, _, err := l.snapshotEnd(ctx); isUnfinished(err) {
-			return nil, err
+			return nil, &capture.NoTableError{Table: name, Unseen: err.Error()}
 		}
-		return nil, &capture.NoTableError{Table: name}
+		return nil, &capture.NoTableError{Table: name, Unseen: fmt.Sprintf("Debezium has no topic for table %q, so its columns are not known: "+
+			"if the table is still empty, enter its first row in the app, or leave it out of the mapping until it has one and then run `cellar resync`; "+
+			"if its topic was deleted, %s; otherwise check table.include.list, this user's rights and the name", name, snapshotAgain)}
 	}
 	listed, err := l.list(ctx, topic)
 	if err != nil {
@@ -96,7 +98,8 @@ func (l link) latest(ctx context.Context, c catalog, name string, n int) (events
 	case flaw != nil:
 		return nil, flaw
 	}
-	return nil, fmt.Errorf("topic %s has no row left that shows the columns of table %s: set its retention.ms to -1, and %s", topic, name, snapshotAgain)
+	return nil, &capture.NoTableError{Table: name, Unseen: fmt.Sprintf("topic %s has no row that shows the columns of table %s: if the table is empty, "+
+		"enter a row in the app; otherwise set the topic's retention.ms to -1, and %s", topic, name, snapshotAgain)}
 }
 
 func isUnfinished(err error) bool {

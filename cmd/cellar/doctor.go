@@ -123,7 +123,7 @@ const topicOtherLedgers = "other ledgers"
 
 // mapping returns the plan, if there is one, and the checkpoint if it is one of that plan's tables.
 func (e *examination) mapping(ctx context.Context, cfg *config.Config, source capture.Source, saved *bridge.Saved) (*bridge.Plan, capture.Checkpoint) {
-	plan, err := bridge.Prepare(ctx, cfg, source)
+	plan, err := bridge.Prepare(ctx, cfg, source, saved)
 	if err != nil {
 		e.record("mapping", err, "")
 		return nil, capture.Checkpoint{}

@@ -108,7 +108,7 @@ func checkPosition(ctx context.Context, s site, saved *bridge.Saved) (capture.He
 		return capture.Health{}, err
 	}
 	defer source.Close()
-	plan, err := bridge.Prepare(ctx, s.config, source)
+	plan, err := bridge.Prepare(ctx, s.config, source, saved)
 	if err == nil {
 		err = plan.Fits(saved)
 	}

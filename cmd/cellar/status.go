@@ -90,7 +90,7 @@ func askSource(ctx context.Context, s site, saved *bridge.Saved, standing *rende
 		return err
 	}
 	defer source.Close()
-	plan, mappingErr := bridge.Prepare(ctx, s.config, source)
+	plan, mappingErr := bridge.Prepare(ctx, s.config, source, saved)
 	if mappingErr == nil {
 		mappingErr = plan.Fits(saved)
 	} else if _, misconfigured := errors.AsType[*config.Error](mappingErr); !misconfigured {

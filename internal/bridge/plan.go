@@ -1,9 +1,11 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/internal/config"
@@ -20,21 +22,22 @@ type Plan struct {
 	*translate.Plan
 	config *config.Config
 	mapped mapped
+	// unseen says, for each table that is described as it was stored, why the source could not.
+	unseen map[string]error
 }
 
-// Prepare checks a configuration's mapping against the source's tables.
-func Prepare(ctx context.Context, cfg *config.Config, source capture.Source) (*Plan, error) {
+// Prepare checks a configuration's mapping against the source's tables. One that the
+// source has merely no record of at present is taken to be as the saved state has it.
+func Prepare(ctx context.Context, cfg *config.Config, source capture.Source, saved *Saved) (*Plan, error) {
 	names, err := cfg.Mapping.Tables()
 	if err != nil {
 		return nil, cfg.Locate(err)
 	}
-	tables, err := source.Describe(ctx, names)
+	tables, unseen, err := describe(ctx, source, names, saved)
 	if missing, ok := errors.AsType[*capture.NoTableError](err); ok {
 		known, _ := source.Tables(ctx) // They only make the message better.
-		err = &translate.MappingError{
-			Path:    pathOfTable(cfg.Mapping, missing.Table),
-			Problem: fmt.Sprintf("%s, or this user may not see it; %s", missing, suggest.Hint(missing.Table, known)),
-		}
+		problem := cmp.Or(missing.Unseen, missing.Error()+", or this user may not see it")
+		err = &translate.MappingError{Path: pathOfTable(cfg.Mapping, missing.Table), Problem: problem + "; " + suggest.Hint(missing.Table, known)}
 	}
 	if err != nil {
 		return nil, cfg.Locate(err)
@@ -43,7 +46,42 @@ func Prepare(ctx context.Context, cfg *config.Config, source capture.Source) (*P
 	if err != nil {
 		return nil, cfg.Locate(err)
 	}
-	return &Plan{Plan: plan, config: cfg, mapped: mapped{cfg.Mapping, tables}}, nil
+	return &Plan{Plan: plan, config: cfg, mapped: mapped{cfg.Mapping, tables}, unseen: unseen}, nil
+}
+
+func describe(ctx context.Context, source capture.Source, names []string, saved *Saved) ([]capture.Table, map[string]error, error) {
+	unseen, stored := map[string]error{}, map[string]capture.Table{}
+	if saved.Opened() {
+		for _, t := range saved.mapped.Tables {
+			stored[t.Name] = t
+		}
+	}
+	for {
+		tables, err := source.Describe(ctx, slices.DeleteFunc(slices.Clone(names), func(name string) bool { return unseen[name] != nil }))
+		missing, ok := errors.AsType[*capture.NoTableError](err)
+		if ok && missing.Unseen != "" && stored[missing.Table].Name != "" {
+			unseen[missing.Table] = err
+			continue
+		} else if err != nil {
+			return nil, nil, err
+		}
+		for i, name := range names {
+			if unseen[name] != nil {
+				tables = slices.Insert(tables, i, stored[name])
+			}
+		}
+		return tables, unseen, nil
+	}
+}
+
+// seesEveryRow fails if a snapshot would take a table for empty only because the source has no record of it.
+func (p *Plan) seesEveryRow() error {
+	for _, table := range p.Selections() {
+		if err := p.unseen[table.Table]; err != nil && !table.ChangesOnly && !table.Latest {
+			return fmt.Errorf("a snapshot needs every row of table %s: %w", table.Table, err)
+		}
+	}
+	return nil
 }
 
 func pathOfTable(m translate.Mapping, name string) (path string) {

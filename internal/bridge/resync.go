@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -18,7 +19,7 @@ func Resync(ctx context.Context, cfg *config.Config, options Options) error {
 	earlier := cfg
 	b, err := open(ctx, cfg, options, "resync", func(b *bridge, _ capture.Source, saved *Saved) error {
 		earlier = cfg.AsCaptured(saved.Checkpoint)
-		return b.plan.sameSite(saved)
+		return cmp.Or(b.plan.sameSite(saved), b.plan.seesEveryRow())
 	})
 	if err != nil {
 		return err

@@ -97,7 +97,7 @@ func (b *bridge) prepare(ctx context.Context, check func(*bridge, capture.Source
 		return err
 	}
 	defer source.Close()
-	if b.plan, err = Prepare(ctx, b.config, source); err != nil {
+	if b.plan, err = Prepare(ctx, b.config, source, saved); err != nil {
 		return err
 	}
 	return check(b, source, saved)
