@@ -77,6 +77,10 @@ func (c *checkup) checkRecords(ctx context.Context) error {
 		} else if err != nil {
 			return err
 		}
+		if e.kind == changed && e.place.loose {
+			c.add("order", capture.Warn, "the changes of "+t.Table+" have no source.sequence, so one of two overlapping transactions may be taken for a repeat",
+				"use such records only as samples, and remove any transform that trims the source")
+		}
 		if e.columns == nil {
 			untyped = append(untyped, t.Table)
 		}
@@ -122,7 +126,7 @@ func (c *checkup) checkRetention(ctx context.Context) error {
 	switch {
 	case len(forgetful) > 0:
 		c.add("retention", capture.Warn, "records expire from "+strings.Join(forgetful, ", ")+
-			", and once they have, comparing and `resync` need a new snapshot from Debezium, as does starting if a topic is empty",
+			", and once they have, comparing and `resync` need a new snapshot from Debezium",
 			"for each: kafka-configs --alter --entity-type topics --entity-name TOPIC --add-config retention.ms=-1,retention.bytes=-1")
 	case len(policies) < len(topics):
 		c.add("retention", capture.Warn, "this user may not see how long the topics keep their records", "add an ACL for DescribeConfigs on them")

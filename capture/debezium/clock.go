@@ -66,8 +66,12 @@ func (m *merge) watch(ctx context.Context) error {
 		return nil
 	}
 	if len(m.heartbeats) == 0 {
+		quiet := m.pace.quiet
+		if m.giveUp {
+			quiet = m.pace.hush
+		}
 		// A connector that was behind when it fell silent stays as far behind.
-		if silence := m.surveyed.Sub(c.sent) - m.pace.quiet; silence > 0 && !c.time.IsZero() {
+		if silence := m.surveyed.Sub(c.sent) - quiet; silence > 0 && !c.time.IsZero() {
 			c.idle = later(c.idle, c.time.Add(silence))
 		}
 		return nil

@@ -57,6 +57,7 @@ func nextError(c *conformance.Cellar, stream capture.Stream) (err error) {
 // One worker has a connector with transaction metadata and one without, on the same
 // database and each with three partitions to a table.
 func TestConnectIsKilled(t *testing.T) {
+	servertest.OnlyInMatrix(t) // TestCrashesNeitherLoseNorDouble is the quick one.
 	db := servertest.Postgres(t)
 	spread := map[string]string{
 		"topic.creation.default.partitions": "3", "topic.creation.groups": "ends",

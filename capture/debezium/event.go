@@ -26,6 +26,10 @@ const (
 
 const longestID = 512
 
+// leastSource is the fix for a record that a transform has trimmed, or that was written by hand.
+const leastSource = `keep all of the source that Debezium writes; a sample needs at least ` +
+	`"source": {"connector": "postgresql", "ts_ms": 1772611920000, "lsn": 1}, with a higher lsn for each change`
+
 var ops = map[string]capture.Op{"c": capture.Insert, "u": capture.Update, "d": capture.Delete, "t": capture.Truncate, "r": capture.Insert}
 
 // event is a record of a table's topic.
@@ -70,8 +74,10 @@ func (e *event) read(value object, s *schema, from prefix) error {
 	case e.source == nil || op == "":
 		return flawf("it is no change event of Debezium's, as it lacks op or source: if the connector flattens its events " +
 			"(ExtractNewRecordState), remove that transform or add a connector without it; nothing else may write to the topic")
-	case name != string(from):
+	case name != "" && name != string(from):
 		return flawf("it is from the connector whose topic.prefix is %.200q, not %q: read topics that have Debezium's own names", name, from)
+	case e.source.text("connector") == "":
+		return flawf("its source has no connector: %s", leastSource)
 	case e.connector == nil:
 		return flawf("it is from the connector for %.40q: only those for Postgres, MySQL, MariaDB, SQL Server and Oracle can be read", e.source.text("connector"))
 	case e.op == 0:
@@ -80,7 +86,7 @@ func (e *event) read(value object, s *schema, from prefix) error {
 		return flawf("its op is %s, but it has no row: remove the transform that takes it out", op)
 	}
 	if e.time = sourceTime(e.source); e.time.IsZero() {
-		return flawf("its source has no time in ts_ms: remove the transform that takes it out")
+		return flawf("its source has no time in ts_ms: %s", leastSource)
 	}
 	var placed bool
 	switch e.place, placed = e.connector.place(e.source); {
@@ -89,7 +95,7 @@ func (e *event) read(value object, s *schema, from prefix) error {
 	case op == "r":
 		e.kind = snapshotted
 	case !placed:
-		return flawf("its source does not say where it lies in the database's log: that takes %s", e.connector.needs)
+		return flawf("its source does not say where it lies in the database's log, which takes %s: %s", e.connector.needs, leastSource)
 	default:
 		e.kind = changed
 		if transaction := value.object("transaction"); transaction.text("id") != "" {

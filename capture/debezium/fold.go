@@ -115,7 +115,7 @@ func (l link) snapshotEnd(ctx context.Context) (newest *event, end time.Time, er
 		if e.kind != flawed && newest == nil {
 			newest = e
 		}
-		if e.kind != snapshotted || e.marker() == "last" {
+		if e.kind != snapshotted || e.marker() == "last" || e.marker() == "" { // Only samples have no marker.
 			end = later(end, r.Timestamp)
 		} else if underWay == nil {
 			underWay = e
@@ -133,6 +133,7 @@ type unfinishedError struct{ last *event }
 func unfinished(last *event) error { return &unfinishedError{last} }
 
 func (e *unfinishedError) Error() string {
-	return fmt.Sprintf("Debezium has not finished its snapshot (it has come to %s): try again when it has, and see that its connector is running",
+	return fmt.Sprintf("Debezium has not finished its snapshot (it has come to %s, whose source.snapshot is not \"last\"): "+
+		"try again when it has, and see that its connector is running",
 		locate(e.last.Record))
 }

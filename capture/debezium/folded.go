@@ -51,6 +51,10 @@ type generation struct {
 	// first is its first offset in each partition, and opens the partition that has its very first row, or -1.
 	first map[int32]int64
 	opens int32
+	// more says that the table's latest record is a row of it, and not marked as the last.
+	more bool
+	// loose says that its rows do not share a place.
+	loose bool
 }
 
 func newFolded(t *table) *folded {
@@ -78,6 +82,9 @@ func (f *folded) take(ctx context.Context, l link, e *event) error {
 }
 
 func (f *folded) apply(ctx context.Context, l link, e *event, row *foldedRow) (err error) {
+	if e.kind != snapshotted && f.snapshot != nil {
+		f.snapshot.more = false
+	}
 	switch f.reread = f.reread || e.kind == reread; {
 	case e.kind == snapshotted:
 		f.inSnapshot(e)
@@ -152,9 +159,15 @@ func (f *folded) identify(e *event, values object) string {
 // inSnapshot goes by the place in the log, which all rows of a snapshot share.
 func (f *folded) inSnapshot(e *event) {
 	opens := strings.HasPrefix(e.marker(), "first")
-	if g := f.snapshot; g == nil || g.label != e.place.label || opens && g.opens >= 0 {
+	closes := strings.HasPrefix(e.marker(), "last")
+	switch g := f.snapshot; {
+	case g != nil && g.label == e.place.label && (!opens || g.opens < 0):
+	case g != nil && g.more && !opens && (e.marker() == "" || len(f.lanes) == 1 && (!closes || g.opens < 0 || g.loose)):
+		g.loose = true // Debezium begins no snapshot so, but samples may give each row a place of its own.
+	default:
 		f.snapshot = &generation{label: e.place.label, sent: e.Timestamp, first: map[int32]int64{}, opens: -1}
 	}
+	f.snapshot.more = !closes
 	if _, seen := f.snapshot.first[e.Partition]; !seen {
 		f.snapshot.first[e.Partition] = e.Offset
 	}

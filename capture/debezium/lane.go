@@ -140,8 +140,8 @@ func (m *merge) fill(ctx context.Context, l *lane) error {
 			if wanted = standing != repeated; wanted && !e.time.After(l.table.floor) {
 				l.mark.pass(e)
 				wanted = false
-			} else if standing == rewound && !m.folding && m.snapshotTime.UnixMilli() < l.mark.Time { // Else a snapshot has made up for it.
-				return gapf("the database's log has gone back to %s (%s), as it does after a restore or on another server", e.place.label, locate(r))
+			} else if gap := standing.gap(e); gap != nil && !m.folding && m.snapshotTime.UnixMilli() < l.mark.Time { // Else a snapshot has made up for it.
+				return gap
 			}
 		}
 		if e.kind == flawed && !r.Timestamp.After(l.table.floor) {

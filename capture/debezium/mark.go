@@ -27,6 +27,8 @@ type mark struct {
 	// key, that of what it last became. If there are none, no more can come.
 	Ties    map[uint64]uint64 `json:"ties,omitempty"`
 	Ordinal int64             `json:"ordinal,omitempty"`
+	// Servers are the MySQL servers that have made changes, with the latest at the end.
+	Servers []int64 `json:"servers,omitempty"`
 
 	// first is the only change at this place so far, and not among the Ties yet:
 	// most changes have a place to themselves, and need never be hashed.
@@ -41,13 +43,38 @@ const (
 	repeated
 	// rewound is a change that is later than any before, at a place that was passed.
 	rewound
+	// unsure is a change at a loose place that was passed, and no older than those before.
+	unsure
+	// failedOver is a change from another server's binlog, whose places say nothing of repeats.
+	failedOver
 )
+
+// gap returns the gap that a change of this standing shows, or nil.
+func (s standing) gap(e *event) error {
+	switch s {
+	case rewound:
+		return gapf("the database's log has gone back to %s (%s), as it does after a restore or on another server", e.place.label, locate(e.Record))
+	case unsure:
+		return gapf("the change at %s has a lower lsn than one before it, and no sequence that says whether it is a repeat: %s", locate(e.Record), leastSource)
+	case failedOver:
+		return gapf("the change at %s (%s) comes from another server's binlog, as after a failover, so what Debezium sends again cannot be told from what is new",
+			e.place.label, locate(e.Record))
+	default:
+		return nil
+	}
+}
 
 func (m *mark) judge(e *event) standing {
 	order := e.place.compareMajor(m.place)
 	switch {
-	case m.Time == 0 || order > 0:
+	case m.Time == 0:
 		return fresh
+	case m.newServer(e) || order > 0 && m.loggedAgain(e):
+		return failedOver
+	case order > 0:
+		return fresh
+	case order < 0 && e.place.loose && e.time.UnixMilli() >= m.Time && e.place.Transaction != m.Transaction:
+		return unsure
 	case order < 0 && e.time.UnixMilli() > m.Time:
 		return rewound
 	case order < 0 || slices.Contains(m.Done, e.place.Transaction):
@@ -80,6 +107,7 @@ func (m *mark) pass(e *event) {
 		key, content := e.hashes()
 		m.Ties[key] = content
 	}
+	m.noteServer(e)
 	m.place, m.Time, m.Ordinal = e.place, max(m.Time, e.time.UnixMilli(), 1), e.ordinal
 }
 

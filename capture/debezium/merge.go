@@ -22,10 +22,11 @@ type pace struct {
 	// overdue is how long Debezium may be at work without sending a change that it has counted.
 	overdue time.Duration
 	// quiet is the silence after which a connector without heartbeats is taken to have sent everything.
-	quiet time.Duration
+	// It is hush for someone who is waiting, and has asked only for what has been sent.
+	quiet, hush time.Duration
 }
 
-var usualPace = pace{survey: 100 * time.Millisecond, settle: time.Second, overdue: 5 * time.Minute, quiet: 30 * time.Second}
+var usualPace = pace{survey: 100 * time.Millisecond, settle: time.Second, overdue: 5 * time.Minute, quiet: 30 * time.Second, hush: 5 * time.Second}
 
 // merge puts the partitions of the selected tables back into the order of the log.
 type merge struct {

@@ -336,11 +336,12 @@ func TestALogOfWorkThatIsMappedLaterHasNoHistory(t *testing.T) {
 
 func TestRecordsThatAreNoEventsStopTheStream(t *testing.T) {
 	for value, want := range map[string]string{
-		`{"id": 1, "litres": 5}`:               "ExtractNewRecordState",
-		`hello`:                                "neither a JSON object nor Avro",
-		"\x00\x00\x00\x00\x07\x02":             "source.schema_registry",
-		`{"op": "c", "source": {"name": "b"}}`: `topic.prefix is "b"`,
-		`{"op":"c","source":{"name":"app"}}`:   "only those for Postgres",
+		`{"id": 1, "litres": 5}`:                  "ExtractNewRecordState",
+		`hello`:                                   "neither a JSON object nor Avro",
+		"\x00\x00\x00\x00\x07\x02":                "source.schema_registry",
+		`{"op": "c", "source": {"name": "b"}}`:    `topic.prefix is "b"`,
+		`{"op":"c","source":{"name":"app"}}`:      "has no connector",
+		`{"op":"c","source":{"connector":"db2"}}`: "only those for Postgres",
 		`{"op":"c","after":{"id":1},"source":{"name":"app","connector":"oracle","ts_ms":1}}`:                         "commit_scn",
 		`{"op":"c","after":{"id":1},"source":{"name":"app","connector":"mysql","ts_ms":1,"file":"b.99999","pos":4}}`: `no column "litres"`,
 	} {

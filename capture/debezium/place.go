@@ -20,6 +20,10 @@ type place struct {
 	Transaction string `json:"transaction"`
 	// label is how the database's owner would write the place.
 	label string
+	// loose says that Major is the change's own LSN, which falls where transactions overlap.
+	loose bool
+	// server is the id of the MySQL server that first made the change, or 0.
+	server int64
 }
 
 func (p place) compareMajor(q place) int { return slices.Compare(p.Major[:], q.Major[:]) }
@@ -39,7 +43,7 @@ type connector struct {
 }
 
 var connectors = map[string]*connector{
-	"postgresql": {place: postgresPlace, needs: "sequence, lsn and txId", keyOnly: true},
+	"postgresql": {place: postgresPlace, needs: "lsn", keyOnly: true},
 	"mysql":      {place: binlogPlace, needs: "file and pos"},
 	"mariadb":    {place: binlogPlace, needs: "file and pos"},
 	"sqlserver":  {place: sqlServerPlace, needs: "commit_lsn and change_lsn", endsLate: true},
@@ -48,12 +52,17 @@ var connectors = map[string]*connector{
 
 // postgresPlace cannot go by a change's LSN, as transactions overlap, and is not told
 // that of its commit. But `sequence` begins with the end of the commit before, and
-// the greater of the two lies between that commit and this one.
+// the greater of the two lies between that commit and this one. Samples, like
+// those in Debezium's manual, may have only the LSN.
 func postgresPlace(source object) (place, bool) {
 	var sequence []string
 	sequenceErr := json.Unmarshal([]byte(source.text("sequence")), &sequence)
 	lsn, err := strconv.ParseUint(source.text("lsn"), 10, 64)
 	p := place{Minor: [3]uint64{lsn}, Transaction: source.text("txId"), label: fmt.Sprintf("%X/%X", lsn>>32, uint32(lsn))}
+	if source["sequence"] == nil {
+		p.Major[0], p.Transaction, p.loose = lsn, cmp.Or(p.Transaction, p.label), true
+		return p, err == nil
+	}
 	if sequenceErr != nil || len(sequence) != 2 {
 		return p, false
 	}
@@ -68,7 +77,9 @@ func binlogPlace(source object) (place, bool) {
 	number, fileErr := strconv.ParseUint(file[strings.LastIndexByte(file, '.')+1:], 10, 64)
 	at, err := strconv.ParseUint(source.text("pos"), 10, 64)
 	label := fmt.Sprintf("%s:%d", file, at)
-	return place{Major: [2]uint64{number, at}, Transaction: cmp.Or(source.text("gtid"), label), label: label}, fileErr == nil && err == nil
+	return place{
+		Major: [2]uint64{number, at}, Transaction: cmp.Or(source.text("gtid"), label), label: label, server: source.integer("server_id"),
+	}, fileErr == nil && err == nil
 }
 
 func sqlServerPlace(source object) (place, bool) {
