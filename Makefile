@@ -56,7 +56,7 @@ lint: $(SERVERS) ## Check the Go code, the Python code and compose.yaml
 kafka: $(SERVERS) ## Run Apache Kafka on KAFKA_PORT (9092) until Ctrl-C
 	@exec $(SERVERS) kafka
 
-bench: ## Time the bridge on a backlog, and the answers on five years of a large cellar
+bench: ## Time the bridge against Debezium, and the answers on five years of a large cellar
 	go run ./bench
 	go run ./bench/answers
 

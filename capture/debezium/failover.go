@@ -18,7 +18,7 @@ func (m *mark) newServer(e *event) bool {
 func (m *mark) noteServer(e *event) {
 	if id := e.place.server; id != 0 {
 		others := slices.DeleteFunc(m.Servers, func(other int64) bool { return other == id })
-		m.Servers = append(others[max(0, len(others)+1-mostServers):], id)
+		m.Servers = slices.Concat(others[max(0, len(others)+1-mostServers):], []int64{id})
 	}
 }
 

@@ -12,4 +12,6 @@
 //
 // A transaction is read to its end before any of it is delivered, because its last
 // events may take back the first.
+//
+// Package poll reads whole versions of the tables through the same code.
 package mysql

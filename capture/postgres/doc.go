@@ -7,5 +7,6 @@
 // catalog rows that decide what is published, and the last transaction, and a
 // stream holds all three against what it finds.
 //
+// Package poll reads whole versions of the tables through the same code.
 // docs/postgres.md lists the rights, the settings and the gaps.
 package postgres

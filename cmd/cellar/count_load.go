@@ -44,6 +44,7 @@ func (l *loader) command(cmd *cobra.Command) *cobra.Command {
 	flags.StringVar(&l.decimal, "decimal", "", "the decimal `MARK`, point or comma, where the file does not show it")
 	flags.StringVar(&l.options.Unit, "unit", "", "the `UNIT` of volumes that name none (default L)")
 	flags.StringToStringVar(&l.options.Columns, "column", nil, "which column holds what, as `ROLE=HEADER`, such as volume=Counted")
+	flags.Lookup("column").DefValue = ""
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := l.checkFlags(cmd); err != nil {
 			return err

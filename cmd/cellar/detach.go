@@ -23,7 +23,8 @@ func (a *app) detachCommand() *cobra.Command {
 		Long: `Remove the site's replication slot and publication, so that the source keeps no more
 log for it. Stop the bridge first. The ledger is not touched, and need not exist any
 more. Changes that the bridge has not read are lost to it: ` + "`cellar resync`" + ` attaches
-again, and books what happened in between as adjusts.`,
+again, and books what happened in between as adjusts. Only Postgres has anything
+to remove.`,
 		Args:              arguments(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -1,4 +1,4 @@
-// Cellar reads the change log of a winery's database, works out what happened
+// Cellar follows a winery's database or spreadsheet, works out what happened
 // in the cellar, and keeps that in a ledger from which every volume is computed.
 //
 // Answers go to standard output, and logs and errors to standard error. The exit

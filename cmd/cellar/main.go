@@ -43,7 +43,7 @@ func newApp(stdout, stderr io.Writer) *app {
 func (a *app) execute(ctx context.Context, args []string) int {
 	root := &cobra.Command{
 		Use:           "cellar",
-		Short:         "Keep a ledger of every litre, from the database that your cellar app already has",
+		Short:         "Keep a ledger of every litre, from the database or spreadsheet that your cellar already has",
 		Version:       describeVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,

@@ -23,7 +23,7 @@ count with the time at which it was taken. Movements since then stay as they are
   cellar opening stock.csv --at "2026-07-31 17:00" --decimal comma
   cellar opening barrels.csv --add`,
 	})
-	cmd.Flags().Lookup("at").Usage += " (default: that of the file before, else now)"
+	cmd.Flags().Lookup("at").Usage += " (default: that of the file before, else opening_at, else now)"
 	cmd.Flags().BoolVar(&l.add, "add", false, "keep the vessels of earlier files that this one leaves out")
 	cmd.Flags().BoolVar(&l.replace, "replace", false, "take back the file before, though this one has none of its vessels")
 	return cmd

@@ -30,6 +30,7 @@ that covers it: then it explains that.`,
 	flags.addMovement(cmd)
 	cmd.Flags().StringVar(&flags.Rationale, "rationale", "", "how you know, as `TEXT` for who approves")
 	cmd.Flags().Int64SliceVar(&flags.Explains, "explains", nil, "the `SEQ` of an adjust whose place it takes")
+	cmd.Flags().Lookup("explains").DefValue = ""
 	cmd.Flags().BoolVar(&flags.Again, "again", false, "it is further work, though the ledger has a like movement")
 	cmd.Flags().Int64Var(&flags.Reverses, "reverses", 0, "the `SEQ` of an event to undo")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

@@ -19,9 +19,9 @@ func (a *app) runCommand() *cobra.Command {
 	var listen listenFlags
 	cmd := &cobra.Command{
 		Use:   "run",
-		Short: "Follow the cellar app's database, and append what happens to the ledger",
-		Long: `Follow the cellar app's database, and append what happens to the ledger. The first
-run books the opening balances. Ctrl-C stops it cleanly, and the next run carries
+		Short: "Follow the cellar app's database or file, and append what happens to the ledger",
+		Long: `Follow the cellar app's database or file, and append what happens to the ledger. The
+first run books the opening balances. Ctrl-C stops it cleanly, and the next run carries
 on from there. A new run takes over from one that is still going.
 
 With --standby it waits instead, and takes over when the writer has stopped or has
@@ -56,7 +56,7 @@ With --listen it also does what ` + "`cellar serve`" + ` does.`,
 			return a.runBridge(cmd.Context(), cfg, options)
 		},
 	}
-	cmd.Flags().BoolVar(&once, "once", false, "catch up, wait out the pairing window, and exit")
+	cmd.Flags().BoolVar(&once, "once", false, "catch up, wait out the pairing window (of a file: close it), and exit")
 	cmd.Flags().BoolVar(&standby, "standby", false, "be the writer only while no other is alive")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print the events that a run would append now, change nothing, and exit")
 	format.addTo(cmd)
