@@ -33,7 +33,7 @@ left alone, and nothing in the database is changed.
 
 Where the database's log would need a restart or a right that the user lacks, it
 offers polling, which needs only SELECT. In place of a URL it takes a SQLite file,
-a CSV file, an xlsx workbook or a folder of exports.`,
+a CSV file, an xlsx workbook or a folder of exports. A debezium:// URL names topics.`,
 		Example: `  export CELLAR_SOURCE=postgres://cellar:secret@db.example.com/winery
   cellar init --site hillside --timezone Europe/Berlin
   cellar init stock.xlsx`,
