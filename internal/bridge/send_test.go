@@ -180,3 +180,21 @@ func TestDisplacedBridgeTellsACommandFromASuccessor(t *testing.T) {
 	displaced.lastStandIn = string(saved.entries[standInKey])
 	want(false, "a command that came before its term")
 }
+
+func TestABridgeThatIsFencedAsItStartsWaitsToSeeByWhom(t *testing.T) {
+	c := newCounter(t, 5)
+	b := newBridge(c.config, Options{})
+	b.log = c.Log
+	b.claimAs("", "cellar run")
+	var command sync.WaitGroup
+	defer command.Wait()
+	command.Go(func() {
+		time.Sleep(2 * claimEvery)
+		if _, err := c.send("close", closeOfMarch()); err != nil {
+			t.Error(err)
+		}
+	})
+	if !b.stoodIn(t.Context()) {
+		t.Error("the bridge gave way to a command whose claim had yet to show")
+	}
+}

@@ -43,9 +43,10 @@ func (b *bridge) standIn(ctx context.Context) error {
 // command, and so may take it back. A command cannot tell a dead bridge from one
 // that was paused or cut off, nor see one that starts in the same instant.
 func (b *bridge) stoodIn(ctx context.Context) bool {
-	// Kafka fences the old writer before the new one's claim shows.
+	// Kafka fences the old writer before the new one's claim shows, and a writer that
+	// is fenced as it starts has not shown its own either.
 	for began := time.Now(); time.Since(began) < renewEvery; time.Sleep(claimEvery) {
-		if status, err := b.log.Status(ctx); err != nil || status.Claim.Writer != b.claim.Writer {
+		if status, err := b.log.Status(ctx); err != nil || b.isSuccessor(status.Claim.Writer) {
 			break
 		}
 	}

@@ -3,6 +3,7 @@ package embedded_test
 import (
 	"bytes"
 	"database/sql"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -131,6 +132,17 @@ func TestForeignRecordIsReported(t *testing.T) {
 	sinktest.Refused(t, err, "offset 3")
 	if read != 3 {
 		t.Errorf("read %d events before it, want 3", read)
+	}
+}
+
+func TestADisplacedWriterIsToldSoOfItsSuccessorsAnswer(t *testing.T) {
+	log := open(t, filepath.Join(t.TempDir(), "ledger.db"))
+	must(t, log.Submit(t.Context(), sink.Request{Key: "approve"}))
+	answer := sink.Batch{Outcomes: []sink.Outcome{{Key: "approve", Body: []byte("done")}}}
+	displaced := sinktest.Acquire(t, log, "first")
+	sinktest.Commit(t, sinktest.Acquire(t, log, "second"), answer)
+	if err := displaced.Append(t.Context(), answer); !errors.Is(err, sink.ErrFenced) {
+		t.Errorf("the displaced writer was told %v", err)
 	}
 }
 

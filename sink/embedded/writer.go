@@ -1,6 +1,7 @@
 package embedded
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -41,7 +42,8 @@ func (w *writer) Append(ctx context.Context, batch sink.Batch) error {
 			return err
 		}
 		if err := w.open.add(ctx, batch); err != nil {
-			return err
+			// To a displaced writer, its successor's answers look like its own mistake.
+			return cmp.Or(w.renew(ctx, w.committed), err)
 		}
 		if time.Since(w.claim.Renewed) < rules.Pulse {
 			return nil
