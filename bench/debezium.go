@@ -22,11 +22,13 @@ var (
 	debeziumJVM    = []string{"-Xms256m", "-Xmx2g", "-XX:+UseParallelGC"}
 	debeziumWorker = map[string]string{"key.converter.schemas.enable": "false", "value.converter.schemas.enable": "false"}
 
-	debeziumOnBacklog = debeziumWith(map[string]string{
+	debeziumOnBacklog = debeziumWith("Debezium", map[string]string{
 		"max.batch.size": "8192", "max.queue.size": "32768", "poll.interval.ms": "10",
 		"producer.override.batch.size": "524288", "producer.override.linger.ms": "20", "producer.override.compression.type": "lz4",
 	})
-	debeziumLive = debeziumWith(map[string]string{"poll.interval.ms": "1", "producer.override.linger.ms": "0"})
+	debeziumLive = debeziumWith("Debezium", map[string]string{"poll.interval.ms": "1", "producer.override.linger.ms": "0"})
+	// No target is held against this one.
+	debeziumUntuned = debeziumWith("Debezium, untuned", nil)
 )
 
 // connector is one of Debezium's, with a slot and topics of its own.
@@ -35,8 +37,8 @@ type connector struct {
 	settings servers.Connector
 }
 
-func debeziumWith(tuning map[string]string) entrant {
-	return entrant{"Debezium", func(ctx context.Context, s *scene) (_ reader, err error) {
+func debeziumWith(label string, tuning map[string]string) entrant {
+	return entrant{label, func(ctx context.Context, s *scene) (_ reader, err error) {
 		if s.worker == nil {
 			options := servers.DebeziumOptions{Broker: s.broker.Addr, Worker: debeziumWorker, JVM: debeziumJVM}
 			if s.worker, err = servers.StartDebezium(ctx, options); err != nil {

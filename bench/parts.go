@@ -69,7 +69,7 @@ func growthPart(ctx context.Context, r *rig) (targets []target, err error) {
 
 func livePart(ctx context.Context, r *rig) (targets []target, err error) {
 	for _, engine := range []servers.Engine{postgres, mysql} {
-		days, err := live(ctx, r, engine, []entrant{nobody, debeziumLive, cellarToKafka})
+		days, err := live(ctx, r, engine, []entrant{nobody, debeziumLive, cellarToKafka, debeziumUntuned})
 		if err != nil {
 			return targets, err
 		}
