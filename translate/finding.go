@@ -78,8 +78,9 @@ const (
 	UnknownCode   FindingKind = "unknown_code"
 	MovedNothing  FindingKind = "moved_nothing"
 	AlreadyDipped FindingKind = "already_dipped"
-	UnstatedGap   FindingKind = "unstated_gap"
 	AlreadyBooked FindingKind = "already_booked"
+	// UnstatedGap also ends when the app takes the work back.
+	UnstatedGap FindingKind = "unstated_gap"
 	// OpeningDiffers also ends when the vessel's volume is next typed into the app.
 	OpeningDiffers FindingKind = "opening_differs"
 	// BeforeCount also ends when the count is loaded again.

@@ -3,6 +3,7 @@ package translate
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -165,6 +166,7 @@ func (t *Translator) undo(m *movement) {
 			}
 		}
 		t.emit(e)
+		t.ledger.Clear(findingID(UnstatedGap, strconv.FormatInt(u.Seq, 10)))
 		reversals = append(reversals, e)
 	}
 	for _, s := range m.Sides {
