@@ -29,12 +29,6 @@ func MariaDB(t testing.TB) *servers.Database {
 	return Database(t, servers.Engine{Name: "mariadb"})
 }
 
-// MySQL returns an empty database on the shared MySQL server.
-func MySQL(t testing.TB) *servers.Database {
-	t.Helper()
-	return Database(t, servers.Engine{Name: "mysql"})
-}
-
 // Database returns an empty database on the engine's shared server, and drops
 // it and its replication slots when the test ends. Other tests see the server's
 // slot names, users and binary log.
