@@ -87,6 +87,10 @@ type Options struct {
 	// GiveUp makes a stream fail after about half a minute without its server,
 	// for callers that someone is waiting for. Otherwise it tries for ever.
 	GiveUp bool
+	// StillWriter, if set, fails once another writer has the ledger. A database fences
+	// nobody, so a snapshot asks before it removes what may be a successor's. It never
+	// asks once it has delivered a row.
+	StillWriter func() error
 	// Log receives a line when a connection is lost and when it is back. It may be nil.
 	Log *slog.Logger
 }

@@ -29,7 +29,7 @@ func (s *Source) Audit(ctx context.Context, tables []capture.Selection, auditor 
 		hangUp(srv.sender)
 	}
 	_ = s.cleanUp(ctx, func(ctx context.Context, d db) error {
-		return errors.Join(d.dropSlot(ctx, a.logSlot), d.dropSlot(ctx, a.endSlot))
+		return errors.Join(d.dropSlot(ctx, a.logSlot, anyway), d.dropSlot(ctx, a.endSlot, anyway))
 	})
 	if err != nil || auditor.Row == nil {
 		return err

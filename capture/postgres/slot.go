@@ -113,17 +113,24 @@ func (d db) awaitRelease(ctx context.Context, name string, holder uint32, patien
 	return false, nil
 }
 
-// dropSlot removes a slot if it is there, whoever holds it.
-func (d db) dropSlot(ctx context.Context, name string) error {
+func anyway() error { return nil }
+
+// dropSlot removes a slot if it is there, whoever holds it. It looks, asks whether it
+// may, and then touches only what it saw, however long it was paused in between.
+func (d db) dropSlot(ctx context.Context, name string, may func() error) error {
 	for {
 		now, err := d.slot(ctx, name)
 		if err != nil || now.Name == "" {
 			return err
 		}
+		if err := may(); err != nil {
+			return err
+		}
 		if now.Holder != 0 {
 			err = d.evict(ctx, name, now.Holder)
 		} else {
-			_, err = d.Exec(ctx, "SELECT pg_drop_replication_slot($1)", name)
+			_, err = d.Exec(ctx, `SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots
+				WHERE slot_name = $1 AND coalesce(confirmed_flush_lsn, '0/0')::text = $2`, name, now.Confirmed.String())
 		}
 		if err != nil && code(err) != codeInUse && code(err) != codeUndefinedObject {
 			return fmt.Errorf("drop replication slot %s: %w", name, err)

@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -34,29 +35,50 @@ func (s *Source) Snapshot(ctx context.Context, tables []capture.Selection, row f
 	if err := s.publish(ctx, srv.db, before); err != nil {
 		return capture.Batch{}, err
 	}
+	if err := srv.dropSlot(ctx, s.names.slot, s.stillWriter); err != nil {
+		return capture.Batch{}, err
+	}
 
 	var tick capture.Batch
-	start, err := s.startAfresh(ctx, srv)
+	start, err := s.snapshotAtSlot(ctx, srv.db, srv.sender, s.names.slot, false)
 	if err == nil {
 		tick, err = s.readSnapshot(ctx, srv, start, before.tables, row)
 	}
 	if err != nil {
 		srv.close()
-		undone := s.cleanUp(ctx, func(ctx context.Context, d db) error {
-			// A writer that was paused may find a successor's slot under the same name.
-			if now, err := d.slot(ctx, s.names.slot); err != nil || start.end != 0 && now.Confirmed != start.end {
-				return err
-			}
-			if err := d.dropSlot(ctx, s.names.slot); err != nil || before.publication.OID != 0 {
-				return err
-			}
-			return d.dropPublication(ctx, s.names.publication)
-		})
-		if undone != nil {
-			err = fmt.Errorf("%w; replication slot %s may be left holding back the log, until the next snapshot or `cellar detach`", err, s.names.slot)
-		}
+		err = s.undoSnapshot(ctx, err, start, before.publication.OID == 0)
 	}
 	return tick, err
+}
+
+// undoSnapshot removes what a failed snapshot made, and returns why it failed. A
+// successor's slot has the same name, so ours is known by its start or, if it never
+// got one, by our still being the writer.
+func (s *Source) undoSnapshot(ctx context.Context, cause error, start mark, published bool) error {
+	errSuccessors := errors.New("the slot is a successor's")
+	err := s.cleanUp(ctx, func(ctx context.Context, d db) error {
+		ours := func() error {
+			if start.end == 0 {
+				return s.stillWriter()
+			}
+			now, err := d.slot(ctx, s.names.slot)
+			if err == nil && now.Confirmed != start.end {
+				return errSuccessors
+			}
+			return err
+		}
+		if err := ours(); err != nil {
+			return err
+		}
+		if err := d.dropSlot(ctx, s.names.slot, ours); err != nil || !published {
+			return err
+		}
+		return d.dropPublication(ctx, s.names.publication)
+	})
+	if err != nil && !errors.Is(err, errSuccessors) {
+		return fmt.Errorf("%w; replication slot %s may be left holding back the log, until the next snapshot or `cellar detach`", cause, s.names.slot)
+	}
+	return cause
 }
 
 // checkAlone fails if another ledger of the site has a slot. The two would
@@ -71,13 +93,6 @@ func (s *Source) checkAlone(ctx context.Context, d db) (capture.Check, error) {
 		}
 	}
 	return pass("other ledgers", "no other ledger of this site has a slot"), err
-}
-
-func (s *Source) startAfresh(ctx context.Context, srv *server) (mark, error) {
-	if err := srv.dropSlot(ctx, s.names.slot); err != nil {
-		return mark{}, err
-	}
-	return s.snapshotAtSlot(ctx, srv.db, srv.sender, s.names.slot, false)
 }
 
 func (s *Source) readSnapshot(ctx context.Context, srv *server, start mark, tables []table, row func(capture.Change) error) (capture.Batch, error) {

@@ -50,10 +50,11 @@ var sessionSettings = map[string]string{
 // Source is a PostgreSQL database. It is safe for concurrent use: each call has
 // connections of its own, so none outlives a server's restart.
 type Source struct {
-	config *pgx.ConnConfig
-	names  names
-	giveUp bool
-	log    *slog.Logger
+	config      *pgx.ConnConfig
+	names       names
+	giveUp      bool
+	stillWriter func() error
+	log         *slog.Logger
 }
 
 var _ capture.Source = (*Source)(nil)
@@ -72,11 +73,15 @@ func Open(options capture.Options) (*Source, error) {
 	maps.Copy(params, sessionSettings)
 	params["application_name"] = cmp.Or(params["application_name"], "cellar")
 
+	if options.StillWriter == nil {
+		options.StillWriter = anyway
+	}
 	return &Source{
-		config: config,
-		names:  namesFor(options.Site, options.Ledger),
-		giveUp: options.GiveUp,
-		log:    cmp.Or(options.Log, slog.New(slog.DiscardHandler)),
+		config:      config,
+		names:       namesFor(options.Site, options.Ledger),
+		giveUp:      options.GiveUp,
+		stillWriter: options.StillWriter,
+		log:         cmp.Or(options.Log, slog.New(slog.DiscardHandler)),
 	}, nil
 }
 

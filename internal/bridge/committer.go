@@ -136,6 +136,16 @@ func (c *committer) wait() error {
 	}
 }
 
+// failure is why the committer has stopped, or nil while it goes on.
+func (c *committer) failure() error {
+	select {
+	case <-c.stopped:
+		return c.err
+	default:
+		return nil
+	}
+}
+
 // stop discards a commit that is still open, and gives up the claim.
 func (c *committer) stop() {
 	close(c.parts)

@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"maps"
 	"time"
@@ -21,6 +22,10 @@ func (t *term) snapshot(ctx context.Context) error {
 	t.translator.BeginSnapshot(t.plan.Plan)
 	tick, err := t.source.Snapshot(ctx, t.plan.Selections(), feedRows(t.translator, t.plan, t.Log))
 	if err != nil {
+		// A successor ends a snapshot that waits for its slot, and that is then the true cause.
+		if cause := t.committer.failure(); cause != nil && !errors.Is(err, cause) {
+			return cause
+		}
 		return err
 	}
 	replaced := map[string][]byte{}

@@ -77,7 +77,8 @@ func (b *bridge) asWriter(ctx context.Context, work func(*term) error) error {
 		if err := t.identify(); err != nil {
 			return err
 		}
-		if t.source, err = b.config.OpenSource(capture.Options{Ledger: t.saved.Ledger, GiveUp: b.Once, Log: b.Log}); err != nil {
+		options := capture.Options{Ledger: t.saved.Ledger, GiveUp: b.Once, StillWriter: t.committer.wait, Log: b.Log}
+		if t.source, err = b.config.OpenSource(options); err != nil {
 			return err
 		}
 		defer t.source.Close()
