@@ -14,8 +14,8 @@ import (
 // patience is how long a bridge that someone is waiting for waits for its log.
 const patience = time.Minute
 
-// outage is a spell without the log. It lasts until the bridge is the writer again,
-// because a log may answer readers and still refuse a writer.
+// outage is a spell without the log. It lasts until the bridge books again or has been
+// the writer for a while, because a full disk may take a claim and still refuse the work.
 type outage struct {
 	began time.Time
 	pause *backoff.ExponentialBackOff
@@ -36,9 +36,15 @@ func (b *bridge) persist(ctx context.Context, work func(*term) error) error {
 		err := b.asWriter(ctx, func(t *term) error {
 			if away != nil {
 				b.Log.Info("the log is back")
+				away.told = ""
 			}
-			away, b.predecessor = nil, ""
-			return work(t)
+			b.predecessor = ""
+			began, from := time.Now(), t.book.head.Seq
+			err := work(t)
+			if t.book.committed() > from || time.Since(began) > patience {
+				away = nil
+			}
+			return err
 		})
 		if errors.Is(err, sink.ErrUnavailable) && ctx.Err() == nil {
 			if away == nil {

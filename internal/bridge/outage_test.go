@@ -3,9 +3,11 @@ package bridge
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"testing"
 	"testing/synctest"
 
+	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/internal/sim/memlog"
 	"github.com/cellarledger/cellarledger/sink"
 )
@@ -54,6 +56,28 @@ func TestOnlyAWriterFinishesACommit(t *testing.T) {
 		b.writes = true
 		if saved, err := b.loadFinished(t.Context()); err != nil || saved.Claim.Writer != "" {
 			t.Errorf("a writer gets %+v and %v", saved, err)
+		}
+	})
+}
+
+func TestAnOutageLastsWhileTheLogTakesClaimsAndTheWorkFails(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		cfg, err := config.Parse(filepath.Join(t.TempDir(), "cellar.yaml"), []byte("site: a\nsource: {url: 'postgres://127.0.0.1/never-asked'}"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		b := newBridge(cfg, Options{Once: true})
+		b.claimAs("", "a test")
+		b.log, b.plan = memlog.New(), &Plan{config: cfg}
+		ctx, cancel := context.WithTimeout(t.Context(), 10*patience)
+		defer cancel()
+		terms := 0
+		err = b.persist(ctx, func(*term) error {
+			terms++
+			return sink.ErrUnavailable
+		})
+		if !errors.Is(err, sink.ErrUnavailable) || terms < 2 || terms > 40 {
+			t.Errorf("got %v after %d terms, want it to slow down and give up", err, terms)
 		}
 	})
 }

@@ -85,7 +85,7 @@ func openAt(path string) (*file, error) {
 func openTemporary() (*file, error) {
 	f, err := openAt("")
 	if err != nil {
-		return nil, fmt.Errorf("cannot make a projection, not even a temporary one: %w; let this user write to data_dir", err)
+		return nil, failure{err, "cannot make a projection, not even a temporary one: %v; let this user write to data_dir, and check its free space"}
 	}
 	return f, nil
 }

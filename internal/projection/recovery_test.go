@@ -13,6 +13,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/sqlitefile"
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/sink"
 )
 
 func longLog(t *testing.T, events int) *memoryLog {
@@ -157,4 +158,21 @@ func TestAPausedProcessHoldsNobodyUp(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantBook(t, caughtUp(t, path, log), 3)
+}
+
+func TestAFullDiskIsAnOutage(t *testing.T) {
+	s := open(t, "", longLog(t, 500))
+	if err := s.file.Script("PRAGMA max_page_count = 1"); err != nil {
+		t.Fatal(err)
+	}
+	if err := s.CatchUp(t.Context()); !errors.Is(err, sink.ErrUnavailable) {
+		t.Errorf("got %v, want what a bridge waits for", err)
+	}
+	if err := s.file.Script("PRAGMA max_page_count = 1000000"); err != nil {
+		t.Fatal(err)
+	}
+	if err := s.CatchUp(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	wantBook(t, s, 500)
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"sync"
 
+	sqlite3 "modernc.org/sqlite/lib"
+
 	"github.com/cellarledger/cellarledger/internal/sqlitefile"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
@@ -91,7 +93,22 @@ func (s *Store) explain(err error) error {
 		return err
 	}
 	if s.file.Path == "" {
-		return fmt.Errorf("the temporary projection: %w; check the free space of the temporary folder", err)
+		return failure{err, "the temporary projection: %v; check the free space of the temporary folder"}
 	}
-	return fmt.Errorf("%s: %w; check the disk and its free space, or delete the file, which is built again from the log", s.file.Path, err)
+	return fmt.Errorf("%s: %w", s.file.Path, failure{err, "%v; check the disk and its free space, or delete the file, which is built again from the log"})
+}
+
+// failure is an error of SQLite, in a format that says what to do about it.
+type failure struct {
+	cause  error
+	format string
+}
+
+func (f failure) Error() string { return fmt.Sprintf(f.format, f.cause) }
+func (f failure) Unwrap() error { return f.cause }
+
+// Is makes a full disk an outage, which a bridge waits out as it does the log's own.
+func (f failure) Is(target error) bool {
+	code := sqlitefile.Code(f.cause)
+	return target == sink.ErrUnavailable && (code == sqlite3.SQLITE_FULL || code == sqlite3.SQLITE_IOERR)
 }
