@@ -67,6 +67,23 @@ func TestOpenWindowOutlivesKill(t *testing.T) {
 	})
 }
 
+// MariaDB's ticks stay in the last second for the first half of this one.
+func TestOnceWaitsOutAWindowThatItInherits(t *testing.T) {
+	on(t, []setup{{mariadb, embedded}}, func(t *testing.T, s *site) {
+		bridge := s.bridge()
+		time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
+		s.app("UPDATE tanks SET litres = 4940, note = 'leak' WHERE id = 1")
+		s.pump(1, 2, 4, 50)
+		s.awaitTransfers(bridge, 1)
+		bridge.stop()
+
+		s.catchUp()
+		expectLedger(t, s.events(), `
+			transfer | T2 -50, T4 +50
+			adjust   | T1 -60, variance +60 | reason=leak`)
+	})
+}
+
 func TestSignalStopsTheBridgeCleanly(t *testing.T) {
 	on(t, bothLogs, func(_ *testing.T, s *site) {
 		crew := s.startCrew(0)

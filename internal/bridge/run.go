@@ -14,6 +14,10 @@ import (
 	"github.com/cellarledger/cellarledger/sink"
 )
 
+// tickLag is how far a tick's time may fall short of the commits before it, on
+// servers that log whole seconds.
+const tickLag = 2 * time.Second
+
 // Options say how to run the bridge.
 type Options struct {
 	// Once stops when all that was committed at the start has been booked.
@@ -161,7 +165,7 @@ func (t *term) run(ctx context.Context) error {
 			if t.config.Source.IsFile() {
 				_ = t.translator.Flush() // The commit returns the error again.
 			}
-			waiting := t.translator.Waiting(f.caughtUp)
+			waiting := t.translator.Waiting(f.caughtUp.Add(tickLag))
 			if waiting && !told && t.config.Mapping.Pairing.Window > progressEvery {
 				told = true
 				t.Log.Info("caught up, and waiting out the pairing window", "window", t.config.Mapping.Pairing.Window)
