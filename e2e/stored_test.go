@@ -13,7 +13,7 @@ import (
 var record = flag.String("record", "", "store a ledger of each log in testdata/stored, under this `name`")
 
 // storedSetups have each log's format and each source's memory at least once.
-var storedSetups = []setup{{postgres, embedded}, {postgres, kafka}, {mariadb, embedded}}
+var storedSetups = []setup{{postgres, embedded}, {postgres, kafka}, {mariadb, embedded}, {mysql, embedded}}
 
 // storedDay leaves an event, a finding and an open window behind.
 func (s *site) storedDay() {
