@@ -145,7 +145,7 @@ func TestALogIsNotTakenForTheVolumes(t *testing.T) {
 }
 
 func FuzzNamesAndValuesStayText(f *testing.F) {
-	for _, text := range []string{"a: b", "#", "${HOME}", "$${", "'\"\\", "x\nrules: 1", "\u2028\ufffd\x1b[2J", "- [", "&a *a !b", "`{{", "\t|>"} {
+	for _, text := range []string{"a: b", "#", "${HOME}", "$${", "'\"\\", "x\nrules: 1", "\u2028\ufffd\x1b[2J", "- [", "&a *a !b", "`{{", "\t|>", "0.UU"} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -60,7 +60,7 @@ func survey(ctx context.Context, source Source) ([]*table, error) {
 
 func newTable(described capture.Table) *table {
 	t := &table{name: described.Name, keyed: len(described.Key) > 0}
-	t.words = vocabulary.PhraseOf(t.name[strings.LastIndex(t.name, ".")+1:]).Without(vocabulary.Table)
+	t.words = vocabulary.PhraseOf(withoutSchema(t.name)).Without(vocabulary.Table)
 	var phrases []*vocabulary.Phrase
 	for _, d := range described.Columns {
 		c := &column{name: d.Name, words: vocabulary.PhraseOf(d.Name), typ: d.Type, table: t}
@@ -132,4 +132,10 @@ func (t *table) sample(ctx context.Context, source Source) {
 			c.add(row[i].Text)
 		}
 	}
+}
+
+// withoutSchema takes no dot after a space for a schema's, as in a sheet "Tanks 31.12.2026".
+func withoutSchema(name string) string {
+	first, _, _ := strings.Cut(name, " ")
+	return name[strings.LastIndex(first, ".")+1:]
 }
