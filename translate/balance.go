@@ -14,7 +14,7 @@ type offer struct {
 	// fell and rose add up its falls and rises, of which there are so many.
 	fell, rose   ledger.Volume
 	falls, rises int
-	at           *stamp
+	at           *commit
 	legs         []*leg
 	// vessel, lot and operator are those of its first leg.
 	vessel        *vessel
@@ -79,7 +79,7 @@ func (t *Translator) balance(offers []offer) []int {
 		return nil
 	}
 	for _, dipped := range t.progress.Dipped {
-		if first.at.Clock.Sub(dipped) <= t.plan.mapping.Pairing.Window {
+		if first.at.Clock.Sub(dipped) <= t.plan.Mapping.Pairing.Window {
 			b.slights++
 		}
 	}
@@ -116,7 +116,7 @@ func (b *balancer) guessAround(one int) {
 		return
 	}
 	slices.SortStableFunc(many, func(i, j int) int { return cmp.Compare(apart(o.at, b.offers[i].at), apart(o.at, b.offers[j].at)) })
-	b.guessPicks([]int{one}, many[:min(len(many), neighbours)], o.net().Abs()+b.plan.slack(max(o.fell, o.rose)))
+	b.guessPicks([]int{one}, many[:min(len(many), neighbours)], o.net().Abs()+b.tolerance().slack(max(o.fell, o.rose)))
 }
 
 // guessRun tries the first so many of some offers, as in a row of barrels that is
@@ -168,7 +168,7 @@ func (b *balancer) consider(members ...int) {
 }
 
 func (t *Translator) isMovement(o *offer) bool {
-	return min(o.falls, o.rises) == 1 && t.plan.balances(o.fell, o.rose)
+	return min(o.falls, o.rises) == 1 && t.tolerance().balances(o.fell, o.rose)
 }
 
 // cost is roughly the logarithm of how often chance would give a guess: the more
@@ -185,7 +185,7 @@ func (b *balancer) cost(members []int, all *offer) float64 {
 		if apart(o.at, one.at) <= machinePace {
 			part -= 2
 		} else {
-			part += float64(apart(o.at, one.at)) / float64(b.plan.mapping.Pairing.Window)
+			part += float64(apart(o.at, one.at)) / float64(b.plan.Mapping.Pairing.Window)
 		}
 		if o.lot != "" && o.lot == one.lot {
 			part -= 2

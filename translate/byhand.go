@@ -7,6 +7,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/facts"
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // What a person books in the ledger is unknown to the app. It moves the book and
@@ -59,7 +60,7 @@ func (t *Translator) TakeIn(events []ledger.Event) {
 			for v, gap := range t.amounts(e) {
 				v.noteDip(dip{Time: e.EventTime, Gap: gap, Seq: e.Seq})
 			}
-		case works[e.Kind].flow != 0 && works[e.Kind].flow != remark:
+		case mapping.WorkOf(e.Kind).Flow != 0 && mapping.WorkOf(e.Kind).Flow != mapping.Remark:
 			t.expectEcho(e, e.EventTime, net)
 		}
 	}
@@ -162,7 +163,7 @@ func (t *Translator) keepDip(reversal *ledger.Event, s *side) {
 	}
 	gap := v.Twice[at].Gap
 	v.Twice, v.Tolerated = slices.Delete(v.Twice, at, at+1), v.Tolerated+gap
-	e := t.event(ledger.KindAdjust, s.leg.At, remarks{Note: ledger.ReasonUnknown})
+	e := t.event(ledger.KindAdjust, s.leg.At, mapping.Said{Note: ledger.ReasonUnknown})
 	e.Basis, e.EventTime = ledger.Unexplained, reversal.EventTime
 	e.Postings = append(t.post(v, nil, gap), ledger.Posting{Account: ledger.AccountVariance, Volume: -gap})
 	s.leg.cite(e)

@@ -22,7 +22,7 @@ const (
 	mostAcross = 1024
 )
 
-func (s *stamp) ofVersions() bool { return s.Origin != "" }
+func (s *commit) ofVersions() bool { return s.Origin != "" }
 
 // plain reports whether a change is more than a stock-take would find.
 func (l *leg) plain() bool {

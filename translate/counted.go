@@ -30,7 +30,7 @@ type Scale struct {
 // The vessel may be one that the translator has yet to hear of.
 func (t *Translator) Scale(vesselID string, celsius, alcohol *float64) Scale {
 	v := cmp.Or(t.vesselByID(vesselID), &vessel{})
-	s := Scale{Corrected: v.Corrected, Tolerance: t.plan.mapping.DipTolerance + v.thermalShare(celsius)}
+	s := Scale{Corrected: v.Corrected, Tolerance: t.plan.Mapping.DipTolerance + v.thermalShare(celsius)}
 	s.InSource = v.subject != nil && !v.unbound()
 	if celsius == nil && v.Corrected > 0 && v.gauge() == 0 {
 		celsius = v.Agreed

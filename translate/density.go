@@ -6,11 +6,8 @@ import (
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-const (
-	defaultAlcohol = 13.0 // % vol
-	// Outside these, in °C, a probe is broken. They are also the range of OIML R 22.
-	coldest, warmest = -20.0, 40.0
-)
+// defaultAlcohol is the strength, in % vol, of a wine whose own is not known.
+const defaultAlcohol = 13.0
 
 // The coefficients of OIML R 22. Row i multiplies (t − 20)^i, and column k the
 // k-th power of ethanol's mass fraction.

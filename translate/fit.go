@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // horizon is how many neighbours a change is compared with. It keeps matching
@@ -37,7 +38,7 @@ func (t *Translator) nearestLeg(m *movement, s *side) *leg {
 		return nearest
 	}
 	for l := range t.openLegs(m, s) {
-		goes := l.rest() != 0 && (works[m.Kind].flow == remark || l.rest() > 0 == (s.Role == to))
+		goes := l.rest() != 0 && (mapping.WorkOf(m.Kind).Flow == mapping.Remark || l.rest() > 0 == (s.Role == to))
 		if goes && (nearest == nil || apart(l.At, m.At) < apart(nearest.At, m.At)) {
 			nearest = l
 		}
@@ -76,7 +77,7 @@ func (c choice) chance(m *movement, s *side) bool {
 func (t *Translator) fitOf(m *movement, s *side, l *leg) fit {
 	want, rest, slack := s.net(), l.rest(), t.slack(m, s)
 	withOthers := func(all, change ledger.Volume) bool {
-		return all != want && t.plan.balances(all, change) && change != 0
+		return all != want && t.tolerance().balances(all, change) && change != 0
 	}
 	// One of many deleted rows may match a dip by chance. All of them together do not.
 	alone := !m.Doubtful || s.Others == 0

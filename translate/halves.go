@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // Some logs have a row for each leg: one for the wine that left, one for the wine
@@ -65,7 +66,7 @@ func (t *Translator) oneJob(halves []*movement) bool {
 		all.add(m.poured())
 	}
 	lees := len(halves) == 2 && all.net() <= 0 && -all.net() <= scale(all.fell, unmeteredSlack)
-	return !halves[0].At.ofVersions() || lees || t.plan.balances(all.fell, all.rose)
+	return !halves[0].At.ofVersions() || lees || t.tolerance().balances(all.fell, all.rose)
 }
 
 // joinBalanced joins the first of some halves with those that balance it, if any do.
@@ -95,7 +96,7 @@ func (t *Translator) joinHalves(halves []*movement) {
 			m.join(s, byVessel)
 		}
 		m.Cites, m.Undoes = append(m.Cites, other.Cites...), append(m.Undoes, other.Undoes...)
-		m.Said, m.Doubtful, m.Metered = m.Said.or(other.Said), m.Doubtful || other.Doubtful, m.Metered && other.Metered
+		m.Said, m.Doubtful, m.Metered = m.Said.Or(other.Said), m.Doubtful || other.Doubtful, m.Metered && other.Metered
 	}
 	var out, in ledger.Volume
 	for i, s := range m.Sides {
@@ -120,8 +121,8 @@ func (t *Translator) completeHalf(m *movement) {
 	t.withdraw(m)
 	s := m.only()
 	own := t.nearestLeg(m, s)
-	if own == nil || !t.plan.balances(own.rest()-s.Undo, s.Want) && m.Volume != 0 {
-		if works[m.Kind].inPlace {
+	if own == nil || !t.tolerance().balances(own.rest()-s.Undo, s.Want) && m.Volume != 0 {
+		if mapping.WorkOf(m.Kind).InPlace {
 			m.keepInPlace()
 		}
 		return
@@ -141,7 +142,7 @@ func (t *Translator) completeHalf(m *movement) {
 		m.join(joined, m.sidesByVessel())
 		m.size(m.Volume)
 		m.Rule = "the other vessel changed by as much"
-	} else if works[m.Kind].inPlace && s.Role == from {
+	} else if mapping.WorkOf(m.Kind).InPlace && s.Role == from {
 		m.Loss = -amount
 		m.keepInPlace()
 	}

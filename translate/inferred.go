@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // Step 2: falls and rises that nothing was logged for are a movement, if they
@@ -57,7 +58,7 @@ func (o *offer) joinable() bool {
 }
 
 // offers returns those of the oldest transactions within the window of a commit.
-func (t *Translator) offers(most int, at *stamp, except *transaction) (offers []offer) {
+func (t *Translator) offers(most int, at *commit, except *transaction) (offers []offer) {
 	e := t.window.transactions.Front()
 	for n := 0; e != nil && n < most; n, e = n+1, e.Next() {
 		tx := e.Value.(*transaction)
@@ -185,7 +186,7 @@ func groupBy[K comparable](legs []*leg, key func(*leg) K) (groups [][]*leg) {
 func (t *Translator) infer(legs []*leg) {
 	m := &movement{N: t.number(), At: legs[0].At, Kind: ledger.KindTransfer, Rule: ruleWithin}
 	for _, l := range legs {
-		if m.Said = m.Said.or(l.Said); l.At.N != m.At.N {
+		if m.Said = m.Said.Or(l.Said); l.At.N != m.At.N {
 			m.Rule = ruleAcross
 		}
 	}
@@ -210,7 +211,7 @@ func fallsAndRises(legs []*leg) (falls, rises []*leg) {
 }
 
 // commonRule returns the rule of a whole movement: that of every pair in it, or nil.
-func (t *Translator) commonRule(legs []*leg, said remarks) (common *rule) {
+func (t *Translator) commonRule(legs []*leg, said mapping.Said) (common *mapping.Rule) {
 	falls, rises := fallsAndRises(legs)
 	if len(falls) == 0 || len(rises) == 0 {
 		return nil
@@ -240,7 +241,7 @@ func (t *Translator) matchRule(l *leg) {
 	}
 }
 
-func (t *Translator) ruleForLone(l *leg, amount ledger.Volume) *rule {
+func (t *Translator) ruleForLone(l *leg, amount ledger.Volume) *mapping.Rule {
 	if amount < 0 {
 		return t.ruleFor(l, nil, amount, l.Said)
 	}
@@ -249,7 +250,7 @@ func (t *Translator) ruleForLone(l *leg, amount ledger.Volume) *rule {
 
 // takeWhole has an inferred movement take the whole of its legs, under a rule if
 // there is one.
-func (t *Translator) takeWhole(m *movement, r *rule, legs []*leg) {
+func (t *Translator) takeWhole(m *movement, r *mapping.Rule, legs []*leg) {
 	if r != nil {
 		m.Kind, m.Rule, m.Said.Note = cmp.Or(r.Kind, m.Kind), r.Name, cmp.Or(m.Said.Note, r.Reason)
 	}

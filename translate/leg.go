@@ -8,15 +8,16 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/share"
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // leg is a transaction's net effect on one vessel. It is open while operations may
 // claim it, closed once it is known how much of it each movement takes, and
 // finished when those are booked and the rest has been read.
 type leg struct {
-	N      int64  `json:"n"`
-	At     *stamp `json:"at"`
-	Vessel string `json:"vessel"`
+	N      int64   `json:"n"`
+	At     *commit `json:"at"`
+	Vessel string  `json:"vessel"`
 	// Due is when its transaction is settled, if it is open.
 	Due time.Time `json:"due"`
 
@@ -28,7 +29,7 @@ type leg struct {
 	Held    []string      `json:"held,omitempty"`
 	Celsius *float64      `json:"celsius,omitempty"`
 
-	Said        remarks      `json:"said,omitzero"`
+	Said        mapping.Said `json:"said,omitzero"`
 	Rows        []ledger.Row `json:"rows,omitempty"`
 	RowsOmitted int64        `json:"rows_omitted,omitempty"`
 	RowOpened   bool         `json:"row_opened,omitempty"`
@@ -80,7 +81,7 @@ func (t *Translator) legs() []*leg {
 }
 
 // newLeg returns a leg that changes nothing yet.
-func (t *Translator) newLeg(v *vessel, at *stamp) *leg {
+func (t *Translator) newLeg(v *vessel, at *commit) *leg {
 	l := &leg{N: t.number(), At: at, Vessel: v.ID, vessel: v}
 	if v.Probe != nil {
 		l.Celsius = new(v.Probe.Celsius)
@@ -154,7 +155,7 @@ func (l *leg) absorb(later *leg) {
 		l.add(p)
 	}
 	l.Change += later.Change
-	l.Said, l.Celsius = l.Said.or(later.Said), cmp.Or(later.Celsius, l.Celsius)
+	l.Said, l.Celsius = l.Said.Or(later.Said), cmp.Or(later.Celsius, l.Celsius)
 	l.RowOpened, l.RowClosed = l.RowOpened || later.RowOpened, l.RowClosed || later.RowClosed
 	room := min(len(later.Rows), max(0, mostRowsCited-len(l.Rows)))
 	l.Rows = append(l.Rows, later.Rows[:room]...)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/suggest"
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // meet takes a vessel's rows in a first snapshot that comes after an opening file.
@@ -21,7 +22,7 @@ func (t *Translator) meet(l *leg) {
 	v.regauge(l.Lots)
 	v.Tolerated, v.Counted = v.book()-stored, true
 	if v.astray() {
-		e := t.event(ledger.KindRelabel, l.At, remarks{})
+		e := t.event(ledger.KindRelabel, l.At, mapping.Said{})
 		e.Basis, e.EventTime, e.Evidence.Rule = ledger.Inferred, l.At.Time, ruleAppsLots
 		if e.Postings = t.post(v, nil, 0); len(e.Postings) > 0 {
 			l.cite(e)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // reviewShare is the share of a movement above which a shortfall or surplus that
@@ -69,13 +70,13 @@ func (t *Translator) postOutside(m *movement, e *ledger.Event, drawn *pour, repl
 		}
 	}
 	lost := scale(m.Loss, drawn.factor())
-	switch w := works[m.Kind]; {
-	case w.party == ledger.AccountLoss:
-		post(w.party, left)
-	case w.flow == inward:
-		post(w.party, left-lost)
-	case w.flow == outward:
-		post(w.party, left-lost-drawn.tolerated)
+	switch w := mapping.WorkOf(m.Kind); {
+	case w.Party == ledger.AccountLoss:
+		post(w.Party, left)
+	case w.Flow == mapping.Inward:
+		post(w.Party, left-lost)
+	case w.Flow == mapping.Outward:
+		post(w.Party, left-lost-drawn.tolerated)
 	}
 	unstated := left - replaced - lost
 	post(ledger.AccountLoss, replaced+max(0, left-replaced))
@@ -89,10 +90,10 @@ func (t *Translator) keepMeter(m *movement, booked *ledger.Event, drawn *pour) {
 		if !m.Metered || equal(s.Amount, s.Want) {
 			continue
 		}
-		e := t.event(ledger.KindObserve, m.At, remarks{Time: m.Said.Time, Operator: m.Said.Operator, Note: gapReason})
+		e := t.event(ledger.KindObserve, m.At, mapping.Said{Time: m.Said.Time, Operator: m.Said.Operator, Note: gapReason})
 		e.Reading = &ledger.Reading{
 			VesselID: s.Vessel, Vessel: s.vessel.Name, Instrument: ledger.Meter, Measured: s.Want.Abs(),
-			Volume: scale(s.Want.Abs(), drawn.factor()), Book: scale(s.Amount.Abs(), drawn.factor()), Tolerance: t.plan.slack(s.Want),
+			Volume: scale(s.Want.Abs(), drawn.factor()), Book: scale(s.Amount.Abs(), drawn.factor()), Tolerance: t.tolerance().slack(s.Want),
 		}
 		e.Evidence.Correction, e.Evidence.Temperature = booked.Evidence.Correction, booked.Evidence.Temperature
 		m.cite(e)
@@ -103,7 +104,7 @@ func (t *Translator) keepMeter(m *movement, booked *ledger.Event, drawn *pour) {
 
 // raiseIfShort raises a finding if much more or less arrived than the app said would.
 func (t *Translator) raiseIfShort(m *movement, seq int64, whole, gap ledger.Volume) {
-	if works[m.Kind].flow != between || len(m.Cites) == 0 && !m.has(to) {
+	if mapping.WorkOf(m.Kind).Flow != mapping.Between || len(m.Cites) == 0 && !m.has(to) {
 		return
 	}
 	s := m.only()

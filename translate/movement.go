@@ -6,14 +6,15 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // movement is wine on its way from some vessels to others, or in or out of the
 // cellar. An operation is one that waits for its legs; an inferred movement is
 // made from its legs.
 type movement struct {
-	N  int64  `json:"n"`
-	At *stamp `json:"at"`
+	N  int64   `json:"n"`
+	At *commit `json:"at"`
 	// Due is when it is matched as well as it can be or, once matched, booked
 	// whatever it still waits for.
 	Due time.Time `json:"due"`
@@ -21,10 +22,10 @@ type movement struct {
 	// Kind is empty in a movement that only undoes.
 	Kind ledger.Kind `json:"kind,omitempty"`
 	// Rule is set in an inferred movement, and Cites in a stated one.
-	Rule  string     `json:"rule,omitempty"`
-	Cites []citation `json:"cites,omitempty"`
-	Said  remarks    `json:"said,omitzero"`
-	Sides []side     `json:"sides"`
+	Rule  string       `json:"rule,omitempty"`
+	Cites []citation   `json:"cites,omitempty"`
+	Said  mapping.Said `json:"said,omitzero"`
+	Sides []side       `json:"sides"`
 
 	// Volume is how much wine the work was about, and Loss how much it said it lost.
 	Volume ledger.Volume `json:"volume,omitempty"`
@@ -83,8 +84,8 @@ type citation struct {
 	Key   string      `json:"key"`
 	Row   *ledger.Row `json:"row,omitempty"`
 
-	table  *table
-	values packed
+	table  *mapping.Table
+	values mapping.Packed
 	// volume and unit are as the row has them.
 	volume, unit string
 }
@@ -95,7 +96,7 @@ func (c *citation) row() ledger.Row {
 	}
 	return ledger.Row{
 		Role: ledger.RoleOperation, Table: c.Table, Key: c.Key, After: c.volume, Unit: c.unit,
-		Columns: c.table.columnsChanged(nil, c.values.unpack()),
+		Columns: c.table.ColumnsChanged(nil, c.values.Unpack()),
 	}
 }
 
@@ -136,13 +137,13 @@ func (m *movement) only() *side {
 
 // isHalf reports whether an operation between vessels names only one of them.
 func (m *movement) isHalf() bool {
-	return works[m.Kind].flow == between && !m.InPlace && m.has(from) != m.has(to)
+	return mapping.WorkOf(m.Kind).Flow == mapping.Between && !m.InPlace && m.has(from) != m.has(to)
 }
 
 // unsized reports whether an operation leaves it to the vessels to say how much moved.
 func (m *movement) unsized() bool {
-	flow := works[m.Kind].flow
-	return m.Volume == 0 && !m.InPlace && flow != 0 && flow != remark && (flow != outward || m.Loss == 0)
+	flow := mapping.WorkOf(m.Kind).Flow
+	return m.Volume == 0 && !m.InPlace && flow != 0 && flow != mapping.Remark && (flow != mapping.Outward || m.Loss == 0)
 }
 
 // join adds another side to a movement, or to the side that it has in that vessel.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/share"
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // Step 3: what no movement explains is a volume that someone typed.
@@ -48,7 +49,7 @@ func (t *Translator) relabel(l *leg) {
 			rose = append(rose, p)
 		}
 	}
-	if len(fell) == 0 || len(rose) == 0 || !gone && !t.plan.balances(-sum(fell), sum(rose)) {
+	if len(fell) == 0 || len(rose) == 0 || !gone && !t.tolerance().balances(-sum(fell), sum(rose)) {
 		return
 	}
 	for i, part := range share.Out(-sum(fell), volumesOf(rose)) {
@@ -87,7 +88,7 @@ func (t *Translator) read(l *leg) {
 	volume, book := scale(measured, t.factor(l)), v.book()
 	v.Doubt = min(v.Doubt, scale(volume.Abs(), gaugeShare))
 	allowance := v.allowance(l.Celsius, volume) + v.Doubt
-	tolerance := allowance + scale(volume.Abs(), t.plan.mapping.DipTolerance)
+	tolerance := allowance + scale(volume.Abs(), t.plan.Mapping.DipTolerance)
 	observe.Reading = &ledger.Reading{
 		VesselID: v.ID, Vessel: v.Name, Instrument: ledger.Dip, Measured: measured, Volume: volume, Book: book, Tolerance: tolerance,
 	}
@@ -137,7 +138,7 @@ func (l *leg) sameLots() bool {
 // rule's, else none.
 func (t *Translator) explain(adjust *ledger.Event, l *leg) {
 	removed := l.RowClosed && !l.RowOpened && l.Claimed == 0
-	var r *rule
+	var r *mapping.Rule
 	if l.Said.Note == "" && l.Rest == "" {
 		r = t.ruleForLone(l, sum(l.Lots))
 	}

@@ -52,7 +52,7 @@ func (t *Translator) echoOf(m *movement, alike func(*side, echo) bool) (found []
 
 // sameLitres allows for the tolerance, and for the app's litres not being at 20 °C.
 func (t *Translator) sameLitres(amount ledger.Volume, h echo) bool {
-	return (h.Amount - amount).Abs() <= max(t.plan.slack(h.Amount), scale(h.Amount.Abs(), reviewShare))
+	return (h.Amount - amount).Abs() <= max(t.tolerance().slack(h.Amount), scale(h.Amount.Abs(), reviewShare))
 }
 
 // moveOnce books a movement, unless or in place of the same one by hand.
@@ -121,7 +121,7 @@ func (t *Translator) acknowledge(m *movement, hand echo) {
 	e.Reason = fmt.Sprintf("the app now has event %d too", hand.Seq)
 	e.Reading = &ledger.Reading{
 		VesselID: first.Vessel, Vessel: first.vessel.Name, Instrument: ledger.Meter, Measured: measured,
-		Volume: scale(measured, t.factor(first.leg)), Book: hand.Amount.Abs(), Tolerance: t.plan.slack(measured),
+		Volume: scale(measured, t.factor(first.leg)), Book: hand.Amount.Abs(), Tolerance: t.tolerance().slack(measured),
 	}
 	m.cite(e)
 	for _, s := range m.Sides {

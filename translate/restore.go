@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 var errDangling = errors.New("it refers to something that the state lacks")
@@ -44,9 +44,7 @@ func (t *Translator) restore(state map[string][]byte) error {
 			}
 		}
 	}
-	for _, r := range t.mirror.rows {
-		t.reread(r)
-	}
+	t.mirror.Reread()
 	if err := t.restoreWindow(legs, movements); err != nil {
 		return fmt.Errorf("the stored pairing window is damaged: %w", err)
 	}
@@ -79,37 +77,11 @@ func (t *Translator) restoreBook(id string, data []byte) error {
 }
 
 func (t *Translator) restoreRow(_ string, data []byte) error {
-	var saved savedRow
+	var saved mapping.SavedRow
 	if err := json.Unmarshal(data, &saved); err != nil {
 		return err
 	}
-	at := slices.IndexFunc(t.plan.tables, func(in *table) bool { return in.name == saved.Table })
-	if at < 0 || len(saved.Values) != len(t.plan.tables[at].columns) || len(saved.Stock) != len(t.plan.tables[at].volumes) ||
-		slices.Contains(saved.Values, "") {
-		return errors.New("it does not fit the mapping")
-	}
-	in, values := t.plan.tables[at], make(capture.Row, len(saved.Values))
-	for i, value := range saved.Values {
-		values[i] = capture.Value{Type: capture.Type(value[0] - '0'), Text: value[1:]}
-	}
-	r := &row{table: in, key: keyOf(values, in.key), values: in.pack(values), stock: saved.Stock}
-	t.mirror.rows[r.id()] = r
-	return nil
-}
-
-// reread works out again what is not saved with a row: its remarks, and what it looks up.
-func (t *Translator) reread(r *row) {
-	s := t.mirror.scope(r.values.unpack())
-	for _, source := range r.table.subjects {
-		if admitted, err := source.where.admits(s); admitted || err != nil {
-			source.read(s, target{})
-		}
-	}
-	for i, source := range r.table.volumes {
-		_, _ = source.read(s) // Its stock is saved, whatever this gives.
-		r.stock[i].remember(source.remarks.read(s))
-	}
-	t.mirror.note(r, s.looked)
+	return t.mirror.Restore(t.plan, saved)
 }
 
 func (t *Translator) restoreWindow(legs []*leg, movements []*movement) error {

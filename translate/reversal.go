@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // undoing is an event to reverse, and the row of the app's log that it came from.
@@ -19,58 +19,58 @@ type undoing struct {
 
 // amend returns the movement that an updated or deleted row of a log calls for, or
 // nil: one that undoes what the row booked, and does what it says now.
-func (t *Translator) amend(r *loggedRow) *movement {
+func (t *Translator) amend(r *mapping.LogRow) *movement {
 	if t.ofFile() { // It is raised again if the row is still wrong.
-		t.ledger.Clear(findingID(Unbookable, r.table.name, r.oldKey))
+		t.ledger.Clear(findingID(Unbookable, r.Table.Name, r.OldKey))
 	}
 	doubtful := true
-	if waiting := t.window.operations[rowName{r.table.name, r.oldKey}]; waiting != nil && waiting.Matched {
+	if waiting := t.window.operations[rowName{r.Table.Name, r.OldKey}]; waiting != nil && waiting.Matched {
 		t.force(waiting)
 		t.bookReady()
 	} else if waiting != nil {
 		// It has booked nothing yet, so what it says now takes its place.
-		at := slices.IndexFunc(waiting.Cites, func(c citation) bool { return c.Table == r.table.name && c.Key == r.oldKey })
-		r.recall(waiting.Cites[at].row())
+		at := slices.IndexFunc(waiting.Cites, func(c citation) bool { return c.Table == r.Table.Name && c.Key == r.OldKey })
+		r.Recall(waiting.Cites[at].row())
 		doubtful = waiting.Doubtful
 		t.retire(waiting)
 	}
-	booked := t.booked(r.table.name, r.oldKey)
+	booked := t.booked(r.Table.Name, r.OldKey)
 	if len(booked) == 0 {
 		var m *movement
-		if r.values != "" { // It may have just been marked as done, or be older than the ledger.
+		if r.Values != "" { // It may have just been marked as done, or be older than the ledger.
 			m = t.operation(r, doubtful)
 		}
 		if m == nil { // What it once said is no longer to be proposed.
-			t.ledger.Clear(findingID(MovedNothing, r.table.name, r.oldKey))
-			t.ledger.Clear(findingID(AlreadyDipped, r.table.name, r.oldKey))
+			t.ledger.Clear(findingID(MovedNothing, r.Table.Name, r.OldKey))
+			t.ledger.Clear(findingID(AlreadyDipped, r.Table.Name, r.OldKey))
 		}
 		return m
 	}
 
 	m := &movement{N: t.number(), At: t.now, Due: t.windows(1, t.now)}
-	if r.values != "" {
-		was, _ := t.state(r.table, r.recall(citedRow(&booked[0], r)))
-		now, err := t.state(r.table, r.values.unpack())
-		if err == nil && was.sameWine(now) {
-			if (was.kind != now.kind || was.said.Time != now.said.Time) && !t.window.undoing[booked[0].Seq] {
+	if r.Values != "" {
+		was, _ := t.state(r.Table, r.Recall(citedRow(&booked[0], r)))
+		now, err := t.state(r.Table, r.Values.Unpack())
+		if err == nil && was.SameWine(now) {
+			if (was.Kind != now.Kind || was.Said.Time != now.Said.Time) && !t.window.undoing[booked[0].Seq] {
 				t.rebook(booked, t.operation(r, false))
 			}
 			return nil
 		}
 		m = cmp.Or(t.operation(r, false), m)
 	}
-	if works[m.Kind].flow == remark {
+	if mapping.WorkOf(m.Kind).Flow == mapping.Remark {
 		m.Kind, m.Sides = "", nil
 	}
 	if m.Doubtful = true; m.Cites == nil {
-		m.Cites = []citation{{Table: r.table.name, Key: r.key, table: r.table, values: r.values}}
+		m.Cites = []citation{{Table: r.Table.Name, Key: r.Key, table: r.Table, values: r.Values}}
 	}
 	byVessel := m.sidesByVessel()
 	for i := range booked {
 		// In a log with a row per leg, another row of the same movement may have come first.
 		if e := &booked[i]; !t.window.undoing[e.Seq] {
 			t.window.undoing[e.Seq] = true
-			m.Undoes = append(m.Undoes, undoing{Seq: e.Seq, Table: r.table.name, Key: r.oldKey, Deleted: r.values == ""})
+			m.Undoes = append(m.Undoes, undoing{Seq: e.Seq, Table: r.Table.Name, Key: r.OldKey, Deleted: r.Values == ""})
 			for _, s := range t.undoSides(e) {
 				m.join(s, byVessel)
 			}
@@ -82,40 +82,18 @@ func (t *Translator) amend(r *loggedRow) *movement {
 	return m
 }
 
-// sameWine reports whether two statements move the same litres the same way.
-func (st statement) sameWine(other statement) bool {
-	return st.from == other.from && st.to == other.to && works[st.kind].flow == works[other.kind].flow &&
-		st.volume.Volume == other.volume.Volume && st.loss.Volume == other.loss.Volume
-}
-
-func citedRow(e *ledger.Event, r *loggedRow) ledger.Row {
+func citedRow(e *ledger.Event, r *mapping.LogRow) ledger.Row {
 	for _, row := range e.Evidence.Rows {
-		if row.Role == ledger.RoleOperation && row.Table == r.table.name && row.Key == r.oldKey {
+		if row.Role == ledger.RoleOperation && row.Table == r.Table.Name && row.Key == r.OldKey {
 			return row
 		}
 	}
 	return ledger.Row{}
 }
 
-// recall returns the values that a row had when it was cited, and takes from them
-// what its update left out.
-func (r *loggedRow) recall(cited ledger.Row) capture.Row {
-	was := make(capture.Row, len(r.table.columns))
-	for i, name := range r.table.columns {
-		was[i] = null
-		if at := slices.IndexFunc(cited.Columns, func(c ledger.Column) bool { return c.Name == name }); at >= 0 {
-			was[i] = capture.Value{Type: r.table.types[i], Text: cited.Columns[at].After}
-		}
-	}
-	if r.values != "" {
-		r.values = r.table.pack(fill(r.values.unpack(), was))
-	}
-	return was
-}
-
 func (t *Translator) reversal(of *ledger.Event, m *movement, reason string) *ledger.Event {
 	e := of.Reversal()
-	e.Reason, e.Evidence = reason, t.event(ledger.KindReversal, m.At, remarks{}).Evidence
+	e.Reason, e.Evidence = reason, t.event(ledger.KindReversal, m.At, mapping.Said{}).Evidence
 	e.Evidence.Correction, e.Evidence.Temperature = of.Evidence.Correction, of.Evidence.Temperature
 	for i := range e.Postings {
 		if v := t.vesselByID(e.Postings[i].VesselID); v != nil {
@@ -183,7 +161,7 @@ func (t *Translator) followUndo(s *side) {
 	v, l := s.vessel, s.leg
 	var behind []portion
 	for _, h := range v.Holdings {
-		if lag := h.Book - h.Gauge; lag.Abs() > t.plan.slack(min(h.Book.Abs(), h.Gauge.Abs())) {
+		if lag := h.Book - h.Gauge; lag.Abs() > t.tolerance().slack(min(h.Book.Abs(), h.Gauge.Abs())) {
 			behind = append(behind, portion{h.Lot, lag})
 		}
 	}
@@ -231,8 +209,8 @@ func (t *Translator) rebook(booked []ledger.Event, m *movement) {
 			}
 		}
 		for _, posting := range was.Postings {
-			if posting.Account == works[was.Kind].party || kind == ledger.KindLoss && posting.Account != ledger.AccountVessel {
-				posting.Account = works[m.Kind].party
+			if posting.Account == mapping.WorkOf(was.Kind).Party || kind == ledger.KindLoss && posting.Account != ledger.AccountVessel {
+				posting.Account = mapping.WorkOf(m.Kind).Party
 			}
 			e.Postings = append(e.Postings, posting)
 		}

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strconv"
+
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // stateVersion is the version of the entries that Save gives. Each is JSON.
@@ -22,30 +24,23 @@ const (
 // rowName identifies a row under any plan.
 type rowName struct{ table, key string }
 
-// savedRow has each value as the digit of its type followed by its text.
-type savedRow struct {
-	Table  string   `json:"table"`
-	Values []string `json:"values"`
-	Stock  []stock  `json:"stock,omitempty"`
-}
-
 // unsaved is what has changed or gone since the last Save.
 type unsaved struct {
 	subjects  map[*subject]struct{}
 	vessels   map[*vessel]struct{}
-	rows      map[*table]map[string]struct{}
+	rows      map[*mapping.Table]map[string]struct{}
 	legs      map[*leg]struct{}
 	movements map[*movement]struct{}
 }
 
 func newUnsaved() unsaved {
 	return unsaved{
-		subjects: map[*subject]struct{}{}, vessels: map[*vessel]struct{}{}, rows: map[*table]map[string]struct{}{},
+		subjects: map[*subject]struct{}{}, vessels: map[*vessel]struct{}{}, rows: map[*mapping.Table]map[string]struct{}{},
 		legs: map[*leg]struct{}{}, movements: map[*movement]struct{}{},
 	}
 }
 
-func (u *unsaved) row(t *table, key string) {
+func (u *unsaved) row(t *mapping.Table, key string) {
 	if u.rows[t] == nil {
 		u.rows[t] = map[string]struct{}{}
 	}
@@ -77,10 +72,10 @@ func (t *Translator) Save(put func(key string, value []byte) error) error {
 	}
 	for in, keys := range changed.rows {
 		// After a snapshot under a new plan, the table may be one of the old plan's.
-		index := slices.IndexFunc(t.plan.tables, func(now *table) bool { return now.name == in.name })
+		index := slices.IndexFunc(t.plan.Tables, func(now *mapping.Table) bool { return now.Name == in.Name })
 		for key := range keys {
-			r := t.mirror.rows[rowID{index, key}]
-			save(rowPrefix+strconv.Quote(in.name)+"/"+key, r.saved(), r == nil)
+			r := t.mirror.Row(index, key)
+			save(rowPrefix+strconv.Quote(in.Name)+"/"+key, r.Saved(), r == nil)
 		}
 	}
 	for l := range changed.legs {
@@ -94,17 +89,6 @@ func (t *Translator) Save(put func(key string, value []byte) error) error {
 		save(movementPrefix+strconv.FormatInt(m.N, 10), m, m.done)
 	}
 	return t.err
-}
-
-func (r *row) saved() *savedRow {
-	if r == nil {
-		return nil
-	}
-	saved := &savedRow{Table: r.table.name, Stock: r.stock}
-	for _, value := range r.values.unpack() {
-		saved.Values = append(saved.Values, string('0'+rune(value.Type))+value.Text)
-	}
-	return saved
 }
 
 // spellOut makes a movement's citations independent of the plan.

@@ -2,12 +2,12 @@ package translate
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/cellarledger/cellarledger/internal/facts"
 	"github.com/cellarledger/cellarledger/internal/suggest"
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // A database has keys, which a program copies. A spreadsheet has names, which people
@@ -24,20 +24,18 @@ func (t *Translator) alike(name string) string {
 	return name
 }
 
-func (at target) folded() target { return target{at.Table, facts.Fold(at.Key)} }
-
 // referredTo returns the subject that the source means by a target, or nil.
-func (t *Translator) referredTo(r *register, at target) *subject {
+func (t *Translator) referredTo(r *register, at mapping.Target) *subject {
 	if s := r.byTarget[at]; s != nil || !t.ofFile() {
 		return s
 	}
 	if r.byFolded == nil {
-		r.byFolded = map[target]*subject{}
+		r.byFolded = map[mapping.Target]*subject{}
 		for _, s := range r.sorted() {
-			r.byFolded[s.Target.folded()] = s
+			r.byFolded[s.Target.Folded()] = s
 		}
 	}
-	if s := r.byFolded[at.folded()]; s != nil && at.Key != "" && s.Target.folded() == at.folded() {
+	if s := r.byFolded[at.Folded()]; s != nil && at.Key != "" && s.Target.Folded() == at.Folded() {
 		return s
 	}
 	return nil
@@ -48,11 +46,11 @@ const mostSuggested = 10_000
 
 // placed spells the vessels of a file's statement as they are known. It fails if one is
 // not, since a slip of the finger must not make a vessel.
-func (t *Translator) placed(st statement) (statement, error) {
-	if !t.ofFile() || st.kind == "" {
+func (t *Translator) placed(st mapping.Statement) (mapping.Statement, error) {
+	if !t.ofFile() || st.Kind == "" {
 		return st, nil
 	}
-	for _, at := range []*target{&st.from, &st.to} {
+	for _, at := range []*mapping.Target{&st.From, &st.To} {
 		if s := t.referredTo(t.vessels, *at); s != nil {
 			*at = s.Target
 		} else if at.Key != "" && t.vessels.unbound[facts.Fold(at.Key)] == nil {
@@ -62,7 +60,7 @@ func (t *Translator) placed(st statement) (statement, error) {
 	return st, nil
 }
 
-func (t *Translator) nearestVessel(to target) string {
+func (t *Translator) nearestVessel(to mapping.Target) string {
 	if len(t.vessels.byTarget) > mostSuggested {
 		return ""
 	}
@@ -78,74 +76,41 @@ func (t *Translator) nearestVessel(to target) string {
 	return ""
 }
 
-// bequeath hands the wine of each removed row to a row of its vessel that cannot be
+// keepRemovedWine hands the wine of each removed row to a row of its vessel that cannot be
 // read. A new lot makes a new row, and the wine has not gone just because its figure is mistyped.
-func (t *Translator) bequeath() {
-	heirs := map[string]*stock{}
-	for _, r := range t.mirror.touched {
-		for i, source := range r.table.volumes {
-			w, err := source.read(t.mirror.scopeOf(r))
+func (t *Translator) keepRemovedWine() {
+	keepers := map[string]*mapping.Stock{}
+	for _, r := range t.mirror.Touched {
+		for i, source := range r.Table.Volumes {
+			w, err := source.Read(t.mirror.ScopeOf(r))
 			if err == nil {
 				continue
 			}
-			if v, heir := t.referredTo(t.vessels, w.vessel), &r.stock[i]; v != nil && (heir.Vessel == "" || heir.Vessel == v.ID) {
-				heirs[v.ID] = heir
+			if v, keeper := t.referredTo(t.vessels, w.Vessel), &r.Stock[i]; v != nil && (keeper.Vessel == "" || keeper.Vessel == v.ID) {
+				keepers[v.ID] = keeper
 			}
 		}
 	}
-	for _, r := range t.mirror.touched {
-		for i, was := range r.stock {
-			heir := heirs[was.Vessel]
-			if heir == nil || r.values != "" {
+	for _, r := range t.mirror.Touched {
+		for i, was := range r.Stock {
+			keeper := keepers[was.Vessel]
+			if keeper == nil || r.Values != "" {
 				continue
 			}
-			kept := slices.Concat(heir.kept(), was.kept())
+			kept := slices.Concat(keeper.KeptWine(), was.KeptWine())
 			if was.Volume != 0 {
-				kept = append(kept, portion{was.Lot, was.Volume})
+				kept = append(kept, mapping.KeptWine{Lot: was.Lot, Volume: was.Volume})
 			}
-			heir.Vessel, heir.Kept, r.stock[i] = was.Vessel, &kept, stock{Unbookable: was.Unbookable}
+			keeper.Vessel, keeper.Kept, r.Stock[i] = was.Vessel, &kept, mapping.Stock{Unbookable: was.Unbookable}
 		}
 	}
-}
-
-func (s stock) kept() []portion {
-	if s.Kept == nil {
-		return nil
-	}
-	return *s.Kept
 }
 
 // storeKept adds to the holdings, or with a sign of -1 takes from them, what a row keeps for others.
-func (t *Translator) storeKept(s stock, sign ledger.Volume) {
-	for _, p := range s.kept() {
+func (t *Translator) storeKept(s mapping.Stock, sign ledger.Volume) {
+	for _, p := range s.KeptWine() {
 		v := t.vesselByID(s.Vessel)
 		t.change(v)
 		v.holding(p.Lot).Stored += sign * p.Volume
 	}
-}
-
-var quotedText = regexp.MustCompile(`"([^"]*)"|'([^']*)'`)
-
-// spellings returns the quoted texts of a condition, by their folded form.
-func spellings(when string) map[string][]string {
-	texts := map[string][]string{}
-	for _, match := range quotedText.FindAllStringSubmatch(when, -1) {
-		text := match[1] + match[2]
-		texts[facts.Fold(text)] = append(texts[facts.Fold(text)], text)
-	}
-	return texts
-}
-
-// respelled returns a vessel with its class as a rule spells that, if it comes from a file.
-func (r *rule) respelled(v *ruleVessel, l *leg) *ruleVessel {
-	if l == nil || l.At.Origin != ledger.OriginFile {
-		return v
-	}
-	texts := r.texts[facts.Fold(v.Class)]
-	if len(texts) == 0 || slices.Contains(texts, v.Class) {
-		return v
-	}
-	other := *v
-	other.Class = texts[0]
-	return &other
 }

@@ -2,17 +2,16 @@ package translate
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // snapshot is set while the transaction under way is a snapshot of the source.
 type snapshot struct {
 	// stocks are what the rows held before, for those that cannot be read now.
-	stocks map[rowName][]stock
+	stocks map[rowName][]mapping.Stock
 	reason string
 	// afterFile says that this is the first, and that a file has opened the ledger.
 	afterFile bool
@@ -22,15 +21,15 @@ type snapshot struct {
 // every row of the source, under a plan that may be a new one. The first snapshot
 // gives the opening balances. A later one gives an adjust for each difference, with
 // a reason that names the capture gap.
-func (t *Translator) BeginSnapshot(plan *Plan) {
+func (t *Translator) BeginSnapshot(plan *mapping.Plan) {
 	_ = t.Flush() // Apply returns the error again.
-	t.snapshot = &snapshot{stocks: map[rowName][]stock{}}
-	for _, r := range slices.SortedFunc(maps.Values(t.mirror.rows), compareRows) {
-		t.snapshot.stocks[rowName{r.table.name, r.key}] = r.stock
-		t.unsaved.row(r.table, r.key)
-		for i, s := range r.stock {
+	t.snapshot = &snapshot{stocks: map[rowName][]mapping.Stock{}}
+	for _, r := range t.mirror.Sorted() {
+		t.snapshot.stocks[rowName{r.Table.Name, r.Key}] = r.Stock
+		t.unsaved.row(r.Table, r.Key)
+		for i, s := range r.Stock {
 			if s.Unbookable {
-				t.ledger.Clear(findingID(Unbookable, r.table.name, r.key, fmt.Sprint(i)))
+				t.ledger.Clear(findingID(Unbookable, r.Table.Name, r.Key, fmt.Sprint(i)))
 			}
 		}
 	}
@@ -41,8 +40,8 @@ func (t *Translator) BeginSnapshot(plan *Plan) {
 			v.Holdings[i].Stored = 0
 		}
 	}
-	t.snapshot.reason = "capture gap after " + t.progress.Clock.In(plan.zone).Format("2006-01-02 15:04 MST")
-	t.plan, t.mirror = plan, newMirror(plan.zone)
+	t.snapshot.reason = "capture gap after " + t.progress.Clock.In(plan.Zone).Format("2006-01-02 15:04 MST")
+	t.plan, t.mirror = plan, mapping.NewMirror(plan.Zone)
 }
 
 // opening reports whether the transaction under way gives the opening balances.
@@ -59,8 +58,8 @@ func (t *Translator) beginEpoch() {
 		return
 	}
 	t.progress.Opened = t.now.Time
-	if at := t.plan.mapping.OpeningAt; at.After(t.now.Time) && t.err == nil {
-		t.err = &MappingError{"opening_at", fmt.Sprintf("%s is after the snapshot: give an earlier time, or leave it out", at.Format(time.DateTime))}
+	if at := t.plan.Mapping.OpeningAt; at.After(t.now.Time) && t.err == nil {
+		t.err = &mapping.Error{Path: "opening_at", Problem: fmt.Sprintf("%s is after the snapshot: give an earlier time, or leave it out", at.Format(time.DateTime))}
 	} else if !at.IsZero() {
 		t.progress.Opened = at.UTC()
 	}
@@ -78,7 +77,7 @@ func (t *Translator) checkLinks(legs []*leg) {
 	}
 	for _, l := range legs {
 		if at := l.vessel.Target; l.Change != 0 && !found[at.Table] && strays[at.Table] > 1 {
-			t.fail(&MappingError{"volumes", fmt.Sprintf(
+			t.fail(&mapping.Error{Path: "volumes", Problem: fmt.Sprintf(
 				"no row with wine points to a row of %s, which has no key such as %.60q: `vessel` must be the column that holds that table's key", at.Table, at.Key)})
 		}
 	}
@@ -107,7 +106,7 @@ func (t *Translator) open(l *leg) {
 	if l.Celsius != nil {
 		v.Corrected, v.Agreed = 1, l.Celsius
 	}
-	e := t.event(ledger.KindOpeningBalance, l.At, remarks{})
+	e := t.event(ledger.KindOpeningBalance, l.At, mapping.Said{})
 	if e.Postings = t.post(v, l.Lots, volume); len(e.Postings) == 0 {
 		e.Postings = []ledger.Posting{t.posting(v, "", 0)}
 	}

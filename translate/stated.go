@@ -7,6 +7,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/share"
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // Step 1: an operation explains the changes of the vessels that it names.
@@ -62,7 +63,7 @@ func (y *tally) find() *tally {
 // out, also where several share a leg or pass through a vessel. It returns the others.
 func (t *Translator) matchWithin(operations []*movement, own map[*vessel]*leg) (waiting []*movement) {
 	operations = slices.DeleteFunc(operations, func(m *movement) bool {
-		return works[m.Kind].flow == remark && len(m.Sides) == 1 && t.annotate(m, own[m.Sides[0].vessel])
+		return mapping.WorkOf(m.Kind).Flow == mapping.Remark && len(m.Sides) == 1 && t.annotate(m, own[m.Sides[0].vessel])
 	})
 	tallies := make(map[*vessel]*tally, len(own))
 	for _, m := range operations {
@@ -126,9 +127,9 @@ func (m *movement) tops(s *side) bool { return m.Kind == ledger.KindTop && s.Rol
 // prepare settles from some legs what an operation left open: whether it was done
 // in place, and how much it moved. It reports whether the operation is complete.
 func (t *Translator) prepare(m *movement, legOf func(*side) *leg) bool {
-	if m.isHalf() && works[m.Kind].inPlace {
+	if m.isHalf() && mapping.WorkOf(m.Kind).InPlace {
 		s := m.only()
-		if l := legOf(s); l != nil && m.Volume > 0 && (l.rest()-s.Undo+m.Loss).Abs() <= t.plan.slack(m.Volume) {
+		if l := legOf(s); l != nil && m.Volume > 0 && (l.rest()-s.Undo+m.Loss).Abs() <= t.tolerance().slack(m.Volume) {
 			m.keepInPlace()
 		}
 	}
@@ -157,7 +158,7 @@ func (t *Translator) prepare(m *movement, legOf func(*side) *leg) bool {
 		}
 		m.size(least)
 	}
-	return !m.isHalf() && !m.unsized() && works[m.Kind].flow != remark
+	return !m.isHalf() && !m.unsized() && mapping.WorkOf(m.Kind).Flow != mapping.Remark
 }
 
 // unmeteredSlack is how far its vessels may be apart when an operation gives no
@@ -172,15 +173,15 @@ func (t *Translator) slack(m *movement, s *side) ledger.Volume {
 	case !m.InPlace && !m.Metered && m.Kind != "":
 		return scale(m.Volume+m.Loss, unmeteredSlack)
 	case m.InPlace:
-		return t.plan.slack(m.Volume + m.Loss)
+		return t.tolerance().slack(m.Volume + m.Loss)
 	}
-	return t.plan.slack(max(s.Want.Abs(), s.Undo.Abs()))
+	return t.tolerance().slack(max(s.Want.Abs(), s.Undo.Abs()))
 }
 
 // matchExact matches a waiting operation if each of its vessels has a leg of
 // exactly its figure, which needs no waiting for something better.
 func (t *Translator) matchExact(m *movement) bool {
-	if m.done || m.Matched || m.isHalf() || m.unsized() || works[m.Kind].flow == remark || len(m.Sides) == 0 {
+	if m.done || m.Matched || m.isHalf() || m.unsized() || mapping.WorkOf(m.Kind).Flow == mapping.Remark || len(m.Sides) == 0 {
 		return false
 	}
 	legs := make([]*leg, len(m.Sides))
@@ -222,7 +223,7 @@ func (t *Translator) matchBestEffort(m *movement) {
 		t.completeHalf(m)
 	}
 	t.withdraw(m)
-	if works[m.Kind].flow == remark && len(m.Sides) == 1 {
+	if mapping.WorkOf(m.Kind).Flow == mapping.Remark && len(m.Sides) == 1 {
 		t.annotate(m, t.nearestLeg(m, &m.Sides[0]))
 		t.retire(m)
 		return
@@ -241,7 +242,7 @@ func (t *Translator) annotate(m *movement, l *leg) bool {
 	if l == nil || len(m.Undoes) > 0 {
 		return false
 	}
-	l.Said, l.Reading = m.Said.or(l.Said), true
+	l.Said, l.Reading = m.Said.Or(l.Said), true
 	row := m.Cites[0].row()
 	row.Role = ledger.RoleRemark
 	l.Rows = append(l.Rows, row)
@@ -253,7 +254,7 @@ func (t *Translator) annotate(m *movement, l *leg) bool {
 // giveUp drops an operation that the volumes did not follow.
 func (t *Translator) giveUp(m *movement) {
 	t.retire(m)
-	if works[m.Kind].flow == remark || m.Doubtful && !slices.ContainsFunc(m.Undoes, func(u undoing) bool { return !u.Deleted }) {
+	if mapping.WorkOf(m.Kind).Flow == mapping.Remark || m.Doubtful && !slices.ContainsFunc(m.Undoes, func(u undoing) bool { return !u.Deleted }) {
 		return
 	}
 	if t.echoOf(m, func(s *side, h echo) bool { return t.sameLitres(s.Want+s.Replaced, h) }) != nil || t.raiseIfDipped(m, 0) {
@@ -331,7 +332,7 @@ func (t *Translator) apportion(l *leg) {
 		m := s.movement
 		s.Amount, slack = s.Want, slack+t.slack(m, s)
 		if s.Role != "" && s.Replaced == 0 {
-			if last = i; !m.Metered || !t.plan.metered(m.Kind) {
+			if last = i; !m.Metered || !t.plan.Metered(m.Kind) {
 				weights[i] = max(s.Want.Abs(), 1)
 				weighed += weights[i]
 			}
@@ -348,6 +349,6 @@ func (t *Translator) apportion(l *leg) {
 		}
 	default:
 		m := l.claims[last].movement
-		l.Rest, l.Said = gapReason, remarks{Time: m.Said.Time, Operator: m.Said.Operator}.or(l.Said)
+		l.Rest, l.Said = gapReason, mapping.Said{Time: m.Said.Time, Operator: m.Said.Operator}.Or(l.Said)
 	}
 }

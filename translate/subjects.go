@@ -6,35 +6,20 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
-	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/internal/facts"
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // unplaced is the name and id of the vessel that holds wine whose vessel is NULL.
 const unplaced = "(unplaced)"
 
-// subjectSource is a compiled [VesselTable] or [LotTable].
-type subjectSource struct {
-	of                                    ledger.SubjectType
-	key                                   []int
-	where, name, class, capacity, alcohol *field
-	gauge                                 gauge
-	attributes                            []namedField
-}
-
-type namedField struct {
-	name  string
-	field *field
-}
-
 // subject is a vessel or lot. Its id is for life, whatever becomes of its row.
 type subject struct {
 	ledger.Subject
 	// Target is how the source refers to it, or zero if another has taken its key.
-	Target target `json:"target,omitzero"`
+	Target mapping.Target `json:"target,omitzero"`
 	// Listed says that it has had a row, and is not just a key that something points to.
 	Listed bool `json:"listed,omitempty"`
 	// Given is what an opening file said of it. That holds where the source says nothing.
@@ -44,21 +29,21 @@ type subject struct {
 }
 
 // unbound reports whether only an opening file has named it so far.
-func (s *subject) unbound() bool { return s.Given != nil && !s.Listed && s.Target == target{} }
+func (s *subject) unbound() bool { return s.Given != nil && !s.Listed && s.Target == mapping.Target{} }
 
 // register holds all vessels, or all lots.
 type register struct {
 	of       ledger.SubjectType
 	byID     map[string]*subject
-	byTarget map[target]*subject
+	byTarget map[mapping.Target]*subject
 	// byFolded is byTarget in any case. Only a file needs it, so it is nil until then.
-	byFolded map[target]*subject
+	byFolded map[mapping.Target]*subject
 	// unbound holds, by folded name, those that wait for the source to name them.
 	unbound map[string]*subject
 }
 
 func newRegister(of ledger.SubjectType) *register {
-	return &register{of: of, byID: map[string]*subject{}, byTarget: map[target]*subject{}, unbound: map[string]*subject{}}
+	return &register{of: of, byID: map[string]*subject{}, byTarget: map[mapping.Target]*subject{}, unbound: map[string]*subject{}}
 }
 
 func (r *register) enter(s *subject) {
@@ -70,7 +55,7 @@ func (r *register) enter(s *subject) {
 }
 
 // bind returns the subject that an opening file gave a name, or else a new one.
-func (r *register) bind(name string, at target) *subject {
+func (r *register) bind(name string, at mapping.Target) *subject {
 	if len(r.unbound) > 0 {
 		if s := r.unbound[facts.Fold(name)]; s != nil {
 			delete(r.unbound, facts.Fold(name))
@@ -85,7 +70,7 @@ func (r *register) sorted() []*subject {
 }
 
 // create makes a subject with an id that no other has ever had.
-func (r *register) create(at target) *subject {
+func (r *register) create(at mapping.Target) *subject {
 	base := cmp.Or(at.Table, "name") + "/" + at.Key
 	if at.Key == "" {
 		base = unplaced
@@ -100,23 +85,23 @@ func (r *register) create(at target) *subject {
 }
 
 // point makes the source's key refer to s from now on.
-func (t *Translator) point(r *register, at target, s *subject) {
+func (t *Translator) point(r *register, at mapping.Target, s *subject) {
 	if other := r.byTarget[at]; other != nil && other != s {
-		other.Target = target{}
+		other.Target = mapping.Target{}
 		t.unsaved.subjects[other] = struct{}{}
 	}
 	if r.byTarget[s.Target] == s {
 		delete(r.byTarget, s.Target)
 	}
 	if s.Target, r.byTarget[at] = at, s; r.byFolded != nil {
-		r.byFolded[at.folded()] = s
+		r.byFolded[at.Folded()] = s
 	}
 	t.unsaved.subjects[s] = struct{}{}
 }
 
 // resolve returns what a row points to. If the source lists no such thing, the
 // wine must still be somewhere, so it gets a subject named after the key.
-func (t *Translator) resolve(r *register, at target) *subject {
+func (t *Translator) resolve(r *register, at mapping.Target) *subject {
 	s := t.referredTo(r, at)
 	if at.Key == "" {
 		s = r.byID[unplaced]
@@ -136,9 +121,9 @@ func (t *Translator) resolve(r *register, at target) *subject {
 
 // listing is a row that lists a subject, as the transaction under way left it.
 type listing struct {
-	row     *row
-	subject *subject // the one that it listed before, if any
-	at      target   // zero if it lists none any more
+	row     *mapping.Row
+	subject *subject       // the one that it listed before, if any
+	at      mapping.Target // zero if it lists none any more
 	facts   ledger.Subject
 }
 
@@ -161,10 +146,10 @@ func (t *Translator) relist(r *register) {
 	if len(rowless) == 0 && t.snapshot == nil && !slices.ContainsFunc(listings, listing.isNews) {
 		return
 	}
-	taken, keys := map[*subject]bool{}, map[target]bool{}
+	taken, keys := map[*subject]bool{}, map[mapping.Target]bool{}
 	for _, l := range listings {
 		if keys[l.at] && t.snapshot != nil {
-			t.fail(&MappingError{string(r.of) + "s", fmt.Sprintf(
+			t.fail(&mapping.Error{Path: string(r.of) + "s", Problem: fmt.Sprintf(
 				"two rows of %s have the key %.60q: under `key`, name columns that no two rows share", l.at.Table, l.at.Key)})
 		}
 		taken[l.subject], keys[l.at] = true, true
@@ -183,7 +168,7 @@ func (t *Translator) relist(r *register) {
 		}
 	}
 	adopt(func(l *listing, byKey *subject) *subject {
-		if byKey != nil && (t.alike(byKey.Name) == t.alike(l.facts.Name) || !byKey.Listed || !l.row.was.inserted) {
+		if byKey != nil && (t.alike(byKey.Name) == t.alike(l.facts.Name) || !byKey.Listed || !l.row.Was.Inserted) {
 			return byKey
 		}
 		return nil
@@ -215,23 +200,23 @@ func (t *Translator) relist(r *register) {
 // listings reads the touched rows: those that list a subject, and those that did.
 func (t *Translator) listings(r *register) (listings, rowless []listing) {
 	listings = t.listed
-	for _, touched := range t.mirror.touched {
-		for _, source := range touched.table.subjects {
-			if source.of != r.of {
+	for _, touched := range t.mirror.Touched {
+		for _, source := range touched.Table.Subjects {
+			if source.Of != r.of {
 				continue
 			}
 			l := listing{row: touched}
-			if was := touched.was.values; was != "" {
-				l.subject = r.byTarget[target{touched.table.name, source.keyOf(was.unpack())}]
+			if was := touched.Was.Values; was != "" {
+				l.subject = r.byTarget[mapping.Target{Table: touched.Table.Name, Key: source.KeyOf(was.Unpack())}]
 			}
-			if s := t.mirror.scopeOf(touched); s.row != nil {
-				if admitted, err := source.where.admits(s); admitted || err != nil {
-					l.at = target{touched.table.name, source.keyOf(s.row)}
-					l.facts = source.read(s, l.at)
+			if s := t.mirror.ScopeOf(touched); s.Row != nil {
+				if source.Lists(s) {
+					l.at = mapping.Target{Table: touched.Table.Name, Key: source.KeyOf(s.Row)}
+					l.facts = source.Read(s, l.at)
 				}
-				touched.was.looked = s.looked
+				touched.KeepLookups(s)
 			}
-			if l.subject != nil && (l.at.Key == "" || touched.was.inserted) {
+			if l.subject != nil && (l.at.Key == "" || touched.Was.Inserted) {
 				if l.subject.Listed {
 					rowless = append(rowless, l)
 				}
@@ -253,30 +238,8 @@ func (t *Translator) listings(r *register) (listings, rowless []listing) {
 	return listings, rowless
 }
 
-func (source *subjectSource) keyOf(values capture.Row) string {
-	return strings.TrimSpace(keyOf(values, source.key))
-}
-
-func (source *subjectSource) read(s *scope, at target) ledger.Subject {
-	said := ledger.Subject{
-		Type: source.of, Name: ledger.Cut(cmp.Or(source.name.text(s), at.Key)), Class: ledger.Cut(source.class.text(s)),
-	}
-	if capacity, _ := source.gauge.read(s, source.capacity); capacity.Volume > 0 {
-		said.Capacity = new(capacity.Volume)
-	}
-	if alcohol, ok := number(source.alcohol.optional(s)); ok && alcohol >= 0 && alcohol <= 100 {
-		said.Alcohol = new(alcohol)
-	}
-	for _, attribute := range source.attributes {
-		if value := attribute.field.text(s); value != "" {
-			said.Attributes = append(said.Attributes, ledger.Fact{Name: attribute.name, Value: ledger.Cut(value)})
-		}
-	}
-	return said
-}
-
 // describe books what is known of a subject, if any of it is new.
-func (t *Translator) describe(s *subject, said ledger.Subject, by *row) {
+func (t *Translator) describe(s *subject, said ledger.Subject, by *mapping.Row) {
 	if s.Given != nil {
 		said = facts.Fill(said, *s.Given)
 	}
@@ -285,10 +248,10 @@ func (t *Translator) describe(s *subject, said ledger.Subject, by *row) {
 	}
 	s.Subject = said
 	t.unsaved.subjects[s] = struct{}{}
-	e := t.event(ledger.KindDescribe, t.now, remarks{})
+	e := t.event(ledger.KindDescribe, t.now, mapping.Said{})
 	e.Subject = new(said)
 	if by != nil {
-		e.Evidence.Rows = []ledger.Row{{Role: ledger.Role(said.Type), Table: by.table.name, Key: by.key}}
+		e.Evidence.Rows = []ledger.Row{{Role: ledger.Role(said.Type), Table: by.Table.Name, Key: by.Key}}
 	}
 	t.emit(e)
 	if said.Type == ledger.SubjectVessel {

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // allowancePerDegree is the share of a volume by which a reading may miss the book
@@ -116,7 +117,7 @@ func (t *Translator) restate(l *leg, with *ledger.Event, brought *movement) {
 	if v.Corrected = 1; gain == 0 {
 		return
 	}
-	e := t.event(ledger.KindRestate, l.At, remarks{Note: "first temperature for " + litres(assumed)})
+	e := t.event(ledger.KindRestate, l.At, mapping.Said{Note: "first temperature for " + litres(assumed)})
 	e.EventTime, e.Basis, e.Evidence.Rule = with.EventTime, ledger.Inferred, "first temperature"
 	e.Postings = append(t.post(v, nil, gain), ledger.Posting{Account: ledger.AccountThermal, Volume: -gain})
 	if brought != nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // Ledger takes what a translator makes, and answers its questions about the past.
@@ -25,23 +26,23 @@ type Ledger interface {
 // Translator turns the changes of one source into events. It is not safe for
 // concurrent use, and after an error it must be made anew from its saved state.
 type Translator struct {
-	plan     *Plan
+	plan     *mapping.Plan
 	ledger   Ledger
 	err      error // the first that the ledger gave
 	progress progress
 
-	mirror        *mirror
+	mirror        *mapping.Mirror
 	vessels, lots *register
 	window        window
 	unsaved       unsaved
 
 	// These belong to the transaction under way.
-	now      *stamp
+	now      *commit
 	snapshot *snapshot
 	changed  []*vessel
 	listed   []listing
-	logged   logged
-	probes   map[target][]probe
+	logged   mapping.Log
+	probes   map[mapping.Target][]mapping.Probe
 }
 
 // progress is where the translator stands.
@@ -69,8 +70,8 @@ type progress struct {
 	Dipped []time.Time `json:"dipped,omitempty"`
 }
 
-// stamp identifies a source transaction.
-type stamp struct {
+// commit identifies a source transaction.
+type commit struct {
 	N        int64     `json:"n"`
 	Position string    `json:"position"`
 	Time     time.Time `json:"time"`
@@ -83,7 +84,7 @@ type stamp struct {
 }
 
 // earliest is the time from which on the changes may have been made.
-func (s *stamp) earliest() time.Time {
+func (s *commit) earliest() time.Time {
 	if s.Since.IsZero() {
 		return s.Clock
 	}
@@ -92,25 +93,18 @@ func (s *stamp) earliest() time.Time {
 
 var origins = map[capture.Origin]ledger.Origin{capture.FromPoll: ledger.OriginPoll, capture.FromFile: ledger.OriginFile}
 
-// remarks are what was said about a change. Time is as the source wrote it.
-type remarks struct {
-	Time     string `json:"time,omitempty"`
-	Operator string `json:"operator,omitempty"`
-	Note     string `json:"note,omitempty"`
-}
-
 // New returns a translator that carries on from the entries that [Translator.Save]
 // gave, under the same plan or one that [Plan.Continues] it. It ignores entries
 // that are not its own. Without any, it must begin with a snapshot.
-func New(plan *Plan, book Ledger, state map[string][]byte) (*Translator, error) {
+func New(plan *mapping.Plan, book Ledger, state map[string][]byte) (*Translator, error) {
 	t := &Translator{
 		plan: plan, ledger: book, progress: progress{Version: stateVersion},
-		mirror: newMirror(plan.zone), vessels: newRegister(ledger.SubjectVessel), lots: newRegister(ledger.SubjectLot),
+		mirror: mapping.NewMirror(plan.Zone), vessels: newRegister(ledger.SubjectVessel), lots: newRegister(ledger.SubjectLot),
 		window: window{
 			transactions: list.New(), halves: list.New(),
 			legs: map[int64]*leg{}, operations: map[rowName]*movement{}, undoing: map[int64]bool{},
 		},
-		unsaved: newUnsaved(), probes: map[target][]probe{},
+		unsaved: newUnsaved(), probes: map[mapping.Target][]mapping.Probe{},
 	}
 	return t, t.restore(state)
 }
@@ -126,7 +120,7 @@ func (t *Translator) Apply(batch capture.Batch) error {
 	if batch.More {
 		return nil
 	}
-	at := stamp{Position: batch.Checkpoint.Position, Time: batch.Time.UTC(), Origin: origins[batch.Origin]}
+	at := commit{Position: batch.Checkpoint.Position, Time: batch.Time.UTC(), Origin: origins[batch.Origin]}
 	if at.Origin != "" {
 		at.Since = t.progress.Clock
 	}
@@ -135,8 +129,8 @@ func (t *Translator) Apply(batch capture.Batch) error {
 	}
 	at.Clock = t.progress.Clock
 	t.expire(at.earliest())
-	if t.snapshot != nil || len(t.mirror.touched)+len(t.logged.rows)+len(t.probes) > 0 {
-		t.commit(at)
+	if t.snapshot != nil || len(t.mirror.Touched)+t.logged.Len()+len(t.probes) > 0 {
+		t.endTransaction(at)
 	}
 	if at.Origin != "" {
 		t.expire(at.Clock)
@@ -155,7 +149,7 @@ func (t *Translator) Flush() error {
 // Waiting reports whether a change committed up to a time is still in the window.
 func (t *Translator) Waiting(upTo time.Time) bool {
 	for _, d := range t.window.deadlines {
-		if d.live() && !d.stamp().Time.After(upTo) {
+		if d.live() && !d.commit().Time.After(upTo) {
 			return true
 		}
 	}
@@ -163,23 +157,23 @@ func (t *Translator) Waiting(upTo time.Time) bool {
 }
 
 func (t *Translator) take(change capture.Change) error {
-	table := t.plan.tables[change.Table]
+	table := t.plan.Tables[change.Table]
 	if change.New != nil {
-		for _, source := range table.sensors {
+		for _, source := range table.Sensors {
 			t.takeProbe(source, change.New)
 		}
 	}
-	if len(table.operations) > 0 && t.snapshot == nil {
-		t.logged.take(table, change)
+	if len(table.Operations) > 0 && t.snapshot == nil {
+		t.logged.Take(table, change)
 	}
-	if !table.mirrored() || t.snapshot != nil && !table.needs(t.mirror.scope(change.New)) {
+	if !table.Mirrored() || t.snapshot != nil && !table.Needs(t.mirror.Scope(change.New)) {
 		return nil
 	}
-	return t.mirror.apply(table, change)
+	return t.mirror.Apply(table, change)
 }
 
-// commit works out the net effect of the transaction under way.
-func (t *Translator) commit(at stamp) {
+// endTransaction works out the net effect of the transaction under way.
+func (t *Translator) endTransaction(at commit) {
 	at.N, t.now = t.number(), &at
 	if t.snapshot != nil {
 		t.beginEpoch()
@@ -187,18 +181,18 @@ func (t *Translator) commit(at stamp) {
 	if t.progress.Position != at.Position {
 		t.progress.Position, t.progress.Ordinal = at.Position, 0
 	}
-	t.mirror.touchReaders()
+	t.mirror.TouchReaders()
 	t.relist(t.lots)
 	t.relist(t.vessels)
 	if t.ofFile() && t.snapshot == nil {
-		t.bequeath()
+		t.keepRemovedWine()
 	}
-	for _, r := range t.mirror.touched {
-		s := t.mirror.scopeOf(r)
+	for _, r := range t.mirror.Touched {
+		s := t.mirror.ScopeOf(r)
 		t.restock(r, s)
-		t.unsaved.row(r.table, r.was.key)
-		t.unsaved.row(r.table, r.key)
-		t.mirror.release(r, s)
+		t.unsaved.row(r.Table, r.Was.Key)
+		t.unsaved.row(r.Table, r.Key)
+		t.mirror.Release(r, s)
 	}
 	t.keepProbes()
 	legs := t.legs()
@@ -210,7 +204,7 @@ func (t *Translator) commit(at stamp) {
 	for _, v := range t.changed {
 		v.draft = nil
 	}
-	t.mirror.touched, t.changed, t.snapshot, t.now = emptied(t.mirror.touched), emptied(t.changed), nil, nil
+	t.mirror.Touched, t.changed, t.snapshot, t.now = emptied(t.mirror.Touched), emptied(t.changed), nil, nil
 }
 
 // usualSize is the most of anything that an everyday transaction has. Space for
@@ -231,9 +225,9 @@ func (t *Translator) number() int64 {
 }
 
 // event begins an event that the changes of a transaction gave.
-func (t *Translator) event(kind ledger.Kind, at *stamp, said remarks) *ledger.Event {
+func (t *Translator) event(kind ledger.Kind, at *commit, said mapping.Said) *ledger.Event {
 	e := &ledger.Event{
-		Site: t.plan.mapping.Site, Kind: kind, Basis: ledger.Stated, Operator: said.Operator, Reason: said.Note,
+		Site: t.plan.Mapping.Site, Kind: kind, Basis: ledger.Stated, Operator: said.Operator, Reason: said.Note,
 		Evidence: ledger.Evidence{Origin: cmp.Or(at.Origin, ledger.OriginLog), Epoch: t.progress.Epoch, Position: at.Position, CommitTime: at.Time},
 	}
 	e.EventTime, e.Evidence.StatedTime = t.eventTime(said.Time, at.Time)

@@ -71,12 +71,12 @@ func (t *Translator) counterpart(p portion, legs []*leg) (last *leg) {
 			if q.Lot != p.Lot || !sameWay(q.Volume, -p.Volume) {
 				continue
 			}
-			if all, last = all+q.Volume, l; t.plan.balances(q.Volume, -p.Volume) {
+			if all, last = all+q.Volume, l; t.tolerance().balances(q.Volume, -p.Volume) {
 				return l
 			}
 		}
 	}
-	if !t.plan.balances(all, -p.Volume) {
+	if !t.tolerance().balances(all, -p.Volume) {
 		return nil
 	}
 	return last

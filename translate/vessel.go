@@ -7,6 +7,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/share"
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // vessel is a vessel's book, beside what the source stores for it.
@@ -27,8 +28,8 @@ type vessel struct {
 	// Counted says that a stock-take from a file has yet to be typed into the app.
 	Counted bool `json:"counted,omitempty"`
 	// Count is the latest of those, with what the app has since booked before it.
-	Count dip    `json:"count,omitzero"`
-	Probe *probe `json:"probe,omitempty"`
+	Count dip            `json:"count,omitzero"`
+	Probe *mapping.Probe `json:"probe,omitempty"`
 	// Dips are the latest adjusts, which a late operation may have been part of.
 	Dips   []dip  `json:"dips,omitempty"`
 	Echoes []echo `json:"echoes,omitempty"`

@@ -29,7 +29,7 @@ type window struct {
 
 // transaction is the legs that were committed together.
 type transaction struct {
-	at     *stamp
+	at     *commit
 	due    time.Time
 	legs   []*leg
 	open   int
@@ -53,7 +53,7 @@ func (d deadline) live() bool {
 	return d.transaction.open > 0 && d.transaction.due.Equal(d.due)
 }
 
-func (d deadline) stamp() *stamp {
+func (d deadline) commit() *commit {
 	if d.movement != nil {
 		return d.movement.At
 	}
@@ -95,17 +95,17 @@ func (t *Translator) schedule(d deadline) {
 }
 
 // windows returns the time that is n pairing windows after a commit.
-func (t *Translator) windows(n time.Duration, after *stamp) time.Time {
-	return after.Clock.Add(n * t.plan.mapping.Pairing.Window)
+func (t *Translator) windows(n time.Duration, after *commit) time.Time {
+	return after.Clock.Add(n * t.plan.Mapping.Pairing.Window)
 }
 
 // together reports whether two commits are within the pairing window of each other.
-func (t *Translator) together(a, b *stamp) bool {
-	return apart(a, b) <= t.plan.mapping.Pairing.Window
+func (t *Translator) together(a, b *commit) bool {
+	return apart(a, b) <= t.plan.Mapping.Pairing.Window
 }
 
 // apart is the least time that can lie between the changes of two commits.
-func apart(a, b *stamp) time.Duration {
+func apart(a, b *commit) time.Duration {
 	return max(0, a.earliest().Sub(b.Clock), b.earliest().Sub(a.Clock))
 }
 
@@ -155,7 +155,7 @@ func (t *Translator) continued(l *leg) *leg {
 }
 
 // enter puts legs into the window as one transaction.
-func (t *Translator) enter(at *stamp, due time.Time, legs ...*leg) *transaction {
+func (t *Translator) enter(at *commit, due time.Time, legs ...*leg) *transaction {
 	tx := &transaction{at: at, due: due, legs: legs}
 	for _, l := range legs {
 		l.transaction, l.Due, l.queued = tx, due, l.vessel.queue.PushBack(l)
@@ -225,18 +225,6 @@ func (t *Translator) hold(tx *transaction) bool {
 	}
 	t.schedule(deadline{due: until, transaction: tx})
 	return true
-}
-
-// settle accounts for a transaction's legs that operations have left: as an
-// inferred movement if there is one, and else each by itself.
-func (t *Translator) settle(tx *transaction) {
-	t.matchInferred(tx)
-	for _, l := range tx.legs {
-		if l.untouched() {
-			t.matchRule(l)
-		}
-		t.close(l)
-	}
 }
 
 // close ends the time in which a leg can be claimed.

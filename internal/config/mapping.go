@@ -24,6 +24,7 @@ func vesselTable(t *translate.VesselTable) reader {
 		"name":       field(&t.Name),
 		"class":      field(&t.Class),
 		"capacity":   field(&t.Capacity),
+		"group":      field(&t.Group),
 		"attributes": dictionary(&t.Attributes, field),
 	})
 }
@@ -57,12 +58,18 @@ func temperatureTable(t *translate.TemperatureTable) reader {
 
 func operationTable(t *translate.OperationTable) reader {
 	return object(rows(&t.Rows), units(&t.Units), remarks(&t.Remarks), keys{
-		"kind":   field(&t.Kind),
-		"kinds":  dictionary(&t.Kinds, text),
-		"from":   link(&t.From),
-		"to":     link(&t.To),
-		"volume": field(&t.Volume),
-		"loss":   field(&t.Loss),
+		"kind":       field(&t.Kind),
+		"kinds":      dictionary(&t.Kinds, text),
+		"from":       link(&t.From),
+		"to":         link(&t.To),
+		"volume":     field(&t.Volume),
+		"loss":       field(&t.Loss),
+		"vessel":     link(&t.Vessel),
+		"lot":        link(&t.Lot),
+		"job":        field(&t.Job),
+		"reverses":   field(&t.Reverses),
+		"from_group": field(&t.FromGroup),
+		"to_group":   field(&t.ToGroup),
 	})
 }
 

@@ -1,7 +1,8 @@
-package translate
+package mapping
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -20,13 +21,13 @@ type compiler struct {
 	listing map[ledger.SubjectType][]string
 	// path and table are those of the entry being compiled.
 	path  string
-	table *table
+	table *Table
 	err   error
 }
 
 func (c *compiler) fail(key string, err error) {
 	if err != nil && c.err == nil {
-		c.err = &MappingError{Path: strings.Trim(c.path+"."+key, "."), Problem: err.Error()}
+		c.err = &Error{Path: strings.Trim(c.path+"."+key, "."), Problem: err.Error()}
 	}
 }
 
@@ -34,7 +35,8 @@ func (c *compiler) compile(m Mapping) {
 	c.listing = map[ledger.SubjectType][]string{}
 	for i, v := range m.Vessels {
 		source := c.subjects(ledger.SubjectVessel, "vessels", i, v.Rows, v.Name, v.Attributes)
-		source.class, source.capacity, source.gauge = c.field("class", v.Class), c.field("capacity", v.Capacity), c.gauge(v.Units)
+		source.class, source.capacity, source.measure = c.field("class", v.Class), c.field("capacity", v.Capacity), c.measure(v.Units)
+		c.group(source, v)
 	}
 	for i, l := range m.Lots {
 		c.subjects(ledger.SubjectLot, "lots", i, l.Rows, l.Name, l.Attributes).alcohol = c.field("alcohol", l.Alcohol)
@@ -43,9 +45,9 @@ func (c *compiler) compile(m Mapping) {
 		where := c.enter("volumes", i, v.Rows)
 		c.require("vessel", len(v.Vessel) > 0)
 		c.require("volume", v.Volume != Field{})
-		c.table.volumes = append(c.table.volumes, &volumeSource{
+		c.table.Volumes = append(c.table.Volumes, &VolumeSource{
 			where: where, vessel: c.link("vessel", ledger.SubjectVessel, v.Vessel), lot: c.link("lot", ledger.SubjectLot, v.Lot),
-			volume: c.field("volume", v.Volume), gauge: c.gauge(v.Units),
+			volume: c.field("volume", v.Volume), measure: c.measure(v.Units),
 			thermometer: c.thermometer(v.Temperature, v.TemperatureUnit), remarks: c.remarks(v.Remarks),
 		})
 	}
@@ -53,7 +55,7 @@ func (c *compiler) compile(m Mapping) {
 		where := c.enter("temperatures", i, s.Rows)
 		c.require("vessel", len(s.Vessel) > 0)
 		c.require("temperature", s.Temperature != Field{})
-		c.table.sensors = append(c.table.sensors, &sensorSource{
+		c.table.Sensors = append(c.table.Sensors, &SensorSource{
 			where: where, vessel: c.link("vessel", ledger.SubjectVessel, s.Vessel),
 			thermometer: c.thermometer(s.Temperature, s.TemperatureUnit), time: c.field("time", s.Time),
 		})
@@ -91,7 +93,7 @@ func (c *compiler) require(key string, given bool) {
 }
 
 func (c *compiler) subjects(of ledger.SubjectType, section string, i int, rows Rows, name Field, attributes map[string]Field) *subjectSource {
-	source := &subjectSource{of: of, where: c.enter(section, i, rows)}
+	source := &subjectSource{Of: of, where: c.enter(section, i, rows)}
 	if slices.Contains(c.listing[of], rows.Table) {
 		c.fail("table", fmt.Errorf("table %s is listed twice: tell its rows apart with expressions in one entry", rows.Table))
 	}
@@ -103,14 +105,31 @@ func (c *compiler) subjects(of ledger.SubjectType, section string, i int, rows R
 	for _, attribute := range slices.Sorted(maps.Keys(attributes)) {
 		source.attributes = append(source.attributes, namedField{attribute, c.field("attributes."+attribute, attributes[attribute])})
 	}
-	c.table.subjects = append(c.table.subjects, source)
+	c.table.Subjects = append(c.table.Subjects, source)
 	return source
+}
+
+// group adds a vessel's group to its attributes, which stay in the order of their names.
+func (c *compiler) group(source *subjectSource, v VesselTable) {
+	if v.Group == (Field{}) {
+		return
+	}
+	if _, twice := v.Attributes[GroupAttribute]; twice {
+		c.fail("group", errors.New("give either `group` or an attribute of that name, not both"))
+	}
+	source.attributes = append(source.attributes, namedField{GroupAttribute, c.field("group", v.Group)})
+	slices.SortFunc(source.attributes, func(a, b namedField) int { return cmp.Compare(a.name, b.name) })
 }
 
 func (c *compiler) operations(i int, o OperationTable) {
 	source := &operationSource{where: c.enter("operations", i, o.Rows), kinds: map[string]ledger.Kind{}}
 	c.require("kind", o.Kind != Field{})
-	c.require("from` or `to", len(o.From)+len(o.To) > 0)
+	directed := len(o.From)+len(o.To) > 0
+	grouped := o.FromGroup != Field{} || o.ToGroup != Field{}
+	c.require("from` or `to", directed || grouped || len(o.Vessel) > 0)
+	if directed && len(o.Vessel) > 0 {
+		c.fail("vessel", errors.New("give either `vessel`, with a signed volume, or `from` and `to`, not both"))
+	}
 	known := append(kindNames(true), string(ignore))
 	for _, code := range slices.Sorted(maps.Keys(o.Kinds)) {
 		c.fail("kinds."+code, checkKind(o.Kinds[code], known))
@@ -119,10 +138,13 @@ func (c *compiler) operations(i int, o OperationTable) {
 	if o.Kind.Constant && source.kindOf(o.Kind.Text) == "" {
 		c.fail("kind", checkKind(o.Kind.Text, known))
 	}
-	source.kind, source.gauge, source.remarks = c.field("kind", o.Kind), c.gauge(o.Units), c.remarks(o.Remarks)
+	source.kind, source.measure, source.remarks = c.field("kind", o.Kind), c.measure(o.Units), c.remarks(o.Remarks)
 	source.from, source.to = c.link("from", ledger.SubjectVessel, o.From), c.link("to", ledger.SubjectVessel, o.To)
 	source.volume, source.loss = c.field("volume", o.Volume), c.field("loss", o.Loss)
-	c.table.operations = append(c.table.operations, source)
+	source.vessel, source.lot = c.link("vessel", ledger.SubjectVessel, o.Vessel), c.link("lot", ledger.SubjectLot, o.Lot)
+	source.job, source.reverses = c.field("job", o.Job), c.field("reverses", o.Reverses)
+	source.fromGroup, source.toGroup = c.field("from_group", o.FromGroup), c.field("to_group", o.ToGroup)
+	c.table.Operations = append(c.table.Operations, source)
 }
 
 func checkKind(kind string, known []string) error {
@@ -161,8 +183,8 @@ func (c *compiler) link(key string, to ledger.SubjectType, l Link) link {
 		case name != "" || len(listing) == 0:
 		case len(listing) == 1:
 			choice.table = listing[0]
-		case slices.Contains(listing, c.table.name):
-			choice.table = c.table.name
+		case slices.Contains(listing, c.table.Name):
+			choice.table = c.table.Name
 		default:
 			c.fail(key, fmt.Errorf("several tables list %ss, so say which: {%s: %s}", to, listing[0], l[name].Text))
 		}
@@ -171,13 +193,13 @@ func (c *compiler) link(key string, to ledger.SubjectType, l Link) link {
 	return compiled
 }
 
-func (c *compiler) gauge(u Units) gauge {
+func (c *compiler) measure(u Units) measure {
 	if u.Unit != "" && u.UnitColumn != (Field{}) {
 		c.fail("unit", fmt.Errorf("give either `unit` (%s) or `unit_column`, not both", u.Unit))
 	}
 	named, err := units.Named(cmp.Or(u.Unit, units.Litre.Name))
 	c.fail("unit", err)
-	return gauge{unit: named, unitField: c.field("unit_column", u.UnitColumn)}
+	return measure{unit: named, unitField: c.field("unit_column", u.UnitColumn)}
 }
 
 func (c *compiler) thermometer(f Field, unit string) thermometer {

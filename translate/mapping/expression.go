@@ -1,4 +1,4 @@
-package translate
+package mapping
 
 import (
 	"errors"
@@ -60,16 +60,16 @@ func isName(node ast.Node, name string) bool {
 // row. That also finds which columns it reads, and only those are captured.
 type binder struct {
 	plan    *Plan
-	table   *table
+	table   *Table
 	local   []string // names declared with let
 	types   map[ast.Node]capture.Type
-	lookups map[ast.Node]*table
+	lookups map[ast.Node]*Table
 	// loose counts the uses of row and lookup that are not yet part of a column's name.
 	loose int
 	err   error
 }
 
-func (p *Plan) compileExpression(in *table, source string) (*field, error) {
+func (p *Plan) compileExpression(in *Table, source string) (*field, error) {
 	if len(source) > maxExpressionBytes {
 		return nil, fmt.Errorf("an expression may have at most %d bytes", maxExpressionBytes)
 	}
@@ -79,9 +79,9 @@ func (p *Plan) compileExpression(in *table, source string) (*field, error) {
 		if likeSQL.MatchString(source) {
 			hint = "expressions are not SQL: compare with == and !=, and write nil for NULL"
 		}
-		return nil, fmt.Errorf("%q is neither a column of %s nor an expression (%s); %s", source, in.name, firstLine(err), hint)
+		return nil, fmt.Errorf("%q is neither a column of %s nor an expression (%s); %s", source, in.Name, firstLine(err), hint)
 	}
-	b := &binder{plan: p, table: in, types: map[ast.Node]capture.Type{}, lookups: map[ast.Node]*table{}}
+	b := &binder{plan: p, table: in, types: map[ast.Node]capture.Type{}, lookups: map[ast.Node]*Table{}}
 	ast.Walk(&tree.Node, visitor(func(node *ast.Node) {
 		if declaration, ok := (*node).(*ast.VariableDeclaratorNode); ok {
 			b.local = append(b.local, declaration.Name)
@@ -151,7 +151,7 @@ func (b *binder) bindLookup(node *ast.Node, name string, key ast.Node) {
 	b.lookups[*node] = other
 }
 
-func (b *binder) bindLookedUpColumn(node *ast.Node, lookup *ast.CallNode, other *table, name string) {
+func (b *binder) bindLookedUpColumn(node *ast.Node, lookup *ast.CallNode, other *Table, name string) {
 	column, err := other.use(name, true)
 	if b.fail(err) {
 		return
@@ -198,23 +198,23 @@ func call(function string, arguments ...ast.Node) *ast.CallNode {
 }
 
 func readColumn(arguments ...any) (any, error) {
-	s := arguments[0].(*scope)
-	return s.forExpression(s.row[arguments[1].(int)]), nil
+	s := arguments[0].(*Scope)
+	return s.forExpression(s.Row[arguments[1].(int)]), nil
 }
 
 func readLookup(arguments ...any) (any, error) {
-	s, other, key := arguments[0].(*scope), arguments[1].(*table), fromExpression(arguments[2])
-	var found *row
+	s, other, key := arguments[0].(*Scope), arguments[1].(*Table), fromExpression(arguments[2])
+	var found *Row
 	if key.Type != capture.Null {
 		id := rowID{other.index, key.Text}
 		s.looked = append(s.looked, id)
 		found = s.mirror.rows[id]
 	}
 	switch {
-	case found == nil || found.values == "":
+	case found == nil || found.Values == "":
 		return s.forExpression(null), nil
 	case len(arguments) == 3:
 		return true, nil
 	}
-	return s.forExpression(found.values.unpack()[arguments[3].(int)]), nil
+	return s.forExpression(found.Values.Unpack()[arguments[3].(int)]), nil
 }

@@ -1,4 +1,4 @@
-package translate
+package mapping
 
 import (
 	"cmp"
@@ -15,24 +15,24 @@ import (
 
 // Plan is a [Mapping] that has been checked against the source's tables.
 type Plan struct {
-	mapping Mapping
-	zone    *time.Location
-	// tables are in the order of [Mapping.Tables], which gives each table before
+	Mapping Mapping
+	Zone    *time.Location
+	// Tables are in the order of [Mapping.Tables], which gives each table before
 	// the sensor tables that might look it up.
-	tables []*table
+	Tables []*Table
 	rules  []rule
 }
 
 // Tables lists the tables that a mapping reads, those that it looks up too.
 func (m Mapping) Tables() ([]string, error) {
 	if len(m.Volumes) == 0 {
-		return nil, &MappingError{"volumes", "say which table stores the volumes, or let `cellar init URL` draft that"}
+		return nil, &Error{"volumes", "say which table stores the volumes, or let `cellar init URL` draft that"}
 	}
 	var named, lookedUp []string
 	var missing error
 	add := func(section string, i int, rows Rows, fields ...Field) {
 		if rows.Table == "" && missing == nil {
-			missing = &MappingError{fmt.Sprintf("%s[%d]", section, i), "it needs a `table`"}
+			missing = &Error{fmt.Sprintf("%s[%d]", section, i), "it needs a `table`"}
 		}
 		named = append(named, rows.Table)
 		for _, f := range append(fields, rows.Where) {
@@ -40,7 +40,7 @@ func (m Mapping) Tables() ([]string, error) {
 		}
 	}
 	for i, v := range m.Vessels {
-		add("vessels", i, v.Rows, append(fieldsOf(v.Attributes), v.Name, v.Class, v.Capacity, v.UnitColumn)...)
+		add("vessels", i, v.Rows, append(fieldsOf(v.Attributes), v.Name, v.Class, v.Capacity, v.Group, v.UnitColumn)...)
 	}
 	for i, l := range m.Lots {
 		add("lots", i, l.Rows, append(fieldsOf(l.Attributes), l.Name, l.Alcohol)...)
@@ -52,7 +52,8 @@ func (m Mapping) Tables() ([]string, error) {
 		add("temperatures", i, s.Rows, append(fieldsOf(s.Vessel), s.Temperature, s.Time)...)
 	}
 	for i, o := range m.Operations {
-		add("operations", i, o.Rows, append(fieldsOf(o.From, o.To), o.Kind, o.Volume, o.Loss, o.UnitColumn, o.Time, o.Operator, o.Note)...)
+		add("operations", i, o.Rows, append(fieldsOf(o.From, o.To, o.Vessel, o.Lot),
+			o.Kind, o.Volume, o.Loss, o.UnitColumn, o.Time, o.Operator, o.Note, o.Job, o.Reverses, o.FromGroup, o.ToGroup)...)
 	}
 	var names []string
 	for _, name := range append(lookedUp, named...) {
@@ -74,19 +75,19 @@ func fieldsOf(sets ...map[string]Field) []Field {
 }
 
 // Compile checks a mapping against the tables that [Mapping.Tables] lists. A
-// mistake is a [*MappingError].
+// mistake is a [*Error].
 func Compile(mapping Mapping, tables []capture.Table) (*Plan, error) {
 	names, err := mapping.Tables()
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{mapping: mapping, zone: cmp.Or(mapping.Location, time.UTC)}
+	p := &Plan{Mapping: mapping, Zone: cmp.Or(mapping.Location, time.UTC)}
 	for i, name := range names {
 		at := slices.IndexFunc(tables, func(t capture.Table) bool { return t.Name == name })
 		if at < 0 {
 			return nil, &capture.NoTableError{Table: name}
 		}
-		p.tables = append(p.tables, &table{index: i, name: name, schema: tables[at]})
+		p.Tables = append(p.Tables, &Table{index: i, Name: name, schema: tables[at]})
 	}
 	c := &compiler{plan: p}
 	c.compile(mapping)
@@ -97,15 +98,15 @@ func Compile(mapping Mapping, tables []capture.Table) (*Plan, error) {
 }
 
 // Unmapped returns the plan of a site that has no source yet. Its translator only
-// takes in what people book, until [Translator.BeginSnapshot] or [New] gives it another.
+// takes in what people book, until it is given another plan.
 func Unmapped(mapping Mapping) *Plan {
-	return &Plan{mapping: mapping, zone: cmp.Or(mapping.Location, time.UTC)}
+	return &Plan{Mapping: mapping, Zone: cmp.Or(mapping.Location, time.UTC)}
 }
 
 // table returns a table with its key captured. The key that the source's log
 // gives comes first, since a deleted row is known by nothing else.
-func (p *Plan) table(name string, key []string) (*table, error) {
-	t := p.tables[slices.IndexFunc(p.tables, func(t *table) bool { return t.name == name })]
+func (p *Plan) table(name string, key []string) (*Table, error) {
+	t := p.Tables[slices.IndexFunc(p.Tables, func(t *Table) bool { return t.Name == name })]
 	if len(t.schema.Key) > 0 {
 		key = t.schema.Key
 	}
@@ -118,13 +119,13 @@ func (p *Plan) table(name string, key []string) (*table, error) {
 	return t, err
 }
 
-// Selections says what to capture. [Translator.Apply] takes changes of exactly these.
+// Selections says what to capture. A translator takes changes of exactly these.
 func (p *Plan) Selections() []capture.Selection {
-	selections := make([]capture.Selection, len(p.tables))
-	for i, t := range p.tables {
+	selections := make([]capture.Selection, len(p.Tables))
+	for i, t := range p.Tables {
 		selections[i] = capture.Selection{
-			Table: t.name, Columns: slices.Clone(t.columns), ChangesOnly: !t.mirrored() && len(t.sensors) == 0,
-			Latest: !t.mirrored() && len(t.operations) == 0,
+			Table: t.Name, Columns: slices.Clone(t.columns), ChangesOnly: !t.Mirrored() && len(t.Sensors) == 0,
+			Latest: !t.Mirrored() && len(t.Operations) == 0,
 		}
 		for _, at := range t.key {
 			selections[i].Key = append(selections[i].Key, t.columns[at])
@@ -140,30 +141,21 @@ func (p *Plan) Continues(earlier *Plan) bool { return p.layout() == earlier.layo
 
 func (p *Plan) layout() [sha256.Size]byte {
 	columns := map[string][]string{}
-	for _, t := range p.tables {
-		if columns[t.name] = nil; t.mirrored() {
-			columns[t.name] = t.columns
+	for _, t := range p.Tables {
+		if columns[t.Name] = nil; t.Mirrored() {
+			columns[t.Name] = t.columns
 		}
 	}
-	m := p.mapping
+	m := p.Mapping
 	text, _ := json.Marshal([]any{columns, m.Vessels, m.Lots, m.Volumes, m.Temperatures}) // Plain data cannot fail.
 	return sha256.Sum256(text)
 }
 
-// metered reports whether, for a kind, the operation's figure is booked rather
+// Metered reports whether, for a kind, the operation's figure is booked rather
 // than the vessels' where the two nearly agree.
-func (p *Plan) metered(kind ledger.Kind) bool {
-	if reference, set := p.mapping.Reference[kind]; set {
+func (p *Plan) Metered(kind ledger.Kind) bool {
+	if reference, set := p.Mapping.Reference[kind]; set {
 		return reference == "operation"
 	}
 	return kind == ledger.KindBottle || kind == ledger.KindDispatch || kind == ledger.KindSample
-}
-
-// slack is how far a figure may be from an amount and still be taken for it.
-func (p *Plan) slack(amount ledger.Volume) ledger.Volume {
-	return max(hair, scale(amount.Abs(), p.mapping.Pairing.Tolerance))
-}
-
-func (p *Plan) balances(a, b ledger.Volume) bool {
-	return (a - b).Abs() <= p.slack(max(a.Abs(), b.Abs()))
 }

@@ -1,4 +1,4 @@
-package translate
+package mapping
 
 import (
 	"encoding/binary"
@@ -8,15 +8,15 @@ import (
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-// packed is a row in one string: for each value its type, length and text. That
+// Packed is a row in one string: for each value its type, length and text. That
 // takes a third of the memory of a [capture.Row]. The empty string is no row.
-type packed string
+type Packed string
 
 // maxWholeBytes is the longest text that an expression gets to see uncut.
 const maxWholeBytes = 32 << 10
 
 // pack packs a row of a table, and cuts text that is too long to remember.
-func (t *table) pack(values capture.Row) packed {
+func (t *Table) pack(values capture.Row) Packed {
 	bytes := make([]byte, 0, 256)
 	for i, value := range values {
 		if n := len(value.Text); n > maxWholeBytes || n > ledger.MaxTextBytes && !t.whole[i] {
@@ -26,15 +26,15 @@ func (t *table) pack(values capture.Row) packed {
 		bytes = binary.BigEndian.AppendUint16(bytes, uint16(len(value.Text)))
 		bytes = append(bytes, value.Text...)
 	}
-	return packed(bytes)
+	return Packed(bytes)
 }
 
-// unpack returns the values, or nil for no row. A caller that does not keep them
+// Unpack returns the values, or nil for no row. A caller that does not keep them
 // has a usual row on its stack.
-func (p packed) unpack() capture.Row { return p.unpackInto(make(capture.Row, 0, 8)) }
+func (p Packed) Unpack() capture.Row { return p.unpackInto(make(capture.Row, 0, 8)) }
 
 // unpackInto is unpack, in the space of another row.
-func (p packed) unpackInto(values capture.Row) capture.Row {
+func (p Packed) unpackInto(values capture.Row) capture.Row {
 	if p == "" {
 		return nil
 	}
@@ -77,7 +77,7 @@ func keyOf(values capture.Row, columns []int) string {
 }
 
 // keyBefore returns the key that a changed row had.
-func (t *table) keyBefore(change capture.Change) string {
+func (t *Table) keyBefore(change capture.Change) string {
 	switch {
 	case change.Old == nil:
 		return keyOf(change.New, t.key)
@@ -87,9 +87,9 @@ func (t *table) keyBefore(change capture.Change) string {
 	return keyOf(fill(change.Old, change.New), t.key)
 }
 
-// columnsChanged lists the values that differ between two states of a row,
+// ColumnsChanged lists the values that differ between two states of a row,
 // either of which may be nil.
-func (t *table) columnsChanged(before, after capture.Row) []ledger.Column {
+func (t *Table) ColumnsChanged(before, after capture.Row) []ledger.Column {
 	columns := make([]ledger.Column, 0, 16)
 	for i, name := range t.columns {
 		column := ledger.Column{Name: name}
@@ -105,3 +105,6 @@ func (t *table) columnsChanged(before, after capture.Row) []ledger.Column {
 	}
 	return append([]ledger.Column(nil), columns...) // one allocation, of the right size
 }
+
+// KeyOf spells the key of one of the table's rows as one text.
+func (t *Table) KeyOf(values capture.Row) string { return keyOf(values, t.key) }

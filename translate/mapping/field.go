@@ -1,4 +1,4 @@
-package translate
+package mapping
 
 import (
 	"errors"
@@ -12,6 +12,7 @@ import (
 	"github.com/expr-lang/expr/vm"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/facts"
 )
 
 var (
@@ -29,17 +30,17 @@ type field struct {
 	looksUp  bool
 }
 
-// scope is a row being read.
-type scope struct {
-	row    capture.Row
-	mirror *mirror
+// Scope is a row being read.
+type Scope struct {
+	Row    capture.Row
+	mirror *Mirror
 	// looked collects the rows that lookups asked for.
 	looked []rowID
 	// sawNull and sawMissing say what the expression under way has read.
 	sawNull, sawMissing bool
 }
 
-func (f *field) value(s *scope) (capture.Value, error) {
+func (f *field) value(s *Scope) (capture.Value, error) {
 	switch {
 	case f == nil:
 		return null, nil
@@ -47,22 +48,22 @@ func (f *field) value(s *scope) (capture.Value, error) {
 		return f.evaluate(s)
 	case f.column < 0:
 		return f.constant, nil
-	case s.row[f.column].Type == capture.Missing:
+	case s.Row[f.column].Type == capture.Missing:
 		return null, errMissing
 	}
-	return s.row[f.column], nil
+	return s.Row[f.column], nil
 }
 
 // optional reads a field whose failure must not hold up a volume.
-func (f *field) optional(s *scope) capture.Value {
+func (f *field) optional(s *Scope) capture.Value {
 	value, _ := f.value(s)
 	return value
 }
 
-func (f *field) text(s *scope) string { return strings.TrimSpace(f.optional(s).Text) }
+func (f *field) text(s *Scope) string { return strings.TrimSpace(f.optional(s).Text) }
 
 // admits reads a filter. One that is not mapped admits every row.
-func (f *field) admits(s *scope) (bool, error) {
+func (f *field) admits(s *Scope) (bool, error) {
 	if f == nil {
 		return true, nil
 	}
@@ -70,7 +71,7 @@ func (f *field) admits(s *scope) (bool, error) {
 	return value.Text != "" && value.Text != "false" && value.Text != "0", err
 }
 
-func (f *field) evaluate(s *scope) (capture.Value, error) {
+func (f *field) evaluate(s *Scope) (capture.Value, error) {
 	s.sawNull, s.sawMissing = false, false
 	result, err := s.mirror.machine.Run(f.program, s)
 	switch {
@@ -85,7 +86,7 @@ func (f *field) evaluate(s *scope) (capture.Value, error) {
 }
 
 // forExpression gives a value the type that a person writing an expression expects.
-func (s *scope) forExpression(value capture.Value) any {
+func (s *Scope) forExpression(value capture.Value) any {
 	switch value.Type {
 	case capture.Text:
 		return value.Text
@@ -98,7 +99,7 @@ func (s *scope) forExpression(value capture.Value) any {
 		n, _ := strconv.ParseFloat(value.Text, 64)
 		return n
 	case capture.Clock, capture.Instant:
-		if at, ok := parseTime(value.Text, s.mirror.zone); ok {
+		if at, ok := ParseTime(value.Text, s.mirror.zone); ok {
 			return at
 		}
 		if !strings.HasPrefix(value.Text, "0000-00-00") { // MySQL's way of saying "never"
@@ -159,25 +160,28 @@ type linkChoice struct {
 	field *field
 }
 
-// target is a vessel or lot as the source refers to it. The zero target is none.
-type target struct {
+// Target is a vessel or lot as the source refers to it. The zero target is none.
+type Target struct {
 	Table string `json:"table,omitempty"`
 	Key   string `json:"key"`
 }
 
-func (l link) read(s *scope) (target, error) {
-	var found target
+func (l link) read(s *Scope) (Target, error) {
+	var found Target
 	for _, choice := range l {
 		value, err := choice.field.value(s)
 		key := strings.TrimSpace(value.Text)
 		switch {
 		case err != nil:
-			return target{}, err
+			return Target{}, err
 		case key != "" && found.Key != "":
-			return target{}, fmt.Errorf("it points to a row of both %s and %s", found.Table, choice.table)
+			return Target{}, fmt.Errorf("it points to a row of both %s and %s", found.Table, choice.table)
 		case key != "":
-			found = target{choice.table, key}
+			found = Target{choice.table, key}
 		}
 	}
 	return found, nil
 }
+
+// Folded returns the target in a form that is the same in any case.
+func (at Target) Folded() Target { return Target{at.Table, facts.Fold(at.Key)} }

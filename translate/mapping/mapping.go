@@ -1,4 +1,4 @@
-package translate
+package mapping
 
 import (
 	"time"
@@ -74,9 +74,11 @@ type Remarks struct {
 type VesselTable struct {
 	Rows
 	Units
-	Name       Field            `json:"name,omitzero"`
-	Class      Field            `json:"class,omitzero"`
-	Capacity   Field            `json:"capacity,omitzero"`
+	Name     Field `json:"name,omitzero"`
+	Class    Field `json:"class,omitzero"`
+	Capacity Field `json:"capacity,omitzero"`
+	// Group is the group of barrels that the vessel is in. It is read as the attribute "group".
+	Group      Field            `json:"group,omitzero"`
 	Attributes map[string]Field `json:"attributes,omitempty"`
 }
 
@@ -123,6 +125,18 @@ type OperationTable struct {
 	Volume Field             `json:"volume,omitzero"`
 	// Loss leaves From on top of Volume.
 	Loss Field `json:"loss,omitzero"`
+	// Vessel takes the place of From and To in a log with one row a vessel. Volume is
+	// then negative for wine that left.
+	Vessel Link `json:"vessel,omitempty"`
+	// Lot is the wine that the row is about.
+	Lot Link `json:"lot,omitempty"`
+	// Job has one value in all rows of a job.
+	Job Field `json:"job,omitzero"`
+	// Reverses is the key of the row that this one takes back.
+	Reverses Field `json:"reverses,omitzero"`
+	// FromGroup and ToGroup name groups, as [VesselTable.Group] gives them.
+	FromGroup Field `json:"from_group,omitzero"`
+	ToGroup   Field `json:"to_group,omitzero"`
 }
 
 // Rule gives a kind or a reason to changes about which the app stated nothing.
@@ -133,12 +147,12 @@ type Rule struct {
 	Reason string      `json:"reason,omitempty"`
 }
 
-// MappingError is a mistake in a [Mapping].
-type MappingError struct {
+// Error is a mistake in a [Mapping].
+type Error struct {
 	// Path is the key at fault, such as "volumes[0].volume".
 	Path string
 	// Problem names the cause and the fix.
 	Problem string
 }
 
-func (e *MappingError) Error() string { return e.Path + ": " + e.Problem }
+func (e *Error) Error() string { return e.Path + ": " + e.Problem }

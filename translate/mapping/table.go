@@ -1,4 +1,4 @@
-package translate
+package mapping
 
 import (
 	"fmt"
@@ -8,10 +8,10 @@ import (
 	"github.com/cellarledger/cellarledger/internal/suggest"
 )
 
-// table is a source table and all that the mapping reads from it.
-type table struct {
+// Table is a source table and all that the mapping reads from it.
+type Table struct {
 	index  int
-	name   string
+	Name   string
 	schema capture.Table
 
 	// The captured columns. Those that are whole are read as more than a remark,
@@ -22,19 +22,19 @@ type table struct {
 	key     []int
 
 	lookedUp   bool
-	subjects   []*subjectSource
-	volumes    []*volumeSource
-	sensors    []*sensorSource
-	operations []*operationSource
+	Subjects   []*subjectSource
+	Volumes    []*VolumeSource
+	Sensors    []*SensorSource
+	Operations []*operationSource
 }
 
 // use captures a column, and returns its place in the row.
-func (t *table) use(name string, whole bool) (int, error) {
+func (t *Table) use(name string, whole bool) (int, error) {
 	at := slices.Index(t.columns, name)
 	if at < 0 {
 		inSchema := slices.Index(t.columnNames(), name)
 		if inSchema < 0 {
-			return 0, fmt.Errorf("table %s has no column %q; %s", t.name, name, suggest.Hint(name, t.columnNames()))
+			return 0, fmt.Errorf("table %s has no column %q; %s", t.Name, name, suggest.Hint(name, t.columnNames()))
 		}
 		at = len(t.columns)
 		t.columns, t.whole = append(t.columns, name), append(t.whole, false)
@@ -44,7 +44,7 @@ func (t *table) use(name string, whole bool) (int, error) {
 	return at, nil
 }
 
-func (t *table) useAll(names []string) ([]int, error) {
+func (t *Table) useAll(names []string) ([]int, error) {
 	var places []int
 	for _, name := range names {
 		at, err := t.use(name, true)
@@ -56,7 +56,7 @@ func (t *table) useAll(names []string) ([]int, error) {
 	return places, nil
 }
 
-func (t *table) columnNames() []string {
+func (t *Table) columnNames() []string {
 	names := make([]string, len(t.schema.Columns))
 	for i, column := range t.schema.Columns {
 		names[i] = column.Name
@@ -64,20 +64,20 @@ func (t *table) columnNames() []string {
 	return names
 }
 
-// mirrored reports whether the table's rows are remembered. Those of logs and
+// Mirrored reports whether the table's rows are remembered. Those of logs and
 // sensors are not, since they grow with history.
-func (t *table) mirrored() bool {
-	return t.lookedUp || len(t.subjects) > 0 || len(t.volumes) > 0
+func (t *Table) Mirrored() bool {
+	return t.lookedUp || len(t.Subjects) > 0 || len(t.Volumes) > 0
 }
 
-// needs reports whether a row is worth remembering. A row that every filter turns
+// Needs reports whether a row is worth remembering. A row that every filter turns
 // away, such as a closed contents row, can only come back by a change of its own.
-func (t *table) needs(s *scope) bool {
+func (t *Table) Needs(s *Scope) bool {
 	mayAdmit := func(where *field) bool {
 		admitted, err := where.admits(s)
 		return admitted || err != nil || where.looksUp
 	}
 	return t.lookedUp ||
-		slices.ContainsFunc(t.subjects, func(source *subjectSource) bool { return mayAdmit(source.where) }) ||
-		slices.ContainsFunc(t.volumes, func(source *volumeSource) bool { return mayAdmit(source.where) })
+		slices.ContainsFunc(t.Subjects, func(source *subjectSource) bool { return mayAdmit(source.where) }) ||
+		slices.ContainsFunc(t.Volumes, func(source *VolumeSource) bool { return mayAdmit(source.where) })
 }

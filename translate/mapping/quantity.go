@@ -1,4 +1,4 @@
-package translate
+package mapping
 
 import (
 	"math"
@@ -10,30 +10,24 @@ import (
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-// hair is the most by which two figures differ and are still equal: apps round
-// when they convert units.
-const hair ledger.Volume = 2
-
-func equal(a, b ledger.Volume) bool { return (a - b).Abs() <= hair }
-
-// gauge reads volumes from a row, in the row's own unit.
-type gauge struct {
+// measure reads volumes from a row, in the row's own unit.
+type measure struct {
 	unit      *units.Unit
 	unitField *field
 }
 
-// figure is a volume, and how the source wrote it. Text is empty for NULL.
-type figure struct {
+// Figure is a volume, and how the source wrote it. Text is empty for NULL.
+type Figure struct {
 	Volume ledger.Volume `json:"ml,omitempty"`
 	Text   string        `json:"text,omitempty"`
 	Unit   string        `json:"unit,omitempty"`
 }
 
-func (g gauge) read(s *scope, f *field) (figure, error) {
+func (g measure) read(s *Scope, f *field) (Figure, error) {
 	value, err := f.value(s)
 	text := strings.TrimSpace(value.Text)
 	if err != nil || text == "" {
-		return figure{}, err
+		return Figure{}, err
 	}
 	u := g.unit
 	if g.unitField != nil && text != "0" {
@@ -42,14 +36,14 @@ func (g gauge) read(s *scope, f *field) (figure, error) {
 			u, err = units.Named(name.Text)
 		}
 		if err != nil {
-			return figure{}, err
+			return Figure{}, err
 		}
 	}
 	volume, err := u.Volume(text)
 	if err != nil {
-		return figure{}, err
+		return Figure{}, err
 	}
-	return figure{Volume: volume, Text: text, Unit: u.Name}, nil
+	return Figure{Volume: volume, Text: text, Unit: u.Name}, nil
 }
 
 // thermometer reads temperatures from a row.
@@ -59,7 +53,7 @@ type thermometer struct {
 }
 
 // read returns degrees Celsius, or nil if there are none or they are implausible.
-func (m thermometer) read(s *scope) *float64 {
+func (m thermometer) read(s *Scope) *float64 {
 	degrees, ok := number(m.field.optional(s))
 	if m.fahrenheit {
 		degrees = units.Celsius(degrees)
@@ -78,4 +72,5 @@ func number(value capture.Value) (float64, bool) {
 	return n, err == nil && !math.IsNaN(n) && !math.IsInf(n, 0)
 }
 
-var litres = units.Litres
+// Outside these, in °C, a probe is broken. They are also the range of OIML R 22.
+const coldest, warmest = -20.0, 40.0

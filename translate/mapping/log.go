@@ -1,0 +1,82 @@
+package mapping
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// Log gathers the net changes of the app's logs in the transaction under way.
+type Log struct {
+	rows []*LogRow
+	byID map[rowID]*LogRow
+}
+
+// LogRow is the net change of one row of a log.
+type LogRow struct {
+	Table       *Table
+	Key, OldKey string
+	Values      Packed // empty if deleted
+	Inserted    bool
+}
+
+// Take adds one change to the transaction under way.
+func (l *Log) Take(table *Table, change capture.Change) {
+	if change.Op == capture.Truncate {
+		return // Emptying the log reverses nothing.
+	}
+	if l.byID == nil {
+		l.byID = map[rowID]*LogRow{}
+	}
+	id := rowID{table.index, table.keyBefore(change)}
+	r := l.byID[id]
+	if r == nil {
+		id.key = strings.Clone(id.key) // as in the mirror
+		r = &LogRow{Table: table, Key: id.key, OldKey: id.key, Inserted: change.Op == capture.Insert}
+		l.rows, l.byID[id] = append(l.rows, r), r
+	}
+	if change.Op == capture.Delete {
+		r.Values = ""
+		return
+	}
+	values := fill(fill(change.New, r.Values.Unpack()), change.Old)
+	r.Values = table.pack(values)
+	if moved := keyOf(values, table.key); moved != id.key {
+		r.Key = strings.Clone(moved)
+		delete(l.byID, id)
+		l.byID[rowID{table.index, r.Key}] = r
+	}
+}
+
+// End returns the rows, and makes ready for the next transaction.
+func (l *Log) End() (rows []*LogRow) {
+	if rows, l.rows = l.rows, nil; len(rows) > usualRows {
+		l.byID = nil
+	}
+	clear(l.byID)
+	return rows
+}
+
+// Recall returns the values that a row had when it was cited, and takes from them
+// what its update left out.
+func (r *LogRow) Recall(cited ledger.Row) capture.Row {
+	was := make(capture.Row, len(r.Table.columns))
+	for i, name := range r.Table.columns {
+		was[i] = null
+		if at := slices.IndexFunc(cited.Columns, func(c ledger.Column) bool { return c.Name == name }); at >= 0 {
+			was[i] = capture.Value{Type: r.Table.types[i], Text: cited.Columns[at].After}
+		}
+	}
+	if r.Values != "" {
+		r.Values = r.Table.pack(fill(r.Values.Unpack(), was))
+	}
+	return was
+}
+
+// usualRows is the most log rows that an everyday transaction has. Space for more is given back.
+const usualRows = 64
+
+// Len returns how many rows have changed.
+func (l *Log) Len() int { return len(l.rows) }

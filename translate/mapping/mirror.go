@@ -1,0 +1,185 @@
+package mapping
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/expr-lang/expr/vm"
+
+	"github.com/cellarledger/cellarledger/capture"
+)
+
+// Mirror remembers the source's rows. Logs give a row's new values at best, and
+// only the mirror knows what they replaced. So the app's tables need no change.
+type Mirror struct {
+	rows map[rowID]*Row
+	// readers are, for each row that was looked up, the rows that did so.
+	readers map[rowID]map[*Row]struct{}
+	// Touched are the rows of the transaction under way, in order.
+	Touched []*Row
+
+	zone    *time.Location
+	machine vm.VM
+	pass    Scope
+}
+
+type rowID struct {
+	table int
+	key   string
+}
+
+// Row is a remembered row of the source.
+type Row struct {
+	Table  *Table
+	Key    string
+	Values Packed // empty once deleted
+	// Stock has an entry for each of the table's volume sources.
+	Stock  []Stock
+	looked []rowID
+	// Was is set while the row is part of the transaction under way.
+	Was *Former
+}
+
+// Former is a row as it was before the transaction under way.
+type Former struct {
+	Key    string
+	Values Packed
+	// Inserted says that the row under this key is a new one.
+	Inserted bool
+	// looked gathers what the row looks up now.
+	looked []rowID
+}
+
+func (r *Row) id() rowID { return rowID{r.Table.index, r.Key} }
+
+func compareRows(a, b *Row) int {
+	return cmp.Or(cmp.Compare(a.Table.Name, b.Table.Name), cmp.Compare(a.Key, b.Key))
+}
+
+// NewMirror returns a mirror without rows, which reads times in a zone.
+func NewMirror(zone *time.Location) *Mirror {
+	return &Mirror{rows: map[rowID]*Row{}, readers: map[rowID]map[*Row]struct{}{}, zone: zone}
+}
+
+// Scope begins the reading of some values.
+func (m *Mirror) Scope(values capture.Row) *Scope { return &Scope{Row: values, mirror: m} }
+
+// ScopeOf begins another pass over a touched row, and ends the last.
+func (m *Mirror) ScopeOf(r *Row) *Scope {
+	m.pass = Scope{Row: r.Values.unpackInto(m.pass.Row), mirror: m, looked: r.Was.looked}
+	return &m.pass
+}
+
+// Row returns a remembered row of the plan's table with an index, or nil.
+func (m *Mirror) Row(table int, key string) *Row { return m.rows[rowID{table, key}] }
+
+// Sorted returns all rows, by table and key.
+func (m *Mirror) Sorted() []*Row { return slices.SortedFunc(maps.Values(m.rows), compareRows) }
+
+// KeepLookups carries what one pass over a touched row has looked up into the next.
+func (r *Row) KeepLookups(s *Scope) { r.Was.looked = s.looked }
+
+// touch returns a row as part of the transaction under way. One that is not
+// remembered is made, without values.
+func (m *Mirror) touch(t *Table, key string) *Row {
+	r := m.rows[rowID{t.index, key}]
+	if r == nil {
+		// The key may be a piece of a larger text of the source's, which must not be kept.
+		r = &Row{Table: t, Key: strings.Clone(key), Stock: make([]Stock, len(t.Volumes))}
+		m.rows[r.id()] = r
+	}
+	if r.Was == nil {
+		r.Was = &Former{Key: r.Key, Values: r.Values}
+		m.Touched = append(m.Touched, r)
+	}
+	return r
+}
+
+// Apply takes in one change. It fails if an inserted row's key is taken.
+func (m *Mirror) Apply(t *Table, change capture.Change) error {
+	if change.Op == capture.Truncate {
+		for _, r := range m.Sorted() {
+			if r.Table == t {
+				m.touch(t, r.Key).Values = ""
+			}
+		}
+		return nil
+	}
+	key := t.keyBefore(change)
+	if change.Op == capture.Delete {
+		if m.rows[rowID{t.index, key}] != nil {
+			m.touch(t, key).Values = ""
+		}
+		return nil
+	}
+	r := m.touch(t, key)
+	values := change.New
+	switch {
+	case change.Op == capture.Update:
+		values = fill(fill(values, r.Values.Unpack()), change.Old)
+	case r.Values != "" && len(t.schema.Key) == 0:
+		return fmt.Errorf("two rows of table %s have the key %q: under `key`, name columns that no two rows share", t.Name, key)
+	default:
+		r.Was.Inserted = true
+	}
+	r.Values = t.pack(values)
+	if moved := keyOf(values, t.key); moved != key {
+		if m.rows[rowID{t.index, moved}] != nil {
+			m.touch(t, moved).Values = ""
+		}
+		delete(m.rows, r.id())
+		r.Key = strings.Clone(moved)
+		m.rows[r.id()] = r
+	}
+	return nil
+}
+
+// TouchReaders adds to the transaction the rows that looked up one that changed.
+func (m *Mirror) TouchReaders() {
+	var readers []*Row
+	for _, r := range m.Touched {
+		if r.Table.lookedUp && r.Values != r.Was.Values {
+			readers = slices.AppendSeq(readers, maps.Keys(m.readers[r.id()]))
+			readers = slices.AppendSeq(readers, maps.Keys(m.readers[rowID{r.Table.index, r.Was.Key}]))
+		}
+	}
+	slices.SortFunc(readers, compareRows)
+	for _, r := range readers {
+		if r.Was == nil {
+			m.touch(r.Table, r.Key)
+		}
+	}
+}
+
+// note records what a row has looked up, in place of what it had.
+func (m *Mirror) note(r *Row, looked []rowID) {
+	for _, id := range r.looked {
+		if delete(m.readers[id], r); len(m.readers[id]) == 0 {
+			delete(m.readers, id)
+		}
+	}
+	r.looked = looked
+	for _, id := range looked {
+		if m.readers[id] == nil {
+			m.readers[id] = map[*Row]struct{}{}
+		}
+		m.readers[id][r] = struct{}{}
+	}
+}
+
+// Release ends a row's part in the transaction, and forgets it unless it is needed.
+func (m *Mirror) Release(r *Row, s *Scope) {
+	r.Was = nil
+	if r.Values != "" && r.Table.Needs(s) {
+		m.note(r, s.looked)
+		return
+	}
+	m.note(r, nil)
+	if m.rows[r.id()] == r {
+		delete(m.rows, r.id())
+	}
+}

@@ -1,0 +1,122 @@
+package mapping
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/expr-lang/expr"
+	"github.com/expr-lang/expr/vm"
+
+	"github.com/cellarledger/cellarledger/internal/facts"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+type rule struct {
+	Rule
+	when *vm.Program
+	// texts are those that the condition quotes.
+	texts map[string][]string
+}
+
+// ruleChange is what a rule sees of a change.
+type ruleChange struct {
+	From     *ruleVessel `expr:"from"`
+	To       *ruleVessel `expr:"to"`
+	Litres   float64     `expr:"litres"`
+	Note     string      `expr:"note"`
+	Operator string      `expr:"operator"`
+}
+
+type ruleVessel struct {
+	Name     string  `expr:"name"`
+	Class    string  `expr:"class"`
+	Capacity any     `expr:"capacity"` // litres, or nil
+	Lot      string  `expr:"lot"`
+	Litres   float64 `expr:"litres"`
+}
+
+func (c *compiler) rule(i int, r Rule) {
+	c.path = fmt.Sprintf("rules[%d]", i)
+	c.require("name", strings.TrimSpace(r.Name) != "")
+	c.require("when", r.When != "")
+	c.require("kind` or `reason", r.Kind != "" || strings.TrimSpace(r.Reason) != "")
+	if r.Kind != "" {
+		c.fail("kind", checkKind(string(r.Kind), kindNames(false)))
+	}
+	if len(r.When) > maxExpressionBytes {
+		c.fail("when", fmt.Errorf("an expression may have at most %d bytes", maxExpressionBytes))
+		return
+	}
+	when, err := expr.Compile(r.When, expr.Env(ruleChange{}), expr.AsBool(), expr.DisableBuiltin("now"))
+	if err != nil {
+		problem := strings.NewReplacer("*mapping.ruleVessel", "vessel", "mapping.ruleVessel", "vessel").Replace(firstLine(err))
+		c.fail("when", errors.New(problem+"; a rule is a condition on litres, note, operator, "+
+			"and the name, class, capacity, lot and litres of from and to"))
+	}
+	c.plan.rules = append(c.plan.rules, rule{r, when, spellings(r.When)})
+}
+
+// RuleSide is a vessel that wine left or entered, for the rules to judge.
+type RuleSide struct {
+	Name, Class, Lot string
+	Capacity         *ledger.Volume
+	// Before is what the vessel stored.
+	Before ledger.Volume
+	// OfFile says that people typed the class, in whatever case they liked.
+	OfFile bool
+}
+
+// RuleFor returns the first rule that matches an amount leaving one vessel, arriving
+// in another or both, and whose kind can move wine that way. It returns nil for none.
+func (p *Plan) RuleFor(from, to *RuleSide, amount ledger.Volume, said Said) *Rule {
+	var machine vm.VM
+	change := ruleChange{Litres: inLitres(amount.Abs()), Note: said.Note, Operator: said.Operator}
+	for i := range p.rules {
+		r := &p.rules[i]
+		if flow := works[r.Kind].Flow; flow == Inward && from != nil || flow == Outward && to != nil {
+			continue
+		}
+		change.From, change.To = r.seen(from), r.seen(to)
+		// Reading a side that the change lacks is an error, and so no match.
+		if matched, err := machine.Run(r.when, change); err == nil && matched == true {
+			return &r.Rule
+		}
+	}
+	return nil
+}
+
+func inLitres(volume ledger.Volume) float64 { return float64(volume) / float64(ledger.Litre) }
+
+var quotedText = regexp.MustCompile(`"([^"]*)"|'([^']*)'`)
+
+// spellings returns the quoted texts of a condition, by their folded form.
+func spellings(when string) map[string][]string {
+	texts := map[string][]string{}
+	for _, match := range quotedText.FindAllStringSubmatch(when, -1) {
+		text := match[1] + match[2]
+		texts[facts.Fold(text)] = append(texts[facts.Fold(text)], text)
+	}
+	return texts
+}
+
+// seen returns a side as the rule sees it. A class from a file is spelled as the rule spells it.
+func (r *rule) seen(side *RuleSide) *ruleVessel {
+	if side == nil {
+		return nil
+	}
+	v := &ruleVessel{Name: side.Name, Class: side.Class, Lot: side.Lot, Litres: inLitres(side.Before)}
+	if side.Capacity != nil {
+		v.Capacity = inLitres(*side.Capacity)
+	}
+	if !side.OfFile {
+		return v
+	}
+	texts := r.texts[facts.Fold(v.Class)]
+	if len(texts) > 0 && !slices.Contains(texts, v.Class) {
+		v.Class = texts[0]
+	}
+	return v
+}

@@ -1,0 +1,30 @@
+package translate
+
+import (
+	"github.com/cellarledger/cellarledger/internal/units"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// hair is the most by which two figures differ and are still equal: apps round
+// when they convert units.
+const hair ledger.Volume = 2
+
+func equal(a, b ledger.Volume) bool { return (a - b).Abs() <= hair }
+
+var litres = units.Litres
+
+// tolerance is the share of an amount by which another figure for it may differ.
+type tolerance float64
+
+// slack is how far a figure may be from an amount and still be taken for it.
+func (t tolerance) slack(amount ledger.Volume) ledger.Volume {
+	return max(hair, scale(amount.Abs(), float64(t)))
+}
+
+// balances reports whether two figures can be taken for the same amount.
+func (t tolerance) balances(a, b ledger.Volume) bool {
+	return (a - b).Abs() <= t.slack(max(a.Abs(), b.Abs()))
+}
+
+// tolerance is how far the figures of one movement may differ.
+func (t *Translator) tolerance() tolerance { return tolerance(t.plan.Mapping.Pairing.Tolerance) }
