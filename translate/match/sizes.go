@@ -1,0 +1,79 @@
+package match
+
+import (
+	"time"
+
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// What a cellar's instruments and habits allow.
+const (
+	// epsilon is the most by which two figures differ and are still equal.
+	epsilon ledger.Volume = 2
+
+	// A dip may find gaugeShare of a tank, or barrelShare of it up to a bucketful.
+	gaugeShare  = 0.004
+	barrelShare = 0.03
+	bucketful   = 20 * ledger.Litre
+	// smallShare is how much of a vessel a stock-take may well correct.
+	smallShare = 0.05
+
+	// hoseShare is what stays in pump and hoses, and leesShare the most that gross lees take.
+	hoseShare = 0.005
+	leesShare = 0.12
+	// looseShare is the most by which a job's sides differ on any account.
+	looseShare = 0.25
+
+	// largestBarrel is a large puncheon, and mostUllage the share of one that a topping fills.
+	largestBarrel = 1000 * ledger.Litre
+	mostUllage    = 0.15
+
+	// A program saves its statements within seconds, even by a clock that gives only
+	// whole ones. A person saves the next vessel within minutes.
+	seconds = 2 * time.Second
+	minutes = 6 * time.Minute
+	shift   = 12 * time.Hour
+)
+
+func part(volume ledger.Volume, share float64) ledger.Volume {
+	return ledger.Volume(float64(volume.Abs()) * share)
+}
+
+func equal(a, b ledger.Volume) bool { return (a - b).Abs() <= epsilon }
+
+func (c *Change) after() ledger.Volume { return c.Before + c.Amount }
+func (c *Change) rises() bool          { return c.Amount > 0 }
+func (c *Change) fills() bool          { return c.rises() && equal(c.Before, 0) }
+func (c *Change) empties() bool        { return !c.rises() && equal(c.after(), 0) }
+
+// dipSized reports whether a dip may well have found the change.
+func (c *Change) dipSized() bool {
+	return c.Amount.Abs() <= max(part(c.Before, gaugeShare), min(bucketful, part(c.Before, barrelShare)))
+}
+
+// small reports whether a stock-take may well have found the change.
+func (c *Change) small() bool {
+	return c.Amount.Abs() <= part(max(c.Before, c.after()), smallShare)
+}
+
+// fillsUllage reports whether a rise makes up for just what the vessel's last reading found missing.
+func (c *Change) fillsUllage() bool {
+	return c.Ullage > 0 && (c.Amount-c.Ullage).Abs() <= max(epsilon, part(c.Ullage, hoseShare))
+}
+
+// topped reports whether a little wine brought a barrel to the bung.
+func (c *Change) topped() bool {
+	if !c.rises() || c.after() > largestBarrel || c.Amount > part(c.after(), mostUllage) {
+		return false
+	}
+	return c.fillsUllage() || c.Capacity > 0 && c.after() >= c.Capacity-part(c.Capacity, barrelShare)
+}
+
+// apart is the least time that can lie between two saves.
+func apart(a, b When) time.Duration {
+	return max(0, a.Earliest.Sub(b.Latest), b.Earliest.Sub(a.Latest))
+}
+
+func byOthers(a, b *Change) bool {
+	return a.Operator != "" && b.Operator != "" && a.Operator != b.Operator
+}
