@@ -58,6 +58,7 @@ linters:
           files: ["${base-path}/capture/**", "!$test", "!**/conformance/**"]
           allow:
             - github.com/cellarledger/cellarledger/capture
+            - github.com/cellarledger/cellarledger/internal/dates
             - github.com/cellarledger/cellarledger/internal/measure
             - github.com/cellarledger/cellarledger/internal/sheet
             - github.com/cellarledger/cellarledger/internal/suggest
@@ -70,6 +71,7 @@ linters:
             - github.com/cellarledger/cellarledger/capture$
             - github.com/cellarledger/cellarledger/ledger$
             - github.com/cellarledger/cellarledger/translate
+            - github.com/cellarledger/cellarledger/internal/dates
             - github.com/cellarledger/cellarledger/internal/facts
             - github.com/cellarledger/cellarledger/internal/share
             - github.com/cellarledger/cellarledger/internal/suggest

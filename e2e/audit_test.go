@@ -59,6 +59,20 @@ func (s *site) balance(args ...string) volumes {
 	return book
 }
 
+// composition returns what a vessel is made of, by original lot.
+func (s *site) composition(vessel string) volumes {
+	s.t.Helper()
+	type row struct {
+		Lot    string        `json:"lot"`
+		Volume ledger.Volume `json:"litres_20c"`
+	}
+	lots := volumes{}
+	for _, r := range decodeLines[row](s.t, s.cellar("composition", vessel, "--json")) {
+		lots.add(r.Lot, r.Volume)
+	}
+	return lots
+}
+
 // audit makes the checks that every ledger must pass once the bridge has caught
 // up, and returns its events. Exceptions are where the book is not the app's stock.
 func (s *site) audit(exceptions volumes) []ledger.Event {

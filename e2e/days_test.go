@@ -1,7 +1,9 @@
 package e2e
 
 import (
+	"encoding/json"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -80,6 +82,8 @@ func (s *site) perform(b block) {
 		time.Sleep(window + 1200*time.Millisecond) // MariaDB's commit times are whole seconds.
 	case "purge":
 		s.purgeBinlogs()
+	case "approve":
+		s.approveEverything()
 	case "cellar":
 		status, texts := 0, []string{}
 		for _, line := range split(b.body, "\n") {
@@ -107,6 +111,14 @@ func (s *site) judge(outcome []block) {
 		switch b.word {
 		case "ledger":
 			expectLedger(s.t, events, b.body)
+		case "net":
+			expectNet(s.t, events, b.body)
+		case "never":
+			expectNoneStands(s.t, events, strings.Fields(b.rest))
+		case "composition":
+			if got, want := s.composition(b.rest), parseVolumes(s.t, b.body); !maps.Equal(got, want) {
+				s.t.Errorf("%s: %s is made of {%s}, want {%s}", b.place, b.rest, got, want)
+			}
 		case "observes":
 			if got := len(ofKind(events, ledger.KindObserve)); strconv.Itoa(got) != b.rest {
 				s.t.Errorf("%s: %d observe events, want %s", b.place, got, b.rest)
@@ -117,6 +129,25 @@ func (s *site) judge(outcome []block) {
 			}
 		}
 	}
+}
+
+// approveEverything trusts the bridge as a busy cellar master would, and approves whatever it
+// offers to book. It reads the queue anew each time, because one approval can change the rest.
+func (s *site) approveEverything() {
+	type offer struct {
+		ID      string            `json:"id"`
+		Effects []json.RawMessage `json:"effects"`
+		Problem string            `json:"problem"`
+	}
+	for range 20 {
+		offers := decodeLines[offer](s.t, s.cellar("review", "--json"))
+		first := slices.IndexFunc(offers, func(o offer) bool { return len(o.Effects) > 0 && o.Problem == "" })
+		if first < 0 {
+			return
+		}
+		s.cellar("approve", offers[first].ID, "--by", "mara")
+	}
+	s.t.Fatalf("the review queue never empties:\n%s", s.cellar("review"))
 }
 
 // purgeBinlogs leaves only a new, empty binlog. The server keeps an old one for as

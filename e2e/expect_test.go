@@ -31,6 +31,38 @@ func expectLedger(t *testing.T, events []ledger.Event, lines string) {
 	}
 }
 
+// expectNet checks what each outside account but the opening comes to in the end.
+func expectNet(t *testing.T, events []ledger.Event, accounts string) {
+	t.Helper()
+	got := volumes{}
+	for _, e := range events {
+		for _, p := range e.Postings {
+			if p.Account != ledger.AccountVessel && p.Account != ledger.AccountOpening {
+				got.add(string(p.Account), p.Volume)
+			}
+		}
+	}
+	if want := parseVolumes(t, accounts); !maps.Equal(got, want) {
+		t.Errorf("the outside accounts come to {%s}, want {%s}", got, want)
+	}
+}
+
+// expectNoneStands checks that every event of the kinds has been reversed.
+func expectNoneStands(t *testing.T, events []ledger.Event, kinds []string) {
+	t.Helper()
+	reversed := map[int64]bool{}
+	for _, e := range events {
+		if e.Reverses != nil {
+			reversed[*e.Reverses] = true
+		}
+	}
+	for _, e := range events {
+		if slices.Contains(kinds, string(e.Kind)) && !reversed[e.Seq] {
+			t.Errorf("must not stand: %s | %s | %q", e.Kind, netOf(e), factsOf(e, events))
+		}
+	}
+}
+
 type expectation struct {
 	kind     ledger.Kind
 	postings volumes

@@ -18,6 +18,9 @@ type block struct {
 	body       string
 }
 
+// judgesEvents reports whether the block says which events a day must or must not give.
+func (b block) judgesEvents() bool { return b.word == "ledger" || b.word == "net" || b.word == "never" }
+
 func readBlocks(t *testing.T, path string) (blocks []block) {
 	t.Helper()
 	data, err := os.ReadFile(path)
@@ -61,8 +64,8 @@ func readDays(t *testing.T) (days []*day) {
 		}
 	}
 	for _, d := range days {
-		if d.refused == slices.ContainsFunc(d.outcome, func(b block) bool { return b.word == "ledger" }) {
-			t.Fatalf("%s needs either `ledger` or `refused`", d)
+		if d.refused == slices.ContainsFunc(d.outcome, block.judgesEvents) {
+			t.Fatalf("%s needs either `refused`, or one of `ledger`, `net` and `never`", d)
 		}
 		for _, name := range d.only {
 			if name != postgres.Name && name != mariadb.Name && name != mysql.Name {
@@ -89,9 +92,9 @@ func (d *day) take(b block) (known bool) {
 		d.refused = true
 	case "config", "given":
 		d.scene = append(d.scene, b)
-	case "app", "file", "later", "purge", "cellar":
+	case "app", "file", "later", "purge", "approve", "cellar":
 		d.steps = append(d.steps, b)
-	case "ledger", "observes", "book", "balance":
+	case "ledger", "net", "never", "observes", "book", "balance", "composition":
 		d.outcome = append(d.outcome, b)
 	default:
 		return false

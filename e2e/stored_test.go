@@ -94,10 +94,7 @@ func (s *site) store(folder string) {
 	must(s.t, os.MkdirAll(filepath.Dir(folder), 0o750))
 	must(s.t, os.Mkdir(folder, 0o750)) // What was stored once is never replaced.
 	if s.broker == "" {
-		file := s.openLedgerFile()
-		defer file.Close()
-		_, err := file.Exec("VACUUM INTO ?", filepath.Join(folder, "ledger.db"))
-		must(s.t, err)
+		s.copyLedgerFile(folder)
 		return
 	}
 	for ending, name := range storedTopics {
@@ -109,6 +106,13 @@ func (s *site) store(folder string) {
 		must(s.t, err)
 		must(s.t, os.WriteFile(filepath.Join(folder, name), data, 0o600))
 	}
+}
+
+func (s *site) copyLedgerFile(folder string) {
+	file := s.openLedgerFile()
+	defer file.Close()
+	_, err := file.Exec("VACUUM INTO ?", filepath.Join(folder, "ledger.db"))
+	must(s.t, err)
 }
 
 func (s *site) restore(folder string) {

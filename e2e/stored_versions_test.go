@@ -43,10 +43,7 @@ func (f storedFeed) store(s *site, folder string) {
 	s.catchUp()
 	s.cellar("cutover", "--sign", "mara")
 	must(s.t, os.Mkdir(folder, 0o750))
-	file := s.openLedgerFile()
-	defer file.Close()
-	_, err := file.Exec("VACUUM INTO ?", filepath.Join(folder, "ledger.db"))
-	must(s.t, err)
+	s.copyLedgerFile(folder)
 }
 
 func TestStoredLedgersOfVersionsCarryOn(t *testing.T) {

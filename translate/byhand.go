@@ -24,6 +24,8 @@ type echo struct {
 	Vessels int `json:"vessels"`
 	// Dipped says that the app's volume has it already, from a dip or an emptying since.
 	Dipped bool `json:"dipped,omitempty"`
+	// Parts are what the app's latest movements have done to the vessel, the same way.
+	Parts []ledger.Volume `json:"parts,omitempty"`
 }
 
 const (
@@ -72,6 +74,7 @@ func (t *Translator) moveBooks(e *ledger.Event, net map[*vessel]ledger.Volume) {
 		if v := t.vesselByID(posting.VesselID); v != nil {
 			v.holding(posting.LotID).Book += posting.Volume
 			v.Tolerated, net[v] = v.Tolerated+posting.Volume, net[v]+posting.Volume
+			v.Last = last{}
 			v.prune()
 			v.leanOnEmptying(e, posting.Volume)
 			t.unsaved.vessels[v] = struct{}{}

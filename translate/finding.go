@@ -47,7 +47,7 @@ type Operation struct {
 
 // operationOf returns what a movement's row said, or nil if that is not enough to book it.
 func (t *Translator) operationOf(m *movement, seq int64) *Operation {
-	if seq == 0 && (!m.Metered || m.isHalf() || len(m.Undoes) > 0 || len(m.Cites) != 1) {
+	if seq == 0 && (!m.Metered || m.isHalf() || len(m.Undoes) > 0 || m.Back || m.Grouped || len(m.Sides) > 2) {
 		return nil
 	}
 	op := &Operation{Kind: m.Kind, Volume: m.Volume, Loss: m.Loss, Operator: ledger.Cut(m.Said.Operator), Note: ledger.Cut(m.Said.Note), Seq: seq}
@@ -71,16 +71,20 @@ const (
 	NegativeVolume FindingKind = "negative_volume"
 	Overfull       FindingKind = "overfull"
 	VesselGone     FindingKind = "vessel_gone"
+	// RowsVanished also ends when a person confirms that the wine is gone.
+	RowsVanished FindingKind = "rows_vanished"
 )
 
 // These findings are about something that happened, and stay until a person settles them.
 const (
-	UnknownCode   FindingKind = "unknown_code"
-	MovedNothing  FindingKind = "moved_nothing"
-	AlreadyDipped FindingKind = "already_dipped"
-	AlreadyBooked FindingKind = "already_booked"
-	// UnstatedGap also ends when the app takes the work back.
+	UnknownCode    FindingKind = "unknown_code"
+	MovedNothing   FindingKind = "moved_nothing"
+	AlreadyDipped  FindingKind = "already_dipped"
+	AlreadyBooked  FindingKind = "already_booked"
+	UnreadableTime FindingKind = "unreadable_time"
+	// UnstatedGap and BelowZero also end when the app takes the work back.
 	UnstatedGap FindingKind = "unstated_gap"
+	BelowZero   FindingKind = "below_zero"
 	// OpeningDiffers also ends when the vessel's volume is next typed into the app.
 	OpeningDiffers FindingKind = "opening_differs"
 	// BeforeCount also ends when the count is loaded again.
@@ -103,7 +107,7 @@ func (t *Translator) raise(f Finding, v *vessel, about ...string) {
 // inspect raises what is wrong with the volume that the source stores for a
 // vessel, and clears what no longer is.
 func (t *Translator) inspect(v *vessel) {
-	stored := v.total(func(h *holding) ledger.Volume { return h.Stored })
+	stored := v.stored()
 	check := func(kind FindingKind, wrong bool, message func() string) {
 		at := slices.Index(v.Raised, kind)
 		if wrong {

@@ -38,7 +38,7 @@ func (t *Translator) nearestLeg(m *movement, s *side) *leg {
 		return nearest
 	}
 	for l := range t.openLegs(m, s) {
-		goes := l.rest() != 0 && (mapping.WorkOf(m.Kind).Flow == mapping.Remark || l.rest() > 0 == (s.Role == to))
+		goes := l.rest() != 0 && (mapping.WorkOf(m.Kind).Flow == mapping.Remark || m.Unsure || s.Member && s.Role == "" || l.rest() > 0 == (s.Role == to))
 		if goes && (nearest == nil || apart(l.At, m.At) < apart(nearest.At, m.At)) {
 			nearest = l
 		}
@@ -146,7 +146,7 @@ func (t *Translator) bestLegs(m *movement) (legs []*leg, explains bool) {
 		if m.tops(s) && (c.leg == nil || c.fit > shared && c.leg.Change <= 0) {
 			s.Replaced, s.Want = s.Want, 0
 		}
-		if s.net() == 0 && !m.InPlace || s.Replaced != 0 {
+		if s.net() == 0 && !m.InPlace || s.Replaced != 0 || s.vessel.Work != nil {
 			continue
 		}
 		if m.Doubtful && c.fit > shared {
@@ -160,10 +160,7 @@ func (t *Translator) bestLegs(m *movement) (legs []*leg, explains bool) {
 	}
 	for _, c := range choices {
 		for range c.more {
-			later := c.leg.next()
-			c.leg.absorb(later)
-			t.close(later)
-			t.leave(later)
+			t.merge(c.leg)
 		}
 		legs = append(legs, c.leg)
 	}

@@ -2,20 +2,16 @@ package translate
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate/mapping"
+	"github.com/cellarledger/cellarledger/translate/match"
 )
 
 // Some logs have a row for each leg: one for the wine that left, one for the wine
 // that arrived. Each is half an operation, and they are joined before they are matched.
-
-func (m *movement) offer(amount ledger.Volume) offer {
-	o := offer{vessel: m.only().vessel, operator: m.Said.Operator, at: m.At}
-	o.add(amount)
-	return o
-}
 
 // poured is what a half says went to the other side or came from it, apart from any loss.
 func (m *movement) poured() ledger.Volume {
@@ -25,64 +21,126 @@ func (m *movement) poured() ledger.Volume {
 	return m.Volume
 }
 
+// outAndInOf adds up what some halves say left, and what arrived.
+func outAndInOf(halves []*movement) (out, in ledger.Volume) {
+	for _, m := range halves {
+		out, in = out+max(0, -m.poured()), in+max(0, m.poured())
+	}
+	return out, in
+}
+
+// isWhole reports whether as much arrives in some halves as leaves, but for a share of it.
+func (t *Translator) isWhole(halves []*movement, lost float64) bool {
+	out, in := outAndInOf(halves)
+	return in > 0 && (t.tolerance().balances(out, in) || in < out && out-in <= scale(out, lost))
+}
+
+// kin is what the halves of one job have in common: its number, or else their kind.
+func (m *movement) kin() string {
+	if m.Job != "" {
+		return "job " + m.Job
+	}
+	return string(m.Kind)
+}
+
+// begun reports whether a half belongs to a job that has had wine in work.
+func (t *Translator) begun(m *movement) bool {
+	return m.Job != "" && t.vessels.byID[workID(m.Job)] != nil
+}
+
 // joinHalvesWithin joins the halves that one transaction logged.
-func (t *Translator) joinHalvesWithin(operations []*movement) []*movement {
+func (t *Translator) joinHalvesWithin(operations []*movement, own map[*vessel]*leg) []*movement {
 	if !slices.ContainsFunc(operations, (*movement).isHalf) {
 		return operations
 	}
-	byKind := map[ledger.Kind][]*movement{}
-	for _, m := range operations {
-		if m.isHalf() {
-			byKind[m.Kind] = append(byKind[m.Kind], m)
-		}
-	}
-	for _, halves := range byKind {
-		leaving := 0
-		for _, m := range halves {
-			if m.has(from) {
-				leaving++
-			}
-		}
-		// With one row on either side there is no doubt, whatever was lost on the way.
-		if arriving := len(halves) - leaving; min(leaving, arriving) == 1 && t.oneJob(halves) {
-			t.joinHalves(halves)
+	halves := slices.DeleteFunc(slices.Clone(operations), func(m *movement) bool { return !m.isHalf() })
+	for _, kin := range groupBy(halves, (*movement).kin) {
+		if kin[0].Job != "" && (t.begun(kin[0]) || !t.isWhole(kin, match.LeesShare)) {
 			continue
 		}
-		for i, m := range halves {
-			if !m.done && m.isHalf() {
-				t.joinBalanced(slices.DeleteFunc(slices.Clone(halves[i:min(len(halves), i+horizon)]),
-					func(m *movement) bool { return m.done || !m.isHalf() }))
-			}
+		for _, job := range t.divide(kin, func(m *movement) *leg { return own[m.only().vessel] }) {
+			t.joinHalves(job)
 		}
 	}
 	return slices.DeleteFunc(operations, func(m *movement) bool { return m.done })
 }
 
-// oneJob reports whether halves that came together may be taken for one job. Between
-// two versions, there may have been several.
-func (t *Translator) oneJob(halves []*movement) bool {
-	var all offer
-	for _, m := range halves {
-		all.add(m.poured())
+// divide returns the movements that some halves make. One document may move several
+// wines side by side, and those must not be taken for a blend, or be crossed.
+func (t *Translator) divide(halves []*movement, legOf func(*movement) *leg) (jobs [][]*movement) {
+	first := halves[0]
+	together := first.Job != "" || !first.At.ofVersions() && first.At.N == halves[len(halves)-1].At.N
+	leaving := slices.DeleteFunc(slices.Clone(halves), func(m *movement) bool { return m.has(to) })
+	switch sides := min(len(leaving), len(halves)-len(leaving)); {
+	case sides == 0:
+		return nil
+	case sides == 1 && together, first.Job != "" && first.Kind == ledger.KindBlend:
+		return [][]*movement{halves}
+	case len(halves) == 2 && first.At.N == halves[1].At.N && t.isWhole(halves, unmeteredSlack):
+		return [][]*movement{halves}
 	}
-	lees := len(halves) == 2 && all.net() <= 0 && -all.net() <= scale(all.fell, unmeteredSlack)
-	return !halves[0].At.ofVersions() || lees || t.tolerance().balances(all.fell, all.rose)
+	lotOf := func(m *movement) string {
+		if l := legOf(m); m.Lot == "" && l != nil {
+			return l.movedLot()
+		}
+		return m.Lot
+	}
+	byLot := groupBy(halves, lotOf)
+	if len(byLot) > 1 && !slices.ContainsFunc(byLot, func(lot []*movement) bool { return !t.isWhole(lot, match.LeesShare) }) {
+		for _, lot := range byLot {
+			jobs = append(jobs, t.divide(lot, legOf)...)
+		}
+		return jobs
+	}
+	if pairs := pairInOrder(halves); pairs != nil {
+		return pairs
+	}
+	jobs, left := t.matchHalves(halves, lotOf)
+	switch {
+	case len(left) > 0 && together && t.isWhole(left, match.LeesShare):
+		return append(jobs, left)
+	case len(left) > 0 && first.Job != "":
+		return [][]*movement{halves}
+	}
+	return jobs
 }
 
-// joinBalanced joins the first of some halves with those that balance it, if any do.
-func (t *Translator) joinBalanced(halves []*movement) bool {
-	offers := make([]offer, len(halves))
+// pairInOrder gives the first fall of each figure the first rise of it, and so on. It
+// returns nil unless that leaves no half over.
+func pairInOrder(halves []*movement) (pairs [][]*movement) {
+	waiting := map[ledger.Volume][]*movement{}
+	for _, m := range halves {
+		others := waiting[-m.poured()]
+		if len(others) == 0 || m.Volume == 0 || others[0].only().vessel == m.only().vessel {
+			waiting[m.poured()] = append(waiting[m.poured()], m)
+			continue
+		}
+		pairs, waiting[-m.poured()] = append(pairs, []*movement{others[0], m}), others[1:]
+	}
+	if 2*len(pairs) < len(halves) {
+		return nil
+	}
+	return pairs
+}
+
+// matchHalves asks the matcher which halves belong together.
+func (t *Translator) matchHalves(halves []*movement, lotOf func(*movement) string) (jobs [][]*movement, left []*movement) {
+	changes := make([]match.Change, len(halves))
 	for i, m := range halves {
-		offers[i] = m.offer(m.poured())
+		changes[i] = noDip(match.Change{Vessel: m.only().vessel.ID, Amount: m.poured(), Lot: lotOf(m), Operator: m.Said.Operator, When: m.At.when()})
 	}
-	var group []*movement
-	for _, i := range t.balance(offers) {
-		group = append(group, halves[i])
+	left = slices.Clone(halves)
+	for _, found := range match.Find(changes, nil, t.setting(halves[0].At)).Jobs {
+		if found.Kind == ledger.KindReversal {
+			continue
+		}
+		var job []*movement
+		for _, i := range found.Changes {
+			job, left[i] = append(job, halves[i]), nil
+		}
+		jobs = append(jobs, job)
 	}
-	if len(group) > 0 {
-		t.joinHalves(group)
-	}
-	return len(group) > 0
+	return jobs, slices.DeleteFunc(left, func(m *movement) bool { return m == nil })
 }
 
 // joinHalves makes the first of some halves the whole operation.
@@ -97,6 +155,7 @@ func (t *Translator) joinHalves(halves []*movement) {
 		}
 		m.Cites, m.Undoes = append(m.Cites, other.Cites...), append(m.Undoes, other.Undoes...)
 		m.Said, m.Doubtful, m.Metered = m.Said.Or(other.Said), m.Doubtful || other.Doubtful, m.Metered && other.Metered
+		m.Back, m.Reverses = m.Back && other.Back, cmp.Or(m.Reverses, other.Reverses)
 	}
 	var out, in ledger.Volume
 	for i, s := range m.Sides {
@@ -104,46 +163,102 @@ func (t *Translator) joinHalves(halves []*movement) {
 		out, in = out+max(0, -s.Want), in+max(0, s.Want)
 	}
 	m.Volume, m.Loss = in, out-in
+	if m.Back {
+		m.Volume, m.Loss = out, in-out
+	}
 }
 
-// completeHalf finds the other side of a half whose window is over: in another
-// half, in a change that nothing was logged for, or else in the lees.
+// completeHalf finds the other side of a half whose window is over: in other halves,
+// in its job's wine in work, or in a change that nothing was logged for.
 func (t *Translator) completeHalf(m *movement) {
-	halves := []*movement{m}
-	for e, n := m.half.Next(), 0; e != nil && n < horizon; e, n = e.Next(), n+1 {
-		if other := e.Value.(*movement); other.Kind == m.Kind {
-			halves = append(halves, other)
+	kin := []*movement{m}
+	most := horizon
+	if m.Job != "" {
+		most *= horizon
+	}
+	for e, n := m.half.Next(), 0; e != nil && n < most; e, n = e.Next(), n+1 {
+		if other := e.Value.(*movement); other.kin() == m.kin() {
+			kin = append(kin, other)
 		}
 	}
-	if t.joinBalanced(halves) {
+	nearest := func(m *movement) *leg { return t.nearestLeg(m, m.only()) }
+	if m.Job != "" && m.Volume != 0 && (t.begun(m) || !t.isWhole(kin, match.LeesShare)) && !m.drawsLees(kin) {
+		t.joinWithWork(kin)
 		return
+	}
+	for _, job := range t.divide(kin, nearest) {
+		if job[0] == m {
+			t.joinHalves(job)
+			return
+		}
 	}
 	t.withdraw(m)
-	s := m.only()
-	own := t.nearestLeg(m, s)
-	if own == nil || !t.tolerance().balances(own.rest()-s.Undo, s.Want) && m.Volume != 0 {
-		if mapping.WorkOf(m.Kind).InPlace {
+	s, own := m.only(), nearest(m)
+	inPlace := mapping.WorkOf(m.Kind).InPlace
+	switch {
+	case own == nil || !t.tolerance().balances(own.rest()-s.Undo, s.Want) && m.Volume != 0:
+		if inPlace {
 			m.keepInPlace()
 		}
-		return
-	}
-	amount := cmp.Or(s.Want, own.rest()-s.Undo)
-	// The half's own leg is spoken for, which may leave its partner alone in their transaction.
-	reading := own.Reading
-	own.Reading, own.transaction.offer = true, nil
-	offers := append([]offer{m.offer(amount)}, t.offers(horizon, m.At, nil)...)
-	own.Reading, own.transaction.offer = reading, nil
-	if found := t.balance(offers); len(found) == 2 && len(offers[found[1]].legs) == 1 {
-		other := offers[found[1]].legs[0]
-		joined := side{Role: to, vessel: other.vessel, Leg: other.N}
-		if s.Role == to {
-			joined.Role = from
-		}
-		m.join(joined, m.sidesByVessel())
-		m.size(m.Volume)
-		m.Rule = "the other vessel changed by as much"
-	} else if mapping.WorkOf(m.Kind).InPlace && s.Role == from {
-		m.Loss = -amount
+	case t.joinUnlogged(m, own):
+	case inPlace && s.Role == from:
+		m.Loss = -cmp.Or(s.Want, own.rest()-s.Undo)
 		m.keepInPlace()
 	}
+}
+
+// drawsLees reports whether a job's only row takes the lees from under its wine.
+func (m *movement) drawsLees(kin []*movement) bool {
+	s := m.only()
+	return len(kin) == 1 && mapping.WorkOf(m.Kind).InPlace && s.Role == from && m.Volume <= scale(s.vessel.gauge(), match.LeesShare)
+}
+
+// joinWithWork joins a job's halves, and has its wine in work make up what they leave over.
+func (t *Translator) joinWithWork(halves []*movement) {
+	m := halves[0]
+	out, in := outAndInOf(halves)
+	t.joinHalves(halves)
+	if out != in {
+		m.join(sideOf(t.workVessel(m.Job, m.At), out-in), m.sidesByVessel())
+	}
+	m.Volume, m.Loss, m.Back = max(out, in), 0, false
+	for _, s := range m.Sides {
+		m.Loss -= s.Want
+	}
+}
+
+// joinUnlogged gives a half the vessels that changed the other way, if the matcher finds any.
+func (t *Translator) joinUnlogged(m *movement, own *leg) bool {
+	legs := t.freeLegs(func(l *leg) bool { return l == own })
+	at := slices.Index(legs, own)
+	if at < 0 {
+		return false
+	}
+	for _, found := range t.findJobs(legs[max(0, at-horizon/4):min(len(legs), at+horizon/4)], m.At, own) {
+		others := slices.DeleteFunc(slices.Clone(found.legs), func(l *leg) bool { return sameWay(l.Change, own.Change) })
+		if found.kind == ledger.KindReversal || !slices.Contains(found.legs, own) || len(others) != len(found.legs)-1 {
+			continue
+		}
+		m.size(cmp.Or(m.Volume, own.Change.Abs()))
+		byVessel := m.sidesByVessel()
+		for _, l := range others {
+			joined := sideOf(l.vessel, l.Change)
+			joined.Leg = l.N
+			m.join(joined, byVessel)
+		}
+		m.Rule = "the other vessel changed by as much"
+		return true
+	}
+	return false
+}
+
+// annotateHalf has a half that found no other side say who changed its vessel, and why.
+func (t *Translator) annotateHalf(m *movement) bool {
+	s := m.only()
+	l := t.nearestLeg(m, s)
+	if l == nil || !l.untouched() || !sameWay(l.Change, cmp.Or(s.Want, l.Change)) || m.Volume != 0 && !t.tolerance().balances(l.Change, s.Want) {
+		return false
+	}
+	m.Said.Note = cmp.Or(m.Said.Note, fmt.Sprintf("logged as a %s, without the other vessel", m.Kind))
+	return t.annotate(m, l)
 }

@@ -8,195 +8,98 @@ import (
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
-// Step 2: falls and rises that nothing was logged for are a movement, if they
-// balance as one to many or many to one.
+// Step 2: falls and rises that nothing was logged for are a movement, if package
+// match finds them to be one job.
 
 // The rules that are built in, as an inferred event names them.
 const (
-	ruleWithin = "falls and rises balance in one transaction"
-	ruleAcross = "falls and rises balance within the pairing window"
+	ruleWithin   = "falls and rises balance in one transaction"
+	ruleAcross   = "falls and rises balance within the pairing window"
+	ruleVersions = "falls and rises between versions of the tables can only be each other's"
 )
 
-// A change is slight if a dip may well have found it: up to slightShare of the
-// vessel's volume if it is no more than a bucketful, and else up to gaugeShare,
-// which is how well tanks are gauged.
-const (
-	slightShare = 0.03
-	gaugeShare  = 0.004
-	bucketful   = 20 * ledger.Litre
-)
-
-func (l *leg) slight() bool {
-	return l.Change.Abs() <= max(scale(l.Before.Abs(), gaugeShare), min(bucketful, scale(l.Before.Abs(), slightShare)))
-}
-
-// offered returns what a transaction has left for an inferred movement.
-func (tx *transaction) offered() *offer {
-	if tx.offer == nil {
-		tx.offer = offerOf(slices.DeleteFunc(slices.Clone(tx.legs), func(l *leg) bool { return !l.untouched() || equal(l.Change, 0) }))
+// matchInferred makes movements of the jobs that have a part in some transactions.
+func (t *Translator) matchInferred(due []*transaction) {
+	if !slices.ContainsFunc(due, (*transaction).hasFreeLeg) {
+		return
 	}
-	return tx.offer
-}
-
-func offerOf(legs []*leg) *offer {
-	o := &offer{legs: legs, slight: true}
-	for _, l := range legs {
-		o.add(l.Change)
-		o.slight = o.slight && l.slight()
+	settling := make(map[*transaction]bool, len(due))
+	for _, tx := range due {
+		settling[tx] = true
 	}
-	if len(legs) > 0 {
-		o.at, o.vessel, o.lot, o.operator = legs[0].At, legs[0].vessel, legs[0].movedLot(), legs[0].Said.Operator
+	isDue := func(l *leg) bool { return settling[l.transaction] }
+	t.matchInverses(t.freeLegs(isDue), isDue)
+	t.unfold(t.freeLegs(isDue), isDue)
+
+	// What is left of a change that was taken back may be part of a job.
+	for netted := true; netted; {
+		netted = false
+		var moved []job
+		for _, found := range t.findJobs(t.freeLegs(isDue), due[0].at, nil) {
+			switch {
+			case !slices.ContainsFunc(found.legs, isDue):
+			case found.kind != ledger.KindReversal:
+				moved = append(moved, found)
+			case found.legs[0].next() == found.legs[1]:
+				t.merge(found.legs[0])
+				netted = true
+			}
+		}
+		t.inferAll(moved)
 	}
-	return o
 }
 
-// joinable reports whether a transaction may be part of a larger movement. One with
-// both falls and rises is a movement or a stock-take by itself, unless it is a lot
-// that moved house and left some wine behind.
-func (o *offer) joinable() bool {
-	return len(o.legs) > 0 && (!o.mixed() || len(o.legs) == 2 && !o.slight && !equal(o.net(), 0))
-}
+func (tx *transaction) hasFreeLeg() bool { return slices.ContainsFunc(tx.legs, (*leg).untouched) }
 
-// offers returns those of the oldest transactions within the window of a commit.
-func (t *Translator) offers(most int, at *commit, except *transaction) (offers []offer) {
-	e := t.window.transactions.Front()
-	for n := 0; e != nil && n < most; n, e = n+1, e.Next() {
-		tx := e.Value.(*transaction)
-		if o := tx.offered(); tx != except && o.joinable() && t.together(tx.at, at) && !t.awaited(o.legs[0]) {
-			offers = append(offers, *o)
+// freeLegs returns the legs that no operation has claimed or, unless they are due, may yet claim.
+func (t *Translator) freeLegs(isDue func(*leg) bool) (legs []*leg) {
+	for e := t.window.transactions.Front(); e != nil; e = e.Next() {
+		for _, l := range e.Value.(*transaction).legs {
+			if l.untouched() && len(l.Lots) > 0 && (isDue(l) || !t.awaited(l)) {
+				legs = append(legs, l)
+			}
 		}
 	}
-	return offers
+	return legs
 }
 
 // awaited reports whether an operation that is still waiting may be about a leg.
 func (t *Translator) awaited(l *leg) bool {
+	const mostAsked = 9
 	e := l.vessel.wanted.Front()
-	for n := 0; e != nil && n < neighbours; n, e = n+1, e.Next() {
-		if s := e.Value.(*side); sameWay(s.net(), l.Change) && t.together(s.movement.At, l.At) {
+	for n := 0; e != nil && n < mostAsked; n, e = n+1, e.Next() {
+		s := e.Value.(*side)
+		if (sameWay(s.net(), l.Change) || s.Member) && t.together(s.movement.At, l.At) {
 			return true
 		}
 	}
 	return false
 }
 
-// matchInferred looks for the movement that a due transaction is, or is part of.
-func (t *Translator) matchInferred(tx *transaction) {
-	if tx.at.ofVersions() {
-		t.matchCarefully(tx)
-		return
-	}
-	own := *tx.offered()
-	if !own.joinable() {
-		for _, legs := range t.movementsWithin(own.legs) {
-			t.infer(legs)
-		}
-		return
-	}
-	offers := append([]offer{own}, t.offers(horizon, tx.at, tx)...)
-	var legs []*leg
-	for _, i := range t.balance(offers) {
-		legs = append(legs, offers[i].legs...)
-	}
-	if legs == nil {
-		legs = t.sweep(tx)
-	}
-	if !distinct(legs) || legs == nil {
-		legs = own.legs
-	}
-	if t.isMovement(offerOf(legs)) {
-		slices.SortFunc(legs, func(a, b *leg) int { return cmp.Compare(a.N, b.N) })
-		t.infer(legs)
-	} else if own.slight {
-		t.progress.Dipped = append(t.progress.Dipped[max(0, len(t.progress.Dipped)-dipsInRound+1):], tx.at.Clock)
-	}
-}
-
-// sweep returns every leg of a large window, which may be one movement: thousands
-// of barrels can be topped from one tank, each in a commit of its own. Looking
-// just once for all of them keeps that linear.
-func (t *Translator) sweep(tx *transaction) []*leg {
-	all := t.window.transactions
-	if all.Len() <= horizon || tx.at.N <= t.progress.Swept {
-		return nil
-	}
-	t.progress.Swept = all.Back().Value.(*transaction).at.N
-	var legs []*leg
-	for _, o := range append([]offer{*tx.offered()}, t.offers(all.Len(), tx.at, tx)...) {
-		legs = append(legs, o.legs...)
-	}
-	if !t.isMovement(offerOf(legs)) {
-		return nil
-	}
-	return legs
-}
-
-func distinct(legs []*leg) bool {
-	seen := make(map[*vessel]bool, len(legs))
-	for _, l := range legs {
-		seen[l.vessel] = true
-	}
-	return len(seen) == len(legs)
-}
-
-// movementsWithin divides one transaction's falls and rises into movements: as a
-// whole, by lot, or by amount. If any would be left over it is a stock-take, and
-// no pair is picked out of it.
-func (t *Translator) movementsWithin(legs []*leg) [][]*leg {
-	if t.isMovement(offerOf(legs)) {
-		return [][]*leg{legs}
-	}
-	var found [][]*leg
-	take := func(groups [][]*leg) {
-		legs = nil
-		for _, group := range groups {
-			if t.isMovement(offerOf(group)) {
-				found = append(found, group)
-			} else {
-				legs = append(legs, group...)
-			}
-		}
-	}
-	take(groupBy(legs, (*leg).movedLot))
-	take(groupBy(legs, func(l *leg) ledger.Volume { return l.Change.Abs() }))
-	if len(legs) > 0 {
-		take([][]*leg{legs})
-	}
-	if len(legs) > 0 {
-		return nil
-	}
-	return found
-}
-
-// groupBy groups legs, in the order in which each group first appears.
-func groupBy[K comparable](legs []*leg, key func(*leg) K) (groups [][]*leg) {
-	place := map[K]int{}
-	for _, l := range legs {
-		at, known := place[key(l)]
-		if !known {
-			at, groups = len(groups), append(groups, nil)
-			place[key(l)] = at
-		}
-		groups[at] = append(groups[at], l)
-	}
-	return groups
-}
-
-// infer makes a movement of legs that balance, given in the source's order.
-func (t *Translator) infer(legs []*leg) {
-	m := &movement{N: t.number(), At: legs[0].At, Kind: ledger.KindTransfer, Rule: ruleWithin}
-	for _, l := range legs {
-		if m.Said = m.Said.Or(l.Said); l.At.N != m.At.N {
+// inferred returns the movement that a job is, without its sides.
+func (t *Translator) inferred(j job) *movement {
+	m := &movement{N: t.number(), At: j.legs[0].At, Kind: j.kind, Rule: ruleWithin}
+	for _, l := range j.legs {
+		m.Said = m.Said.Or(l.Said)
+		if l.At.N != m.At.N {
 			m.Rule = ruleAcross
 		}
 	}
 	if m.At.ofVersions() {
 		m.Rule = ruleVersions
 	}
-	if lotsMeet(fallsAndRises(legs)) {
+	if m.Kind != ledger.KindTop && lotsMeet(fallsAndRises(j.legs)) {
 		m.Kind = ledger.KindBlend
 	}
-	t.takeWhole(m, t.commonRule(legs, m.Said), legs)
+	m.follow(t.commonRule(j.legs, m.Said))
+	return m
+}
+
+// follow gives a movement the kind and reason of a rule, if there is one.
+func (m *movement) follow(r *mapping.Rule) {
+	if r != nil {
+		m.Kind, m.Rule, m.Said.Note = cmp.Or(r.Kind, m.Kind), r.Name, cmp.Or(m.Said.Note, r.Reason)
+	}
 }
 
 func fallsAndRises(legs []*leg) (falls, rises []*leg) {
@@ -213,9 +116,6 @@ func fallsAndRises(legs []*leg) (falls, rises []*leg) {
 // commonRule returns the rule of a whole movement: that of every pair in it, or nil.
 func (t *Translator) commonRule(legs []*leg, said mapping.Said) (common *mapping.Rule) {
 	falls, rises := fallsAndRises(legs)
-	if len(falls) == 0 || len(rises) == 0 {
-		return nil
-	}
 	for i := range max(len(falls), len(rises)) {
 		fall, rise := falls[min(i, len(falls)-1)], rises[min(i, len(rises)-1)]
 		amount := rise.Change
@@ -237,7 +137,9 @@ func (t *Translator) matchRule(l *leg) {
 		return
 	}
 	if r := t.ruleForLone(l, l.Change); r != nil && r.Kind != "" {
-		t.takeWhole(&movement{N: t.number(), At: l.At, Said: l.Said}, r, []*leg{l})
+		m := &movement{N: t.number(), At: l.At, Said: l.Said}
+		m.follow(r)
+		t.takeWhole(m, []*leg{l})
 	}
 }
 
@@ -248,22 +150,16 @@ func (t *Translator) ruleForLone(l *leg, amount ledger.Volume) *mapping.Rule {
 	return t.ruleFor(nil, l, amount, l.Said)
 }
 
-// takeWhole has an inferred movement take the whole of its legs, under a rule if
-// there is one.
-func (t *Translator) takeWhole(m *movement, r *mapping.Rule, legs []*leg) {
-	if r != nil {
-		m.Kind, m.Rule, m.Said.Note = cmp.Or(r.Kind, m.Kind), r.Name, cmp.Or(m.Said.Note, r.Reason)
-	}
+// takeWhole has an inferred movement take the whole of some legs. Any sides that it
+// has already are for wine in work, which has no leg.
+func (t *Translator) takeWhole(m *movement, legs []*leg) {
+	claimed := append(make([]*leg, len(m.Sides)), legs...)
 	for _, l := range legs {
-		s := side{Role: to, Want: l.Change, vessel: l.vessel}
-		if l.Change < 0 {
-			s.Role = from
-		}
-		m.Sides = append(m.Sides, s)
+		m.Sides = append(m.Sides, sideOf(l.vessel, l.Change))
 	}
-	t.claim(m, legs)
-	for _, l := range legs {
-		t.close(l)
+	t.claim(m, claimed)
+	for _, s := range m.Sides {
+		t.close(s.leg)
 	}
 }
 

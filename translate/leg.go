@@ -34,7 +34,9 @@ type leg struct {
 	RowsOmitted int64        `json:"rows_omitted,omitempty"`
 	RowOpened   bool         `json:"row_opened,omitempty"`
 	RowClosed   bool         `json:"row_closed,omitempty"`
-	// Lone says that its transaction changed nothing else.
+	// Removed says that the vessel is empty because its rows were deleted.
+	Removed bool `json:"removed,omitempty"`
+	// Lone says that its transaction logged nothing, and has only falls or only rises.
 	Lone bool `json:"lone,omitempty"`
 
 	// Claimed is how much of the change operations have claimed.
@@ -58,6 +60,9 @@ type leg struct {
 func (t *Translator) legs() []*leg {
 	var legs []*leg
 	for _, v := range t.changed {
+		if v.Hold != "" {
+			continue
+		}
 		d, l := v.draft, t.newLeg(v, t.now)
 		for i := range v.Holdings {
 			if h := &v.Holdings[i]; !equal(h.Stored, h.Seen) || t.opening() && h.Stored != 0 {
@@ -74,7 +79,7 @@ func (t *Translator) legs() []*leg {
 		}
 		l.Change, l.Said, l.Celsius = sum(l.Lots), d.said, cmp.Or(d.celsius, l.Celsius)
 		l.Rows, l.RowsOmitted, l.RowOpened, l.RowClosed = d.rows, d.omitted, d.opened, d.closed
-		l.Reading = t.typesCount(l)
+		l.Reading, l.Removed = t.typesCount(l), d.deleted && l.Before > 0 && equal(l.Before, -l.Change)
 		legs = append(legs, l)
 	}
 	return legs
@@ -157,6 +162,7 @@ func (l *leg) absorb(later *leg) {
 	l.Change += later.Change
 	l.Said, l.Celsius = l.Said.Or(later.Said), cmp.Or(later.Celsius, l.Celsius)
 	l.RowOpened, l.RowClosed = l.RowOpened || later.RowOpened, l.RowClosed || later.RowClosed
+	l.Removed = later.Removed && l.Change < 0
 	room := min(len(later.Rows), max(0, mostRowsCited-len(l.Rows)))
 	l.Rows = append(l.Rows, later.Rows[:room]...)
 	l.RowsOmitted += later.RowsOmitted + int64(len(later.Rows)-room)
@@ -179,8 +185,8 @@ func (l *leg) draw(amount ledger.Volume, last bool, lot string) []portion {
 	}
 	if len(drawn) == 0 {
 		for _, h := range l.vessel.Holdings {
-			if h.Gauge > 0 {
-				drawn = append(drawn, portion{h.Lot, h.Gauge})
+			if h.Gauge > 0 || h.Gauge < 0 && l.vessel.Work != nil {
+				drawn = append(drawn, portion{h.Lot, h.Gauge.Abs()})
 			}
 		}
 	}
@@ -200,4 +206,18 @@ func volumesOf(portions []portion) []ledger.Volume {
 		volumes[i] = p.Volume
 	}
 	return volumes
+}
+
+// groupBy groups things, in the order in which each group first appears.
+func groupBy[T any, K comparable](all []T, key func(T) K) (groups [][]T) {
+	place := map[K]int{}
+	for _, l := range all {
+		at, known := place[key(l)]
+		if !known {
+			at, groups = len(groups), append(groups, nil)
+			place[key(l)] = at
+		}
+		groups[at] = append(groups[at], l)
+	}
+	return groups
 }

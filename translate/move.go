@@ -27,6 +27,7 @@ func (t *Translator) move(m *movement, latest time.Time) int64 {
 	// As a rule, each side has one row and one lot.
 	e.Evidence.Rows, e.Postings = make([]ledger.Row, 0, len(m.Cites)+len(m.Sides)), make([]ledger.Posting, 0, len(m.Sides))
 	m.cite(e)
+	mixes := m.mixes()
 	drawn := pour{measured: m.measured()}
 	var arriving []*side
 	for i := range m.Sides {
@@ -54,6 +55,17 @@ func (t *Translator) move(m *movement, latest time.Time) int64 {
 		t.raiseIfDipped(m, seq)
 	}
 	t.raiseIfShort(m, seq, drawn.volume, unstated)
+	for _, s := range m.Sides {
+		switch {
+		case s.vessel.Work != nil:
+			s.leg.Said = m.Said
+		case s.Amount > 0:
+			s.vessel.Rose = max(s.vessel.Rose, e.EventTime.Unix())
+		default:
+			t.raiseIfBelowZero(s.vessel, e, seq)
+		}
+	}
+	m.noteLast(seq, mixes)
 	return seq
 }
 
@@ -70,6 +82,9 @@ func (t *Translator) postOutside(m *movement, e *ledger.Event, drawn *pour, repl
 		}
 	}
 	lost := scale(m.Loss, drawn.factor())
+	if m.Back {
+		lost = -lost
+	}
 	switch w := mapping.WorkOf(m.Kind); {
 	case w.Party == ledger.AccountLoss:
 		post(w.Party, left)

@@ -38,11 +38,24 @@ type movement struct {
 	Undoes []undoing `json:"undoes,omitempty"`
 	// Doubtful says that it counts only if the volumes follow it closely.
 	Doubtful bool `json:"doubtful,omitempty"`
+	// Reloaded says that its row may be an old one that was inserted again.
+	Reloaded bool `json:"reloaded,omitempty"`
 	Matched  bool `json:"matched,omitempty"`
 
-	half                *list.Element
-	checked             int // how many sides are known to be ready
-	done, forced, saved bool
+	// Job and Lot are as its row gave them.
+	Job string `json:"job,omitempty"`
+	Lot string `json:"lot,omitempty"`
+	// Grouped says that it has yet to be settled which members of a group took part.
+	Grouped bool `json:"grouped,omitempty"`
+	// Back says that it takes earlier work back, wholly or in part: that of the row
+	// Reverses, if it names one. Unsure says that the volumes may show it the other way round.
+	Back     bool   `json:"back,omitempty"`
+	Reverses string `json:"reverses,omitempty"`
+	Unsure   bool   `json:"unsure,omitempty"`
+
+	half                           *list.Element
+	checked                        int // how many sides are known to be ready
+	done, forced, saved, takenBack bool
 }
 
 type role string
@@ -66,6 +79,8 @@ type side struct {
 	Replaced ledger.Volume `json:"replaced,omitempty"`
 	// Amount is what is booked for Want. It is set when the leg closes.
 	Amount ledger.Volume `json:"amount,omitempty"`
+	// Member says that the operation names only the vessel's group.
+	Member bool `json:"member,omitempty"`
 	// Leg is the claimed leg or, until then, that of the same transaction.
 	Leg int64 `json:"leg,omitempty"`
 
@@ -73,6 +88,14 @@ type side struct {
 	vessel   *vessel
 	leg      *leg
 	wanted   *list.Element
+}
+
+// sideOf returns the side that changes a vessel by an amount.
+func sideOf(v *vessel, amount ledger.Volume) side {
+	if amount < 0 {
+		return side{Role: from, Want: amount, vessel: v}
+	}
+	return side{Role: to, Want: amount, vessel: v}
 }
 
 func (s *side) net() ledger.Volume { return s.Want + s.Undo }
@@ -106,15 +129,20 @@ func (m *movement) cite(e *ledger.Event) {
 	}
 }
 
-// size sets what an operation wants of its vessels, for a volume.
+// size sets what an operation wants of its vessels, for a volume. A loss leaves with
+// the wine, and comes back with it.
 func (m *movement) size(volume ledger.Volume) {
 	m.Volume = volume
+	left, arrived := volume+m.Loss, volume
+	if m.Back {
+		left, arrived = arrived, left
+	}
 	for i := range m.Sides {
 		switch s := &m.Sides[i]; s.Role {
 		case from:
-			s.Want = -volume - m.Loss
+			s.Want = -left
 		case to:
-			s.Want = volume
+			s.Want = arrived
 		}
 	}
 }
@@ -137,7 +165,7 @@ func (m *movement) only() *side {
 
 // isHalf reports whether an operation between vessels names only one of them.
 func (m *movement) isHalf() bool {
-	return mapping.WorkOf(m.Kind).Flow == mapping.Between && !m.InPlace && m.has(from) != m.has(to)
+	return mapping.WorkOf(m.Kind).Flow == mapping.Between && !m.InPlace && !m.Grouped && m.has(from) != m.has(to)
 }
 
 // unsized reports whether an operation leaves it to the vessels to say how much moved.

@@ -24,8 +24,11 @@ const purgeRows = 1000
 const importRows = 200_000
 
 // operations returns the movements that the transaction under way states.
-func (t *Translator) operations(changesVolumes bool) []*movement {
-	rows, deleted := t.logged.End(), 0
+func (t *Translator) operations(legs []*leg) []*movement {
+	for _, table := range t.logged.Emptied {
+		t.noteEmptied(table.Name)
+	}
+	rows, deleted, changesVolumes := t.logged.End(), 0, len(legs) > 0
 	for _, r := range rows {
 		if r.Values == "" {
 			deleted++
@@ -38,13 +41,16 @@ func (t *Translator) operations(changesVolumes bool) []*movement {
 		}, nil, name, t.now.Position)
 		return nil
 	}
+	purged := deleted >= purgeRows && (!changesVolumes || t.now.ofVersions()) || deleted > 0 && t.vanish(legs)
 	var operations []*movement
 	for i, r := range rows {
 		var m *movement
 		switch rows[i] = nil; {
-		case r.Values == "" && (r.Inserted || deleted >= purgeRows && (!changesVolumes || t.now.ofVersions())):
+		case r.Values == "" && r.Inserted:
+		case r.Values == "" && purged:
+			t.noteEmptied(r.Table.Name)
 		case r.Inserted:
-			m = t.operation(r, false)
+			m = t.inserted(r)
 		default:
 			m = t.amend(r)
 		}
@@ -60,6 +66,11 @@ func (t *Translator) operations(changesVolumes bool) []*movement {
 func (t *Translator) operation(r *mapping.LogRow, doubtful bool) *movement {
 	values := r.Values.Unpack()
 	st, err := t.state(r.Table, values)
+	if err == nil && st.Reverses != "" {
+		if m, whole := t.counterEntry(r, st); whole {
+			return m
+		}
+	}
 	problem := Finding{Time: t.now.Time, Table: r.Table.Name, Key: r.Key}
 	switch {
 	case err != nil:
@@ -72,7 +83,7 @@ func (t *Translator) operation(r *mapping.LogRow, doubtful bool) *movement {
 	default:
 		m := t.stated(st)
 		// The key is taken from the packed values, so that it keeps no larger buffer of the source's alive.
-		m.Doubtful, m.Cites = doubtful, []citation{{
+		m.Doubtful, m.Cites = doubtful || m.Reverses != "", []citation{{
 			Table: r.Table.Name, Key: r.Table.KeyOf(values), table: r.Table, values: r.Values, volume: st.Volume.Text, unit: st.Volume.Unit,
 		}}
 		return m
@@ -95,6 +106,7 @@ func (t *Translator) stated(st mapping.Statement) *movement {
 	m := &movement{
 		N: t.number(), At: t.now, Due: t.windows(1, t.now), Kind: st.Kind, Said: st.Said,
 		Volume: st.Volume.Volume, Loss: st.Loss.Volume, Metered: st.Volume.Volume != 0,
+		Job: st.Job, Lot: st.Lot.Key, Reverses: st.Reverses, Unsure: st.Contrary() || st.Reverses != "",
 	}
 	// An operation may come before the first row of its vessel, so it is resolved.
 	if st.From.Key != "" {
@@ -103,9 +115,16 @@ func (t *Translator) stated(st mapping.Statement) *movement {
 	if st.To.Key != "" && st.To != st.From {
 		m.Sides = append(m.Sides, side{Role: to, vessel: t.vessel(t.resolve(t.vessels, st.To))})
 	}
-	onlyLoses := mapping.WorkOf(m.Kind).InPlace && m.Volume == 0 && m.Loss > 0
-	if m.size(m.Volume); len(m.Sides) == 1 && (st.To == st.From || onlyLoses) {
+	work := mapping.WorkOf(m.Kind)
+	m.Back = work.Flow == mapping.Between && (st.Reverses != "" || st.Negative && len(m.Sides) == 2)
+	m.size(m.Volume)
+	t.addGroups(m, st)
+	onlyLoses := work.InPlace && m.Volume == 0 && m.Loss > 0
+	switch {
+	case len(m.Sides) == 1 && !m.Grouped && (st.To == st.From || onlyLoses):
 		m.keepInPlace()
+	case st.Contrary() && st.Surely:
+		m.turn()
 	}
 	return m
 }

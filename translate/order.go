@@ -57,11 +57,13 @@ func (t *Translator) leave(l *leg) {
 }
 
 func (t *Translator) book(m *movement) {
+	t.takeBack(m)
+	latest := t.resumeWork(m)
 	if len(m.Undoes) > 0 {
 		t.undo(m)
 	}
 	if m.Kind != "" {
-		t.moveOnce(m)
+		t.moveOnce(m, latest)
 	}
 	for i := range m.Sides {
 		l := m.Sides[i].leg
@@ -69,6 +71,9 @@ func (t *Translator) book(m *movement) {
 			t.window.stirred = append(t.window.stirred, l)
 		}
 		t.touchLeg(l)
+	}
+	if m.Reloaded {
+		t.endEmptied(m)
 	}
 	t.retire(m)
 }

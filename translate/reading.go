@@ -20,6 +20,10 @@ const (
 // readRest books what the movements have left of a leg.
 func (t *Translator) readRest(l *leg) {
 	v := l.vessel
+	if v.Work != nil {
+		t.pauseWork(l)
+		return
+	}
 	if t.unsaved.vessels[v] = struct{}{}; len(l.Lots) > 0 && t.readLots(l) {
 		v.prune()
 		return
@@ -119,6 +123,9 @@ func (t *Translator) read(l *leg) {
 	}
 	if gap != 0 {
 		adjust.Postings = append(adjust.Postings, ledger.Posting{Account: ledger.AccountVariance, Volume: -gap})
+	}
+	if gap > 0 {
+		v.Rose = max(v.Rose, adjust.EventTime.Unix())
 	}
 	if seq := t.emit(adjust); l.Rest != gapReason {
 		v.noteDip(dip{Time: adjust.EventTime, Gap: gap, Seq: seq})

@@ -2,11 +2,13 @@ package translate
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // Work that was booked by hand must not count again when it reaches the app. Typed
@@ -56,13 +58,14 @@ func (t *Translator) sameLitres(amount ledger.Volume, h echo) bool {
 }
 
 // moveOnce books a movement, unless or in place of the same one by hand.
-func (t *Translator) moveOnce(m *movement) {
+func (t *Translator) moveOnce(m *movement, latest time.Time) {
 	echoes := t.echoOf(m, func(s *side, h echo) bool { return t.sameLitres(s.booked(), h) })
 	if echoes == nil {
+		t.takeParts(m)
 		similar := t.echoOf(m, func(s *side, h echo) bool {
 			return sameWay(s.booked(), h.Amount) && !h.Dipped && (h.Vessels > 1 || h.Kind == m.Kind)
 		})
-		if seq := t.move(m, time.Time{}); similar != nil {
+		if seq := t.move(m, latest); similar != nil {
 			t.raiseBooked(m, similar[0].Seq, fmt.Sprintf("Event %d, from the app, moves wine as event %d does, which was booked by hand with other litres. "+
 				"If the app now has that work, it counts twice: reverse event %[2]d, and any other part of it that was booked by hand.", seq, similar[0].Seq))
 		}
@@ -95,8 +98,8 @@ func (t *Translator) raiseBooked(m *movement, seq int64, message string) {
 	t.raise(Finding{Kind: AlreadyBooked, Time: m.At.Time, Seq: seq, Message: message}, m.Sides[0].vessel, strconv.FormatInt(seq, 10))
 }
 
-// supersede reverses the event by hand and books the app's operation at its time,
-// so that the ledger follows if that row is edited or voided.
+// supersede reverses the event by hand and books the app's operation, so that the ledger
+// follows if that row is edited or voided. The app's date stands, if it gives one.
 func (t *Translator) supersede(m *movement, echoes []echo) {
 	hand, _, err := t.ledger.Event(echoes[0].Seq)
 	if err != nil {
@@ -106,7 +109,11 @@ func (t *Translator) supersede(m *movement, echoes []echo) {
 	reversal, undone := t.reversal(&hand, m, "the app now has this work"), map[*vessel]ledger.Volume{}
 	t.moveBooks(reversal, undone)
 	t.emit(reversal)
-	seq := t.move(m, hand.EventTime)
+	latest := hand.EventTime
+	if _, dated := t.plausibleTime(m.Said.Time, m.At.Time); dated {
+		latest = m.At.Time.Add(sameDay)
+	}
+	seq := t.move(m, latest)
 	for i, s := range m.Sides {
 		if echoes[i].Dipped && undone[s.vessel] != 0 {
 			s.vessel.Twice = append(s.vessel.Twice, dip{Seq: seq, Gap: -undone[s.vessel]})
@@ -135,4 +142,63 @@ func (t *Translator) acknowledge(m *movement, hand echo) {
 	for _, s := range m.Sides {
 		t.realign(s.leg, ruleOtherLot)
 	}
+}
+
+// takeParts counts a movement towards the events by hand in its vessels, and reverses
+// those that the app now has in full: as several jobs, or by way of a third vessel.
+func (t *Translator) takeParts(m *movement) {
+	var touched []int64
+	for _, s := range m.Sides {
+		for i := range s.vessel.Echoes {
+			h := &s.vessel.Echoes[i]
+			between := mapping.WorkOf(h.Kind).Flow == mapping.Between && mapping.WorkOf(m.Kind).Flow == mapping.Between
+			if h.Dipped || !sameWay(s.booked(), h.Amount) || !between && h.Kind != m.Kind || m.At.Time.Sub(h.Booked) > echoLife {
+				continue
+			}
+			h.Parts = append(h.Parts[max(0, len(h.Parts)-partsKept+1):], s.booked())
+			if !slices.Contains(touched, h.Seq) {
+				touched = append(touched, h.Seq)
+			}
+		}
+	}
+	for _, seq := range touched {
+		hand := t.standing(seq)
+		if hand == nil || len(m.Undoes) > 0 || !t.hasAll(hand, m) {
+			continue
+		}
+		reversal := t.reversal(hand, m, "the app now has this work, in several parts")
+		t.moveBooks(reversal, map[*vessel]ledger.Volume{})
+		t.emit(reversal)
+		for v := range t.amounts(hand) {
+			v.dropEcho(seq)
+		}
+		t.ledger.Clear(findingID(AlreadyBooked, strconv.FormatInt(seq, 10)))
+		return
+	}
+}
+
+// partsKept is how many of the app's movements may together be an event by hand.
+const partsKept = 10
+
+// hasAll reports whether the app's movements add up to an event by hand in each of its
+// vessels. One vessel is enough if they empty it, since that wine cannot have left twice.
+func (t *Translator) hasAll(hand *ledger.Event, m *movement) bool {
+	all, byVessel := true, m.sidesByVessel()
+	for v := range t.amounts(hand) {
+		at := slices.IndexFunc(v.Echoes, func(h echo) bool { return h.Seq == hand.Seq })
+		has := at >= 0 && t.addUp(v.Echoes[at].Parts, 0, v.Echoes[at])
+		if i, moves := byVessel[v]; has && moves && v.gauge()+m.Sides[i].Amount == 0 {
+			return true
+		}
+		all = all && has
+	}
+	return all
+}
+
+// addUp reports whether some of the parts, with a sum, come to an echo's litres. Other work may lie between them.
+func (t *Translator) addUp(parts []ledger.Volume, sum ledger.Volume, h echo) bool {
+	if sum != 0 && (h.Amount-sum).Abs() <= max(hair, scale(h.Amount.Abs(), reviewShare)) {
+		return true
+	}
+	return len(parts) > 0 && (t.addUp(parts[1:], sum+parts[0], h) || t.addUp(parts[1:], sum, h))
 }

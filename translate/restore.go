@@ -48,6 +48,9 @@ func (t *Translator) restore(state map[string][]byte) error {
 	if err := t.restoreWindow(legs, movements); err != nil {
 		return fmt.Errorf("the stored pairing window is damaged: %w", err)
 	}
+	if r := t.progress.Reload; r != nil && !r.Due.IsZero() {
+		t.schedule(deadline{due: r.Due, reload: r})
+	}
 	t.unsaved = newUnsaved()
 	return nil
 }
@@ -73,7 +76,11 @@ func (t *Translator) restoreBook(id string, data []byte) error {
 	if v == nil {
 		return errDangling
 	}
-	return json.Unmarshal(data, v)
+	err := json.Unmarshal(data, v)
+	if v.Hold != "" {
+		t.held = append(t.held, v)
+	}
+	return err
 }
 
 func (t *Translator) restoreRow(_ string, data []byte) error {
@@ -85,10 +92,13 @@ func (t *Translator) restoreRow(_ string, data []byte) error {
 }
 
 func (t *Translator) restoreWindow(legs []*leg, movements []*movement) error {
-	slices.SortFunc(legs, func(a, b *leg) int { return cmp.Compare(a.N, b.N) })
+	if slices.ContainsFunc(legs, func(l *leg) bool { return l.At == nil }) {
+		return errDangling
+	}
+	slices.SortFunc(legs, func(a, b *leg) int { return cmp.Or(cmp.Compare(a.At.N, b.At.N), cmp.Compare(a.N, b.N)) })
 	slices.SortFunc(movements, func(a, b *movement) int { return cmp.Compare(a.N, b.N) })
 	for _, l := range legs {
-		if l.vessel, l.saved = t.vesselByID(l.Vessel), true; l.vessel == nil || l.At == nil {
+		if l.vessel, l.saved = t.vesselByID(l.Vessel), true; l.vessel == nil {
 			return errDangling
 		}
 	}

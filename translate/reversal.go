@@ -1,20 +1,18 @@
 package translate
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 
+	"github.com/cellarledger/cellarledger/internal/facts"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
-// undoing is an event to reverse, and the row of the app's log that it came from.
+// undoing is an event to reverse. Deleted says that its row of the app's log is gone.
 type undoing struct {
-	Seq     int64  `json:"seq"`
-	Table   string `json:"table"`
-	Key     string `json:"key"`
-	Deleted bool   `json:"deleted,omitempty"`
+	Seq     int64 `json:"seq"`
+	Deleted bool  `json:"deleted,omitempty"`
 }
 
 // amend returns the movement that an updated or deleted row of a log calls for, or
@@ -29,12 +27,13 @@ func (t *Translator) amend(r *mapping.LogRow) *movement {
 		t.bookReady()
 	} else if waiting != nil {
 		// It has booked nothing yet, so what it says now takes its place.
-		at := slices.IndexFunc(waiting.Cites, func(c citation) bool { return c.Table == r.Table.Name && c.Key == r.OldKey })
-		r.Recall(waiting.Cites[at].row())
+		if cited := waiting.citation(r).row(); len(cited.Columns) > 0 {
+			r.Recall(cited)
+		}
 		doubtful = waiting.Doubtful
 		t.retire(waiting)
 	}
-	booked := t.booked(r.Table.Name, r.OldKey)
+	booked := t.bookedBy(r)
 	if len(booked) == 0 {
 		var m *movement
 		if r.Values != "" { // It may have just been marked as done, or be older than the ledger.
@@ -46,31 +45,61 @@ func (t *Translator) amend(r *mapping.LogRow) *movement {
 		}
 		return m
 	}
+	if r.Values == "" {
+		return t.undoing(nil, r, booked)
+	}
+	return t.edited(r, booked)
+}
 
-	m := &movement{N: t.number(), At: t.now, Due: t.windows(1, t.now)}
-	if r.Values != "" {
-		was, _ := t.state(r.Table, r.Recall(citedRow(&booked[0], r)))
-		now, err := t.state(r.Table, r.Values.Unpack())
-		if err == nil && was.SameWine(now) {
-			if (was.Kind != now.Kind || was.Said.Time != now.Said.Time) && !t.window.undoing[booked[0].Seq] {
-				t.rebook(booked, t.operation(r, false))
-			}
-			return nil
+// edited judges an edit against what its row has booked. The mapping and the rows that
+// it looks up may have changed since, so only what the edit itself changed counts.
+func (t *Translator) edited(r *mapping.LogRow, booked []ledger.Event) *movement {
+	was, _ := t.state(r.Table, r.Recall(citedRow(&booked[0], r)))
+	now, err := t.state(r.Table, r.Values.Unpack())
+	kind := booked[slices.IndexFunc(booked, func(e ledger.Event) bool { return e.Kind != ledger.KindRestate })].Kind
+	recoded, counts := was.Code != now.Code || was.Ignored != now.Ignored, now.Code != "" || now.Ignored
+	switch flow := mapping.WorkOf(now.Kind).Flow; {
+	case err == nil && counts && was.SameWine(now) && (!recoded || flow == mapping.WorkOf(kind).Flow):
+		if recoded && flow != mapping.Remark {
+			kind = now.Kind
 		}
-		m = cmp.Or(t.operation(r, false), m)
+		if (kind != booked[0].Kind && recoded || was.Said.Time != now.Said.Time) && !t.window.undoing[booked[0].Seq] {
+			t.rebook(booked, kind, r, now)
+		}
+		return nil
+	case flow == mapping.Remark && kind == ledger.KindAdjust:
+		return t.operation(r, true) // The difference is one more reading.
+	case flow == mapping.Remark:
+		return t.undoing(nil, r, booked)
 	}
-	if mapping.WorkOf(m.Kind).Flow == mapping.Remark {
-		m.Kind, m.Sides = "", nil
+	return t.undoing(t.operation(r, false), r, booked)
+}
+
+// bookedBy returns the events that stand for a row. If its key has been used again,
+// they are those of the latest row that had it.
+func (t *Translator) bookedBy(r *mapping.LogRow) []ledger.Event {
+	booked := t.booked(r.Table.Name, r.OldKey)
+	if !slices.ContainsFunc(booked, func(e ledger.Event) bool { return e.Kind != ledger.KindRestate }) {
+		return nil
 	}
-	if m.Doubtful = true; m.Cites == nil {
+	latest := citedRow(&booked[len(booked)-1], r).Columns
+	return slices.DeleteFunc(booked, func(e ledger.Event) bool { return !slices.Equal(citedRow(&e, r).Columns, latest) })
+}
+
+// undoing has a movement reverse some events first, because of a row. Without one it
+// returns a movement that does nothing else, or nil if there is nothing left to reverse.
+func (t *Translator) undoing(m *movement, r *mapping.LogRow, booked []ledger.Event) *movement {
+	if m == nil {
+		m = &movement{N: t.number(), At: t.now, Due: t.windows(1, t.now)}
 		m.Cites = []citation{{Table: r.Table.Name, Key: r.Key, table: r.Table, values: r.Values}}
 	}
+	m.Doubtful = true
 	byVessel := m.sidesByVessel()
 	for i := range booked {
 		// In a log with a row per leg, another row of the same movement may have come first.
 		if e := &booked[i]; !t.window.undoing[e.Seq] {
 			t.window.undoing[e.Seq] = true
-			m.Undoes = append(m.Undoes, undoing{Seq: e.Seq, Table: r.Table.Name, Key: r.OldKey, Deleted: r.Values == ""})
+			m.Undoes = append(m.Undoes, undoing{Seq: e.Seq, Deleted: r.Values == ""})
 			for _, s := range t.undoSides(e) {
 				m.join(s, byVessel)
 			}
@@ -82,9 +111,14 @@ func (t *Translator) amend(r *mapping.LogRow) *movement {
 	return m
 }
 
+// citation returns a movement's citation of a row.
+func (m *movement) citation(r *mapping.LogRow) *citation {
+	return &m.Cites[slices.IndexFunc(m.Cites, func(c citation) bool { return c.Table == r.Table.Name && c.Key == r.OldKey })]
+}
+
 func citedRow(e *ledger.Event, r *mapping.LogRow) ledger.Row {
 	for _, row := range e.Evidence.Rows {
-		if row.Role == ledger.RoleOperation && row.Table == r.Table.Name && row.Key == r.OldKey {
+		if facts.OfLog(row) && row.Table == r.Table.Name && row.Key == r.OldKey {
 			return row
 		}
 	}
@@ -107,25 +141,23 @@ func (t *Translator) reversal(of *ledger.Event, m *movement, reason string) *led
 // undo reverses what a movement undoes, now that the volumes have followed.
 func (t *Translator) undo(m *movement) {
 	var undone []ledger.Event
-	booked := map[rowName][]ledger.Event{}
 	for _, u := range m.Undoes {
-		name := rowName{u.Table, u.Key}
-		if booked[name] == nil {
-			booked[name] = t.booked(u.Table, u.Key)
+		e := t.standing(u.Seq)
+		if e == nil {
+			return // The change that followed it is left to be read.
 		}
-		at := slices.IndexFunc(booked[name], func(e ledger.Event) bool { return e.Seq == u.Seq })
-		if at < 0 {
-			return // It no longer stands, so the change that followed it is left to be read.
-		}
-		undone = append(undone, booked[name][at])
+		undone = append(undone, *e)
 	}
 	byVessel := m.sidesByVessel()
 	var reversals []*ledger.Event
 	for i, u := range m.Undoes {
 		reason := "the operation was voided in the app"
-		if u.Deleted {
+		switch {
+		case u.Deleted:
 			reason = "the operation was deleted in the app"
-		} else if m.Kind != "" {
+		case m.takenBack:
+			reason = "the work was taken back in the app"
+		case m.Kind != "":
 			reason = "the operation was edited in the app"
 		}
 		e := t.reversal(&undone[i], m, reason)
@@ -139,12 +171,14 @@ func (t *Translator) undo(m *movement) {
 				v.Corrected = 1
 			}
 			if v.holding(posting.LotID).Book += posting.Volume; !cited[v] {
-				cited[v] = true
+				cited[v], v.Last = true, last{}
+				v.Dips = slices.DeleteFunc(v.Dips, func(d dip) bool { return d.Seq == u.Seq })
 				m.Sides[byVessel[v]].leg.cite(e)
 			}
 		}
 		t.emit(e)
 		t.ledger.Clear(findingID(UnstatedGap, strconv.FormatInt(u.Seq, 10)))
+		t.ledger.Clear(findingID(BelowZero, strconv.FormatInt(u.Seq, 10)))
 		reversals = append(reversals, e)
 	}
 	for _, s := range m.Sides {
@@ -191,29 +225,40 @@ func (t *Translator) realign(l *leg, why string) {
 
 // rebook reverses events and books their postings again under another time or
 // kind. No volume changes, so there is nothing to wait for.
-func (t *Translator) rebook(booked []ledger.Event, m *movement) {
+func (t *Translator) rebook(booked []ledger.Event, kind ledger.Kind, r *mapping.LogRow, now mapping.Statement) {
+	edited := citation{Table: r.Table.Name, Key: r.Key, table: r.Table, values: r.Values, volume: now.Volume.Text, unit: now.Volume.Unit}
+	m := &movement{At: t.now, Cites: []citation{edited}}
 	for i := range booked {
 		was := &booked[i]
-		kind := m.Kind
-		if was.Kind == ledger.KindRestate {
-			kind = was.Kind
-		}
 		t.emit(t.reversal(was, m, "the operation's time or kind was edited in the app"))
-		e := t.event(kind, m.At, m.Said)
+		t.ledger.Clear(findingID(BelowZero, strconv.FormatInt(was.Seq, 10)))
+		e := t.event(kind, m.At, now.Said)
+		if was.Kind == ledger.KindRestate || was.Kind == ledger.KindAdjust {
+			e.Kind, e.Reason = was.Kind, was.Reason
+		}
 		e.Group, e.Basis, e.Evidence.Rule, e.Evidence.Facts = was.Group, was.Basis, was.Evidence.Rule, was.Evidence.Facts
 		e.Evidence.Correction, e.Evidence.Temperature = was.Evidence.Correction, was.Evidence.Temperature
-		m.cite(e)
 		for _, row := range was.Evidence.Rows {
-			if row.Role != ledger.RoleOperation || row.Table != m.Cites[0].Table || row.Key != m.Cites[0].Key {
-				e.Evidence.Rows = append(e.Evidence.Rows, row)
+			if role := row.Role; facts.OfLog(row) && row.Table == edited.Table && row.Key == r.OldKey {
+				row = edited.row()
+				row.Role = role
 			}
+			e.Evidence.Rows = append(e.Evidence.Rows, row)
 		}
 		for _, posting := range was.Postings {
-			if posting.Account == mapping.WorkOf(was.Kind).Party || kind == ledger.KindLoss && posting.Account != ledger.AccountVessel {
-				posting.Account = mapping.WorkOf(m.Kind).Party
+			if posting.Account == mapping.WorkOf(was.Kind).Party || e.Kind == ledger.KindLoss && posting.Account != ledger.AccountVessel {
+				posting.Account = mapping.WorkOf(e.Kind).Party
 			}
 			e.Postings = append(e.Postings, posting)
 		}
-		t.emit(e)
+		seq := t.emit(e)
+		for v, amount := range t.amounts(e) {
+			if amount < 0 && v.Work == nil {
+				t.raiseIfBelowZero(v, e, seq)
+			} else {
+				v.Rose = max(v.Rose, e.EventTime.Unix())
+				t.unsaved.vessels[v] = struct{}{}
+			}
+		}
 	}
 }

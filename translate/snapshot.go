@@ -23,6 +23,7 @@ type snapshot struct {
 // a reason that names the capture gap.
 func (t *Translator) BeginSnapshot(plan *mapping.Plan) {
 	_ = t.Flush() // Apply returns the error again.
+	t.endReload()
 	t.snapshot = &snapshot{stocks: map[rowName][]mapping.Stock{}}
 	for _, r := range t.mirror.Sorted() {
 		t.snapshot.stocks[rowName{r.Table.Name, r.Key}] = r.Stock
@@ -40,7 +41,7 @@ func (t *Translator) BeginSnapshot(plan *mapping.Plan) {
 			v.Holdings[i].Stored = 0
 		}
 	}
-	t.snapshot.reason = "capture gap after " + t.progress.Clock.In(plan.Zone).Format("2006-01-02 15:04 MST")
+	t.snapshot.reason = "capture gap after " + t.progress.Clock.Add(-t.progress.Skew).In(plan.Zone).Format("2006-01-02 15:04 MST")
 	t.plan, t.mirror = plan, mapping.NewMirror(plan.Zone)
 }
 
@@ -50,6 +51,7 @@ func (t *Translator) opening() bool { return t.snapshot != nil && t.progress.Epo
 func (t *Translator) beginEpoch() {
 	// The server may be another one now, with another clock.
 	t.progress.Epoch, t.progress.Clock = t.progress.Epoch+1, t.now.Time
+	t.progress.Skew, t.progress.Read = 0, nil
 	if !t.opening() {
 		return
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/share"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate/mapping"
+	"github.com/cellarledger/cellarledger/translate/match"
 )
 
 // Step 1: an operation explains the changes of the vessels that it names.
@@ -24,7 +25,7 @@ func (t *Translator) matchStated(legs []*leg, operations []*movement) {
 		for _, l := range legs {
 			own[l.vessel] = l
 		}
-		operations = t.matchWithin(t.joinHalvesWithin(operations), own)
+		operations = t.matchWithin(t.joinHalvesWithin(operations, own), own)
 	}
 	for _, m := range operations {
 		t.await(m)
@@ -83,12 +84,12 @@ func (t *Translator) matchWithin(operations []*movement, own map[*vessel]*leg) (
 			y.find().root = first.find()
 		}
 	}
-	for _, y := range tallies {
+	for v, y := range tallies {
 		root, change := y.find(), ledger.Volume(0)
 		if y.leg != nil {
 			root.moved, change = true, y.leg.Change
 		}
-		fits := (change-y.net).Abs() <= y.slack || y.leg == nil && y.topped
+		fits := (change-y.net).Abs() <= y.slack || y.leg == nil && y.topped || v.Work != nil
 		root.misfit = root.misfit || y.misfit || !fits
 	}
 	var claimed []*leg
@@ -127,6 +128,12 @@ func (m *movement) tops(s *side) bool { return m.Kind == ledger.KindTop && s.Rol
 // prepare settles from some legs what an operation left open: whether it was done
 // in place, and how much it moved. It reports whether the operation is complete.
 func (t *Translator) prepare(m *movement, legOf func(*side) *leg) bool {
+	if m.Grouped && !t.chooseMembers(m, legOf) {
+		return false
+	}
+	if m.Unsure {
+		t.turnIfShown(m, legOf)
+	}
 	if m.isHalf() && mapping.WorkOf(m.Kind).InPlace {
 		s := m.only()
 		if l := legOf(s); l != nil && m.Volume > 0 && (l.rest()-s.Undo+m.Loss).Abs() <= t.tolerance().slack(m.Volume) {
@@ -181,7 +188,7 @@ func (t *Translator) slack(m *movement, s *side) ledger.Volume {
 // matchExact matches a waiting operation if each of its vessels has a leg of
 // exactly its figure, which needs no waiting for something better.
 func (t *Translator) matchExact(m *movement) bool {
-	if m.done || m.Matched || m.isHalf() || m.unsized() || mapping.WorkOf(m.Kind).Flow == mapping.Remark || len(m.Sides) == 0 {
+	if m.done || m.Matched || m.Grouped || m.isHalf() || m.unsized() || mapping.WorkOf(m.Kind).Flow == mapping.Remark || len(m.Sides) == 0 {
 		return false
 	}
 	legs := make([]*leg, len(m.Sides))
@@ -196,13 +203,13 @@ func (t *Translator) matchExact(m *movement) bool {
 				break
 			}
 		}
-		if legs[i] == nil {
+		if legs[i] == nil && s.vessel.Work == nil {
 			return false
 		}
 	}
 	t.claim(m, legs)
-	for _, l := range legs {
-		t.close(l)
+	for _, s := range m.Sides {
+		t.close(s.leg)
 	}
 	return true
 }
@@ -228,7 +235,15 @@ func (t *Translator) matchBestEffort(m *movement) {
 		t.retire(m)
 		return
 	}
-	if t.prepare(m, func(s *side) *leg { return t.nearestLeg(m, s) }) {
+	nearest := func(s *side) *leg { return t.nearestLeg(m, s) }
+	if m.Grouped && !t.chooseMembers(m, nearest) {
+		m.topEvenly()
+	}
+	if m.isHalf() && t.annotateHalf(m) {
+		t.retire(m)
+		return
+	}
+	if t.prepare(m, nearest) {
 		if legs, explains := t.bestLegs(m); explains {
 			t.claim(m, legs)
 			return
@@ -254,7 +269,10 @@ func (t *Translator) annotate(m *movement, l *leg) bool {
 // giveUp drops an operation that the volumes did not follow.
 func (t *Translator) giveUp(m *movement) {
 	t.retire(m)
-	if mapping.WorkOf(m.Kind).Flow == mapping.Remark || m.Doubtful && !slices.ContainsFunc(m.Undoes, func(u undoing) bool { return !u.Deleted }) {
+	if slices.ContainsFunc(m.Undoes, func(u undoing) bool { return u.Deleted }) {
+		t.noteEmptied(m.Cites[0].Table)
+	}
+	if mapping.WorkOf(m.Kind).Flow == mapping.Remark || t.isOld(m) || m.Doubtful && !slices.ContainsFunc(m.Undoes, func(u undoing) bool { return !u.Deleted }) {
 		return
 	}
 	if t.echoOf(m, func(s *side, h echo) bool { return t.sameLitres(s.Want+s.Replaced, h) }) != nil || t.raiseIfDipped(m, 0) {
@@ -326,6 +344,12 @@ const gapReason = "gap between meter and dip"
 // difference goes into the movements that take the vessels' figure. Any other is
 // left in the leg, to be read.
 func (t *Translator) apportion(l *leg) {
+	if len(l.claims) == 1 && t.leavesLees(l.claims[0]) {
+		s := l.claims[0]
+		s.Amount = s.Want + l.rest()
+		t.touchMovement(s.movement)
+		return
+	}
 	var slack, weighed ledger.Volume
 	weights, last := make([]ledger.Volume, len(l.claims)), -1
 	for i, s := range l.claims {
@@ -351,4 +375,22 @@ func (t *Translator) apportion(l *leg) {
 		m := l.claims[last].movement
 		l.Rest, l.Said = gapReason, mapping.Said{Time: m.Said.Time, Operator: m.Said.Operator}.Or(l.Said)
 	}
+}
+
+// leavesLees reports whether a side's vessel differs from the operation's figure by the
+// lees, which apps count in that figure or leave out of it as they please.
+func (t *Translator) leavesLees(s *side) bool {
+	m, rest := s.movement, s.leg.rest()
+	work := mapping.WorkOf(m.Kind)
+	if work.Flow != mapping.Between || !m.Metered || m.Back || s.Role == "" || s.Replaced != 0 || t.plan.Metered(m.Kind) {
+		return false
+	}
+	drains := func(s side) bool { return s.Role == from && s.leg.Change != 0 && equal(s.leg.Before, -s.leg.Change) }
+	switch {
+	case s.leg.Change == 0 || rest.Abs() > scale(m.Volume, match.LeesShare):
+		return false
+	case s.Role == from:
+		return rest < 0 && drains(*s) || m.Loss > 0 && equal(rest, m.Loss)
+	}
+	return rest < 0 && (work.InPlace || slices.ContainsFunc(m.Sides[:min(len(m.Sides), horizon)], drains))
 }

@@ -23,6 +23,8 @@ type draft struct {
 	// a row and insert its successor copy its note, so closedNotes are not fresh.
 	opened, closed bool
 	closedNotes    []string
+	// deleted says that one of the rows that ceased to count is gone altogether.
+	deleted bool
 }
 
 // change returns a vessel's draft, and so makes it part of the transaction.
@@ -70,9 +72,22 @@ func (t *Translator) readStock(source *mapping.VolumeSource, s *mapping.Scope) (
 	}
 	read := mapping.Stock{Vessel: t.resolve(t.vessels, w.Vessel).ID, Figure: w.Amount}
 	if w.Lot.Key != "" && w.Amount.Volume != 0 {
-		read.Lot = t.resolve(t.lots, w.Lot).ID
+		read.Lot = t.use(t.resolve(t.lots, w.Lot)).ID
 	}
 	return read, nil
+}
+
+// use notes that a vessel holds a lot.
+func (t *Translator) use(lot *subject) *subject {
+	if !lot.Unused {
+		return lot
+	}
+	lot.Unused = false
+	if t.snapshot == nil {
+		lot.FirstHeld = t.now.Clock
+	}
+	t.unsaved.subjects[lot] = struct{}{}
+	return lot
 }
 
 func (t *Translator) lastGoodStock(r *mapping.Row, source int) mapping.Stock {
@@ -120,7 +135,7 @@ func (t *Translator) moveStock(r *mapping.Row, source *mapping.VolumeSource, s *
 				d.closedNotes = append(d.closedNotes, saidBefore.Note)
 			}
 		}
-		d.opened = d.opened || was.Vessel == ""
+		d.opened, d.deleted = d.opened || was.Vessel == "", d.deleted || r.Values == ""
 		d.said, d.celsius = d.said.Or(said), cmp.Or(celsius, d.celsius)
 		if len(d.rows) == mostRowsCited {
 			d.omitted++

@@ -22,17 +22,11 @@ func storedFacts(m *movement, e *ledger.Event, factor float64) (facts []ledger.F
 	if factor != 1 {
 		facts = append(facts, ledger.Fact{Name: factorFact, Value: strconv.FormatFloat(factor, 'f', 10, 64)})
 	}
-	if len(m.Cites) == 0 || len(m.Sides) > mostStoredFacts {
+	if len(m.Sides) > mostStoredFacts {
 		return facts
 	}
 	for _, s := range m.Sides {
-		var posted ledger.Volume
-		for _, posting := range e.Postings {
-			if posting.VesselID == s.Vessel {
-				posted += posting.Volume
-			}
-		}
-		if !equal(scale(posted, 1/factor), s.Amount) {
+		if !equal(scale(postedTo(s.vessel, e), 1/factor), s.Amount) {
 			facts = append(facts, ledger.Fact{Name: storedFact + s.Vessel, Value: s.Amount.String()})
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
+	"time"
 
 	"github.com/cellarledger/cellarledger/internal/facts"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -24,6 +26,9 @@ type subject struct {
 	Listed bool `json:"listed,omitempty"`
 	// Given is what an opening file said of it. That holds where the source says nothing.
 	Given *ledger.Subject `json:"given,omitempty"`
+	// Unused says that no vessel has held a lot yet, and FirstHeld is when one did, after the opening.
+	Unused    bool      `json:"unused,omitempty"`
+	FirstHeld time.Time `json:"first_held,omitzero"`
 
 	vessel *vessel
 }
@@ -79,7 +84,7 @@ func (r *register) create(at mapping.Target) *subject {
 	for n := 2; r.byID[id] != nil; n++ {
 		id = ledger.Cut(base + "#" + strconv.Itoa(n))
 	}
-	s := &subject{Subject: ledger.Subject{Type: r.of, ID: id}}
+	s := &subject{Subject: ledger.Subject{Type: r.of, ID: id}, Unused: r.of == ledger.SubjectLot}
 	r.byID[id] = s
 	return s
 }
@@ -230,7 +235,7 @@ func (t *Translator) listings(r *register) (listings, rowless []listing) {
 	if t.snapshot != nil {
 		for _, s := range r.sorted() {
 			// Names that stood alone can be taken over too, when a table now lists them.
-			if !s.Removed && (s.Listed || len(listings) > 0 && s.Target.Table == "" && s.ID != unplaced && !s.unbound()) {
+			if !s.Removed && (s.Listed || len(listings) > 0 && s.Target.Table == "" && s.ID != unplaced && !strings.HasPrefix(s.ID, inWork) && !s.unbound()) {
 				rowless = append(rowless, listing{subject: s})
 			}
 		}

@@ -16,6 +16,9 @@ const allowancePerDegree = 0.0001
 // mostCorrection is more than any temperature does to a volume.
 const mostCorrection = 0.05
 
+// gaugeShare is how well tanks are gauged.
+const gaugeShare = 0.004
+
 // leastDegrees is the allowance between two readings at one temperature, which
 // thermometers give only to a tenth of a degree.
 const leastDegrees = 0.3

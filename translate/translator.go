@@ -8,6 +8,7 @@ import (
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate/mapping"
+	"github.com/cellarledger/cellarledger/translate/match"
 )
 
 // Ledger takes what a translator makes, and answers its questions about the past.
@@ -15,9 +16,12 @@ type Ledger interface {
 	ledger.Past
 	// Append gives an event its seq and keeps it.
 	Append(*ledger.Event) error
-	// Booked returns the movements that cite an operation's row and have not been
+	// Booked returns the movements and adjusts that cite a row of a log and have not been
 	// reversed, oldest first. It must know of every event appended so far.
 	Booked(table, key string) ([]ledger.Event, error)
+	// Since returns the events that post to a vessel from a time on, and neither are
+	// reversals nor have been reversed, in the ledger's order.
+	Since(vesselID string, from time.Time) ([]ledger.Event, error)
 	// Raise keeps a finding, in place of any with the same id. Clear drops one.
 	Raise(Finding)
 	Clear(id string)
@@ -35,6 +39,8 @@ type Translator struct {
 	vessels, lots *register
 	window        window
 	unsaved       unsaved
+	// held are the vessels of a reload.
+	held []*vessel
 
 	// These belong to the transaction under way.
 	now      *commit
@@ -60,14 +66,17 @@ type progress struct {
 	// since. Ticks leave both alone, so ids do not depend on when ticks came.
 	Position string `json:"position"`
 	Ordinal  int64  `json:"ordinal"`
-	// Clock is the source's time. It never goes back.
-	Clock time.Time `json:"clock"`
+	// Clock is the source's time plus Skew, which keeps it from going back.
+	Clock time.Time     `json:"clock"`
+	Skew  time.Duration `json:"skew,omitempty"`
 	// Numbered is the last number given to a transaction, leg or movement.
 	Numbered int64 `json:"numbered"`
-	// Swept is the last transaction that a sweep of the whole window has seen.
-	Swept int64 `json:"swept,omitempty"`
-	// Dipped are the times of the last few slight changes that were no movement.
-	Dipped []time.Time `json:"dipped,omitempty"`
+	// Read are the last few changes that were part of no job.
+	Read []match.Change `json:"read,omitempty"`
+	// Reload is set while vessels are held.
+	Reload *reload `json:"reload,omitempty"`
+	// Emptied names the logs that have lost rows which may be inserted again.
+	Emptied []string `json:"emptied,omitempty"`
 }
 
 // commit identifies a source transaction.
@@ -103,6 +112,7 @@ func New(plan *mapping.Plan, book Ledger, state map[string][]byte) (*Translator,
 		window: window{
 			transactions: list.New(), halves: list.New(),
 			legs: map[int64]*leg{}, operations: map[rowName]*movement{}, undoing: map[int64]bool{},
+			removals: map[*leg]struct{}{},
 		},
 		unsaved: newUnsaved(), probes: map[mapping.Target][]mapping.Probe{},
 	}
@@ -124,10 +134,7 @@ func (t *Translator) Apply(batch capture.Batch) error {
 	if at.Origin != "" {
 		at.Since = t.progress.Clock
 	}
-	if batch.Time.After(t.progress.Clock) {
-		t.progress.Clock = at.Time
-	}
-	at.Clock = t.progress.Clock
+	at.Clock = t.progress.advance(at.Time)
 	t.expire(at.earliest())
 	if t.snapshot != nil || len(t.mirror.Touched)+t.logged.Len()+len(t.probes) > 0 {
 		t.endTransaction(at)
@@ -166,7 +173,7 @@ func (t *Translator) take(change capture.Change) error {
 	if len(table.Operations) > 0 && t.snapshot == nil {
 		t.logged.Take(table, change)
 	}
-	if !table.Mirrored() || t.snapshot != nil && !table.Needs(t.mirror.Scope(change.New)) {
+	if !table.Followed() || t.snapshot != nil && !table.Needs(t.mirror.Scope(change.New)) {
 		return nil
 	}
 	return t.mirror.Apply(table, change)
@@ -187,24 +194,35 @@ func (t *Translator) endTransaction(at commit) {
 	if t.ofFile() && t.snapshot == nil {
 		t.keepRemovedWine()
 	}
+	logged := &t.logged
+	if t.snapshot != nil {
+		logged = nil
+	}
 	for _, r := range t.mirror.Touched {
 		s := t.mirror.ScopeOf(r)
 		t.restock(r, s)
+		t.mirror.FollowHeading(r, s, logged)
 		t.unsaved.row(r.Table, r.Was.Key)
 		t.unsaved.row(r.Table, r.Key)
 		t.mirror.Release(r, s)
 	}
 	t.keepProbes()
+	t.watchReload()
 	legs := t.legs()
 	if t.snapshot != nil {
 		t.settleSnapshot(legs)
 	} else {
-		t.admit(legs, t.operations(len(legs) > 0))
+		t.admit(legs, t.operations(legs))
 	}
+	t.forgetDrafts()
+	t.mirror.Touched, t.snapshot = emptied(t.mirror.Touched), nil
+}
+
+func (t *Translator) forgetDrafts() {
 	for _, v := range t.changed {
 		v.draft = nil
 	}
-	t.mirror.Touched, t.changed, t.snapshot, t.now = emptied(t.mirror.Touched), emptied(t.changed), nil, nil
+	t.changed, t.now = emptied(t.changed), nil
 }
 
 // usualSize is the most of anything that an everyday transaction has. Space for
@@ -231,6 +249,9 @@ func (t *Translator) event(kind ledger.Kind, at *commit, said mapping.Said) *led
 		Evidence: ledger.Evidence{Origin: cmp.Or(at.Origin, ledger.OriginLog), Epoch: t.progress.Epoch, Position: at.Position, CommitTime: at.Time},
 	}
 	e.EventTime, e.Evidence.StatedTime = t.eventTime(said.Time, at.Time)
+	if e.Evidence.StatedTime != "" {
+		t.raiseIfUnreadable(said.Time, at)
+	}
 	if t.snapshot != nil {
 		e.Evidence.Origin = ledger.OriginSnapshot
 		if t.opening() {
@@ -264,6 +285,21 @@ func (t *Translator) emit(e *ledger.Event) int64 {
 
 func (t *Translator) booked(table, key string) []ledger.Event {
 	events, err := t.ledger.Booked(table, key)
+	t.fail(err)
+	return events
+}
+
+// standing returns an event, or nil if it has been reversed.
+func (t *Translator) standing(seq int64) *ledger.Event {
+	e, reversedBy, err := t.ledger.Event(seq)
+	if t.fail(err); err != nil || reversedBy != 0 {
+		return nil
+	}
+	return &e
+}
+
+func (t *Translator) since(v *vessel, from time.Time) []ledger.Event {
+	events, err := t.ledger.Since(v.ID, from)
 	t.fail(err)
 	return events
 }

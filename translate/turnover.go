@@ -6,26 +6,19 @@ import (
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-// Between two versions, a vessel may have been emptied of one lot and filled with
+// In one change, a vessel may have been emptied of one lot and filled with
 // another, as when tanks are racked one into the next. Its net change is then no
 // amount that ever moved.
 
-// turnedOver reports whether a vessel's net change hides wine that went the other
-// way. A rise may be a blend, under a new name for the lot.
-func (l *leg) turnedOver() bool {
-	return l.Change < 0 && slices.ContainsFunc(l.Lots, func(p portion) bool { return p.Volume > 0 })
-}
-
 // unfold makes two legs of each vessel that was emptied and filled, if another vessel
-// shows where a lot went or came from. Those that operations name are left to them.
-func (t *Translator) unfold(legs []*leg, operations []*movement) []*leg {
-	named, byLot := map[*vessel]bool{}, map[string][]*leg{}
-	for _, m := range operations {
-		for _, s := range m.Sides {
-			named[s.vessel] = true
-		}
+// shows where a lot went or came from.
+func (t *Translator) unfold(legs []*leg, isDue func(*leg) bool) {
+	if !slices.ContainsFunc(legs, (*leg).turnsOver) {
+		return
 	}
+	byLot, changes := map[string][]*leg{}, map[ledger.Volume]*leg{}
 	for _, l := range legs {
+		changes[l.Change] = l
 		for _, p := range l.Lots {
 			if p.Lot != "" && len(byLot[p.Lot]) < horizon {
 				byLot[p.Lot] = append(byLot[p.Lot], l)
@@ -34,25 +27,96 @@ func (t *Translator) unfold(legs []*leg, operations []*movement) []*leg {
 	}
 	var turned []*leg
 	for _, l := range legs {
-		if len(l.Lots) != 2 || named[l.vessel] || l.vessel.wanted.Len() > 0 {
+		if !l.turnsOver() {
 			continue
 		}
 		out, in := outAndIn(l.Lots)
 		went, came := t.counterpart(out, byLot[out.Lot]), t.counterpart(in, byLot[in.Lot])
-		// Two vessels cannot swap their wine, though they can swap labels.
-		if out.Volume < 0 && in.Volume > 0 && equal(l.Before, -out.Volume) && went != came {
+		// Another vessel's plain change may account for the net one, as when a blend gets a new name.
+		other := changes[-l.Change]
+		accounted := other != nil && !other.turnsOver()
+		// Vessels that hold equally much are more likely to have swapped labels than wine.
+		relabelled := went == came && equal(l.Change, 0)
+		shown := slices.DeleteFunc([]*leg{went, came}, func(l *leg) bool { return l == nil })
+		if len(shown) > 0 && !accounted && !relabelled && slices.ContainsFunc(append(shown, l), isDue) {
 			turned = append(turned, l)
 		}
 	}
 	for _, l := range turned {
-		out, in := outAndIn(l.Lots)
-		filled := *l
-		filled.N, filled.Before, filled.Held, filled.RowClosed = t.number(), 0, nil, false
-		filled.Change, filled.Lots, filled.Rows = in.Volume, []portion{in}, slices.Clone(l.Rows)
-		l.Change, l.Lots, l.RowOpened = out.Volume, []portion{out}, false
-		legs = append(legs, &filled)
+		t.split(l)
 	}
-	return legs
+}
+
+// turnsOver reports whether all of a vessel's one lot went, and another came.
+func (l *leg) turnsOver() bool {
+	if len(l.Lots) != 2 {
+		return false
+	}
+	out, in := outAndIn(l.Lots)
+	return out.Volume < 0 && in.Volume > 0 && equal(l.Before, -out.Volume)
+}
+
+// split leaves a leg its fall, and puts its rise into a new one just behind it.
+func (t *Translator) split(l *leg) {
+	out, in := outAndIn(l.Lots)
+	filled := *l
+	filled.N, filled.Before, filled.Held, filled.RowClosed, filled.saved = t.number(), 0, nil, false, false
+	filled.Change, filled.Lots, filled.Rows = in.Volume, []portion{in}, slices.Clone(l.Rows)
+	l.Change, l.Lots, l.RowOpened = out.Volume, []portion{out}, false
+
+	filled.queued = l.vessel.queue.InsertAfter(&filled, l.queued)
+	filled.opened = l.vessel.open.InsertAfter(&filled, l.opened)
+	l.transaction.legs = append(l.transaction.legs, &filled)
+	l.transaction.open++
+	t.window.legs[filled.N] = &filled
+	t.touchLeg(l)
+	t.touchLeg(&filled)
+}
+
+// inferAll makes movements of some jobs. Where tanks have changed places, each job
+// would wait for another to make room, so one wine is in work meanwhile.
+func (t *Translator) inferAll(jobs []job) {
+	jobOf := map[*leg]int{}
+	for i, j := range jobs {
+		for _, l := range j.legs {
+			jobOf[l] = i
+		}
+	}
+	for i, j := range jobs {
+		m := t.inferred(j)
+		if !waitsForItself(jobs, i, jobOf) {
+			t.takeWhole(m, j.legs)
+			continue
+		}
+		falls, rises := fallsAndRises(j.legs)
+		var drawn ledger.Volume
+		for _, l := range falls {
+			drawn -= l.Change
+			delete(jobOf, l)
+		}
+		work, second := t.workVessel("", m.At), *m
+		second.N = t.number()
+		m.Sides, second.Sides = []side{sideOf(work, drawn)}, []side{sideOf(work, -drawn)}
+		t.takeWhole(m, falls)
+		t.takeWhole(&second, rises)
+	}
+}
+
+// waitsForItself reports whether the jobs that must empty a job's vessels first lead back to it.
+func waitsForItself(jobs []job, first int, jobOf map[*leg]int) bool {
+	for at, steps := first, 0; steps < horizon; steps++ {
+		next, waits := 0, false
+		for _, l := range jobs[at].legs {
+			if before := l.queued.Prev(); before != nil && l.Change > 0 && !waits {
+				next, waits = jobOf[before.Value.(*leg)]
+			}
+		}
+		if !waits || next == first {
+			return waits
+		}
+		at = next
+	}
+	return false
 }
 
 func outAndIn(two []portion) (out, in portion) {

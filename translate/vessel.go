@@ -37,6 +37,14 @@ type vessel struct {
 	// of a dip that had found them, and emptyings that made up for a correction.
 	Twice  []dip         `json:"twice,omitempty"`
 	Raised []FindingKind `json:"raised,omitempty"`
+	// Last is its part in its latest movement, if pouring that back would not undo it.
+	Last last `json:"last,omitzero"`
+	// Rose is the latest time at which it got wine, in seconds since 1970.
+	Rose int64 `json:"rose,omitempty"`
+	// Hold is set while its rows are taken to be reloaded.
+	Hold hold `json:"hold,omitempty"`
+	// Work is set if it is no vessel of the app's, but holds the wine of a job.
+	Work *work `json:"work,omitempty"`
 
 	draft *draft
 	// queue holds the legs that are not fully booked, in the source's order. open
@@ -115,6 +123,10 @@ func (v *vessel) total(of func(*holding) ledger.Volume) (total ledger.Volume) {
 	return total
 }
 
+func (v *vessel) stored() ledger.Volume {
+	return v.total(func(h *holding) ledger.Volume { return h.Stored })
+}
+
 func (v *vessel) gauge() ledger.Volume {
 	return v.total(func(h *holding) ledger.Volume { return h.Gauge })
 }
@@ -190,6 +202,9 @@ func (t *Translator) Holdings() []Holding {
 	var all []Holding
 	for _, s := range t.vessels.sorted() {
 		for _, h := range t.vessel(s).Holdings {
+			if s.vessel.Work != nil {
+				h.Gauge = 0 // The app has no figure for it.
+			}
 			all = append(all, Holding{
 				VesselID: s.ID, Vessel: s.Name, LotID: h.Lot, Lot: t.lotName(h.Lot),
 				// What is too small to make a leg of counts as booked.

@@ -21,6 +21,8 @@ type window struct {
 	// undoing holds the seqs that they will reverse.
 	operations map[rowName]*movement
 	undoing    map[int64]bool
+	// removals are the untouched legs of vessels whose rows were deleted.
+	removals map[*leg]struct{}
 	// stirred are legs that may have become ready to book, and matched the
 	// movements that have just found theirs.
 	stirred []*leg
@@ -34,15 +36,14 @@ type transaction struct {
 	legs   []*leg
 	open   int
 	listed *list.Element
-	// offer caches what the transaction has for an inferred movement.
-	offer *offer
 }
 
-// deadline is when a movement, or else a transaction, is due.
+// deadline is when a movement, a transaction or a reload is due.
 type deadline struct {
 	due         time.Time
 	movement    *movement
 	transaction *transaction
+	reload      *reload
 }
 
 // live is false once what the deadline is for has been dealt with or put off.
@@ -50,12 +51,18 @@ func (d deadline) live() bool {
 	if m := d.movement; m != nil {
 		return !m.done && m.Due.Equal(d.due)
 	}
+	if r := d.reload; r != nil {
+		return r.Due.Equal(d.due)
+	}
 	return d.transaction.open > 0 && d.transaction.due.Equal(d.due)
 }
 
 func (d deadline) commit() *commit {
 	if d.movement != nil {
 		return d.movement.At
+	}
+	if d.reload != nil {
+		return d.reload.At
 	}
 	return d.transaction.at
 }
@@ -65,6 +72,9 @@ func (d deadline) commit() *commit {
 func (d deadline) rank() (kind int, n int64) {
 	if d.movement != nil {
 		return 0, d.movement.N
+	}
+	if d.reload != nil {
+		return -1, 0
 	}
 	return 1, d.transaction.at.N
 }
@@ -104,6 +114,9 @@ func (t *Translator) together(a, b *commit) bool {
 	return apart(a, b) <= t.plan.Mapping.Pairing.Window
 }
 
+// ofVersions reports whether a commit is the difference between two polls or files.
+func (s *commit) ofVersions() bool { return s.Origin != "" }
+
 // apart is the least time that can lie between the changes of two commits.
 func apart(a, b *commit) time.Duration {
 	return max(0, a.earliest().Sub(b.Clock), b.earliest().Sub(a.Clock))
@@ -112,46 +125,11 @@ func apart(a, b *commit) time.Duration {
 // admit lets a transaction's legs and operations into the window, and books at
 // once what they state in full.
 func (t *Translator) admit(legs []*leg, operations []*movement) {
-	if t.now.ofVersions() {
-		legs = t.unfold(legs, operations)
-	}
-	if len(legs) == 1 && len(operations) == 0 {
-		legs[0].Lone = true
-		if earlier := t.continued(legs[0]); earlier != nil {
-			t.matchAwaited(earlier)
-			t.bookReady()
-			return
-		}
-	}
+	legs = t.net(legs, operations)
 	tx := t.enter(t.now, t.windows(1, t.now), legs...)
 	t.matchStated(legs, operations)
 	t.bookReady()
 	t.schedule(deadline{due: tx.due, transaction: tx})
-}
-
-// machinePace is the most time between two statements of one job, allowing for
-// servers whose clocks give whole seconds.
-const machinePace = 2 * time.Second
-
-// continued adds a lone leg to its vessel's last one, and returns that, if the two
-// are halves of one edit: apps that close a row and insert its successor may
-// commit each alone, and the vessel was never empty in between.
-func (t *Translator) continued(l *leg) *leg {
-	last := l.vessel.queue.Back()
-	if last == nil || !l.RowOpened && !l.RowClosed {
-		return nil
-	}
-	earlier := last.Value.(*leg)
-	if !earlier.untouched() || !earlier.Lone || !earlier.RowOpened && !earlier.RowClosed {
-		return nil
-	}
-	successor := earlier.RowOpened != earlier.RowClosed && l.RowOpened != earlier.RowOpened && l.movedLot() == earlier.movedLot()
-	if !successor && apart(earlier.At, l.At) > machinePace {
-		return nil
-	}
-	earlier.absorb(l)
-	t.touchLeg(earlier)
-	return earlier
 }
 
 // enter puts legs into the window as one transaction.
@@ -173,7 +151,11 @@ func (t *Translator) enter(at *commit, due time.Time, legs ...*leg) *transaction
 
 // touchLeg notes that a leg has changed.
 func (t *Translator) touchLeg(l *leg) {
-	l.transaction.offer = nil
+	if l.Removed && l.untouched() {
+		t.window.removals[l] = struct{}{}
+	} else {
+		delete(t.window.removals, l)
+	}
 	t.unsaved.legs[l] = struct{}{}
 }
 
@@ -182,6 +164,8 @@ func (t *Translator) expire(now time.Time) {
 	for len(t.window.deadlines) > 0 && t.window.deadlines[0].due.Before(now) {
 		switch d := heap.Pop(&t.window.deadlines).(deadline); {
 		case !d.live():
+		case d.reload != nil:
+			t.compareReloaded()
 		case d.movement != nil && d.movement.Matched:
 			t.force(d.movement)
 		case d.movement != nil:

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/dates"
 )
 
 const (
@@ -63,10 +64,8 @@ func (t timeType) convert(v any) (capture.Value, error) {
 
 // respell passes on what is no time, such as infinity.
 func (t timeType) respell(written string) string {
-	for _, layout := range []string{time.RFC3339Nano, "2006-01-02T15:04Z07:00"} {
-		if at, err := time.Parse(layout, written); err == nil {
-			return at.UTC().Format(t.layout)
-		}
+	if at, zoned, _ := dates.Written(written); zoned {
+		return at.UTC().Format(t.layout)
 	}
 	return strings.TrimSuffix(written, "Z")
 }

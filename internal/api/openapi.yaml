@@ -737,6 +737,18 @@ components:
             operator: {type: string}
             reverses: {type: integer}
             explains: {type: array, items: {type: integer}}
+            parts:
+              type: array
+              description: The vessels of a job that the ledger has as adjusts or as another movement. Wine that left is negative.
+              items:
+                type: object
+                properties:
+                  vessel_id: {type: string}
+                  vessel: {type: string}
+                  litres_20c: {$ref: "#/components/schemas/Litres"}
+            logged_in: {type: string, description: The row of the app's log that it books.}
+            supersedes: {type: integer, description: The movement whose place that row takes.}
+            confirms_gone: {type: boolean, description: It confirms that the wine of rows which vanished from the app is gone.}
             likely_explains: {type: integer}
             covers: {type: integer}
             follows_app: {type: boolean, description: It is the adjust by which a vessel's opening count gives way to the app's volume.}

@@ -130,10 +130,14 @@ func (t *term) projected() (*projection.Store, error) {
 
 // bookByHand books all of some events or, if one breaks the contract, none. Their ids come from seed.
 func (t *term) bookByHand(events []ledger.Event, request, seed string) (Outcome, error) {
-	trial, now := t.book.head, time.Now()
+	trial, now, groups := t.book.head, time.Now(), map[string]string{}
 	for i := range events {
 		e := &events[i]
 		e.Site, e.ID = t.site(), ledger.NewID(t.site(), 0, seed, int64(i))
+		if e.Group != "" { // The parts of a divided movement go by the id of the first.
+			groups[e.Group] = cmp.Or(groups[e.Group], e.ID)
+			e.Group = groups[e.Group]
+		}
 		e.Evidence.Origin, e.Evidence.Request = cmp.Or(e.Evidence.Origin, ledger.OriginPerson), request
 		if _, err := trial.Append(e, now, t.book); err != nil {
 			return Outcome{}, err

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/facts"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
@@ -39,6 +40,7 @@ type page struct {
 	byRow     map[rowName][]int64
 }
 
+// rowName names a row of the app's log or, without a table, a vessel.
 type rowName struct{ table, key string }
 
 type citation struct {
@@ -46,10 +48,12 @@ type citation struct {
 	seq int64
 }
 
-// citing returns the seqs of the page's movements that cite an operation's row.
+// citing returns the seqs of the page's events that a row booked, or that post to a vessel.
 func (p *page) citing(row rowName) []int64 {
 	for _, c := range p.unindexed {
-		p.byRow[c.row] = append(p.byRow[c.row], c.seq)
+		if seqs := p.byRow[c.row]; len(seqs) == 0 || seqs[len(seqs)-1] != c.seq {
+			p.byRow[c.row] = append(seqs, c.seq)
+		}
 	}
 	p.unindexed = nil
 	return p.byRow[row]
@@ -73,7 +77,7 @@ func (b *book) turn() {
 	if len(b.pages) > 0 { // One page of a backlog is much like the last.
 		last := b.page()
 		next.Records, next.Entries = make([]ledger.Record, 0, len(last.Records)*9/8), make([]sink.Entry, 0, len(last.Entries)*9/8)
-		next.unindexed = make([]citation, 0, cap(next.Records))
+		next.unindexed = make([]citation, 0, 3*cap(next.Records))
 	}
 	committed := b.committed()
 	b.pages = slices.DeleteFunc(b.pages, func(p *page) bool {
@@ -95,11 +99,15 @@ func (b *book) Append(e *ledger.Event) error {
 	p.Records, p.bytes = append(p.Records, record), p.bytes+len(record.Data())
 	if e.Reverses != nil {
 		p.reversedBy[*e.Reverses] = e.Seq
-	} else if len(e.Postings) > 0 && e.Kind != ledger.KindAdjust {
-		for _, row := range e.Evidence.Rows {
-			if row.Role == ledger.RoleOperation {
-				p.unindexed = append(p.unindexed, citation{rowName{row.Table, row.Key}, e.Seq})
-			}
+	}
+	for _, row := range e.Evidence.Rows {
+		if facts.Books(e, row) {
+			p.unindexed = append(p.unindexed, citation{rowName{row.Table, row.Key}, e.Seq})
+		}
+	}
+	for i, posting := range e.Postings {
+		if posting.VesselID != "" && e.Reverses == nil && (i == 0 || posting.VesselID != e.Postings[i-1].VesselID) {
+			p.unindexed = append(p.unindexed, citation{rowName{key: posting.VesselID}, e.Seq})
 		}
 	}
 	return b.grown()
@@ -122,17 +130,32 @@ func (b *book) Clear(id string) { _ = b.put(sink.Entry{Key: findingPrefix + id})
 
 // Booked implements [translate.Ledger].
 func (b *book) Booked(table, key string) ([]ledger.Event, error) {
+	return b.standing(rowName{table, key}, func(store *projection.Store, upTo int64) ([]ledger.Event, error) {
+		return store.Booked(table, key, upTo)
+	})
+}
+
+// Since implements [translate.Ledger].
+func (b *book) Since(vesselID string, from time.Time) ([]ledger.Event, error) {
+	events, err := b.standing(rowName{key: vesselID}, func(store *projection.Store, upTo int64) ([]ledger.Event, error) {
+		return store.Posted(vesselID, from, upTo)
+	})
+	return slices.DeleteFunc(events, func(e ledger.Event) bool { return e.EventTime.Before(from) }), err
+}
+
+// standing returns the committed events that a question finds and the pages' under a name, unless they are reversed.
+func (b *book) standing(name rowName, find func(*projection.Store, int64) ([]ledger.Event, error)) ([]ledger.Event, error) {
 	committed := b.committed()
 	store, err := b.projected(committed)
 	if err != nil {
 		return nil, err
 	}
-	events, err := store.Booked(table, key, committed)
+	events, err := find(store, committed)
 	if err != nil {
 		return nil, err
 	}
 	for _, p := range b.pages {
-		for _, seq := range p.citing(rowName{table, key}) {
+		for _, seq := range p.citing(name) {
 			if seq > committed {
 				e, _, err := b.Event(seq)
 				if err != nil {

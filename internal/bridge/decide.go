@@ -47,7 +47,7 @@ func (t *term) propose(p proposal.Proposal) (proposal.Receipt, error) {
 	}
 	entry := jsonEntry(proposalPrefix+p.ID, p)
 	switch {
-	case p.ID == "" || p.Draft == nil || p.Author == "" || len(entry.Key)+len(entry.Value) > mostProposalBytes:
+	case p.ID == "" || p.Draft == nil || p.Draft.Gone || p.Author == "" || len(entry.Key)+len(entry.Value) > mostProposalBytes:
 		r.Refusal = "this is not a proposal that cellar sent"
 	case own >= mostPendingEach || len(t.saved.Proposals) >= mostPending:
 		r.Refusal = fmt.Sprintf("too many proposals wait: the most is %d, and %d from one author; have some approved or rejected first", mostPending, mostPendingEach)
@@ -89,7 +89,15 @@ func (t *term) decide(verdict *Decide, p proposal.Proposal, key string) (proposa
 		Proposer: p.Author,
 	}
 	var effects []proposal.Effect
-	if d.Status == proposal.Approved {
+	if d.Status == proposal.Approved && p.Draft.Gone {
+		before := t.book.head.Seq
+		if err := t.translator.ConfirmGone(d.By); err != nil {
+			return proposal.Receipt{}, err
+		}
+		if t.book.head.Seq > before {
+			d.First, d.Last = before+1, t.book.head.Seq
+		}
+	} else if d.Status == proposal.Approved {
 		plan, err := t.approve(&p, &d, key)
 		if errors.Is(err, proposal.ErrImpossible) || errors.Is(err, ledger.ErrContract) {
 			return refuse("%s", err)

@@ -21,7 +21,7 @@ type rehearsal struct {
 	end capture.Batch
 }
 
-// Append implements [translate.Ledger], like the four methods below.
+// Append implements [translate.Ledger], like the five methods below.
 func (r *rehearsal) Append(e *ledger.Event) error {
 	if err := r.book.Append(e); err != nil {
 		return err
@@ -32,6 +32,10 @@ func (r *rehearsal) Append(e *ledger.Event) error {
 func (r *rehearsal) Booked(table, key string) ([]ledger.Event, error) {
 	return r.book.Booked(table, key)
 }
+func (r *rehearsal) Since(vesselID string, from time.Time) ([]ledger.Event, error) {
+	return r.book.Since(vesselID, from)
+}
+
 func (r *rehearsal) Event(seq int64) (ledger.Event, int64, error) { return r.book.Event(seq) }
 func (r *rehearsal) Raise(f translate.Finding)                    { r.book.raised(f) }
 func (r *rehearsal) Clear(string)                                 {}

@@ -34,7 +34,7 @@ func layoutOf(m translate.Mapping, table string, has func(column string) bool) f
 		if enter(v.Rows) {
 			listing = firstOf(listing, l.field(v.Name, file.Name, ""))
 			l.field(v.Capacity, file.Figure, l.units(v.Units))
-			l.words(append(slices.Collect(maps.Values(v.Attributes)), v.Class)...)
+			l.words(append(slices.Collect(maps.Values(v.Attributes)), v.Class, v.Group)...)
 		}
 	}
 	listsVessels := slices.ContainsFunc(m.Vessels, func(v translate.VesselTable) bool { return v.Table == table })
@@ -77,7 +77,9 @@ func layoutOf(m translate.Mapping, table string, has func(column string) bool) f
 		if enter(o.Rows) {
 			logged = slices.Concat(logged, l.remarks(o.Remarks), l.field(o.Kind, file.Words, ""), l.link(o.From), l.link(o.To),
 				l.field(o.Volume, file.Amount, l.units(o.Units)))
+			logged = slices.Concat(logged, l.link(o.Vessel), l.link(o.Lot))
 			l.field(o.Loss, file.Amount, l.units(o.Units))
+			l.words(o.Job, o.Reverses, o.FromGroup, o.ToGroup)
 		}
 	}
 	for _, name := range given {

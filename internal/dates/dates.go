@@ -42,18 +42,12 @@ func dayStart(day time.Time, zone *time.Location) time.Time {
 }
 
 func moment(text string, zone *time.Location) (time.Time, error) {
-	text = strings.Replace(strings.TrimSpace(text), " ", "T", 1)
-	for _, layout := range []string{dateLayout + "T15:04:05", dateLayout + "T15:04"} {
-		for _, offset := range []string{"Z07:00", " Z07:00", "Z07"} {
-			if t, err := time.Parse(layout+offset, text); err == nil {
-				return t, nil
-			}
-		}
-		if clock, err := time.Parse(layout, text); err == nil {
-			return onlyMoment(clock, zone)
-		}
-	}
-	if yearLast.MatchString(strings.Replace(text, "T", " ", 1)) {
+	switch at, zoned, ok := Written(text); {
+	case zoned:
+		return at, nil
+	case ok:
+		return onlyMoment(at, zone)
+	case yearLast.MatchString(strings.Replace(strings.TrimSpace(text), "T", " ", 1)):
 		return time.Time{}, errYearLast
 	}
 	return time.Time{}, errors.New("is not a date: write one such as 2026-03-31, 2026-03-31T14:30 or 2026-03-31T12:30:00Z")

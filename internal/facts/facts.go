@@ -52,3 +52,29 @@ func Equal(a, b ledger.Subject) bool {
 }
 
 func same[T comparable](a, b *T) bool { return a == b || a != nil && b != nil && *a == *b }
+
+// Variety is the attribute of a lot that names its grape.
+const Variety = "variety"
+
+// Attribute returns one of a vessel's or lot's attributes, or nothing.
+func Attribute(s ledger.Subject, name string) string {
+	for _, fact := range s.Attributes {
+		if fact.Name == name {
+			return fact.Value
+		}
+	}
+	return ""
+}
+
+// OfLog reports whether an event's row is one of the app's log.
+func OfLog(row ledger.Row) bool {
+	return row.Role == ledger.RoleOperation || row.Role == ledger.RoleRemark
+}
+
+// Books reports whether an event is what one of its rows booked, and so goes if that row does.
+func Books(e *ledger.Event, row ledger.Row) bool {
+	if e.Kind == ledger.KindAdjust {
+		return row.Role == ledger.RoleRemark
+	}
+	return row.Role == ledger.RoleOperation && len(e.Postings) > 0 && e.Reverses == nil
+}

@@ -4,7 +4,10 @@ package memledger
 
 import (
 	"fmt"
+	"slices"
+	"time"
 
+	"github.com/cellarledger/cellarledger/internal/facts"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate"
 )
@@ -34,11 +37,10 @@ func (l *Ledger) Append(e *ledger.Event) error {
 	l.Events = append(l.Events, *e)
 	if e.Reverses != nil {
 		l.reversedBy[*e.Reverses] = e.Seq
-	} else if len(e.Postings) > 0 && e.Kind != ledger.KindAdjust {
-		for _, row := range e.Evidence.Rows {
-			if name := [2]string{row.Table, row.Key}; row.Role == ledger.RoleOperation {
-				l.byRow[name] = append(l.byRow[name], e.Seq)
-			}
+	}
+	for _, row := range e.Evidence.Rows {
+		if name := [2]string{row.Table, row.Key}; facts.Books(e, row) && !slices.Contains(l.byRow[name], e.Seq) {
+			l.byRow[name] = append(l.byRow[name], e.Seq)
 		}
 	}
 	return nil
@@ -58,6 +60,18 @@ func (l *Ledger) Booked(table, key string) ([]ledger.Event, error) {
 	for _, seq := range l.byRow[[2]string{table, key}] {
 		if l.reversedBy[seq] == 0 {
 			events = append(events, l.Events[seq-1])
+		}
+	}
+	return events, nil
+}
+
+// Since returns the standing events that post to a vessel from a time on.
+func (l *Ledger) Since(vesselID string, from time.Time) (events []ledger.Event, _ error) {
+	for i := range l.Events {
+		e := &l.Events[i]
+		posts := slices.ContainsFunc(e.Postings, func(p ledger.Posting) bool { return p.VesselID == vesselID })
+		if posts && e.Reverses == nil && l.reversedBy[e.Seq] == 0 && !e.EventTime.Before(from) {
+			events = append(events, *e)
 		}
 	}
 	return events, nil

@@ -125,10 +125,9 @@ func (b *batch) addPostings(e *ledger.Event) {
 }
 
 func (b *batch) addCitations(e *ledger.Event) {
-	books := len(e.Postings) > 0 && e.Kind != ledger.KindReversal && e.Kind != ledger.KindAdjust
 	for _, row := range e.Evidence.Rows {
-		if row.Role == ledger.RoleOperation {
-			b.exec("INSERT OR IGNORE INTO citations VALUES (?, ?, ?, ?)", row.Table, row.Key, e.Seq, books)
+		if facts.Books(e, row) {
+			b.exec("INSERT OR IGNORE INTO citations VALUES (?, ?, ?)", row.Table, row.Key, e.Seq)
 		}
 	}
 }

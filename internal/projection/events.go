@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -49,15 +50,23 @@ func (s *Store) Event(seq int64) (event ledger.Event, reversedBy int64, err erro
 	return entries[0].Event, entries[0].ReversedBy, nil
 }
 
-// Booked returns the events that stood for an operation row as of event upTo, in
-// order: those that cite it, have postings, are neither reversals nor adjusts,
-// and had not been reversed.
+// Booked returns the events that a row of the app's log had booked as of event upTo, and
+// that had not been reversed, in order.
 func (s *Store) Booked(table, key string, upTo int64) ([]ledger.Event, error) {
-	entries, err := ask(s, func(f *file) ([]Entry, error) {
-		return collect(f, scanEntry, `SELECT seq, data, 0 FROM citations JOIN events USING (seq) LEFT JOIN reversals USING (seq)
-			WHERE row_table = ?1 AND row_key = ?2 AND seq <= ?3 AND books AND (reversed_by IS NULL OR reversed_by > ?3)
+	return s.events(`SELECT seq, data, 0 FROM citations JOIN events USING (seq) LEFT JOIN reversals USING (seq)
+			WHERE row_table = ?1 AND row_key = ?2 AND seq <= ?3 AND (reversed_by IS NULL OR reversed_by > ?3)
 			ORDER BY seq`, table, key, upTo)
-	})
+}
+
+// Posted returns the events up to upTo that post to a vessel from a time on, and that
+// neither are reversals nor had been reversed, in order.
+func (s *Store) Posted(vesselID string, from time.Time, upTo int64) ([]ledger.Event, error) {
+	return s.events(`SELECT seq, data, 0 FROM events WHERE seq IN (SELECT seq`+standingPostings+`AND vessel_id = ?2 AND event_ts >= ?3)
+		ORDER BY seq`, upTo, vesselID, Stamp(from))
+}
+
+func (s *Store) events(query string, args ...any) ([]ledger.Event, error) {
+	entries, err := ask(s, func(f *file) ([]Entry, error) { return collect(f, scanEntry, query, args...) })
 	var events []ledger.Event
 	for _, entry := range entries {
 		events = append(events, entry.Event)

@@ -3,7 +3,7 @@ package projection
 import "time"
 
 // formatVersion is raised with any change to the tables or to what fills them.
-const formatVersion = 4
+const formatVersion = 5
 
 // Volumes are millilitres at 20 °C. A time is microseconds since 1970 if its name
 // ends in _us, and a [Stamp] if in _ts.
@@ -71,10 +71,9 @@ CREATE TRIGGER vessel_changed AFTER UPDATE ON subjects WHEN new.type = 'vessel' 
 
 CREATE TABLE reversals (seq INTEGER PRIMARY KEY, reversed_by INTEGER NOT NULL);
 
--- Events by the operation rows that they cite. An event books an operation if
--- it has postings and is neither a reversal nor an adjust.
+-- Events by the rows of the app's log that booked them.
 CREATE TABLE citations (
-	row_table TEXT, row_key TEXT, seq INTEGER, books INTEGER NOT NULL,
+	row_table TEXT, row_key TEXT, seq INTEGER,
 	PRIMARY KEY (row_table, row_key, seq)
 ) WITHOUT ROWID;
 `

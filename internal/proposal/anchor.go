@@ -17,10 +17,11 @@ type anchor struct {
 	adjust *ledger.Event
 	// emptied is the seq of the event that emptied the vessel, if that is what is known.
 	emptied string
+	// named says that the draft names it, and was not just dated before it.
+	named bool
+	// moved says that adjust is the vessel's part in a movement that is superseded.
+	moved bool
 }
-
-// replacesFact names, in an event's evidence, an adjust whose place it takes.
-const replacesFact = "replaces"
 
 // findAnchor looks for the vessel's first dip or emptying after a time. Of events
 // at that very time, those after a seq count.
@@ -65,27 +66,37 @@ func (p *planner) hold(v *vessel, posted []ledger.Posting) {
 	if v.anchor == nil || len(posted) == 0 {
 		return
 	}
-	emptied := ledger.Fact{Name: facts.Emptied, Value: v.anchor.emptied}
-	gap := ledger.Event{Kind: ledger.KindAdjust, Basis: ledger.Unexplained, Reason: ledger.ReasonUnknown, EventTime: v.anchor.time}
-	if old := v.anchor.adjust; old != nil {
-		if p.undo(old); v.anchor.emptied != "" {
-			p.reversals[len(p.reversals)-1].Evidence.Facts = []ledger.Fact{emptied}
-		}
-		gap, v.effect.Replaces = successor(old), old.Seq
-	}
-	if gap.Postings = add(v.found(), negated(posted)...); len(gap.Postings) == 0 {
+	rest := add(v.found(), negated(posted)...)
+	if v.anchor.moved {
+		p.left = append(p.left, rest...)
 		return
 	}
-	if sum(gap.Postings) == 0 {
+	var emptied []ledger.Fact
+	if v.anchor.emptied != "" {
+		emptied = []ledger.Fact{{Name: facts.Emptied, Value: v.anchor.emptied}}
+	}
+	gap := ledger.Event{Kind: ledger.KindAdjust, Basis: ledger.Unexplained, Reason: ledger.ReasonUnknown, EventTime: v.anchor.time}
+	if old := v.anchor.adjust; old != nil {
+		p.undo(old)
+		p.reversals[len(p.reversals)-1].Evidence.Facts = emptied
+		gap, v.effect.Replaces = successor(old), old.Seq
+	}
+	gap.Evidence.Facts = append(gap.Evidence.Facts, emptied...)
+	p.leave(v, gap, rest)
+}
+
+// leave books what stays unexplained in a vessel. v is nil for one that the plan does not show.
+func (p *planner) leave(v *vessel, gap ledger.Event, lots []ledger.Posting) {
+	if len(lots) == 0 {
+		return
+	}
+	if sum(lots) == 0 {
 		gap.Kind, gap.Basis, gap.Reason, gap.Evidence.Rule = ledger.KindRelabel, ledger.Inferred, "", "the dip found the wine under another lot"
 	}
-	if gap.Basis == ledger.Unexplained {
-		v.effect.Unexplained = sum(gap.Postings)
+	if v != nil && gap.Basis == ledger.Unexplained {
+		v.effect.Unexplained = sum(lots)
 	}
-	if v.anchor.emptied != "" {
-		gap.Evidence.Facts = append(gap.Evidence.Facts, emptied)
-	}
-	gap.Postings = balanced(gap.Postings, ledger.AccountVariance)
+	gap.Postings = balanced(lots, ledger.AccountVariance)
 	p.gaps = append(p.gaps, gap)
 }
 
@@ -101,7 +112,7 @@ func successor(old *ledger.Event) ledger.Event {
 }
 
 func replacing(old *ledger.Event) ledger.Fact {
-	return ledger.Fact{Name: replacesFact, Value: strconv.FormatInt(old.Seq, 10)}
+	return ledger.Fact{Name: facts.Replaces, Value: strconv.FormatInt(old.Seq, 10)}
 }
 
 func (p *planner) undo(e *ledger.Event) {

@@ -9,158 +9,204 @@ import (
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate"
+	"github.com/cellarledger/cellarledger/translate/match"
 )
 
 const (
-	// gapsRead is how many of the latest unexplained adjusts are looked at, and
-	// neighbours how many others each is compared with.
-	gapsRead   = 20_000
-	neighbours = 256
-	// Dips cancel by chance below leastGap. Up to dregs, what leaves an emptied vessel is lees.
-	leastGap = 10 * ledger.Litre
-	dregs    = 100 * ledger.Litre
-	day      = 24 * time.Hour
+	// A smaller fill or drain than leastLone is not worth a proposal. Up to dregs, what
+	// leaves an emptied vessel is lees.
+	leastLone = 10 * ledger.Litre
+	dregs     = 100 * ledger.Litre
+	// tolerance is the share by which the two sides of a job may differ with nothing to show why.
+	tolerance = 0.02
 )
 
-// gap is an unexplained adjust, with its vessel's book before it.
-type gap struct {
-	projection.Gap
-	vesselID, vessel string
-	change           ledger.Volume
-}
-
-func (g *gap) fills() bool  { return g.Book == 0 }
-func (g *gap) drains() bool { return g.Book+g.change == 0 }
-
-// drafter hands each gap to at most one proposal.
+// drafter hands each gap to at most one job.
 type drafter struct {
+	store     *projection.Store
 	gaps      []*gap
-	taken     map[int64]bool
+	byVessel  map[string][]*gap
+	byLot     map[string][]*gap
 	decided   map[string]Decision
 	proposals []Proposal
 }
 
 // Drafts returns the findings, each with a draft if it suggests one, and the
-// proposals that the unexplained adjusts suggest. They follow from the ledger, so
-// they keep their ids, and one that no longer applies is gone. The adjusts of a
-// rejected one are free for another.
+// proposals that the adjusts suggest. They follow from the ledger, so they keep
+// their ids, and one that no longer applies is gone. The adjusts of a rejected one
+// are free for another.
 func Drafts(store *projection.Store, findings []translate.Finding, decided map[string]Decision) ([]Proposal, error) {
-	d := &drafter{taken: map[int64]bool{}, decided: decided}
-	for _, f := range findings {
-		p := fromFinding(f)
-		if d.proposals = append(d.proposals, p); p.Draft != nil && p.Draft.Likely != 0 {
-			d.taken[f.Seq] = true
-		}
-	}
-	found, err := store.Gaps(gapsRead)
+	gaps, err := readGaps(store)
 	if err != nil {
 		return nil, err
 	}
-	for _, f := range found {
-		g := &gap{Gap: f, vessel: f.Postings[0].Vessel}
-		if g.vesselID, g.change = gapOf(&f.Event); g.change.Abs() >= leastGap {
-			d.gaps = append(d.gaps, g)
+	d := &drafter{store: store, gaps: gaps, decided: decided, byVessel: map[string][]*gap{}, byLot: map[string][]*gap{}}
+	changes := make([]match.Change, len(gaps))
+	for i, g := range gaps {
+		changes[i] = g.Change
+		d.byVessel[g.Vessel], d.byLot[g.Lot] = append(d.byVessel[g.Vessel], g), append(d.byLot[g.Lot], g)
+	}
+	for _, f := range findings {
+		d.proposals = append(d.proposals, fromFinding(f))
+	}
+	rows, operations := d.lateRows()
+	found := match.Find(changes, operations, match.Setting{Source: match.Days, Window: slowest, Tolerance: tolerance})
+	if err := d.placeRows(rows, found.Jobs); err != nil {
+		return nil, err
+	}
+	for _, job := range found.Jobs {
+		parts := d.gapsOf(job)
+		if slices.ContainsFunc(parts, func(g *gap) bool { return g.taken }) {
+			continue
+		}
+		if job.Kind == ledger.KindReversal {
+			d.typo(parts[0], parts[1])
+		} else {
+			d.job(job.Kind, parts)
 		}
 	}
-	slices.SortStableFunc(d.gaps, func(a, b *gap) int { return a.EventTime.Compare(b.EventTime) })
-
-	d.pairs(func(a, b *gap) bool { return !a.fills() && !a.drains() && d.typo(a, b) })
-	d.pairs(d.transfer)
-	d.pairs(d.typo)
-	for _, g := range d.gaps {
-		if !d.taken[g.Seq] {
+	for i, g := range gaps {
+		if !g.taken && !found.Doubtful[i] {
 			d.lone(g)
 		}
 	}
 	return d.proposals, nil
 }
 
-// pairs offers each free gap those that follow it within a day, until one is taken.
-func (d *drafter) pairs(take func(earlier, later *gap) bool) {
-	for i, a := range d.gaps {
-		for _, b := range d.gaps[i+1 : min(len(d.gaps), i+1+neighbours)] {
-			if d.taken[a.Seq] || b.EventTime.Sub(a.EventTime) > day || !d.taken[b.Seq] && take(a, b) {
-				break
-			}
-		}
+func (d *drafter) gapsOf(job match.Job) (gaps []*gap) {
+	for _, i := range job.Changes {
+		gaps = append(gaps, d.gaps[i])
 	}
+	return gaps
 }
 
-func (d *drafter) typo(a, b *gap) bool {
-	// Below half a per cent, two dips may just have been read differently.
-	if a.vesselID != b.vesselID || 200*a.change.Abs() < a.Book || 10*(a.change+b.change).Abs() > a.change.Abs() {
-		return false
-	}
-	return d.propose(Typo, Draft{Kind: ledger.KindReversal, Reverses: a.Seq, Explains: []int64{b.Seq}, Reason: "a typo, which the next reading put right"},
+func (d *drafter) typo(a, b *gap) {
+	d.propose(Typo, Draft{Kind: ledger.KindReversal, Reverses: a.Seq, Explains: []int64{b.Seq}, Reason: "a typo, which the next reading put right"},
 		fmt.Sprintf("%s went from %s to %s, and within a day back to %s. That looks like a typo and its fix.",
-			a.vessel, litres(a.Book), litres(a.Book+a.change), litres(b.Book+b.change)), a, b)
+			a.name, litres(a.Before), litres(a.Before+a.Amount), litres(b.Before+b.Amount)), a, b)
 }
 
-func (d *drafter) transfer(a, b *gap) bool {
-	if a.vesselID == b.vesselID || !cancel(a.change, b.change) {
-		return false
+// job proposes some gaps as one movement.
+func (d *drafter) job(kind ledger.Kind, gaps []*gap) {
+	draft := Draft{Kind: kind, Reason: "adjusts that cancel"}
+	fell, rose := draft.takeWhole(gaps)
+	draft.Volume, draft.Loss = min(fell.total, rose.total), max(0, fell.total-rose.total)
+	if kind != ledger.KindTop && lotsMeet(gaps) {
+		draft.Kind = ledger.KindBlend
 	}
-	from, to := a, b
-	if a.change > 0 {
-		from, to = b, a
+	if at := slices.IndexFunc(gaps, func(g *gap) bool { return g.Basis == ledger.Stated }); at >= 0 {
+		draft.Reason = gaps[at].Reason
 	}
-	volume := min(-from.change, to.change)
-	return d.propose(Cancelling, Draft{
-		Kind: ledger.KindTransfer, FromID: from.vesselID, From: from.vessel, ToID: to.vesselID, To: to.vessel,
-		Volume: volume, Loss: -from.change - volume, Time: a.EventTime, Explains: []int64{from.Seq, to.Seq}, Reason: "two adjusts that cancel",
-	}, fmt.Sprintf("%s fell by %s and %s rose by %s within a day, and neither says why.", from.vessel, litres(-from.change), to.vessel, litres(to.change)), a, b)
+	d.propose(Cancelling, draft, fmt.Sprintf("%s fell by %s and %s rose by %s, and no logged work says why.",
+		fell, litres(fell.total), rose, litres(rose.total)), gaps...)
 }
 
-func (d *drafter) lone(g *gap) {
-	draft := Draft{Volume: g.change.Abs(), Time: g.EventTime, Explains: []int64{g.Seq}}
-	switch {
-	case g.fills() && g.change > 0:
-		draft.Kind, draft.ToID, draft.To, draft.Reason = ledger.KindReceive, g.vesselID, g.vessel, "filled from empty"
-		d.propose(Filled, draft, fmt.Sprintf("%s went from empty to %s, and nothing says where from. Approve if the wine came from the press or a truck.",
-			g.vessel, litres(g.change)), g)
-	case g.drains() && g.change < 0:
-		draft.Kind, draft.FromID, draft.From, draft.Reason = ledger.KindBottle, g.vesselID, g.vessel, "drained to zero"
-		how := "it was bottled"
-		if draft.Volume <= dregs {
-			draft.Kind, how = ledger.KindLoss, "those were the lees"
+// lotsMeet reports whether a job brings lots together that were apart.
+func lotsMeet(gaps []*gap) bool {
+	lots := map[string]bool{}
+	for _, g := range gaps {
+		if g.Lot != "" && !g.fills() {
+			lots[g.Lot] = true
 		}
-		d.propose(Drained, draft, fmt.Sprintf("%s went from %s to empty, and nothing says where to. Approve if %s.", g.vessel, litres(g.Book), how), g)
 	}
+	return len(lots) > 1
+}
+
+// side is the gaps of a job that go one way.
+type side struct {
+	gaps  []*gap
+	total ledger.Volume
+}
+
+func (s side) String() string {
+	switch len(s.gaps) {
+	case 1:
+		return s.gaps[0].name
+	case 2:
+		return s.gaps[0].name + " and " + s.gaps[1].name
+	}
+	return fmt.Sprintf("%s and %d more", s.gaps[0].name, len(s.gaps)-1)
+}
+
+// takeWhole has a draft take the place of some gaps.
+func (d *Draft) takeWhole(gaps []*gap) (fell, rose side) {
+	for _, g := range slices.SortedStableFunc(slices.Values(gaps), func(a, b *gap) int { return cmp.Compare(min(a.Amount, 0), min(b.Amount, 0)) }) {
+		d.explain(g)
+		d.Parts = append(d.Parts, Leg{VesselID: g.Vessel, Vessel: g.name, Volume: g.Amount})
+		if g.Amount < 0 {
+			fell = side{append(fell.gaps, g), fell.total - g.Amount}
+		} else {
+			rose = side{append(rose.gaps, g), rose.total + g.Amount}
+		}
+	}
+	if len(fell.gaps) == 1 {
+		d.FromID, d.From = fell.gaps[0].Vessel, fell.gaps[0].name
+	}
+	if len(rose.gaps) == 1 {
+		d.ToID, d.To = rose.gaps[0].Vessel, rose.gaps[0].name
+	}
+	return fell, rose
+}
+
+func (d *Draft) explain(g *gap) {
+	d.Explains = append(d.Explains, g.Seq)
+	d.noLaterThan(&g.Event, false)
+}
+
+// lone proposes that wine came into the cellar or left it, if no other vessel accounts for it.
+func (d *drafter) lone(g *gap) {
+	if g.Basis != ledger.Unexplained || g.Amount.Abs() < leastLone || !g.fills() && !g.drains() || d.shownElsewhere(g) {
+		return
+	}
+	draft := Draft{Volume: g.Amount.Abs()}
+	draft.explain(g)
+	if g.fills() {
+		draft.Kind, draft.ToID, draft.To, draft.Reason = ledger.KindReceive, g.Vessel, g.name, "filled from empty"
+		d.propose(Filled, draft, fmt.Sprintf("%s went from empty to %s, and nothing says where from. Approve if the wine came from the press or a truck.",
+			g.name, litres(g.Amount)), g)
+		return
+	}
+	draft.Kind, draft.FromID, draft.From, draft.Reason = ledger.KindBottle, g.Vessel, g.name, "drained to zero"
+	how := "it was bottled"
+	if draft.Volume <= dregs {
+		draft.Kind, how = ledger.KindLoss, "those were the lees"
+	}
+	d.propose(Drained, draft, fmt.Sprintf("%s went from %s to empty, and nothing says where to. Approve if %s.", g.name, litres(g.Before), how), g)
+}
+
+// shownElsewhere reports whether much of a gap's lot went the other way in other vessels, in no job.
+func (d *drafter) shownElsewhere(g *gap) bool {
+	var other ledger.Volume
+	for _, o := range around(d.byLot[g.Lot], g.When) {
+		if g.Lot != "" && !o.taken && o.Vessel != g.Vessel && o.Amount > 0 != (g.Amount > 0) {
+			other += o.Amount.Abs()
+		}
+	}
+	return 10*other > g.Amount.Abs()
+}
+
+// around returns those of some gaps that are near a time.
+func around(gaps []*gap, when match.When) []*gap {
+	first, _ := slices.BinarySearchFunc(gaps, when.Earliest.Add(-slowest), func(g *gap, t time.Time) int { return g.When.Latest.Compare(t) })
+	last := first
+	for last < len(gaps) && gaps[last].near(when) {
+		last++
+	}
+	return gaps[first:last]
 }
 
 // propose adds a proposal about some gaps, unless it has been decided before.
-func (d *drafter) propose(kind translate.FindingKind, draft Draft, why string, gaps ...*gap) bool {
+func (d *drafter) propose(kind translate.FindingKind, draft Draft, why string, gaps ...*gap) {
 	first, last := gaps[0], gaps[len(gaps)-1]
 	id := ledger.NewID(string(kind), first.Seq, first.ID, last.Seq)[:16]
 	if _, decided := d.decided[id]; decided {
-		return false
+		return
 	}
-	d.taken[first.Seq], d.taken[last.Seq], draft.Operator = true, true, first.Operator
+	for _, g := range gaps {
+		g.taken = true
+	}
+	draft.Operator = first.Event.Operator
 	d.proposals = append(d.proposals, Proposal{Author: Bridge, Draft: &draft, Finding: translate.Finding{
-		ID: id, Kind: kind, Time: last.RecordedTime, VesselID: first.vesselID, Vessel: first.vessel, Seq: first.Seq, Message: ledger.Cut(why),
+		ID: id, Kind: kind, Time: last.RecordedTime, VesselID: first.Vessel, Vessel: first.name, Seq: first.Seq, Message: ledger.Cut(why),
 	}})
-	return true
-}
-
-// fromFinding drafts the work that the app logged, and that the book lacks or has twice.
-func fromFinding(f translate.Finding) Proposal {
-	op := f.Operation
-	if f.Operation = nil; op == nil {
-		return Proposal{Finding: f}
-	}
-	draft := &Draft{
-		Kind: op.Kind, FromID: op.FromID, From: op.From, ToID: op.ToID, To: op.To,
-		Volume: op.Volume, Loss: op.Loss, Time: op.Time, Operator: op.Operator, Drafted: f.Time,
-		Reason: cmp.Or(op.Note, "logged in the app"),
-	}
-	if f.Kind == translate.OpeningDiffers {
-		draft.FollowsApp, draft.LotID, draft.Reason = true, op.LotID, "the app's volume, in place of the opening count"
-	}
-	if op.Seq != 0 {
-		draft = &Draft{Kind: ledger.KindAdjust, Covers: op.Seq, Reason: fmt.Sprintf("the %s of event %d, which was entered after this dip", op.Kind, op.Seq)}
-	}
-	if f.Kind == translate.AlreadyDipped {
-		draft.Likely = f.Seq
-	}
-	return Proposal{Finding: f, Author: Bridge, Draft: draft}
 }

@@ -78,6 +78,17 @@ func (p *planner) move() error {
 			return refuse("the %s is dated after event %d, and so cannot explain it: leave out the time, or give an earlier one", d.Kind, v.anchor.adjust.Seq)
 		}
 	}
+	for _, id := range []string{d.FromID, d.ToID} {
+		if id == "" {
+			continue
+		}
+		if _, err := p.vessel(id); err != nil {
+			return err
+		}
+	}
+	if err := p.superseded(); err != nil {
+		return err
+	}
 	for _, side := range []struct {
 		id   string
 		post func(*vessel, *ledger.Event) error
@@ -85,10 +96,7 @@ func (p *planner) move() error {
 		if side.id == "" {
 			continue
 		}
-		v, err := p.vessel(side.id)
-		if err != nil {
-			return err
-		}
+		v := p.byID[side.id]
 		if slices.ContainsFunc(v.history, func(e ledger.Event) bool { return e.Kind == ledger.KindOpeningBalance && e.EventTime.After(d.Time) }) {
 			return refuse("the %s is dated before the opening balance of %s, which has it already", d.Kind, v.Name)
 		}
@@ -96,18 +104,12 @@ func (p *planner) move() error {
 		if err := side.post(v, &e); err != nil {
 			return err
 		}
-		if p.hold(v, v.postings(e)); v.effect.Replaces != 0 {
-			e.Evidence.Facts = append(e.Evidence.Facts, replacing(v.anchor.adjust))
-		}
+		p.hold(v, v.postings(e))
 	}
 	if twin := p.twinOf(&e); twin != nil {
 		return refuse("event %d (%s) moves the same litres the same way, and may be this work; if it is not, propose it with `again`", twin.Seq, twin.Kind)
 	}
-	if w := ways[d.Kind]; w.party != "" && d.Kind != ledger.KindLoss {
-		e.Postings = append(e.Postings, ledger.Posting{Account: w.party, Volume: -sum(e.Postings) - d.Loss})
-	}
-	e.Postings = balanced(e.Postings, ledger.AccountLoss)
-	p.booked = append(p.booked, e)
+	p.book(e, d.Loss)
 	return nil
 }
 
@@ -123,7 +125,7 @@ func (p *planner) twinOf(e *ledger.Event) *ledger.Event {
 		missed = missed || 2*gap.Abs() >= d.Volume && gap < 0 == (v.ID == d.FromID)
 		proved = proved && (v.ID == d.FromID && cancel(gap, d.Volume+d.Loss) || v.ID == d.ToID && cancel(gap, -d.Volume))
 	}
-	if d.Again || proved || missed && len(d.Explains) > 0 {
+	if d.Again || proved || d.Supersedes != 0 || missed && len(d.Explains) > 0 {
 		return nil
 	}
 	for _, other := range p.vessels[0].history {
@@ -149,7 +151,7 @@ func (p *planner) twinOf(e *ledger.Event) *ledger.Event {
 // covers it, and else of all that it held.
 func (p *planner) draw(v *vessel, e *ledger.Event) error {
 	amount, lots := p.draft.Volume+p.draft.Loss, positive(negated(v.found()))
-	if seq := v.replaceable(); !slices.Contains(p.draft.Explains, seq) && seq != p.draft.Likely || sum(lots) < amount {
+	if v.anchor == nil || !v.anchor.named || sum(lots) < amount {
 		lots = v.heldAt(e.EventTime)
 	}
 	if sum(lots) < amount {

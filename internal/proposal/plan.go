@@ -1,10 +1,13 @@
 package proposal
 
 import (
+	"cmp"
 	"errors"
 	"slices"
+	"strconv"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/facts"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -36,7 +39,11 @@ type planner struct {
 	now   time.Time
 
 	vessels                 []*vessel
+	byID                    map[string]*vessel
 	reversals, booked, gaps []ledger.Event
+	// old is the movement that the draft supersedes, and left what the draft leaves of it.
+	old  *ledger.Event
+	left []ledger.Posting
 }
 
 // Plan holds a draft against the book. What that does not allow is an [ErrImpossible].
@@ -44,6 +51,8 @@ func (d *Draft) Plan(store *projection.Store, now time.Time) (Plan, error) {
 	p := &planner{store: store, draft: d, now: now}
 	var err error
 	switch {
+	case d.Gone:
+		return Plan{}, nil
 	case d.Covers != 0:
 		err = p.cover()
 	case d.FollowsApp:
@@ -52,15 +61,23 @@ func (d *Draft) Plan(store *projection.Store, now time.Time) (Plan, error) {
 		err = p.reverse()
 	case d.Kind == ledger.KindAdjust:
 		err = p.giveReason()
+	case len(d.Parts) > 0:
+		err = p.job()
 	default:
 		err = p.move()
 	}
 	if err != nil {
 		return Plan{}, err
 	}
+	p.rebookLeft()
 	plan := Plan{Events: slices.Concat(p.reversals, p.booked, p.gaps)}
+	var all []ledger.Posting
+	for i := range plan.Events {
+		all = append(all, plan.Events[i].Postings...)
+	}
+	_, lots := byVessel(all)
 	for _, v := range p.vessels {
-		posted := v.postings(plan.Events...)
+		posted := lots[v.ID]
 		v.effect.After = v.effect.Before + sum(posted)
 		if err := p.check(v); err != nil {
 			return Plan{}, err
@@ -117,7 +134,7 @@ func standingAdjust(store *projection.Store, seq int64) (*ledger.Event, error) {
 // explained loads the vessels of the adjusts that the draft names, each held to its adjust.
 func (p *planner) explained() error {
 	for i, seq := range append(slices.Clip(p.draft.Explains), p.draft.Likely) {
-		adjust, err := standingAdjust(p.store, seq)
+		adjust, err := p.adjustAt(seq)
 		if i == len(p.draft.Explains) && errors.Is(err, ErrImpossible) {
 			break
 		} else if err != nil {
@@ -131,9 +148,37 @@ func (p *planner) explained() error {
 		if v.anchor != nil {
 			return refuse("it explains two adjusts of %s: give one for each vessel", v.Name)
 		}
-		v.anchor = &anchor{time: adjust.EventTime, seq: seq, adjust: adjust}
+		v.anchor = &anchor{time: adjust.EventTime, seq: adjust.Seq, adjust: adjust, named: true}
 	}
 	return nil
+}
+
+// adjustAt returns an adjust that the draft names. Several rows of the app's log may
+// share one, so a row makes do with what the others have left of it.
+func (p *planner) adjustAt(seq int64) (*ledger.Event, error) {
+	adjust, refusal := standingAdjust(p.store, seq)
+	if p.draft.Logged == "" || !errors.Is(refusal, ErrImpossible) {
+		return adjust, refusal
+	}
+	_, reversedBy, err := p.store.Event(seq)
+	if err != nil || reversedBy == 0 {
+		return nil, refusal
+	}
+	request := ""
+	for next := reversedBy; next <= p.store.Head().Seq; next++ {
+		e, _, err := p.store.Event(next)
+		if err != nil {
+			return nil, err
+		}
+		request = cmp.Or(request, e.Evidence.Request)
+		if request == "" || e.Evidence.Request != request {
+			break
+		}
+		if isUnexplained(&e) && facts.Of(&e, facts.Replaces) == strconv.FormatInt(seq, 10) {
+			return p.adjustAt(next)
+		}
+	}
+	return nil, refusal
 }
 
 // gapOf returns an adjust's vessel, and by how much it changed that.

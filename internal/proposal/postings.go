@@ -41,6 +41,29 @@ func positive(postings []ledger.Posting) []ledger.Posting {
 	return slices.DeleteFunc(slices.Clone(postings), func(p ledger.Posting) bool { return p.Volume <= 0 })
 }
 
+// sameWay returns the postings that go the way that an amount does, as volumes above zero.
+func sameWay(postings []ledger.Posting, amount ledger.Volume) []ledger.Posting {
+	if amount < 0 {
+		return positive(negated(postings))
+	}
+	return positive(postings)
+}
+
+// byVessel adds postings up by vessel and lot. The vessels are in the order of their first postings.
+func byVessel(postings []ledger.Posting) (order []string, lots map[string][]ledger.Posting) {
+	lots = map[string][]ledger.Posting{}
+	for _, p := range postings {
+		if p.VesselID == "" {
+			continue
+		}
+		if _, seen := lots[p.VesselID]; !seen {
+			order = append(order, p.VesselID)
+		}
+		lots[p.VesselID] = add(lots[p.VesselID], p)
+	}
+	return order, lots
+}
+
 // shared divides an amount among some lots, in proportion to their volumes.
 func shared(amount ledger.Volume, lots []ledger.Posting) (parts []ledger.Posting) {
 	weights := make([]ledger.Volume, len(lots))

@@ -32,13 +32,14 @@ const (
 )
 
 // lasting are the findings that are about how the app stands, and so end only there.
-var lasting = []translate.FindingKind{translate.Unbookable, translate.NegativeVolume, translate.Overfull, translate.VesselGone, Drifted}
+var lasting = []translate.FindingKind{translate.Unbookable, translate.NegativeVolume, translate.Overfull, translate.VesselGone, translate.RowsVanished, Drifted}
 
 // AllKinds lists the kinds of proposal and finding.
 func AllKinds() (names []string) {
 	for _, kind := range append([]translate.FindingKind{
 		Proposed, Cancelling, Filled, Drained, Typo,
 		translate.MovedNothing, translate.AlreadyDipped, translate.AlreadyBooked, translate.UnknownCode, translate.UnstatedGap, translate.OpeningDiffers, translate.BeforeCount,
+		translate.UnreadableTime, translate.BelowZero,
 	}, lasting...) {
 		names = append(names, string(kind))
 	}
@@ -68,6 +69,14 @@ type Draft struct {
 	Reason   string        `json:"reason,omitempty"`
 	Operator string        `json:"operator,omitempty"`
 
+	// Parts are all the vessels of a job whose changes the ledger has already. Volume and
+	// Loss are then its totals, and From and To are set where it has just one of each.
+	Parts []Leg `json:"parts,omitempty"`
+	// Logged names the row of the app's log that it books.
+	Logged string `json:"logged_in,omitempty"`
+	// Supersedes is a movement whose place that row takes.
+	Supersedes int64 `json:"supersedes,omitempty"`
+
 	Reverses int64 `json:"reverses,omitempty"`
 	// Explains are the adjusts whose place it takes, at most one for each vessel.
 	Explains []int64 `json:"explains,omitempty"`
@@ -77,11 +86,20 @@ type Draft struct {
 	Covers int64 `json:"covers,omitempty"`
 	// FollowsApp makes it the adjust by which a vessel's opening count gives way to the app's volume.
 	FollowsApp bool `json:"follows_app,omitempty"`
+	// Gone confirms that the wine of rows which vanished from the app is gone. The writer books that.
+	Gone bool `json:"confirms_gone,omitempty"`
 	// Drafted is when it was made, and Again says that it is meant on top of a like movement.
 	Drafted time.Time `json:"drafted_ts,omitzero"`
 	Again   bool      `json:"again,omitempty"`
 	// Still says that it may change no vessel's present volume.
 	Still bool `json:"balances_unchanged,omitempty"`
+}
+
+// Leg is what a job did to one vessel. Its volume is negative for wine that left.
+type Leg struct {
+	VesselID string        `json:"vessel_id"`
+	Vessel   string        `json:"vessel"`
+	Volume   ledger.Volume `json:"litres_20c"`
 }
 
 // Status says where a proposal stands.

@@ -14,6 +14,9 @@ type vessel struct {
 	ledger.Subject
 	// history has the events that stand, in the order of their times.
 	history []ledger.Event
+	// A job's vessel has steps in place of a history, and part is its change in that job.
+	steps []projection.Step
+	part  ledger.Volume
 	// recounted are the seqs of the count that a new one replaces. They are no anchors.
 	recounted []int64
 	anchor    *anchor
@@ -21,14 +24,21 @@ type vessel struct {
 }
 
 func (p *planner) vessel(id string) (*vessel, error) {
-	if at := slices.IndexFunc(p.vessels, func(v *vessel) bool { return v.ID == id }); at >= 0 {
-		return p.vessels[at], nil
+	if v := p.byID[id]; v != nil {
+		return v, nil
 	}
 	v, err := loadVessel(p.store, id)
 	if err == nil {
-		p.vessels = append(p.vessels, v)
+		p.add(v)
 	}
 	return v, err
+}
+
+func (p *planner) add(v *vessel) {
+	if p.byID == nil {
+		p.byID = map[string]*vessel{}
+	}
+	p.vessels, p.byID[v.ID] = append(p.vessels, v), v
 }
 
 // load adds the vessels of some events to the plan.
@@ -45,21 +55,28 @@ func (p *planner) load(events ...ledger.Event) error {
 	return nil
 }
 
-func loadVessel(store *projection.Store, id string) (*vessel, error) {
+func findVessel(store *projection.Store, id string) (*vessel, error) {
 	subject, err := store.Subject(ledger.SubjectVessel, id)
 	if errors.Is(err, projection.ErrNoSubject) {
 		return nil, refuse("no vessel has the id %.100q", id)
 	} else if err != nil {
 		return nil, err
 	}
+	return &vessel{Subject: subject, effect: Effect{VesselID: id, Vessel: subject.Name}}, nil
+}
+
+func loadVessel(store *projection.Store, id string) (*vessel, error) {
+	v, err := findVessel(store, id)
+	if err != nil {
+		return nil, err
+	}
 	entries, err := store.History(id)
-	v := &vessel{Subject: subject}
 	for _, entry := range entries {
 		if entry.ReversedBy == 0 && entry.Reverses == nil {
 			v.history = append(v.history, entry.Event)
 		}
 	}
-	v.effect = Effect{VesselID: id, Vessel: v.Name, Before: sum(v.postings(v.history...))}
+	v.effect.Before = sum(v.postings(v.history...))
 	return v, err
 }
 

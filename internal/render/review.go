@@ -22,7 +22,7 @@ func (o Output) Review(items []proposal.Item) error {
 				return [][]cell{{
 					textCell(i.ID), textCell(i.Kind), o.timestamp(i.Time), textCell(i.VesselID), textCell(i.Vessel), textCell(i.Table), textCell(i.Key),
 					cell(seq(i.Seq)), textCell(i.Message), textCell(i.Author), textCell(o.Draft(i.Draft)),
-					textCell(strings.Join(effects(i.Effects), "; ")), textCell(i.Problem),
+					textCell(strings.Join(Effects(i.Effects), "; ")), textCell(i.Problem),
 				}}
 			},
 		}, items)
@@ -38,7 +38,7 @@ func (o Output) Review(items []proposal.Item) error {
 		}
 		about := joined(" · ", spoken(i.Kind), i.Vessel, joined(" ", i.Table, i.Key), labelled("event ", seq(i.Seq)), author)
 		paragraph(out, shortID(i.ID), o.minute(i.Time)+"  "+about, i.Message, labelled("Proposed: ", o.Draft(i.Draft)))
-		paragraph(out, "", append(effects(i.Effects), labelled("It cannot be approved now: ", i.Problem))...)
+		paragraph(out, "", append(Effects(i.Effects), labelled("It cannot be approved now: ", i.Problem))...)
 	}
 	return out.Flush()
 }
@@ -50,7 +50,7 @@ func (o Output) Receipts(receipts []proposal.Receipt) error {
 	}
 	out := bufio.NewWriter(o.To)
 	for _, r := range receipts {
-		paragraph(out, shortID(r.ID), append([]string{joined(": ", Verdict(r), o.Draft(r.Draft))}, effects(r.Effects)...)...)
+		paragraph(out, shortID(r.ID), append([]string{joined(": ", Verdict(r), o.Draft(r.Draft))}, Effects(r.Effects)...)...)
 	}
 	return out.Flush()
 }
@@ -86,6 +86,8 @@ func (o Output) Draft(d *proposal.Draft) string {
 	switch {
 	case d == nil:
 		return ""
+	case d.Gone:
+		return "an adjust to nothing for each of those vessels"
 	case d.Kind == ledger.KindReversal:
 		return fmt.Sprintf("the reversal of event %d", d.Reverses)
 	case d.Covers != 0:
@@ -101,8 +103,28 @@ func (o Output) Draft(d *proposal.Draft) string {
 	if d.Loss != 0 {
 		lost = ", with " + Litres(d.Loss) + " L lost"
 	}
-	return fmt.Sprintf("%s of %s L%s%s%s, at %s", d.Kind, Litres(d.Volume),
-		labelled(" from ", cmp.Or(d.From, d.FromID)), labelled(" to ", cmp.Or(d.To, d.ToID)), lost, o.minute(d.Time))
+	from := cmp.Or(d.From, d.FromID, partNames(d.Parts, false))
+	to := cmp.Or(d.To, d.ToID, partNames(d.Parts, true))
+	return fmt.Sprintf("%s of %s L%s%s%s, at %s%s", d.Kind, Litres(d.Volume),
+		labelled(" from ", from), labelled(" to ", to), lost, o.minute(d.Time), labelled(", in place of event ", seq(d.Supersedes)))
+}
+
+// partNames lists the first few vessels of a job that rose, or that fell, with their litres.
+func partNames(parts []proposal.Leg, rose bool) string {
+	const shown = 4
+	var names []string
+	for _, part := range parts {
+		if part.Volume > 0 == rose {
+			names = append(names, fmt.Sprintf("%s (%s L)", part.Vessel, Litres(part.Volume.Abs())))
+		}
+	}
+	if len(names) > shown {
+		names = append(names[:shown-1], Count(len(names)-shown+1, "more vessel"))
+	}
+	if len(names) < 2 {
+		return strings.Join(names, "")
+	}
+	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
 }
 
 // Effect says what a correction does to a vessel.
@@ -122,7 +144,8 @@ func Effect(e proposal.Effect) string {
 	return text
 }
 
-func effects(all []proposal.Effect) (lines []string) {
+// Effects says what a correction does to its first few vessels, and how many more it has.
+func Effects(all []proposal.Effect) (lines []string) {
 	const shown = 8
 	for _, e := range all[:min(len(all), shown)] {
 		lines = append(lines, Effect(e))

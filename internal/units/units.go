@@ -27,7 +27,11 @@ type Unit struct {
 // Litre is the unit where none is named.
 var Litre = sized("L")
 
-var hectolitre, millilitre, usGallon, ukGallon = sized("hL"), sized("mL"), sized("gal"), sized("imp_gal")
+var (
+	hectolitre, millilitre, cubicMetre = sized("hL"), sized("mL"), sized("m3")
+	usGallon, ukGallon                 = sized("gal"), sized("imp_gal")
+	barrel, fluidOunce                 = sized("bbl"), sized("fl oz")
+)
 
 func sized(name string) *Unit {
 	u, _ := measure.Parse(name)
@@ -48,8 +52,14 @@ func Named(name string) (*Unit, error) {
 		return usGallon, nil
 	case "imp_gal":
 		return ukGallon, nil
+	case "m3", "m³":
+		return cubicMetre, nil
+	case "bbl":
+		return barrel, nil
+	case "fl oz", "fl. oz.", "fl_oz", "floz":
+		return fluidOunce, nil
 	}
-	return nil, fmt.Errorf("%.40q is not a unit: the units are L, hL, mL, gal and imp_gal", name)
+	return nil, fmt.Errorf("%.40q is not a unit: the units are L, hL, mL, m3, gal, imp_gal, bbl and fl oz", name)
 }
 
 // Volume rounds a figure in this unit to millilitres. It is done once, to the

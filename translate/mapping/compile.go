@@ -63,6 +63,14 @@ func (c *compiler) compile(m Mapping) {
 	for i, o := range m.Operations {
 		c.operations(i, o)
 	}
+	for _, t := range c.plan.Tables {
+		if len(m.Volumes) == 0 && len(t.Operations) > 0 {
+			t.sum()
+		}
+	}
+	for _, o := range m.Operations {
+		c.plan.noteHeadings(o)
+	}
 	c.path = "reference"
 	for _, kind := range slices.Sorted(maps.Keys(m.Reference)) {
 		c.fail(string(kind), checkKind(string(kind), kindNames(false)))
@@ -130,6 +138,10 @@ func (c *compiler) operations(i int, o OperationTable) {
 	if directed && len(o.Vessel) > 0 {
 		c.fail("vessel", errors.New("give either `vessel`, with a signed volume, or `from` and `to`, not both"))
 	}
+	if len(c.plan.Mapping.Volumes) == 0 {
+		c.summable(o, grouped)
+	}
+	source.directed = len(o.Vessel) > 0 || len(o.From) > 0 && len(o.To) > 0 && !maps.Equal(o.From, o.To)
 	known := append(kindNames(true), string(ignore))
 	for _, code := range slices.Sorted(maps.Keys(o.Kinds)) {
 		c.fail("kinds."+code, checkKind(o.Kinds[code], known))
@@ -145,6 +157,16 @@ func (c *compiler) operations(i int, o OperationTable) {
 	source.job, source.reverses = c.field("job", o.Job), c.field("reverses", o.Reverses)
 	source.fromGroup, source.toGroup = c.field("from_group", o.FromGroup), c.field("to_group", o.ToGroup)
 	c.table.Operations = append(c.table.Operations, source)
+}
+
+// summable checks a log that has to give the volumes too.
+func (c *compiler) summable(o OperationTable, grouped bool) {
+	if o.Volume == (Field{}) {
+		c.fail("", errors.New("without `volumes`, the log is added up, so it needs `volume`"))
+	}
+	if grouped {
+		c.fail("", errors.New("only the vessels' own volumes show which of a group took part, so a group needs `volumes`"))
+	}
 }
 
 func checkKind(kind string, known []string) error {

@@ -12,6 +12,8 @@ import (
 type Log struct {
 	rows []*LogRow
 	byID map[rowID]*LogRow
+	// Emptied are the logs that were truncated, which reverses nothing.
+	Emptied []*Table
 }
 
 // LogRow is the net change of one row of a log.
@@ -25,7 +27,8 @@ type LogRow struct {
 // Take adds one change to the transaction under way.
 func (l *Log) Take(table *Table, change capture.Change) {
 	if change.Op == capture.Truncate {
-		return // Emptying the log reverses nothing.
+		l.Emptied = append(l.Emptied, table)
+		return
 	}
 	if l.byID == nil {
 		l.byID = map[rowID]*LogRow{}
@@ -56,6 +59,7 @@ func (l *Log) End() (rows []*LogRow) {
 		l.byID = nil
 	}
 	clear(l.byID)
+	l.Emptied = nil
 	return rows
 }
 
@@ -78,5 +82,5 @@ func (r *LogRow) Recall(cited ledger.Row) capture.Row {
 // usualRows is the most log rows that an everyday transaction has. Space for more is given back.
 const usualRows = 64
 
-// Len returns how many rows have changed.
-func (l *Log) Len() int { return len(l.rows) }
+// Len returns how many changes there are.
+func (l *Log) Len() int { return len(l.rows) + len(l.Emptied) }

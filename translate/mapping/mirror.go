@@ -21,6 +21,8 @@ type Mirror struct {
 	readers map[rowID]map[*Row]struct{}
 	// Touched are the rows of the transaction under way, in order.
 	Touched []*Row
+	// deleted are those of them that were looked up, and are gone.
+	deleted map[rowID]bool
 
 	zone    *time.Location
 	machine vm.VM
@@ -40,6 +42,8 @@ type Row struct {
 	// Stock has an entry for each of the table's volume sources.
 	Stock  []Stock
 	looked []rowID
+	// counts says that a line of a log states work.
+	counts bool
 	// Was is set while the row is part of the transaction under way.
 	Was *Former
 }
@@ -121,7 +125,7 @@ func (m *Mirror) Apply(t *Table, change capture.Change) error {
 	switch {
 	case change.Op == capture.Update:
 		values = fill(fill(values, r.Values.Unpack()), change.Old)
-	case r.Values != "" && len(t.schema.Key) == 0:
+	case r.Values != "" && len(t.schema.Key) == 0 && t.Mirrored():
 		return fmt.Errorf("two rows of table %s have the key %q: under `key`, name columns that no two rows share", t.Name, key)
 	default:
 		r.Was.Inserted = true
@@ -141,8 +145,10 @@ func (m *Mirror) Apply(t *Table, change capture.Change) error {
 // TouchReaders adds to the transaction the rows that looked up one that changed.
 func (m *Mirror) TouchReaders() {
 	var readers []*Row
+	m.deleted = nil
 	for _, r := range m.Touched {
 		if r.Table.lookedUp && r.Values != r.Was.Values {
+			m.noteIfDeleted(r)
 			readers = slices.AppendSeq(readers, maps.Keys(m.readers[r.id()]))
 			readers = slices.AppendSeq(readers, maps.Keys(m.readers[rowID{r.Table.index, r.Was.Key}]))
 		}
@@ -153,6 +159,16 @@ func (m *Mirror) TouchReaders() {
 			m.touch(r.Table, r.Key)
 		}
 	}
+}
+
+func (m *Mirror) noteIfDeleted(r *Row) {
+	if r.Values != "" || !r.Table.isHeading() {
+		return
+	}
+	if m.deleted == nil {
+		m.deleted = map[rowID]bool{}
+	}
+	m.deleted[r.id()] = true
 }
 
 // note records what a row has looked up, in place of what it had.

@@ -16,6 +16,8 @@ type operationSource struct {
 	fromGroup, toGroup        *field
 	measure                   measure
 	remarks                   remarkFields
+	// directed says that the mapping tells a vessel that gave wine from one that got it.
+	directed bool
 }
 
 // kindOf returns the kind that one of the app's codes stands for, if any.
@@ -39,7 +41,13 @@ type Statement struct {
 	// Volume and Loss are never negative. Negative says that the row's own volume was.
 	Volume, Loss Figure
 	Negative     bool
-	Lot          Target
+	// Gains says that a row which names one vessel reads as if that got the wine. Surely
+	// says that the mapping leaves little doubt of it: many logs have one column for
+	// any vessel, and a sign that may mean "out" or "taken back".
+	Gains, Surely bool
+	// Ignored says that the filter admits the row, and its code is of no concern.
+	Ignored bool
+	Lot     Target
 	// Job is the same in all rows of one job.
 	Job string
 	// Reverses is the key of the row that this one takes back.
@@ -83,7 +91,7 @@ func (source *operationSource) read(s *Scope) (Statement, error) {
 	st := Statement{Code: cmp.Or(text(source.kind), "NULL")}
 	st.Kind = source.kindOf(st.Code)
 	if st.Kind == ignore {
-		return Statement{}, nil
+		return Statement{Ignored: true}, nil
 	}
 	st.From, st.To = linked(source.from), linked(source.to)
 	st.FromGroup, st.ToGroup = text(source.fromGroup), text(source.toGroup)
@@ -92,6 +100,7 @@ func (source *operationSource) read(s *Scope) (Statement, error) {
 	if source.vessel != nil {
 		st = st.inVessel(linked(source.vessel))
 	}
+	st.Gains, st.Surely = st.gains(), source.directed
 	st.Lot = linked(source.lot)
 	st.Job, st.Reverses = text(source.job), ledger.Cut(text(source.reverses))
 	st.Said = source.remarks.read(s)
@@ -109,11 +118,22 @@ func (st Statement) inVessel(at Target) Statement {
 	return st
 }
 
+func (st Statement) gains() bool {
+	arrives := st.To.Key != "" && (st.From.Key == "" || works[st.Kind].Flow == Inward)
+	return arrives != (st.Volume.Volume < 0)
+}
+
+// Contrary reports whether a row reads as a bottling, delivery or the like that goes the wrong way.
+func (st Statement) Contrary() bool {
+	flow := works[st.Kind].Flow
+	return flow == Outward && st.Gains || flow == Inward && !st.Gains
+}
+
 // oriented makes the figures positive, and the vessels those that the kind needs.
 // Logs with a row per leg name one vessel, and give its direction by a sign.
 func (st Statement) oriented() Statement {
 	switch works[st.Kind].Flow {
-	case Between:
+	case Between, 0:
 		if st.Volume.Volume < 0 {
 			st.From, st.To = st.To, st.From
 			st.FromGroup, st.ToGroup = st.ToGroup, st.FromGroup
@@ -131,6 +151,7 @@ func (st Statement) oriented() Statement {
 
 // SameWine reports whether two statements move the same litres the same way.
 func (st Statement) SameWine(other Statement) bool {
-	return st.From == other.From && st.To == other.To && works[st.Kind].Flow == works[other.Kind].Flow &&
+	return st.From == other.From && st.To == other.To && st.Gains == other.Gains &&
+		st.FromGroup == other.FromGroup && st.ToGroup == other.ToGroup && works[st.Kind].Flow == works[other.Kind].Flow &&
 		st.Volume.Volume == other.Volume.Volume && st.Loss.Volume == other.Loss.Volume
 }

@@ -53,8 +53,9 @@ func rowOf(t *testing.T, m mapping.Mapping, table int, cells map[string]string) 
 func TestTheSignOfARowWithOneVesselGivesItsDirection(t *testing.T) {
 	m := cellar(mapping.OperationTable{Vessel: link("tank"), Lot: link("wine"), Job: column("job"), Reverses: column("undoes")})
 	tank := mapping.Target{Table: "tanks", Key: "7"}
-	for litres, want := range map[string]mapping.Statement{"-40": {From: tank, Negative: true}, "40": {To: tank}} {
+	for litres, want := range map[string]mapping.Statement{"-40": {From: tank, Negative: true}, "40": {To: tank, Gains: true}} {
 		want.Code, want.Kind, want.Job, want.Reverses = "rack", ledger.KindRack, "J1", "3"
+		want.Surely = true
 		want.Lot = mapping.Target{Key: "GRE"}
 		want.Volume = mapping.Figure{Volume: 40 * ledger.Litre, Text: litres, Unit: "L"}
 		table, row := rowOf(t, m, 1, map[string]string{"op": "rack", "tank": "7", "litres": litres, "wine": "GRE", "job": "J1", "undoes": "3"})

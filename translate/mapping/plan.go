@@ -25,7 +25,7 @@ type Plan struct {
 
 // Tables lists the tables that a mapping reads, those that it looks up too.
 func (m Mapping) Tables() ([]string, error) {
-	if len(m.Volumes) == 0 {
+	if len(m.Volumes) == 0 && len(m.Operations) == 0 {
 		return nil, &Error{"volumes", "say which table stores the volumes, or let `cellar init URL` draft that"}
 	}
 	var named, lookedUp []string
@@ -87,7 +87,7 @@ func Compile(mapping Mapping, tables []capture.Table) (*Plan, error) {
 		if at < 0 {
 			return nil, &capture.NoTableError{Table: name}
 		}
-		p.Tables = append(p.Tables, &Table{index: i, Name: name, schema: tables[at]})
+		p.Tables = append(p.Tables, &Table{plan: p, index: i, Name: name, schema: tables[at]})
 	}
 	c := &compiler{plan: p}
 	c.compile(mapping)
@@ -106,7 +106,7 @@ func Unmapped(mapping Mapping) *Plan {
 // table returns a table with its key captured. The key that the source's log
 // gives comes first, since a deleted row is known by nothing else.
 func (p *Plan) table(name string, key []string) (*Table, error) {
-	t := p.Tables[slices.IndexFunc(p.Tables, func(t *Table) bool { return t.Name == name })]
+	t := p.named(name)
 	if len(t.schema.Key) > 0 {
 		key = t.schema.Key
 	}
@@ -136,7 +136,8 @@ func (p *Plan) Selections() []capture.Selection {
 
 // Continues reports whether a translator's state under an earlier plan is good
 // under this one. If not, only a new snapshot can bridge the two. Rules, pairing,
-// tolerances and how an operations table is read may change freely.
+// tolerances and how an operations table is read may change freely, unless that
+// table gives the volumes.
 func (p *Plan) Continues(earlier *Plan) bool { return p.layout() == earlier.layout() }
 
 func (p *Plan) layout() [sha256.Size]byte {
@@ -147,7 +148,10 @@ func (p *Plan) layout() [sha256.Size]byte {
 		}
 	}
 	m := p.Mapping
-	text, _ := json.Marshal([]any{columns, m.Vessels, m.Lots, m.Volumes, m.Temperatures}) // Plain data cannot fail.
+	if len(m.Volumes) > 0 {
+		m.Operations = nil
+	}
+	text, _ := json.Marshal([]any{columns, m.Vessels, m.Lots, m.Volumes, m.Temperatures, m.Operations}) // Plain data cannot fail.
 	return sha256.Sum256(text)
 }
 

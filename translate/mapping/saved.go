@@ -12,6 +12,8 @@ type SavedRow struct {
 	Table  string   `json:"table"`
 	Values []string `json:"values"`
 	Stock  []Stock  `json:"stock,omitempty"`
+	// Columns name the values of a log's line, since a log may be mapped anew at any time.
+	Columns []string `json:"columns,omitempty"`
 }
 
 // Saved returns the row as it is stored, or nil for no row.
@@ -20,6 +22,9 @@ func (r *Row) Saved() *SavedRow {
 		return nil
 	}
 	saved := &SavedRow{Table: r.Table.Name, Stock: r.Stock}
+	if !r.Table.Mirrored() {
+		saved.Columns = r.Table.columns
+	}
 	for _, value := range r.Values.Unpack() {
 		saved.Values = append(saved.Values, string('0'+rune(value.Type))+value.Text)
 	}
@@ -29,6 +34,9 @@ func (r *Row) Saved() *SavedRow {
 // Restore remembers a saved row again. [Mirror.Reread] must follow the last one.
 func (m *Mirror) Restore(p *Plan, saved SavedRow) error {
 	at := slices.IndexFunc(p.Tables, func(in *Table) bool { return in.Name == saved.Table })
+	if saved.Columns != nil && (at < 0 || !p.Tables[at].headed || !slices.Equal(saved.Columns, p.Tables[at].columns)) {
+		return nil // The line is forgotten, like those from before the ledger.
+	}
 	if at < 0 || len(saved.Values) != len(p.Tables[at].columns) || len(saved.Stock) != len(p.Tables[at].Volumes) ||
 		slices.Contains(saved.Values, "") {
 		return errors.New("it does not fit the mapping")
@@ -60,5 +68,6 @@ func (m *Mirror) reread(r *Row) {
 		_, _ = source.Read(s) // Its stock is saved, whatever this gives.
 		source.Remember(&r.Stock[i], s)
 	}
+	r.counts = r.Table.headed && r.readLine(s)
 	m.note(r, s.looked)
 }

@@ -10,6 +10,7 @@ import (
 
 // Table is a source table and all that the mapping reads from it.
 type Table struct {
+	plan   *Plan
 	index  int
 	Name   string
 	schema capture.Table
@@ -21,7 +22,10 @@ type Table struct {
 	whole   []bool
 	key     []int
 
-	lookedUp   bool
+	lookedUp bool
+	// summed is a log that gives the volumes, and headed one whose rows are lines under a heading.
+	summed, headed bool
+
 	Subjects   []*subjectSource
 	Volumes    []*VolumeSource
 	Sensors    []*SensorSource
@@ -70,6 +74,9 @@ func (t *Table) Mirrored() bool {
 	return t.lookedUp || len(t.Subjects) > 0 || len(t.Volumes) > 0
 }
 
+// Followed reports whether the table's changes go to the mirror.
+func (t *Table) Followed() bool { return t.Mirrored() || t.headed }
+
 // Needs reports whether a row is worth remembering. A row that every filter turns
 // away, such as a closed contents row, can only come back by a change of its own.
 func (t *Table) Needs(s *Scope) bool {
@@ -77,7 +84,10 @@ func (t *Table) Needs(s *Scope) bool {
 		admitted, err := where.admits(s)
 		return admitted || err != nil || where.looksUp
 	}
-	return t.lookedUp ||
+	if t.summed && !t.lookedUp && len(t.Subjects) == 0 {
+		return slices.ContainsFunc(t.Operations, func(source *operationSource) bool { return mayAdmit(source.where) })
+	}
+	return t.lookedUp || t.headed ||
 		slices.ContainsFunc(t.Subjects, func(source *subjectSource) bool { return mayAdmit(source.where) }) ||
 		slices.ContainsFunc(t.Volumes, func(source *VolumeSource) bool { return mayAdmit(source.where) })
 }

@@ -14,6 +14,9 @@ type VolumeSource struct {
 	measure       measure
 	thermometer   thermometer
 	remarks       remarkFields
+	// log is set in place of those, if the stock is one side of a log's row.
+	log     *Table
+	arrives bool
 }
 
 // Wine is a stock as its row spells it.
@@ -26,6 +29,10 @@ type Wine struct {
 func (source *VolumeSource) Read(s *Scope) (Wine, error) {
 	if s.Row == nil {
 		return Wine{}, nil
+	}
+	if source.log != nil {
+		st, err := source.log.Statement(s)
+		return st.wine(source.arrives), err
 	}
 	if admitted, err := source.where.admits(s); !admitted || err != nil {
 		return Wine{}, err

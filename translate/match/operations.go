@@ -74,5 +74,5 @@ func (f *finder) fitTo(claim Claim, c *Change) (sign, bool) {
 		return gauged, true
 	}
 	// The figure may have the lees in it, or the emptied vessel may have lost them on top.
-	return lees, miss <= part(claim.Amount, leesShare) && (c.empties() || c.rises() && c.Amount < claim.Amount)
+	return lees, miss <= part(claim.Amount, LeesShare) && (c.empties() || c.rises() && c.Amount < claim.Amount)
 }

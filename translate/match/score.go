@@ -90,7 +90,7 @@ func (w *weighing) fit() (sign, bool) {
 		return nearlyExact, true
 	case miss <= part(larger, w.Tolerance):
 		return withinTolerance, true
-	case w.topping && (miss < roundedTo(fell) || fell > rose && miss <= part(fell, leesShare)):
+	case w.topping && (miss < roundedTo(fell) || fell > rose && miss <= part(fell, LeesShare)):
 		return rounded, true
 	}
 	var drained, dipError ledger.Volume
@@ -101,7 +101,7 @@ func (w *weighing) fit() (sign, bool) {
 			drained += c.Before
 		}
 	}
-	if fell > rose && miss <= part(drained, leesShare) {
+	if fell > rose && miss <= part(drained, LeesShare) {
 		return lees, true
 	}
 	return gauged, miss <= dipError && miss <= part(larger, looseShare)
@@ -232,12 +232,12 @@ func (w *weighing) hasWholeCommit() bool {
 }
 
 // isInterrupted reports whether more than a dip was saved between the job's changes, by
-// someone who may be the same person.
+// someone who may be the same person. A change of the same figure is a rival instead.
 func (w *weighing) isInterrupted() bool {
 	own := w.job.changes
 	first := &w.changes[own[0]]
 	for i := own[0]; i < min(own[len(own)-1], own[0]+len(own)+4*neighbours); i++ {
-		if c := &w.changes[i]; !w.job.has(i) && !c.dipSized() && !byOthers(first, c) {
+		if c := &w.changes[i]; !w.job.has(i) && !c.dipSized() && !byOthers(first, c) && c.Amount.Abs() != first.Amount.Abs() {
 			return true
 		}
 	}
@@ -255,7 +255,10 @@ func (w *weighing) weighParts() {
 		return
 	}
 	w.note(manyParts, true)
-	w.note(manyToMany, len(w.falls.changes) > 1 && len(w.rises.changes) > 1)
+	if len(w.falls.changes) > 1 && len(w.rises.changes) > 1 {
+		w.note(manyToMany, true)
+		w.note(divides, w.divides())
+	}
 
 	lots, strangers := map[string]int{}, 0
 	for _, i := range own {
@@ -272,6 +275,27 @@ func (w *weighing) weighParts() {
 	}
 	// Any pair may have two lots, so only further vessels count.
 	w.job.score += w.points(stranger) * min(strangers, len(own)-2)
+}
+
+// divides reports whether a job is rather several side by side: one lot balances by
+// itself, or a fall has its equal among the rises and is no part of a new lot.
+func (w *weighing) divides() bool {
+	fell, rose, amounts := map[string]ledger.Volume{}, map[string]ledger.Volume{}, map[ledger.Volume]bool{}
+	for _, i := range w.falls.changes {
+		c := &w.changes[i]
+		fell[c.Lot] -= c.Amount
+		amounts[-c.Amount] = true
+	}
+	for _, i := range w.rises.changes {
+		rose[w.changes[i].Lot] += w.changes[i].Amount
+	}
+	for lot, out := range fell {
+		if len(fell) > 1 && rose[lot] > 0 && (out-rose[lot]).Abs() <= part(out, LeesShare) {
+			return true
+		}
+	}
+	blended := len(rose) == 1 && w.all(w.rises.changes, func(c *Change) bool { return c.NewLot })
+	return !blended && w.count(w.rises.changes, func(c *Change) bool { return amounts[c.Amount] }) > 0
 }
 
 // weighTakenBack scores a vessel's second change as undoing its first. It returns nil if it does not.

@@ -18,9 +18,10 @@ const (
 	// smallShare is how much of a vessel a stock-take may well correct.
 	smallShare = 0.05
 
-	// hoseShare is what stays in pump and hoses, and leesShare the most that gross lees take.
+	// hoseShare is what stays in pump and hoses.
 	hoseShare = 0.005
-	leesShare = 0.12
+	// LeesShare is the most of a vessel that its gross lees take.
+	LeesShare = 0.12
 	// looseShare is the most by which a job's sides differ on any account.
 	looseShare = 0.25
 

@@ -33,6 +33,7 @@ const (
 
 	manyParts
 	manyToMany
+	divides
 	stranger
 	leavesOut
 
@@ -86,6 +87,7 @@ var weights = [signs]struct {
 
 	manyParts:  {"There are more than two vessels", [3]int{-1, -1, -1}},
 	manyToMany: {"… and several on both sides", [3]int{-2, -2, -2}},
+	divides:    {"… of which some balance by themselves", [3]int{-12, -12, -12}},
 	stranger:   {"A further vessel shares neither a lot nor a moment with the rest, for each", [3]int{-2, -2, -2}},
 	leavesOut:  {"A barrel of the same round, or a tank of the same new lot, is left out", [3]int{-6, -6, -6}},
 

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/dates"
 )
 
 // declared returns the type that a column's declaration promises. SQLite lets any
@@ -78,16 +79,13 @@ func spellText(text string, typ capture.Type) capture.Value {
 	return capture.Value{Type: capture.Text, Text: text}
 }
 
-// spellTime reads the forms of ISO 8601 that SQLite's own functions do, and passes on any other.
+// spellTime reads the forms of ISO 8601, and passes on any other.
 func spellTime(text string) capture.Value {
-	spaced := strings.Replace(text, "T", " ", 1)
-	for _, layout := range []string{time.DateTime, "2006-01-02 15:04"} {
-		if at, err := time.Parse(layout, spaced); err == nil {
-			return capture.Value{Type: capture.Clock, Text: at.Format("2006-01-02 15:04:05.999999")}
-		}
-		if at, err := time.Parse(layout+"Z07:00", spaced); err == nil {
-			return instant(at)
-		}
+	switch at, zoned, ok := dates.Written(text); {
+	case zoned:
+		return instant(at)
+	case ok:
+		return capture.Value{Type: capture.Clock, Text: at.Format("2006-01-02 15:04:05.999999")}
 	}
 	return capture.Value{Type: capture.Clock, Text: text}
 }

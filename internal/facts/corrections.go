@@ -1,0 +1,11 @@
+package facts
+
+// The names of the facts by which a correction says whose place it takes.
+const (
+	// Replaces is an adjust whose place the event takes.
+	Replaces = "replaces"
+	// Supersedes is a movement whose place the event takes. That movement's reversal has it too.
+	Supersedes = "supersedes"
+	// Logged is the row of the app's log that an approval booked.
+	Logged = "logged in"
+)

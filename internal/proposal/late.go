@@ -1,0 +1,166 @@
+package proposal
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate"
+	"github.com/cellarledger/cellarledger/translate/match"
+)
+
+// A row of the app's log may be saved long before or after its volumes. The ledger then
+// has the wine already, as adjusts or as an inferred movement, and the row takes their place.
+
+// fromFinding drafts the work that the app logged, and that the book lacks or has twice.
+func fromFinding(f translate.Finding) Proposal {
+	if f.Kind == translate.RowsVanished {
+		return Proposal{Finding: f, Author: Bridge, Draft: &Draft{Kind: ledger.KindAdjust, Gone: true}}
+	}
+	op := f.Operation
+	if f.Operation = nil; op == nil {
+		return Proposal{Finding: f}
+	}
+	draft := &Draft{
+		Kind: op.Kind, FromID: op.FromID, From: op.From, ToID: op.ToID, To: op.To,
+		Volume: op.Volume, Loss: op.Loss, Time: op.Time, Operator: op.Operator, Drafted: f.Time,
+		Reason: cmp.Or(op.Note, "logged in the app"),
+	}
+	if f.Kind == translate.OpeningDiffers {
+		draft.FollowsApp, draft.LotID, draft.Reason = true, op.LotID, "the app's volume, in place of the opening count"
+	}
+	if op.Seq != 0 {
+		draft = &Draft{Kind: ledger.KindAdjust, Covers: op.Seq, Reason: fmt.Sprintf("the %s of event %d, which was entered after this dip", op.Kind, op.Seq)}
+	}
+	if f.Kind == translate.AlreadyDipped {
+		draft.Likely = f.Seq
+	}
+	return Proposal{Finding: f, Author: Bridge, Draft: draft}
+}
+
+// lateRow is a logged job that no volume moved with.
+type lateRow struct {
+	match.Operation
+	draft  *Draft
+	placed bool
+}
+
+// lateRows returns the proposals so far that book a row of the log.
+func (d *drafter) lateRows() (rows []*lateRow, operations []match.Operation) {
+	for _, p := range d.proposals {
+		draft := p.Draft
+		if draft != nil && draft.Likely != 0 {
+			for _, g := range d.byVessel[p.VesselID] {
+				g.taken = g.taken || g.Seq == draft.Likely
+			}
+		}
+		if draft == nil || draft.Covers != 0 || p.Kind != translate.MovedNothing && p.Kind != translate.AlreadyDipped {
+			continue
+		}
+		draft.Logged = p.Table + " " + p.Key
+		row := &lateRow{draft: draft}
+		row.When = match.When{Earliest: slices.MinFunc([]time.Time{draft.Time, p.Time}, time.Time.Compare), Latest: p.Time}
+		if draft.FromID != "" {
+			row.Claims = append(row.Claims, match.Claim{Vessel: draft.FromID, Amount: -draft.Volume - draft.Loss})
+		}
+		if draft.ToID != "" {
+			row.Claims = append(row.Claims, match.Claim{Vessel: draft.ToID, Amount: draft.Volume})
+		}
+		rows, operations = append(rows, row), append(operations, row.Operation)
+	}
+	return rows, operations
+}
+
+// placeRows gives each row what the ledger has of its wine: the gaps that the matcher
+// found for it, else a movement that nothing was logged for, else a part of other gaps.
+func (d *drafter) placeRows(rows []*lateRow, jobs []match.Job) error {
+	for _, job := range jobs {
+		if job.Operation >= 0 && len(job.Changes) == len(rows[job.Operation].Claims) {
+			rows[job.Operation].takeWhole(d.gapsOf(job))
+		}
+	}
+	for _, row := range rows {
+		if row.placed || len(row.Claims) == 0 {
+			continue
+		}
+		if err := d.supersede(row); err != nil {
+			return err
+		}
+		if row.placed || row.draft.Likely != 0 {
+			continue
+		}
+		for _, claim := range row.Claims {
+			d.takePart(row, claim)
+		}
+	}
+	return nil
+}
+
+func (r *lateRow) takeWhole(gaps []*gap) {
+	d := r.draft
+	fell, rose := d.takeWhole(gaps)
+	// Beyond what temperature does, the row's own figure is what was bottled or shipped.
+	if rest := fell.total - d.Volume; rose.total == 0 && rest > d.Loss+d.Volume/200 {
+		d.Loss = rest
+	}
+	for _, g := range gaps {
+		g.taken = true
+	}
+	d.Likely, r.placed = 0, true
+}
+
+// supersede has a row take the place of the nearest movement that shows its wine in each vessel.
+func (d *drafter) supersede(row *lateRow) error {
+	events, err := d.store.Posted(row.Claims[0].Vessel, row.When.Earliest.Add(-slowest), d.store.Head().Seq)
+	var best *ledger.Event
+	var least ledger.Volume
+	for i := range events {
+		e := &events[i]
+		if !isUnlogged(e) || e.EventTime.Sub(row.When.Latest) > slowest {
+			continue
+		}
+		if miss, shows := row.shownBy(e); shows && (best == nil || miss < least) {
+			best, least = e, miss
+		}
+	}
+	if best != nil {
+		row.draft.Supersedes, row.draft.Likely, row.placed = best.Seq, 0, true
+		row.draft.noLaterThan(best, false)
+	}
+	return err
+}
+
+// shownBy reports whether a movement has at least a row's litres, but for lees, and by how much it misses them.
+func (r *lateRow) shownBy(e *ledger.Event) (miss ledger.Volume, shows bool) {
+	_, lots := byVessel(e.Postings)
+	for _, claim := range r.Claims {
+		posted := sum(lots[claim.Vessel])
+		if posted > 0 != (claim.Amount > 0) || float64(posted.Abs()) < (1-match.LeesShare)*float64(claim.Amount.Abs()) {
+			return 0, false
+		}
+		miss += (posted - claim.Amount).Abs()
+	}
+	// Wine that went to another vessel was not bottled as well.
+	return miss, len(r.Claims) > 1 || len(lots) == 1
+}
+
+// takePart has a row explain the first of a vessel's gaps, if together they have much of its
+// litres: several jobs may have been typed as one change, or one as several.
+func (d *drafter) takePart(row *lateRow, claim match.Claim) {
+	var gaps []*gap
+	var total ledger.Volume
+	for _, g := range around(d.byVessel[claim.Vessel], row.When) {
+		if g.Amount > 0 == (claim.Amount > 0) && 10*g.Amount.Abs() >= claim.Amount.Abs() && (!g.taken || g.shared) {
+			gaps, total = append(gaps, g), total+g.Amount.Abs()
+		}
+	}
+	if 2*total < claim.Amount.Abs() {
+		return
+	}
+	row.draft.explain(gaps[0])
+	for _, g := range gaps {
+		g.taken, g.shared = true, true
+	}
+}

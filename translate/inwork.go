@@ -1,0 +1,122 @@
+package translate
+
+import (
+	"strings"
+	"time"
+
+	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/mapping"
+	"github.com/cellarledger/cellarledger/translate/match"
+)
+
+// A job may draw its wine on one day and deliver it on another. In between, the wine
+// lies in a vessel of the ledger's own, which the app knows nothing of.
+
+// inWork begins the name and id of such a vessel.
+const inWork = "(in work)"
+
+const ruleLeftInWork = "the job delivered this much less or more than it drew"
+
+// work is how far a job has come, in the source's terms.
+type work struct {
+	Drawn     ledger.Volume `json:"drawn,omitempty"`
+	Delivered ledger.Volume `json:"delivered,omitempty"`
+	// Since is when it first delivered, if that came before it drew.
+	Since time.Time `json:"since,omitzero"`
+	// Closed is the event that wrote off what was left, and Left is how much that was.
+	Closed int64         `json:"closed,omitempty"`
+	Left   ledger.Volume `json:"left,omitempty"`
+}
+
+func workID(job string) string { return ledger.Cut(strings.TrimSuffix(inWork+"/"+job, "/")) }
+
+// workVessel returns the vessel of a job, which it makes if need be.
+func (t *Translator) workVessel(job string, at *commit) *vessel {
+	if v := t.vesselByID(workID(job)); v != nil {
+		return v
+	}
+	s := &subject{Subject: ledger.Subject{
+		Type: ledger.SubjectVessel, ID: workID(job), Name: ledger.Cut(strings.TrimSpace(inWork + " " + job)), Removed: true,
+	}}
+	t.vessels.enter(s)
+	v := t.vessel(s)
+	v.Work = &work{}
+	t.list(v, true, at)
+	return v
+}
+
+// list describes a job's vessel as there or gone, so that only open jobs are among the vessels.
+func (t *Translator) list(v *vessel, there bool, at *commit) {
+	t.unsaved.vessels[v] = struct{}{}
+	if v.Removed != there {
+		return
+	}
+	v.Removed = !there
+	t.unsaved.subjects[v.subject] = struct{}{}
+	e := t.event(ledger.KindDescribe, at, mapping.Said{})
+	e.Subject = new(v.Subject)
+	t.emit(e)
+}
+
+// resumeWork makes ready for a movement that pours into or draws from a job's vessel. It
+// returns the latest time that the movement may have, or zero.
+func (t *Translator) resumeWork(m *movement) (latest time.Time) {
+	for i := range m.Sides {
+		s := &m.Sides[i]
+		v, w := s.vessel, s.vessel.Work
+		if w == nil {
+			continue
+		}
+		t.list(v, true, m.At)
+		t.reopen(v, m)
+		w.Drawn += max(0, s.Amount) + min(0, s.Undo)
+		w.Delivered += max(0, -s.Amount) - max(0, s.Undo)
+		switch at, _ := t.eventTime(m.Said.Time, m.At.Time); {
+		case s.Amount < 0 && w.Drawn == 0 && w.Since.IsZero():
+			w.Since = at
+		case s.Amount > 0 && w.Since.After(t.progress.Opened):
+			latest = w.Since.Add(-time.Microsecond) // Wine is drawn before it is delivered.
+		}
+	}
+	return latest
+}
+
+// reopen takes back what was written off when a job seemed to be finished.
+func (t *Translator) reopen(v *vessel, m *movement) {
+	w := v.Work
+	if w.Closed == 0 {
+		return
+	}
+	if closing := t.standing(w.Closed); closing != nil {
+		reversal := t.reversal(closing, m, "the job went on")
+		for _, p := range reversal.Postings {
+			if p.VesselID == v.ID {
+				v.holding(p.LotID).Book += p.Volume
+			}
+		}
+		v.regauge([]portion{{reversal.Postings[0].LotID, w.Left}})
+		t.emit(reversal)
+	}
+	w.Closed, w.Left = 0, 0
+}
+
+// pauseWork follows each movement of a job. Once the job has delivered all but its lees, those are a loss.
+func (t *Translator) pauseWork(l *leg) {
+	v, w := l.vessel, l.vessel.Work
+	left := v.gauge()
+	finished := w.Delivered > 0 && left >= -t.tolerance().slack(w.Drawn) && left <= scale(w.Drawn, match.LeesShare)
+	if left != 0 && !finished {
+		return
+	}
+	if book := v.book(); book != 0 {
+		kind, account := ledger.KindLoss, ledger.AccountLoss
+		if book < 0 {
+			kind, account = ledger.KindAdjust, ledger.AccountVariance
+		}
+		e := t.event(kind, l.At, mapping.Said{Time: l.Said.Time, Note: "left over from the job"})
+		e.Basis, e.Evidence.Rule = ledger.Inferred, ruleLeftInWork
+		e.Postings = append(t.post(v, l.draw(-left, false, ""), -book), ledger.Posting{Account: account, Volume: book})
+		w.Closed, w.Left = t.emit(e), left
+	}
+	t.list(v, false, l.At)
+}
