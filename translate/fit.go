@@ -77,7 +77,9 @@ func (c choice) chance(m *movement, s *side) bool {
 func (t *Translator) fitOf(m *movement, s *side, l *leg) fit {
 	want, rest, slack := s.net(), l.rest(), t.slack(m, s)
 	withOthers := func(all, change ledger.Volume) bool {
-		return all != want && t.tolerance().balances(all, change) && change != 0
+		// People round what a topping took.
+		rounded := m.Kind == ledger.KindTop && sameWay(all, change) && (all-change).Abs() <= max(ledger.Litre, scale(change.Abs(), unmeteredSlack))
+		return all != want && (t.tolerance().balances(all, change) || rounded) && change != 0
 	}
 	// One of many deleted rows may match a dip by chance. All of them together do not.
 	alone := !m.Doubtful || s.Others == 0
@@ -86,7 +88,7 @@ func (t *Translator) fitOf(m *movement, s *side, l *leg) fit {
 		return exact
 	case alone && rest != 0 && (rest-want).Abs() <= slack:
 		return near
-	case withOthers(s.Others+want, l.Change), alone && withOthers(s.vessel.awaited+want, rest):
+	case withOthers(s.Others+want, l.Change), m.Kind == ledger.KindTop && withOthers(l.Claimed+want, l.Change), alone && withOthers(s.vessel.awaited+want, rest):
 		return shared
 	case l.N == s.Leg:
 		return sameTime

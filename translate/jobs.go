@@ -62,7 +62,7 @@ func (t *Translator) changeOf(l *leg) match.Change {
 	v := l.vessel
 	c := match.Change{
 		Vessel: v.ID, Before: l.Before, Amount: l.Change, Class: v.Class, Ullage: l.ullage(),
-		Lot: l.movedLot(), Operator: l.Said.Operator, When: l.At.when(),
+		Lot: l.movedLot(), Operator: l.Said.Operator, Note: l.Said.Note, When: l.At.when(),
 	}
 	if v.Capacity != nil {
 		c.Capacity = *v.Capacity

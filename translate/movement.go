@@ -38,8 +38,9 @@ type movement struct {
 	Undoes []undoing `json:"undoes,omitempty"`
 	// Doubtful says that it counts only if the volumes follow it closely.
 	Doubtful bool `json:"doubtful,omitempty"`
-	// Reloaded says that its row may be an old one that was inserted again.
+	// Reloaded says that its log has lost rows lately, and Old that its row is likely one of them.
 	Reloaded bool `json:"reloaded,omitempty"`
+	Old      bool `json:"old,omitempty"`
 	Matched  bool `json:"matched,omitempty"`
 
 	// Job and Lot are as its row gave them.

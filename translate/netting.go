@@ -14,7 +14,7 @@ const machinePace = 2 * time.Second
 
 // net adds each leg that only carries on an edit to the leg that began it, and returns the others.
 func (t *Translator) net(legs []*leg, operations []*movement) []*leg {
-	fresh := slices.ContainsFunc(operations, func(m *movement) bool { return !m.Reloaded })
+	fresh := slices.ContainsFunc(operations, func(m *movement) bool { return !m.Old })
 	both := slices.ContainsFunc(legs, func(l *leg) bool { return !sameWay(l.Change, legs[0].Change) })
 	if fresh || both && len(legs) > 1 {
 		return legs

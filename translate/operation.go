@@ -26,7 +26,7 @@ const importRows = 200_000
 // operations returns the movements that the transaction under way states.
 func (t *Translator) operations(legs []*leg) []*movement {
 	for _, table := range t.logged.Emptied {
-		t.noteEmptied(table.Name)
+		t.noteEmptied(table.Name, t.now.Time)
 	}
 	rows, deleted, changesVolumes := t.logged.End(), 0, len(legs) > 0
 	for _, r := range rows {
@@ -48,7 +48,7 @@ func (t *Translator) operations(legs []*leg) []*movement {
 		switch rows[i] = nil; {
 		case r.Values == "" && r.Inserted:
 		case r.Values == "" && purged:
-			t.noteEmptied(r.Table.Name)
+			t.noteEmptied(r.Table.Name, t.now.Time)
 		case r.Inserted:
 			m = t.inserted(r)
 		default:

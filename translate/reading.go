@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/cellarledger/cellarledger/internal/facts"
 	"github.com/cellarledger/cellarledger/internal/share"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate/mapping"
@@ -115,6 +116,9 @@ func (t *Translator) read(l *leg) {
 	}
 	adjust := t.event(ledger.KindAdjust, l.At, l.Said)
 	adjust.Evidence = observe.Evidence
+	if change := sum(l.Lots); !equal(change, gap) {
+		adjust.Evidence.Facts = append(slices.Clip(adjust.Evidence.Facts), ledger.Fact{Name: facts.Changed, Value: change.String()})
+	}
 	t.explain(adjust, l)
 	v.regauge(l.Lots)
 	v.agree(l.Celsius)

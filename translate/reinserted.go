@@ -1,7 +1,7 @@
 package translate
 
 import (
-	"slices"
+	"time"
 
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate/mapping"
@@ -11,25 +11,30 @@ import (
 // ledger about every new row would be slow, so that is done only from when a log has
 // lost rows until it brings new work again.
 
-func (t *Translator) noteEmptied(table string) {
-	if !slices.Contains(t.progress.Emptied, table) {
-		t.progress.Emptied = append(t.progress.Emptied, table)
+// noteEmptied notes that a log has lost rows: all that it had up to a time, if that is not zero.
+func (t *Translator) noteEmptied(table string, upTo time.Time) {
+	if t.progress.Emptied == nil {
+		t.progress.Emptied = map[string]time.Time{}
+	}
+	if earlier, known := t.progress.Emptied[table]; !known || upTo.After(earlier) {
+		t.progress.Emptied[table] = upTo
 	}
 }
 
 // endEmptied is called when a row that may have been an old one has moved wine.
 func (t *Translator) endEmptied(m *movement) {
 	if t.progress.Reload == nil {
-		t.progress.Emptied = slices.DeleteFunc(t.progress.Emptied, func(table string) bool { return table == m.Cites[0].Table })
+		delete(t.progress.Emptied, m.Cites[0].Table)
 	}
 }
 
 // inserted returns the movement that a new row of a log calls for, or nil.
 func (t *Translator) inserted(r *mapping.LogRow) *movement {
 	if t.window.operations[rowName{r.Table.Name, r.Key}] != nil {
-		t.noteEmptied(r.Table.Name)
+		t.noteEmptied(r.Table.Name, time.Time{})
 	}
-	if !slices.Contains(t.progress.Emptied, r.Table.Name) {
+	upTo, emptied := t.progress.Emptied[r.Table.Name]
+	if !emptied {
 		return t.operation(r, false)
 	}
 	if t.seenBefore(r) {
@@ -37,7 +42,8 @@ func (t *Translator) inserted(r *mapping.LogRow) *movement {
 	}
 	m := t.operation(r, false)
 	if m != nil {
-		m.Reloaded = true
+		at, dated := t.plausibleTime(m.Said.Time, m.At.Time)
+		m.Reloaded, m.Old = true, !dated || at.Before(upTo) || at.Before(t.progress.Opened)
 	}
 	return m
 }
@@ -61,10 +67,4 @@ func (t *Translator) seenBefore(r *mapping.LogRow) bool {
 		was.Volume, was.Loss = now.Volume, now.Loss
 	}
 	return was.Said.Time == now.Said.Time && was.SameWine(now)
-}
-
-// isOld reports whether an operation that moved nothing may be from before the ledger.
-func (t *Translator) isOld(m *movement) bool {
-	at, _ := t.eventTime(m.Said.Time, m.At.Time)
-	return m.Reloaded && (m.Said.Time == "" || !at.After(t.progress.Opened))
 }

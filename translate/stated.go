@@ -270,9 +270,9 @@ func (t *Translator) annotate(m *movement, l *leg) bool {
 func (t *Translator) giveUp(m *movement) {
 	t.retire(m)
 	if slices.ContainsFunc(m.Undoes, func(u undoing) bool { return u.Deleted }) {
-		t.noteEmptied(m.Cites[0].Table)
+		t.noteEmptied(m.Cites[0].Table, time.Time{})
 	}
-	if mapping.WorkOf(m.Kind).Flow == mapping.Remark || t.isOld(m) || m.Doubtful && !slices.ContainsFunc(m.Undoes, func(u undoing) bool { return !u.Deleted }) {
+	if mapping.WorkOf(m.Kind).Flow == mapping.Remark || m.Old || m.Doubtful && !slices.ContainsFunc(m.Undoes, func(u undoing) bool { return !u.Deleted }) {
 		return
 	}
 	if t.echoOf(m, func(s *side, h echo) bool { return t.sameLitres(s.Want+s.Replaced, h) }) != nil || t.raiseIfDipped(m, 0) {

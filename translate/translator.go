@@ -76,7 +76,7 @@ type progress struct {
 	// Reload is set while vessels are held.
 	Reload *reload `json:"reload,omitempty"`
 	// Emptied names the logs that have lost rows which may be inserted again.
-	Emptied []string `json:"emptied,omitempty"`
+	Emptied map[string]time.Time `json:"emptied,omitempty"`
 }
 
 // commit identifies a source transaction.

@@ -6,7 +6,7 @@
 //	go run ./bench/fidelity
 //	go run ./bench/fidelity -cells
 //	go run ./bench/fidelity -manner typed -list found,false-movements
-//	go run ./bench/fidelity -shape tanks -manner typed -logging 0 -seeds 1 -list found -explain 5
+//	go run ./bench/fidelity -shape tanks -manner typed -logging 0 -seed 1 -seeds 1 -list found -explain 5
 //
 // The same flags always give the same figures.
 package main

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -20,11 +21,11 @@ import (
 
 var (
 	shape   = flag.String("shape", "", "only this `shape`: tanks, batches, contents or occupancy")
-	manner  = flag.String("manner", "", "only this `manner`: transactions, autocommit or typed")
+	manner  = flag.String("manner", "", "only this `manner`: transactions, autocommit, polled, typed or typed-window")
 	logging = flag.String("logging", "", "only this `percentage` of the work logged: 100, 70 or 0")
-	seed    = flag.Uint64("seed", 1, "the first seed")
+	seed    = flag.Uint64("seed", 1001, "the first seed; tune on those below 100, and leave these for the figures")
 	seeds   = flag.Uint64("seeds", 3, "how many seeds to run")
-	window  = flag.Duration("window", score.TypedWindow, "the pairing window where people type each leg")
+	window  = flag.Duration("window", score.TypedWindow, "the pairing window of typed-window")
 	cells   = flag.Bool("cells", false, "also print a row for each shape, manner and share")
 	list    = flag.String("list", "", "list the faults under these `measures`, such as found,false-movements, or all")
 	explain = flag.Int("explain", 0, "show truth, commits and events for the first `n` faults listed of each run")
@@ -68,20 +69,30 @@ func main() {
 	}
 }
 
+// writings are the ways in which a cellar's work reaches the bridge.
+func writings() []score.Trial {
+	return []score.Trial{
+		{Manner: app.Transactions},
+		{Manner: app.Autocommit},
+		{Manner: app.Transactions, Poll: time.Minute},
+		{Manner: app.Typed},
+		{Manner: app.Typed, Window: *window},
+	}
+}
+
 // plan lists the runs that the flags ask for, with a cell's seeds side by side.
 func plan() (runs []*run) {
 	wanted := func(flag *string, value string) bool { return *flag == "" || *flag == value }
 	for _, s := range app.Shapes {
-		for _, m := range app.Manners {
+		for _, trial := range writings() {
 			for _, percent := range []int{100, 70, 0} {
-				if !wanted(shape, string(s)) || !wanted(manner, string(m)) || !wanted(logging, strconv.Itoa(percent)) {
+				if !wanted(shape, string(s)) || !wanted(manner, trial.Writing()) || !wanted(logging, strconv.Itoa(percent)) {
 					continue
 				}
+				trial.Days, trial.Shape, trial.Logging = 365, s, float64(percent)/100
 				for n := range *seeds {
-					runs = append(runs, &run{Trial: score.Trial{
-						Cellar: cellar.Options{Seed: *seed + n, Tanks: 30, Barrels: 300}, Days: 365,
-						Shape: s, Manner: m, Logging: float64(percent) / 100, TypedWindow: *window,
-					}})
+					trial.Cellar = cellar.Options{Seed: *seed + n, Tanks: 30, Barrels: 300}
+					runs = append(runs, &run{Trial: trial})
 				}
 			}
 		}

@@ -1,5 +1,9 @@
 package facts
 
+// Changed names the fact of an adjust that says by how much the app's figure changed, where
+// temperature or earlier gaps make that another amount than the adjust's.
+const Changed = "changed in the app by"
+
 // The names of the facts by which a correction says whose place it takes.
 const (
 	// Replaces is an adjust whose place the event takes.

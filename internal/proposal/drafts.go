@@ -56,7 +56,7 @@ func Drafts(store *projection.Store, findings []translate.Finding, decided map[s
 	}
 	for _, job := range found.Jobs {
 		parts := d.gapsOf(job)
-		if slices.ContainsFunc(parts, func(g *gap) bool { return g.taken }) {
+		if job.Operation >= 0 || slices.ContainsFunc(parts, func(g *gap) bool { return g.taken }) {
 			continue
 		}
 		if job.Kind == ledger.KindReversal {
@@ -132,11 +132,11 @@ func (s side) String() string {
 func (d *Draft) takeWhole(gaps []*gap) (fell, rose side) {
 	for _, g := range slices.SortedStableFunc(slices.Values(gaps), func(a, b *gap) int { return cmp.Compare(min(a.Amount, 0), min(b.Amount, 0)) }) {
 		d.explain(g)
-		d.Parts = append(d.Parts, Leg{VesselID: g.Vessel, Vessel: g.name, Volume: g.Amount})
+		d.Parts = append(d.Parts, Leg{VesselID: g.Vessel, Vessel: g.name, Volume: g.moved})
 		if g.Amount < 0 {
-			fell = side{append(fell.gaps, g), fell.total - g.Amount}
+			fell = side{append(fell.gaps, g), fell.total - g.moved}
 		} else {
-			rose = side{append(rose.gaps, g), rose.total + g.Amount}
+			rose = side{append(rose.gaps, g), rose.total + g.moved}
 		}
 	}
 	if len(fell.gaps) == 1 {
@@ -158,7 +158,7 @@ func (d *drafter) lone(g *gap) {
 	if g.Basis != ledger.Unexplained || g.Amount.Abs() < leastLone || !g.fills() && !g.drains() || d.shownElsewhere(g) {
 		return
 	}
-	draft := Draft{Volume: g.Amount.Abs()}
+	draft := Draft{Volume: g.moved.Abs()}
 	draft.explain(g)
 	if g.fills() {
 		draft.Kind, draft.ToID, draft.To, draft.Reason = ledger.KindReceive, g.Vessel, g.name, "filled from empty"

@@ -25,7 +25,9 @@ const (
 type gap struct {
 	projection.Gap
 	match.Change
-	name string
+	// moved is the change at 20 °C.
+	moved ledger.Volume
+	name  string
 	// taken says that a proposal has it, and shared that further rows of the log may have too.
 	taken, shared bool
 }
@@ -61,8 +63,20 @@ func readGaps(store *projection.Store) ([]*gap, error) {
 
 func newGap(found projection.Gap, commit int64) *gap {
 	g := &gap{Gap: found, name: found.Postings[0].Vessel}
-	g.Vessel, g.Amount = gapOf(&found.Event)
-	g.Before, g.Change.Operator = found.Dip.Volume-g.Amount, found.Operator
+	g.Vessel, g.moved = gapOf(&found.Event)
+	g.Before, g.Amount = found.Dip.Volume-g.moved, g.moved
+	// The app's own figures agree far better than gaps to the book do.
+	change, err := ledger.ParseLitres(facts.Of(&found.Event, facts.Changed))
+	if err == nil && change > 0 == (g.moved > 0) {
+		g.Before, g.Amount = found.Dip.Measured-change, change
+		if !g.fills() && !g.drains() {
+			g.moved = ledger.Volume(float64(change) * float64(found.Dip.Volume) / float64(found.Dip.Measured))
+		}
+	}
+	g.Change.Operator = found.Operator
+	if found.Basis == ledger.Stated {
+		g.Note = found.Reason
+	}
 	saved := found.Evidence.CommitTime
 	if saved.IsZero() {
 		saved = found.EventTime
@@ -96,7 +110,7 @@ func describe(store *projection.Store, gaps []*gap) error {
 			return err
 		}
 		g.Class, g.Capacity, g.Variety = vessel.Class, *cmp.Or(vessel.Capacity, new(ledger.Volume)), facts.Attribute(lot, facts.Variety)
-		if before := earlier[g.Vessel]; before != nil && before.Dip.Volume == g.Before {
+		if before := earlier[g.Vessel]; before != nil && (before.Dip.Volume == g.Before || before.Dip.Measured == g.Before) {
 			g.Ullage = max(0, -before.Amount)
 		}
 		earlier[g.Vessel] = g

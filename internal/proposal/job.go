@@ -30,8 +30,8 @@ func (p *planner) job() error {
 	e := ledger.Event{Kind: d.Kind, Basis: ledger.Stated, Reason: d.Reason, Operator: d.Operator, EventTime: p.jobTime()}
 	fell, rose := false, false
 	for _, v := range p.vessels {
-		gap := sum(v.found())
-		if gap == 0 || gap != v.part {
+		gap := v.part
+		if found := sum(v.found()); found == 0 || gap == 0 || found > 0 != (gap > 0) {
 			return refuse("what it replaces does not show its change of %s", v.Name)
 		}
 		fell, rose = fell || gap < 0, rose || gap > 0

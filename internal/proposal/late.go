@@ -51,15 +51,16 @@ type lateRow struct {
 func (d *drafter) lateRows() (rows []*lateRow, operations []match.Operation) {
 	for _, p := range d.proposals {
 		draft := p.Draft
-		if draft != nil && draft.Likely != 0 {
+		if draft != nil && draft.Covers != 0 {
 			for _, g := range d.byVessel[p.VesselID] {
 				g.taken = g.taken || g.Seq == draft.Likely
 			}
-		}
-		if draft == nil || draft.Covers != 0 || p.Kind != translate.MovedNothing && p.Kind != translate.AlreadyDipped {
 			continue
 		}
-		draft.Logged = p.Table + " " + p.Key
+		if draft == nil || p.Kind != translate.MovedNothing && p.Kind != translate.AlreadyDipped {
+			continue
+		}
+		draft.Logged, draft.Likely = p.Table+" "+p.Key, 0
 		row := &lateRow{draft: draft}
 		row.When = match.When{Earliest: slices.MinFunc([]time.Time{draft.Time, p.Time}, time.Time.Compare), Latest: p.Time}
 		if draft.FromID != "" {
@@ -88,7 +89,7 @@ func (d *drafter) placeRows(rows []*lateRow, jobs []match.Job) error {
 		if err := d.supersede(row); err != nil {
 			return err
 		}
-		if row.placed || row.draft.Likely != 0 {
+		if row.placed {
 			continue
 		}
 		for _, claim := range row.Claims {
@@ -108,7 +109,7 @@ func (r *lateRow) takeWhole(gaps []*gap) {
 	for _, g := range gaps {
 		g.taken = true
 	}
-	d.Likely, r.placed = 0, true
+	r.placed = true
 }
 
 // supersede has a row take the place of the nearest movement that shows its wine in each vessel.
@@ -126,7 +127,7 @@ func (d *drafter) supersede(row *lateRow) error {
 		}
 	}
 	if best != nil {
-		row.draft.Supersedes, row.draft.Likely, row.placed = best.Seq, 0, true
+		row.draft.Supersedes, row.placed = best.Seq, true
 		row.draft.noLaterThan(best, false)
 	}
 	return err
@@ -146,20 +147,26 @@ func (r *lateRow) shownBy(e *ledger.Event) (miss ledger.Volume, shows bool) {
 	return miss, len(r.Claims) > 1 || len(lots) == 1
 }
 
-// takePart has a row explain the first of a vessel's gaps, if together they have much of its
-// litres: several jobs may have been typed as one change, or one as several.
+// takePart has a row explain the nearest of a vessel's gaps that go its way: several jobs
+// may have been typed as one change, or one as several.
 func (d *drafter) takePart(row *lateRow, claim match.Claim) {
-	var gaps []*gap
+	gaps := slices.DeleteFunc(slices.Clone(around(d.byVessel[claim.Vessel], row.When)), func(g *gap) bool {
+		return g.Amount > 0 != (claim.Amount > 0) || 10*g.Amount.Abs() < claim.Amount.Abs() || g.taken && !g.shared
+	})
+	away := func(g *gap) time.Duration { return g.When.Latest.Sub(row.When.Latest).Abs() }
+	slices.SortStableFunc(gaps, func(a, b *gap) int { return cmp.Compare(away(a), away(b)) })
 	var total ledger.Volume
-	for _, g := range around(d.byVessel[claim.Vessel], row.When) {
-		if g.Amount > 0 == (claim.Amount > 0) && 10*g.Amount.Abs() >= claim.Amount.Abs() && (!g.taken || g.shared) {
-			gaps, total = append(gaps, g), total+g.Amount.Abs()
+	for n, g := range gaps {
+		if float64(total) >= (1-match.LeesShare)*float64(claim.Amount.Abs()) {
+			gaps = gaps[:n]
+			break
 		}
+		total += g.Amount.Abs()
 	}
 	if 2*total < claim.Amount.Abs() {
 		return
 	}
-	row.draft.explain(gaps[0])
+	row.draft.explain(slices.MinFunc(gaps, func(a, b *gap) int { return cmp.Compare(a.Seq, b.Seq) }))
 	for _, g := range gaps {
 		g.taken, g.shared = true, true
 	}

@@ -27,6 +27,7 @@ type Change struct {
 	NewLot bool `json:"new_lot,omitempty"`
 
 	Operator string `json:"operator,omitempty"`
+	Note     string `json:"note,omitempty"`
 	When     When   `json:"when"`
 }
 

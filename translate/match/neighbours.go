@@ -12,7 +12,7 @@ import (
 func (f *finder) weighNeighbours() {
 	explained := slices.Clone(f.taken)
 	for _, c := range f.candidates {
-		if c.score < threshold || f.mayBeDips(c) {
+		if c.score < threshold || f.mayBeDips(c) && !f.isRow(c) {
 			continue
 		}
 		for _, i := range c.changes {
@@ -24,8 +24,8 @@ func (f *finder) weighNeighbours() {
 			continue
 		}
 		dips, alike := f.unexplainedAround(c, explained)
-		if f.mayBeDips(c) {
-			c.score += f.points(roundOfDips) * min(3, dips)
+		if f.mayBeDips(c) || c.kind == ledger.KindTop {
+			c.score += f.points(roundOfDips) * min(5, dips)
 		} else {
 			c.score += f.points(crowd) * min(6, max(0, alike-1))
 		}
@@ -33,10 +33,12 @@ func (f *finder) weighNeighbours() {
 }
 
 // mayBeDips reports whether a stock-take could have found all of a candidate's changes.
-func (f *finder) mayBeDips(c *candidate) bool {
-	// Chance does not bring a row of barrels to the bung.
-	row := c.kind == ledger.KindTop && (len(c.changes) > 4 || f.count(c.changes, (*Change).fillsUllage) == len(c.changes)-1)
-	return !row && f.all(c.changes, (*Change).small)
+func (f *finder) mayBeDips(c *candidate) bool { return f.all(c.changes, (*Change).small) }
+
+// isRow reports whether a candidate brings a row of barrels to the bung. Only a stock-take
+// of those very barrels does that by chance.
+func (f *finder) isRow(c *candidate) bool {
+	return c.kind == ledger.KindTop && (len(c.changes) > 4 || f.count(c.changes, (*Change).fillsUllage) == len(c.changes)-1)
 }
 
 // unexplainedAround counts the unexplained changes of other vessels that were saved at about a
@@ -54,9 +56,10 @@ func (f *finder) unexplainedAround(c *candidate, explained []bool) (dips, alike 
 		return 0, 0
 	}
 	near := min(f.Window, time.Hour)
-	if f.Source == Log && f.longestPause(c.changes) <= seconds {
+	if f.Source == Log && f.longestPause(c.changes) <= seconds || f.isRow(c) {
 		near = seconds
 	}
+	each := size / ledger.Volume(f.count(c.changes, (*Change).rises))
 	const reach = 8 * neighbours
 	for i := max(0, first-reach); i < min(len(f.changes), first+len(c.changes)+reach); i++ {
 		other := &f.changes[i]
@@ -64,7 +67,7 @@ func (f *finder) unexplainedAround(c *candidate, explained []bool) (dips, alike 
 		if explained[i] || f.marked(i) || away > near && (i < first || i > last) || byOthers(other, &f.changes[first]) {
 			continue
 		}
-		if other.small() {
+		if amount := other.Amount.Abs(); other.small() && amount >= each/4 && amount <= 4*each {
 			dips++
 		}
 		if amount := other.Amount.Abs(); amount >= size/2 && amount <= 2*size {

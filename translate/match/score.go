@@ -76,7 +76,7 @@ func (w *weighing) isTopping() bool {
 	// A little that is missing from one barrel is its ullage, and did not top the next.
 	source, barrel := &w.changes[w.falls.changes[0]], &w.changes[w.rises.changes[0]]
 	alike := source.Class == barrel.Class && (source.Class != "" || (source.Before-barrel.Before).Abs() <= part(barrel.Before, mostUllage))
-	return !alike || !source.dipSized()
+	return !alike || !source.dipSized() || source.Class == "" && len(w.rises.changes) > 1
 }
 
 // fit returns the sign for how well the figures agree, if they do at all.
@@ -125,20 +125,29 @@ func (w *weighing) weighSizes(fit sign, pause time.Duration) {
 		w.note(someBarrels, barrels == 2 || barrels == 3)
 		w.note(rowOfBarrels, barrels > 3)
 		w.note(fillsUllage, w.all(w.rises.changes, (*Change).fillsUllage))
+		w.note(toppedApart, fit != exact && (pause > seconds || w.Source == Versions && !w.hasWholeCommit()))
 		return
 	}
 	fallDips, riseDips := w.count(w.falls.changes, (*Change).dipSized), w.count(w.rises.changes, (*Change).dipSized)
 	onlyFallDips, onlyRiseDips := fallDips == len(w.falls.changes), riseDips == len(w.rises.changes)
 	if onlyFallDips && onlyRiseDips {
 		w.note(allDips, true)
+		w.note(crumbs, w.rises.total < ledger.Litre)
 		w.note(dipsApart, pause > seconds || w.Source == Versions && !w.oneCommit())
 	} else {
-		w.note(allSmall, w.all(w.job.changes, (*Change).small))
+		w.note(allSmall, fit != exact && w.all(w.job.changes, (*Change).small))
 	}
 	w.note(dipsOnOneSide, (onlyFallDips || onlyRiseDips) && fit != exact)
-	w.note(trifle, fallDips > 0 && !onlyFallDips || riseDips > 0 && !onlyRiseDips)
+	trifles := w.count(w.job.changes, func(c *Change) bool { return c.small() && c.Amount.Abs() < part(w.rises.total, hoseShare) })
+	w.note(trifle, fallDips > 0 && !onlyFallDips || riseDips > 0 && !onlyRiseDips || trifles > 0 && fit != exact)
 	w.note(emptied, w.count(w.falls.changes, (*Change).empties) > 0)
 	w.note(filled, w.count(w.rises.changes, (*Change).fills) > 0)
+	w.note(wholeMove, w.all(w.falls.changes, (*Change).empties) && w.all(w.rises.changes, func(c *Change) bool { return c.fills() || w.isLees(c) }))
+}
+
+// isLees reports whether a rise may be the lees of an emptied vessel, in one of their own.
+func (w *weighing) isLees(c *Change) bool {
+	return c.Amount <= part(w.rises.total, LeesShare) && len(w.rises.changes) == 2 && w.changes[w.falls.changes[0]].empties()
 }
 
 // weighLots notes the worst that the lot of any rise says. Wine without a lot says nothing.
@@ -162,6 +171,8 @@ func (w *weighing) weighLots() {
 			continue
 		case lots[c.Lot]:
 			says = sameLot
+		case w.isLees(c):
+			continue
 		case c.NewLot && (!otherVariety || !c.fills()):
 			says = newLot
 		case c.fills() && (len(lots) == 1 || otherVariety):
@@ -206,6 +217,13 @@ func (w *weighing) weighTime(pause time.Duration) {
 	}
 	w.note(wholeCommit, w.hasWholeCommit())
 
+	small := w.all(w.job.changes, (*Change).small)
+	notes := map[string]bool{}
+	for _, i := range w.falls.changes {
+		notes[w.changes[i].Note] = w.changes[i].Note != ""
+	}
+	w.note(sameNote, !small && w.count(w.rises.changes, func(c *Change) bool { return notes[c.Note] }) > 0)
+
 	named := map[string]bool{}
 	for _, i := range w.job.changes {
 		named[w.changes[i].Operator] = true
@@ -214,7 +232,7 @@ func (w *weighing) weighTime(pause time.Duration) {
 	delete(named, "")
 	w.note(otherOperators, len(named) > 1)
 	// One person also does a whole round of dips.
-	w.note(sameOperator, everyone && len(named) == 1 && (w.topping || !w.all(w.job.changes, (*Change).small)))
+	w.note(sameOperator, everyone && len(named) == 1 && (w.topping || !small))
 }
 
 // hasWholeCommit reports whether the job has all of a commit in which wine both fell and rose.
@@ -260,6 +278,17 @@ func (w *weighing) weighParts() {
 		w.note(divides, w.divides())
 	}
 
+	if w.Source != Log || !w.oneCommit() || !w.hasWholeCommit() {
+		for _, s := range []side{w.falls, w.rises} {
+			w.job.score += w.points(smallPart) * min(w.count(s.changes, (*Change).small), len(s.changes)-1)
+		}
+	}
+
+	// Where nothing else was saved meanwhile, there was nothing to pick from.
+	pace := minutes
+	if w.isInterrupted() {
+		pace = seconds
+	}
 	lots, strangers := map[string]int{}, 0
 	for _, i := range own {
 		lots[w.changes[i].Lot]++
@@ -267,7 +296,7 @@ func (w *weighing) weighParts() {
 	for n, i := range own {
 		c := &w.changes[i]
 		beside := func(at int) bool {
-			return at >= 0 && at < len(own) && w.Source != Versions && apart(c.When, w.changes[own[at]].When) <= seconds
+			return at >= 0 && at < len(own) && w.Source != Versions && apart(c.When, w.changes[own[at]].When) <= pace
 		}
 		if (c.Lot == "" || lots[c.Lot] == 1) && !beside(n-1) && !beside(n+1) {
 			strangers++

@@ -54,7 +54,8 @@ func (c *Change) dipSized() bool {
 
 // small reports whether a stock-take may well have found the change.
 func (c *Change) small() bool {
-	return c.Amount.Abs() <= part(max(c.Before, c.after()), smallShare)
+	held := max(c.Before, c.after())
+	return c.Amount.Abs() <= max(part(held, smallShare), min(bucketful, part(held, mostUllage)))
 }
 
 // fillsUllage reports whether a rise makes up for just what the vessel's last reading found missing.

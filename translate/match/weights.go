@@ -20,6 +20,7 @@ const (
 	becomesOtherWine
 	emptied
 	filled
+	wholeMove
 
 	sameCommit
 	wholeCommit
@@ -29,21 +30,25 @@ const (
 	daysApart
 	sameOperator
 	otherOperators
+	sameNote
 	interrupted
 
 	manyParts
 	manyToMany
 	divides
 	stranger
+	smallPart
 	leavesOut
 
 	oneBarrel
 	someBarrels
 	rowOfBarrels
 	fillsUllage
+	toppedApart
 
 	allDips
 	dipsApart
+	crumbs
 	allSmall
 	dipsOnOneSide
 	trifle
@@ -74,6 +79,7 @@ var weights = [signs]struct {
 	becomesOtherWine: {"An empty vessel gets another wine than the one that fell", [3]int{-9, -9, -9}},
 	emptied:          {"A vessel was emptied", [3]int{2, 2, 1}},
 	filled:           {"A vessel was filled from empty", [3]int{2, 2, 1}},
+	wholeMove:        {"… and no vessel but those for lees was otherwise", [3]int{1, 1, 3}},
 
 	sameCommit:     {"All was saved at once", [3]int{3, 0, 3}},
 	wholeCommit:    {"… and nothing else was", [3]int{3, 3, 1}},
@@ -83,25 +89,29 @@ var weights = [signs]struct {
 	daysApart:      {"… over 12 hours apart", [3]int{0, 0, -2}},
 	sameOperator:   {"One person saved them", [3]int{2, 1, 1}},
 	otherOperators: {"Different people did", [3]int{-4, -4, -3}},
+	sameNote:       {"A fall and a rise have one note", [3]int{3, 3, 3}},
 	interrupted:    {"Other work was saved in between", [3]int{-2, 0, -1}},
 
 	manyParts:  {"There are more than two vessels", [3]int{-1, -1, -1}},
 	manyToMany: {"… and several on both sides", [3]int{-2, -2, -2}},
 	divides:    {"… of which some balance by themselves", [3]int{-12, -12, -12}},
-	stranger:   {"A further vessel shares neither a lot nor a moment with the rest, for each", [3]int{-2, -2, -2}},
+	stranger:   {"A further vessel shares neither a lot nor a moment with the rest, for each", [3]int{-2, -2, -1}},
+	smallPart:  {"A further vessel changed by no more than 5 %, for each", [3]int{-3, -4, -2}},
 	leavesOut:  {"A barrel of the same round, or a tank of the same new lot, is left out", [3]int{-6, -6, -6}},
 
 	oneBarrel:    {"One barrel rises to the bung", [3]int{-2, -3, -3}},
 	someBarrels:  {"Two or three do", [3]int{2, 2, 1}},
 	rowOfBarrels: {"Four or more do", [3]int{4, 4, 3}},
 	fillsUllage:  {"… each by what its last reading found missing", [3]int{3, 3, 3}},
+	toppedApart:  {"… by another figure than the source's, and not at the same time", [3]int{-8, -8, -1}},
 
 	allDips:       {"Every change is the size of a dip", [3]int{-7, -7, -8}},
 	dipsApart:     {"… and they were saved one by one", [3]int{-5, -5, -5}},
-	allSmall:      {"No change is over 5 % of its vessel", [3]int{-3, -4, -4}},
+	crumbs:        {"… and they come to less than a litre", [3]int{-8, -8, -8}},
+	allSmall:      {"No change is over 5 % of its vessel, and the figures are not equal", [3]int{-3, -4, -4}},
 	dipsOnOneSide: {"One side is only dips, and the figures are not equal", [3]int{-4, -4, -4}},
-	trifle:        {"A dip makes up the figure of larger changes", [3]int{-6, -6, -6}},
-	roundOfDips:   {"A round of dips is going on, for each of up to three", [3]int{-3, -2, -2}},
+	trifle:        {"A dip or a trifle makes up the figure of larger changes", [3]int{-6, -6, -6}},
+	roundOfDips:   {"A round of dips is going on, for each like one of up to five", [3]int{-5, -4, -2}},
 	crowd:         {"Changes of like size stay unexplained, for each of up to six", [3]int{-1, -2, -1}},
 
 	takenBack: {"One vessel's change is taken back", [3]int{0, 0, 2}},

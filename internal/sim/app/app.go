@@ -1,12 +1,18 @@
 package app
 
-import "github.com/cellarledger/cellarledger/internal/sim/cellar"
+import (
+	"slices"
+
+	"github.com/cellarledger/cellarledger/internal/sim/cellar"
+)
 
 // App holds the rows of one shape, and changes them entry by entry.
 type App struct {
 	store   store
 	lastJob []*record // its rows in the log, which the next entry may amend
 	logRows int
+	// counters says that every other voiding is a row with negative litres.
+	counters bool
 }
 
 // Work is what one entry does to the tables.
@@ -18,7 +24,7 @@ type Work struct {
 
 // New returns an app, and the statements that fill its tables with a cellar's books.
 func New(shape Shape, books []cellar.Leg) (*App, []Statement) {
-	a := &App{store: shape.store()}
+	a := &App{store: shape.store(), counters: shape == Tanks || shape == Occupancy}
 	return a, a.store.open(books)
 }
 
@@ -32,12 +38,7 @@ func (a *App) Enter(e *cellar.Entry, log bool) Work {
 		if !log {
 			break
 		}
-		for _, r := range a.store.log(e) {
-			a.logRows++
-			r.row[0] = integer(a.logRows)
-			row, insert := r.table.insert(r.row...)
-			a.lastJob, work.log = append(a.lastJob, row), append(work.log, insert)
-		}
+		a.lastJob, work.log = a.insertLog(e)
 	case cellar.Correct:
 		right := a.store.log(e)
 		for i, r := range a.lastJob {
@@ -45,11 +46,35 @@ func (a *App) Enter(e *cellar.Entry, log bool) Work {
 			work.log = append(work.log, r.replace(right[i].row))
 		}
 	case cellar.Void:
+		if a.counters && a.lastJob != nil && e.Job%2 == 1 {
+			_, work.log = a.insertLog(negated(e))
+			break
+		}
 		for _, r := range a.lastJob {
 			work.log = append(work.log, a.store.void(r, e))
 		}
 	}
 	return work
+}
+
+func (a *App) insertLog(e *cellar.Entry) (rows []*record, inserts []Statement) {
+	for _, r := range a.store.log(e) {
+		a.logRows++
+		r.row[0] = integer(a.logRows)
+		row, insert := r.table.insert(r.row...)
+		rows, inserts = append(rows, row), append(inserts, insert)
+	}
+	return rows, inserts
+}
+
+// negated returns the counter-entry of an entry.
+func negated(e *cellar.Entry) *cellar.Entry {
+	counter := *e
+	counter.Lines = slices.Clone(e.Lines)
+	for i, line := range e.Lines {
+		counter.Lines[i].Volume, counter.Lines[i].Loss = -line.Volume, -line.Loss
+	}
+	return &counter
 }
 
 // Logged reports whether the work touches the log.

@@ -28,6 +28,7 @@ type Entry struct {
 // Kinds of entry that move no wine.
 const (
 	Addition ledger.Kind = "addition" // sulphur, which is logged all the same
+	Reload   ledger.Kind = "reload"   // the app's tables are emptied and loaded again
 	Probing  ledger.Kind = "probing"  // the thermometers report by themselves
 )
 

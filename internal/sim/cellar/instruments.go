@@ -48,3 +48,7 @@ func (c *Cellar) thermometer(v *Vessel) *float64 {
 	v.reported = tenth(v.wine.celsius + c.noise(thermometerError))
 	return new(v.reported)
 }
+
+func wholeLitres(v ledger.Volume) ledger.Volume {
+	return max(1, (v+ledger.Litre/2)/ledger.Litre) * ledger.Litre
+}

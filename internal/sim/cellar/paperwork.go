@@ -15,6 +15,7 @@ const (
 	typoRate     = 0.03 // mistype a figure, and correct it within the hour
 	wrongRate    = 0.02 // enter the wrong tank, void that and enter the job again
 	dipAfterRate = 0.25 // dip the tanks after a job, and do not let the app do the sum
+	roundRate    = 0.5  // take a topping off the keg in whole litres
 	noteRate     = 0.6  // write down the remark that the job deserves
 )
 
@@ -48,6 +49,10 @@ func (c *Cellar) paperwork(j *job) {
 					entry.Legs[i].After.Volume = c.dipstick(leg.Vessel)
 				}
 			}
+		}
+		if j.kind == ledger.KindTop && c.slip(roundRate) {
+			keg := &entry.Legs[0]
+			keg.After.Volume = keg.Before.Volume - wholeLitres(-keg.Change())
 		}
 		c.file(entry)
 	}

@@ -106,8 +106,14 @@ func (c *Cellar) move(kind ledger.Kind, note string, from *Vessel, lost float64)
 	return to
 }
 
-// rackOffLees sends the clear wine to a tank and the lees to theirs.
+// rackOffLees sends the clear wine to a tank, and the lees to theirs or down the drain.
 func (c *Cellar) rackOffLees(from *Vessel) {
+	if c.chance(0.5) {
+		if to := c.move(ledger.KindRack, "off gross lees", from, c.between(0.03, 0.1)); to != nil {
+			c.advance(to, young, 20, 45)
+		}
+		return
+	}
 	share := c.between(0.03, 0.06)
 	lees := from.level() * share
 	to, leesTank := c.vacant(Tank, from.level()), pick(c, c.all(Lees, func(v *Vessel) bool { return v.awaits == nil && v.room() > lees }))
@@ -137,16 +143,37 @@ func (c *Cellar) blend(base *Vessel) bool {
 		}
 		flows, total = append(flows, part), total+part.amount
 	}
-	to := c.vacant(Tank, total)
-	if to == nil || len(flows) == 1 {
+	tanks := c.tanksFor(total)
+	if tanks == nil || len(flows) == 1 {
 		return false
 	}
-	for i := range flows {
-		flows[i].to = to
+	blend := job{kind: ledger.KindBlend, note: "as the bench trial", lot: c.newLot(base.wine.lot.Grape, base.wine.lot.Vintage)}
+	var room float64
+	for _, to := range tanks {
+		room += to.room()
 	}
-	c.do(job{kind: ledger.KindBlend, note: "as the bench trial", flows: flows, lot: c.newLot(base.wine.lot.Grape, base.wine.lot.Vintage)})
-	c.advance(to, aged, 10, 30)
+	for _, f := range flows {
+		for i, to := range tanks {
+			blend.flows = append(blend.flows, flow{from: f.from, to: to, amount: f.amount * to.room() / room, drains: f.drains && i == len(tanks)-1})
+		}
+	}
+	c.do(blend)
+	for _, to := range tanks {
+		c.advance(to, aged, 10, 30)
+	}
 	return true
+}
+
+// tanksFor returns one vacant tank that takes a volume, or two that do together, or nil.
+func (c *Cellar) tanksFor(volume float64) []*Vessel {
+	if one := c.vacant(Tank, volume); one != nil && c.chance(0.6) {
+		return []*Vessel{one}
+	}
+	halves := c.all(Tank, func(v *Vessel) bool { return v.empty() && v.room() > 0.51*volume })
+	if len(halves) < 2 {
+		return nil
+	}
+	return halves[:2]
 }
 
 // fine draws the wine off its finings, or the finings from under the wine.

@@ -20,11 +20,13 @@
 // [Logged]: each job in the app's log that moved wine, as it stood after any
 // correction. It counts if its stated movements all have its kind, touch no other
 // vessel, and move each of its vessels by the stored change or by the log's figure.
-// A voided job counts if no movement or adjust is left of it.
+// A voided job counts if no movement or adjust is left of it. Where people type each
+// leg and the window is the default, logged jobs can only be proposed, and count there.
 //
 // [Found]: each unlogged job in which stored volumes both fell and rose. It counts
 // if inferred movements between vessels, of any kind, move exactly its vessels by
-// their stored changes. Corrections and voidings are not asked for. Neither are
+// their stored changes, or a proposal does. [FoundLitres] weighs each by the litres
+// that arrived. Jobs that were corrected or voided are not asked for. Neither are
 // jobs that the app was never told of, or a topping that left the barrels' stored
 // volumes alone: no reader of the app could find them.
 //
@@ -37,6 +39,14 @@
 //
 // [FalseKinds]: each other inferred event that moves wine, adjusts and relabels
 // apart. It is false unless its entry has that kind, that vessel and those litres.
+//
+// [WrongProposals]: each draft that the bridge offers at the year's end. A job is wrong
+// unless it has exactly the vessels and litres of one entry; a row of the log, unless it
+// replaces adjusts or a movement of its own job only; a typo, unless it was corrected;
+// and a fill or drain, unless the wine came from outside or went there.
+//
+// [SoldAsBottled]: each drain to zero that is offered as a bottling, where the wine did
+// leave the cellar. It counts against the bridge if the wine was sold in bulk.
 //
 // [ThermalAtRest], [ThermalAfterWork]: each dip in a flawless, fully logged year,
 // with no dip tolerance. There, only temperature can set a dip apart from the

@@ -19,14 +19,16 @@ type judge struct {
 	// standing has the events of each piece of work that were not reversed.
 	standing map[*app.Work][]*ledger.Event
 
-	tally  Tally
-	faults []Fault
+	// proposed has what the right proposals would move, for each piece of work.
+	proposed map[*app.Work]moves
+	tally    Tally
+	faults   []Fault
 }
 
 func newJudge(y *year, mapping translate.Mapping, out outcome) *judge {
 	j := &judge{
 		year: y, outcome: out, window: mapping.Pairing.Window, thermal: hasTemperatures(mapping),
-		standing: map[*app.Work][]*ledger.Event{},
+		standing: map[*app.Work][]*ledger.Event{}, proposed: map[*app.Work]moves{},
 	}
 	undone := map[int64]bool{}
 	for _, event := range out.events {
@@ -48,7 +50,26 @@ func (j *judge) cause(event *ledger.Event) *app.Transaction {
 	if err != nil {
 		return nil
 	}
-	return &j.transactions[i]
+	// Of those that one poll found, it is the one that changed most of the event's vessels.
+	best, most, moved := i, 0, moves{}.add(event)
+	for n := i; j.Poll > 0 && n >= 0 && j.seenAt(n).Equal(j.seenAt(i)); n-- {
+		shared := 0
+		for name, change := range stored(j.transactions[n].Work.Entry) {
+			if moved[name] != 0 && change != 0 {
+				shared++
+			}
+			if moved[name] != 0 && (moved[name]-change).Abs() <= change.Abs()/20 {
+				shared += 2
+			}
+		}
+		if j.transactions[n].Work.Entry.Kind == event.Kind {
+			shared *= 2
+		}
+		if shared > most {
+			best, most = n, shared
+		}
+	}
+	return &j.transactions[best]
 }
 
 // count records a case, which the ledger got right unless there is a problem.

@@ -12,6 +12,11 @@ import (
 
 // movements measures everything from [Logged] to [FalseKinds].
 func (j *judge) movements() {
+	for _, transaction := range j.transactions {
+		if work := transaction.Work; work.Entry.Kind == cellar.Reload {
+			j.inferences(work)
+		}
+	}
 	for i := range j.works {
 		work := &j.works[i]
 		j.inferences(work)
@@ -22,14 +27,43 @@ func (j *judge) movements() {
 			if i+1 < len(j.works) && j.works[i+1].Entry.Job == entry.Job {
 				job = append(job, &j.works[i+1])
 			}
-			j.count(Logged, work, j.misstated(job))
+			if j.Manner != app.Typed || j.Window > 0 {
+				j.count(Logged, work, j.misstated(job))
+			}
 		case entry.Kind == ledger.KindReceive:
 			j.count(Receipts, work, j.missed(work, func(e *ledger.Event) bool { return e.Kind == entry.Kind }))
 		case entry.Kind == ledger.KindBottle:
 			j.count(Bottlings, work, j.missed(work, func(e *ledger.Event) bool { return e.Kind == entry.Kind }))
 		case fallsAndRises(entry):
-			j.count(Found, work, j.missed(work, betweenVessels))
+			if amended := i+1 < len(j.works) && j.works[i+1].Entry.Job == entry.Job; !amended {
+				j.found(work)
+			}
 		}
+	}
+}
+
+// found counts an unlogged job between vessels, and its litres.
+func (j *judge) found(work *app.Work) {
+	changed, problem := stored(work.Entry), j.missed(work, betweenVessels)
+	if proposed := j.proposed[work]; problem != "" && proposed != nil {
+		for _, event := range j.standing[work] {
+			if betweenVessels(event) {
+				proposed.add(event)
+			}
+		}
+		problem = j.differ(proposed, changed, vessels(proposed, changed), work.Entry)
+	}
+	var arrived ledger.Volume
+	for _, change := range changed {
+		arrived += max(0, change)
+	}
+	if problem != "" {
+		problem = fmt.Sprintf("%s L in all: %s", arrived, problem)
+	}
+	j.count(Found, work, problem)
+	j.tally[FoundLitres].Cases += int(arrived / ledger.Litre)
+	if problem == "" {
+		j.tally[FoundLitres].Hits += int(arrived / ledger.Litre)
 	}
 }
 
@@ -64,6 +98,10 @@ func (j *judge) misstated(job []*app.Work) string {
 		}
 	}
 	for _, name := range vessels(booked, changed) {
+		// A poll finds no change in a barrel whose ullage was entered just before it was topped.
+		if j.Poll > 0 && final.Kind == ledger.KindTop && changed[name] > 0 && booked[name] == 0 {
+			continue
+		}
 		if !j.near(booked[name], changed[name], final) && !j.near(booked[name], logged[name], final) {
 			return fmt.Sprintf("%s was moved by %s L, not by the stored %s L or the logged %s L", name, booked[name], changed[name], logged[name])
 		}

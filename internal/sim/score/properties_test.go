@@ -22,7 +22,10 @@ func forEachApp(t *testing.T, test func(*testing.T, *year, translate.Mapping)) {
 			seed++
 			trial := Trial{
 				Cellar: cellar.Options{Seed: seed, Tanks: 16, Barrels: 60}, Days: 120,
-				Shape: shape, Manner: manner, Logging: 0.7, TypedWindow: TypedWindow,
+				Shape: shape, Manner: manner, Logging: 0.7,
+			}
+			if manner == app.Typed {
+				trial.Window = TypedWindow
 			}
 			t.Run(string(shape)+"/"+string(manner), func(t *testing.T) {
 				t.Parallel()

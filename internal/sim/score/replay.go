@@ -1,7 +1,9 @@
 package score
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -17,8 +19,9 @@ import (
 // outcome is the ledger that was made of a year. The position in an event's
 // evidence is the index of a transaction.
 type outcome struct {
-	events []ledger.Event
-	rests  []rest
+	events   []ledger.Event
+	rests    []rest
+	findings []translate.Finding
 }
 
 // A rest is a moment at which nobody is typing and no window is open, given by
@@ -27,7 +30,15 @@ type rest struct{ transactions, events int }
 
 // restsAfter reports whether the app rests after the transaction at an index.
 func (y *year) restsAfter(i int, window time.Duration) bool {
-	return i+1 == len(y.transactions) || y.transactions[i+1].Time.Sub(y.transactions[i].Time) > quiet(window)
+	return i+1 == len(y.transactions) || y.seenAt(i+1).Add(-y.Poll).Sub(y.seenAt(i)) > quiet(window)
+}
+
+// seenAt is when the bridge learns of the transaction at an index.
+func (y *year) seenAt(i int) time.Time {
+	if y.Poll == 0 {
+		return y.transactions[i].Time
+	}
+	return y.transactions[i].Time.Truncate(y.Poll).Add(y.Poll)
 }
 
 func quiet(window time.Duration) time.Duration { return max(2*window, 10*time.Minute) }
@@ -55,12 +66,25 @@ func (y *year) replay(mapping translate.Mapping, restart func() bool) (outcome, 
 	}
 
 	var rests []rest
+	var changes []capture.Change
 	for i, transaction := range y.transactions {
+		changes = append(changes, app.Changes(transaction.Statements, selections, false)...)
+		seen := y.seenAt(i)
+		if y.Poll > 0 && i+1 < len(y.transactions) && y.seenAt(i+1).Equal(seen) {
+			continue
+		}
 		at := capture.Checkpoint{Position: strconv.Itoa(i)}
-		batches := []capture.Batch{{Changes: app.Changes(transaction.Statements, selections, false), Checkpoint: at, Time: transaction.Time}}
+		batches := []capture.Batch{{Changes: changes, Checkpoint: at, Time: seen}}
+		changes = nil
 		resting := y.restsAfter(i, mapping.Pairing.Window)
 		if resting {
-			batches = append(batches, capture.Batch{Checkpoint: at, Time: transaction.Time.Add(quiet(mapping.Pairing.Window)), CaughtUp: true})
+			batches = append(batches, capture.Batch{Checkpoint: at, Time: seen.Add(quiet(mapping.Pairing.Window)), CaughtUp: true})
+		}
+		if y.Poll > 0 {
+			batches = slices.Insert(batches, 0, capture.Batch{Time: seen.Add(-y.Poll)})
+			for i := range batches {
+				batches[i].Origin = capture.FromPoll
+			}
 		}
 		if err := apply(translator, batches...); err != nil {
 			return outcome{}, fmt.Errorf("%s: %w", transaction.Work.Entry, err)
@@ -77,7 +101,8 @@ func (y *year) replay(mapping translate.Mapping, restart func() bool) (outcome, 
 			}
 		}
 	}
-	return outcome{book.Events, rests}, nil
+	findings := slices.SortedFunc(maps.Values(book.Findings), func(a, b translate.Finding) int { return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.ID, b.ID)) })
+	return outcome{book.Events, rests, findings}, nil
 }
 
 func (y *year) compile(mapping translate.Mapping) (*translate.Plan, error) {

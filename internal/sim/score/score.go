@@ -3,6 +3,7 @@ package score
 import (
 	"fmt"
 
+	"github.com/cellarledger/cellarledger/internal/sim/app"
 	"github.com/cellarledger/cellarledger/translate"
 )
 
@@ -14,10 +15,13 @@ const (
 	Accounted Measure = iota
 	Logged
 	Found
+	FoundLitres
 	Receipts
 	Bottlings
 	FalseMovements
 	FalseKinds
+	WrongProposals
+	SoldAsBottled
 	ThermalAtRest
 	ThermalAfterWork
 	measures
@@ -26,7 +30,8 @@ const (
 // String gives the measure in a word, for a command line.
 func (m Measure) String() string {
 	return [measures]string{
-		"accounted", "logged", "found", "receipts", "bottlings", "false-movements", "false-kinds", "thermal-at-rest", "thermal-after-work",
+		"accounted", "logged", "found", "found-litres", "receipts", "bottlings", "false-movements", "false-kinds",
+		"wrong-proposals", "sold-as-bottled", "thermal-at-rest", "thermal-after-work",
 	}[m]
 }
 
@@ -68,25 +73,33 @@ func (r *Result) run(trial Trial) error {
 	}
 	y := trial.simulate()
 	if !hasTemperatures(mapping) && mapping.DipTolerance == 0 {
-		return r.judge(y, mapping, (*judge).accounts, (*judge).movements)
+		return r.judge(y, mapping, true, (*judge).accounts, (*judge).movements)
 	}
-	if err := r.judge(y, literally(mapping), (*judge).accounts); err != nil {
+	if err := r.judge(y, literally(mapping), false, (*judge).accounts); err != nil {
 		return err
 	}
-	if err := r.judge(y, mapping, (*judge).movements); err != nil || trial.Logging < 1 || !hasTemperatures(mapping) {
+	if err := r.judge(y, mapping, true, (*judge).movements); err != nil || trial.Logging < 1 || trial.Poll > 0 || trial.Writing() == string(app.Typed) || !hasTemperatures(mapping) {
 		return err
 	}
 	trial.Cellar.Flawless, mapping.DipTolerance = true, 0
-	return r.judge(trial.simulate(), mapping, (*judge).dips)
+	return r.judge(trial.simulate(), mapping, false, (*judge).dips)
 }
 
 // judge translates a year, and puts both that ledger and the baseline to some tests.
-func (r *Result) judge(y *year, mapping translate.Mapping, tests ...func(*judge)) error {
+// It may score the bridge's proposals first.
+func (r *Result) judge(y *year, mapping translate.Mapping, reviewed bool, tests ...func(*judge)) error {
 	translated, err := y.replay(mapping, nil)
 	if err != nil {
 		return err
 	}
 	ours, theirs := newJudge(y, mapping, translated), newJudge(y, mapping, y.baseline(mapping.Pairing.Window))
+	if reviewed {
+		offered, err := translated.review()
+		if err != nil {
+			return err
+		}
+		ours.proposals(offered)
+	}
 	for _, test := range tests {
 		test(ours)
 		test(theirs)

@@ -1,6 +1,7 @@
 package score
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -21,8 +22,10 @@ type Trial struct {
 	Manner app.Manner
 	// Logging is the share of the jobs that reach the app's log, from 0 to 1.
 	Logging float64
-	// TypedWindow replaces the mapping's window where people type each leg.
-	TypedWindow time.Duration
+	// Window replaces the mapping's pairing window, unless it is zero.
+	Window time.Duration
+	// Poll is how often the tables are looked at. If it is zero, the database's log is read.
+	Poll time.Duration
 }
 
 // TypedWindow is what the example mappings advise where people type each leg: as
@@ -30,7 +33,18 @@ type Trial struct {
 const TypedWindow = 20 * time.Minute
 
 func (t Trial) String() string {
-	return fmt.Sprintf("%s, %s, %.0f %% logged, seed %d", t.Shape, t.Manner, 100*t.Logging, t.Cellar.Seed)
+	return fmt.Sprintf("%s, %s, %.0f %% logged, seed %d", t.Shape, t.Writing(), 100*t.Logging, t.Cellar.Seed)
+}
+
+// Writing names the manner, with how it is captured if that is not the default.
+func (t Trial) Writing() string {
+	switch {
+	case t.Poll > 0:
+		return "polled"
+	case t.Window > 0:
+		return string(t.Manner) + "-window"
+	}
+	return string(t.Manner)
 }
 
 // year is all that a trial's app was told and did.
@@ -52,19 +66,25 @@ func (t Trial) simulate() *year {
 			y.works = append(y.works, legacy.Enter(&entry, random.Float64() < t.Logging))
 		}
 	}
-	y.opening, y.transactions = opening, t.Manner.Schedule(y.works, t.Cellar.Seed)
+	y.opening, y.transactions = opening, app.WithReloads(opening, t.Manner.Schedule(y.works, t.Cellar.Seed))
 	return y
 }
 
-// mapping is the shape's example, as a user would set it up for the manner.
+// mapping is the shape's example with the default window and tolerances. Where nothing is logged, it has no rules either.
 func (t Trial) mapping() (translate.Mapping, error) {
 	text := strings.ReplaceAll(string(t.Shape.Mapping()), "${CELLAR_SOURCE}", "postgres://simulated/cellar")
 	cfg, err := config.Parse(string(t.Shape)+".yaml", []byte(text))
 	if err != nil {
 		return translate.Mapping{}, err
 	}
-	if t.Manner == app.Typed {
-		cfg.Mapping.Pairing.Window = t.TypedWindow
+	defaults, err := config.Parse("defaults.yaml", []byte("site: simulated"))
+	if err != nil {
+		return translate.Mapping{}, err
+	}
+	cfg.Mapping.Pairing, cfg.Mapping.DipTolerance = defaults.Mapping.Pairing, defaults.Mapping.DipTolerance
+	cfg.Mapping.Pairing.Window = cmp.Or(t.Window, cfg.Mapping.Pairing.Window)
+	if t.Logging == 0 {
+		cfg.Mapping.Rules = nil
 	}
 	return cfg.Mapping, nil
 }
