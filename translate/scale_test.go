@@ -54,7 +54,7 @@ func TestThousandsOfBarrelsAreToppedAtOnce(t *testing.T) {
 		a.topAll(barrels, how.logged, how.alone)
 		topped := map[string]bool{}
 		for _, e := range a.book.Events[opened:] {
-			if how.logged && e.Kind != ledger.KindTop || !how.logged && (e.Kind != ledger.KindTransfer || e.Group != a.book.Events[opened].ID) {
+			if e.Kind != ledger.KindTop || !how.logged && e.Group != a.book.Events[opened].ID {
 				t.Fatalf("%s: got %s", name, summary(&e))
 			}
 			for _, p := range e.Postings {

@@ -43,12 +43,15 @@ func fromFinding(f translate.Finding) Proposal {
 // lateRow is a logged job that no volume moved with.
 type lateRow struct {
 	match.Operation
-	draft  *Draft
-	placed bool
+	draft *Draft
+	// together is what all the rows that were saved with it claim of each vessel.
+	together map[string]ledger.Volume
+	placed   bool
 }
 
 // lateRows returns the proposals so far that book a row of the log.
 func (d *drafter) lateRows() (rows []*lateRow, operations []match.Operation) {
+	saved := map[int64]map[string]ledger.Volume{}
 	for _, p := range d.proposals {
 		draft := p.Draft
 		if draft != nil && draft.Covers != 0 {
@@ -69,7 +72,17 @@ func (d *drafter) lateRows() (rows []*lateRow, operations []match.Operation) {
 		if draft.ToID != "" {
 			row.Claims = append(row.Claims, match.Claim{Vessel: draft.ToID, Amount: draft.Volume})
 		}
-		rows, operations = append(rows, row), append(operations, row.Operation)
+		if saved[p.Time.UnixNano()] == nil {
+			saved[p.Time.UnixNano()] = map[string]ledger.Volume{}
+		}
+		row.together = saved[p.Time.UnixNano()]
+		for _, claim := range row.Claims {
+			row.together[claim.Vessel] += claim.Amount
+		}
+		rows = append(rows, row)
+	}
+	for _, row := range rows {
+		operations = append(operations, row.Operation)
 	}
 	return rows, operations
 }
@@ -78,8 +91,13 @@ func (d *drafter) lateRows() (rows []*lateRow, operations []match.Operation) {
 // found for it, else a movement that nothing was logged for, else a part of other gaps.
 func (d *drafter) placeRows(rows []*lateRow, jobs []match.Job) error {
 	for _, job := range jobs {
-		if job.Operation >= 0 && len(job.Changes) == len(rows[job.Operation].Claims) {
-			rows[job.Operation].takeWhole(d.gapsOf(job))
+		if job.Operation < 0 {
+			continue
+		}
+		row := rows[job.Operation]
+		shares := slices.ContainsFunc(row.Claims, func(c match.Claim) bool { return row.together[c.Vessel] != c.Amount })
+		if len(job.Changes) == len(row.Claims) && !shares {
+			row.takeWhole(d.gapsOf(job))
 		}
 	}
 	for _, row := range rows {
@@ -147,14 +165,26 @@ func (r *lateRow) shownBy(e *ledger.Event) (miss ledger.Volume, shows bool) {
 	return miss, len(r.Claims) > 1 || len(lots) == 1
 }
 
-// takePart has a row explain the nearest of a vessel's gaps that go its way: several jobs
+// takePart has a row explain those of a vessel's gaps that are nearest and fit best: several jobs
 // may have been typed as one change, or one as several.
 func (d *drafter) takePart(row *lateRow, claim match.Claim) {
 	gaps := slices.DeleteFunc(slices.Clone(around(d.byVessel[claim.Vessel], row.When)), func(g *gap) bool {
 		return g.Amount > 0 != (claim.Amount > 0) || 10*g.Amount.Abs() < claim.Amount.Abs() || g.taken && !g.shared
 	})
 	away := func(g *gap) time.Duration { return g.When.Latest.Sub(row.When.Latest).Abs() }
-	slices.SortStableFunc(gaps, func(a, b *gap) int { return cmp.Compare(away(a), away(b)) })
+	misfit := func(g *gap) int {
+		all := row.together[claim.Vessel]
+		switch miss := (g.Amount - all).Abs(); {
+		case miss <= all.Abs()/200:
+			return 0
+		case miss <= max(ledger.Litre/2, all.Abs()/8):
+			return 1
+		}
+		return 2
+	}
+	slices.SortStableFunc(gaps, func(a, b *gap) int {
+		return cmp.Or(cmp.Compare(away(a)/time.Hour, away(b)/time.Hour), misfit(a)-misfit(b), cmp.Compare(away(a), away(b)))
+	})
 	var total ledger.Volume
 	for n, g := range gaps {
 		if float64(total) >= (1-match.LeesShare)*float64(claim.Amount.Abs()) {

@@ -25,7 +25,8 @@ type likeness struct {
 	lot, operator string
 	commit        int64
 	// topped keeps to barrels that rose to the bung, and noDips to changes that are more than a dip.
-	topped, noDips bool
+	// tanks keeps to those of them that are in larger vessels than barrels.
+	topped, noDips, tanks bool
 }
 
 // likenesses returns those under which a change is listed.
@@ -43,6 +44,10 @@ func likenesses(c *Change) []likeness {
 		l.topped = c.topped()
 		l.noDips = !l.topped && !c.dipSized()
 		if l.topped || l.noDips {
+			all = append(all, l)
+		}
+		l.tanks = l.noDips && max(c.Before, c.after()) > largestBarrel
+		if l.tanks {
 			all = append(all, l)
 		}
 	}
@@ -107,7 +112,8 @@ func (f *finder) list() lists {
 // partnersOf returns the likenesses under which a side's other side may be listed.
 func (f *finder) partnersOf(s side) []likeness {
 	first := &f.changes[s.changes[0]]
-	other := Change{Amount: -first.Amount, Lot: first.Lot, Operator: first.Operator, When: first.When}
+	other := Change{Amount: -first.Amount / first.Amount.Abs() * 2 * largestBarrel, Lot: first.Lot, Operator: first.Operator, When: first.When}
+	other.Before = max(0, -other.Amount)
 	var partners []likeness
 	for _, like := range likenesses(&other) {
 		switch {
@@ -126,20 +132,23 @@ func (f *finder) partnersOf(s side) []likeness {
 	return partners
 }
 
-// link finds the barrels that were topped one after another, and the vessels that got one new lot.
+// link finds the barrels that were topped one after another, the vessels that got one new lot,
+// and the barrels that were filled or emptied on one screen.
 func (f *finder) link(all lists) {
 	f.earlier, f.later = slices.Repeat([]int{-1}, len(f.changes)), slices.Repeat([]int{-1}, len(f.changes))
 	for _, like := range all.order {
 		round := like == likeness{rises: true, topped: true}
+		list := all.of[like]
 		blend := like.rises && like.noDips && like.lot != ""
-		if !round && !blend {
+		screen := like.noDips && like.commit != 0 && f.Source != Versions && len(list) == f.commitSize[like.commit-1]
+		if !round && !blend && !screen {
 			continue
 		}
-		list := all.of[like]
 		for n := 1; n < len(list); n++ {
 			i, j := list[n-1], list[n]
 			a, b := &f.changes[i], &f.changes[j]
 			follows := round && j == i+1 && (a.Lot == b.Lot || a.When.Commit == b.When.Commit)
+			follows = follows || screen && max(a.Before, a.after(), b.Before, b.after()) <= largestBarrel
 			if (follows || blend && a.NewLot && b.NewLot) && apart(a.When, b.When) <= min(minutes, f.Window) && !byOthers(a, b) {
 				f.later[i], f.earlier[j] = j, i
 			}
@@ -166,6 +175,15 @@ func (f *finder) sides(all lists) (sides []side) {
 					add(list[start:n:n])
 					start = n
 				}
+			}
+		}
+	}
+	// A blend may go into two tanks, each with a lot of its own.
+	fresh := slices.DeleteFunc(slices.Clone(all.of[likeness{rises: true, noDips: true, tanks: true}]), func(i int) bool { return !f.changes[i].NewLot })
+	for n, i := range fresh {
+		for _, j := range fresh[n+1 : min(len(fresh), n+3)] {
+			if apart(f.changes[i].When, f.changes[j].When) <= min(f.Window, 3*minutes) {
+				add([]int{i, j})
 			}
 		}
 	}
@@ -287,17 +305,6 @@ func (f *finder) try(a, b side) {
 	}
 	if c := f.weigh(a, b); c != nil && c.score >= doubt {
 		f.candidates = append(f.candidates, c)
-	}
-}
-
-// tryTakenBack lists each vessel's changes that undo the one before, as the fix of a typo does.
-func (f *finder) tryTakenBack() {
-	for _, own := range f.byVessel {
-		for n := 1; n < len(own); n++ {
-			if c := f.weighTakenBack(own[n-1], own[n]); c != nil {
-				f.candidates = append(f.candidates, c)
-			}
-		}
 	}
 }
 

@@ -44,7 +44,7 @@ func (f *finder) weigh(falls, rises side) *candidate {
 	w.weighSizes(fit, pause)
 	w.weighLots()
 	w.weighTime(pause)
-	w.weighParts()
+	w.weighParts(fit, pause)
 	switch {
 	case w.topping:
 		w.job.kind = ledger.KindTop
@@ -70,7 +70,9 @@ func (f *finder) count(changes []int, is func(*Change) bool) (n int) {
 }
 
 func (w *weighing) isTopping() bool {
-	if len(w.falls.changes) != 1 || !w.all(w.rises.changes, (*Change).topped) {
+	// Where capacities are not known, only a row of barrels shows a topping.
+	topped := func(c *Change) bool { return c.topped() || c.Capacity == 0 && len(w.rises.changes) > 3 && c.splash() }
+	if len(w.falls.changes) != 1 || !w.all(w.rises.changes, topped) {
 		return false
 	}
 	// A little that is missing from one barrel is its ullage, and did not top the next.
@@ -119,13 +121,15 @@ func roundedTo(figure ledger.Volume) ledger.Volume {
 
 // weighSizes asks whether dips could have made these changes.
 func (w *weighing) weighSizes(fit sign, pause time.Duration) {
+	apart := pause > seconds || w.Source == Versions && !w.oneCommit()
 	if w.topping {
 		barrels := len(w.rises.changes)
 		w.note(oneBarrel, barrels == 1)
 		w.note(someBarrels, barrels == 2 || barrels == 3)
 		w.note(rowOfBarrels, barrels > 3)
 		w.note(fillsUllage, w.all(w.rises.changes, (*Change).fillsUllage))
-		w.note(toppedApart, fit != exact && (pause > seconds || w.Source == Versions && !w.hasWholeCommit()))
+		w.note(toppedApart, apart)
+		w.note(roundedApart, fit != exact && (apart || w.Source == Versions && !w.hasWholeCommit()))
 		return
 	}
 	fallDips, riseDips := w.count(w.falls.changes, (*Change).dipSized), w.count(w.rises.changes, (*Change).dipSized)
@@ -133,9 +137,9 @@ func (w *weighing) weighSizes(fit sign, pause time.Duration) {
 	if onlyFallDips && onlyRiseDips {
 		w.note(allDips, true)
 		w.note(crumbs, w.rises.total < ledger.Litre)
-		w.note(dipsApart, pause > seconds || w.Source == Versions && !w.oneCommit())
+		w.note(dipsApart, apart)
 	} else {
-		w.note(allSmall, fit != exact && w.all(w.job.changes, (*Change).small))
+		w.note(allSmall, (fit != exact || apart && w.Source != Days) && w.all(w.job.changes, (*Change).small))
 	}
 	w.note(dipsOnOneSide, (onlyFallDips || onlyRiseDips) && fit != exact)
 	trifles := w.count(w.job.changes, func(c *Change) bool { return c.small() && c.Amount.Abs() < part(w.rises.total, hoseShare) })
@@ -264,7 +268,7 @@ func (w *weighing) isInterrupted() bool {
 
 // weighParts asks how freely the changes were picked. The more ways there are to pick, the
 // likelier that one of them balances by chance.
-func (w *weighing) weighParts() {
+func (w *weighing) weighParts(fit sign, pause time.Duration) {
 	own := w.job.changes
 	w.note(leavesOut, slices.ContainsFunc(own, func(i int) bool {
 		return w.earlier[i] >= 0 && !w.job.has(w.earlier[i]) || w.later[i] >= 0 && !w.job.has(w.later[i])
@@ -273,15 +277,20 @@ func (w *weighing) weighParts() {
 		return
 	}
 	w.note(manyParts, true)
+	if (fit == exact || fit == nearlyExact) && pause <= minutes && (w.Source != Versions || w.hasWholeCommit()) {
+		tanks := w.count(own, func(c *Change) bool { return (c.fills() || c.empties()) && c.Amount.Abs() > largestBarrel })
+		w.job.score += w.points(wholeTank) * max(0, tanks-2)
+	}
 	if len(w.falls.changes) > 1 && len(w.rises.changes) > 1 {
 		w.note(manyToMany, true)
 		w.note(divides, w.divides())
 	}
 
-	if w.Source != Log || !w.oneCommit() || !w.hasWholeCommit() {
-		for _, s := range []side{w.falls, w.rises} {
-			w.job.score += w.points(smallPart) * min(w.count(s.changes, (*Change).small), len(s.changes)-1)
-		}
+	if w.oneCommit() && w.hasWholeCommit() {
+		return
+	}
+	for _, s := range []side{w.falls, w.rises} {
+		w.job.score += w.points(smallPart) * min(w.count(s.changes, (*Change).small), len(s.changes)-1)
 	}
 
 	// Where nothing else was saved meanwhile, there was nothing to pick from.
@@ -325,25 +334,4 @@ func (w *weighing) divides() bool {
 	}
 	blended := len(rose) == 1 && w.all(w.rises.changes, func(c *Change) bool { return c.NewLot })
 	return !blended && w.count(w.rises.changes, func(c *Change) bool { return amounts[c.Amount] }) > 0
-}
-
-// weighTakenBack scores a vessel's second change as undoing its first. It returns nil if it does not.
-func (f *finder) weighTakenBack(i, j int) *candidate {
-	first, second := &f.changes[i], &f.changes[j]
-	left, pause := (first.Amount + second.Amount).Abs(), apart(first.When, second.When)
-	// A vessel may really be filled and emptied within the day.
-	turnedOver := (first.fills() || first.empties()) && (left > epsilon || pause > time.Hour)
-	switch {
-	case f.taken[i] || f.taken[j] || pause > min(f.Window, 2*shift) || first.When.Commit == second.When.Commit:
-		return nil
-	case left > first.Amount.Abs()/10 || first.Lot != second.Lot || first.dipSized() || second.topped() && first.small() || turnedOver:
-		return nil
-	}
-	w := weighing{finder: f, job: candidate{changes: []int{i, j}, kind: ledger.KindReversal}}
-	w.note(takenBack, true)
-	w.note(exact, left <= epsilon)
-	w.note(withinTolerance, left > epsilon)
-	w.note(allSmall, left > epsilon && first.small())
-	w.notePause(pause)
-	return new(w.job)
 }

@@ -35,6 +35,7 @@ const (
 
 	manyParts
 	manyToMany
+	wholeTank
 	divides
 	stranger
 	smallPart
@@ -45,6 +46,7 @@ const (
 	rowOfBarrels
 	fillsUllage
 	toppedApart
+	roundedApart
 
 	allDips
 	dipsApart
@@ -56,6 +58,7 @@ const (
 	crowd
 
 	takenBack
+	bothBack
 
 	signs
 )
@@ -74,7 +77,7 @@ var weights = [signs]struct {
 	surplus:         {"More arrived than left", [3]int{-2, -2, -2}},
 
 	sameLot:          {"The lot that fell is the lot that rose", [3]int{4, 3, 4}},
-	newLot:           {"The lot that rose is new, and names no other variety", [3]int{3, 2, 3}},
+	newLot:           {"The lot that rose is new, and names no other variety", [3]int{3, 2, 4}},
 	joinsOtherWine:   {"The wine joins another lot", [3]int{0, -2, -1}},
 	becomesOtherWine: {"An empty vessel gets another wine than the one that fell", [3]int{-9, -9, -9}},
 	emptied:          {"A vessel was emptied", [3]int{2, 2, 1}},
@@ -93,28 +96,31 @@ var weights = [signs]struct {
 	interrupted:    {"Other work was saved in between", [3]int{-2, 0, -1}},
 
 	manyParts:  {"There are more than two vessels", [3]int{-1, -1, -1}},
-	manyToMany: {"… and several on both sides", [3]int{-2, -2, -2}},
+	manyToMany: {"… and several on both sides", [3]int{-2, -2, -1}},
+	wholeTank:  {"… and it all adds up in one go, for each further tank that was emptied or filled", [3]int{1, 1, 2}},
 	divides:    {"… of which some balance by themselves", [3]int{-12, -12, -12}},
 	stranger:   {"A further vessel shares neither a lot nor a moment with the rest, for each", [3]int{-2, -2, -1}},
-	smallPart:  {"A further vessel changed by no more than 5 %, for each", [3]int{-3, -4, -2}},
-	leavesOut:  {"A barrel of the same round, or a tank of the same new lot, is left out", [3]int{-6, -6, -6}},
+	smallPart:  {"A further vessel changed by no more than 5 %, for each", [3]int{-5, -6, -3}},
+	leavesOut:  {"A barrel of the same round or screen, or a tank of the same new lot, is left out", [3]int{-6, -6, -6}},
 
 	oneBarrel:    {"One barrel rises to the bung", [3]int{-2, -3, -3}},
 	someBarrels:  {"Two or three do", [3]int{2, 2, 1}},
 	rowOfBarrels: {"Four or more do", [3]int{4, 4, 3}},
 	fillsUllage:  {"… each by what its last reading found missing", [3]int{3, 3, 3}},
-	toppedApart:  {"… by another figure than the source's, and not at the same time", [3]int{-8, -8, -1}},
+	toppedApart:  {"… and not in one go with the source", [3]int{-8, -5, 0}},
+	roundedApart: {"… or among other changes, and not by its figure", [3]int{-4, -8, -1}},
 
 	allDips:       {"Every change is the size of a dip", [3]int{-7, -7, -8}},
 	dipsApart:     {"… and they were saved one by one", [3]int{-5, -5, -5}},
 	crumbs:        {"… and they come to less than a litre", [3]int{-8, -8, -8}},
-	allSmall:      {"No change is over 5 % of its vessel, and the figures are not equal", [3]int{-3, -4, -4}},
+	allSmall:      {"No change is over 5 % of its vessel, and they differ or were saved apart", [3]int{-3, -4, -4}},
 	dipsOnOneSide: {"One side is only dips, and the figures are not equal", [3]int{-4, -4, -4}},
 	trifle:        {"A dip or a trifle makes up the figure of larger changes", [3]int{-6, -6, -6}},
 	roundOfDips:   {"A round of dips is going on, for each like one of up to five", [3]int{-5, -4, -2}},
 	crowd:         {"Changes of like size stay unexplained, for each of up to six", [3]int{-1, -2, -1}},
 
 	takenBack: {"One vessel's change is taken back", [3]int{0, 0, 2}},
+	bothBack:  {"… and so is the other side of it", [3]int{20, 16, 12}},
 }
 
 const (

@@ -88,3 +88,8 @@ func (w *Work) Statements() []Statement {
 	}
 	return statements
 }
+
+// Wrote reports whether the work inserted or changed a row of the log.
+func (w *Work) Wrote(table, key string) bool {
+	return slices.ContainsFunc(w.log, func(s Statement) bool { return s.table.Name == table && s.after != nil && s.after[0].Text == key })
+}

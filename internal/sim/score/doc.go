@@ -25,8 +25,9 @@
 //
 // [Found]: each unlogged job in which stored volumes both fell and rose. It counts
 // if inferred movements between vessels, of any kind, move exactly its vessels by
-// their stored changes, or a proposal does. [FoundLitres] weighs each by the litres
-// that arrived. Jobs that were corrected or voided are not asked for. Neither are
+// their stored changes, or a proposal does. [FoundLitres] counts the litres that
+// arrived in each vessel, if those and all the job's falls are right.
+// Jobs that were corrected or voided are not asked for. Neither are
 // jobs that the app was never told of, or a topping that left the barrels' stored
 // volumes alone: no reader of the app could find them.
 //
@@ -35,7 +36,8 @@
 //
 // [FalseMovements]: each inferred event that touches two vessels or more. It is
 // false unless its entry is a movement, and changed each of those vessels by those
-// litres. An entry with a typo or the wrong tank is taken at its word.
+// litres. An entry with a typo or the wrong tank is taken at its word, and
+// entries that one poll found in the same vessel count as one.
 //
 // [FalseKinds]: each other inferred event that moves wine, adjusts and relabels
 // apart. It is false unless its entry has that kind, that vessel and those litres.

@@ -1,6 +1,7 @@
 package score
 
 import (
+	"slices"
 	"strconv"
 	"time"
 
@@ -50,7 +51,7 @@ func (j *judge) cause(event *ledger.Event) *app.Transaction {
 	if err != nil {
 		return nil
 	}
-	// Of those that one poll found, it is the one that changed most of the event's vessels.
+	// Of those that one poll found, it is the one that it cites, or that changed most of the event's vessels.
 	best, most, moved := i, 0, moves{}.add(event)
 	for n := i; j.Poll > 0 && n >= 0 && j.seenAt(n).Equal(j.seenAt(i)); n-- {
 		shared := 0
@@ -62,7 +63,11 @@ func (j *judge) cause(event *ledger.Event) *app.Transaction {
 				shared += 2
 			}
 		}
-		if j.transactions[n].Work.Entry.Kind == event.Kind {
+		work := j.transactions[n].Work
+		if slices.ContainsFunc(event.Evidence.Rows, func(row ledger.Row) bool { return work.Wrote(row.Table, row.Key) }) {
+			return &j.transactions[n]
+		}
+		if work.Entry.Kind == event.Kind {
 			shared *= 2
 		}
 		if shared > most {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/cellarledger/cellarledger/internal/sim/app"
 	"github.com/cellarledger/cellarledger/internal/sim/cellar"
@@ -44,26 +45,32 @@ func (j *judge) movements() {
 
 // found counts an unlogged job between vessels, and its litres.
 func (j *judge) found(work *app.Work) {
-	changed, problem := stored(work.Entry), j.missed(work, betweenVessels)
-	if proposed := j.proposed[work]; problem != "" && proposed != nil {
-		for _, event := range j.standing[work] {
-			if betweenVessels(event) {
-				proposed.add(event)
-			}
+	changed, booked := stored(work.Entry), moves{}
+	maps.Copy(booked, j.proposed[work])
+	for _, event := range j.standing[work] {
+		if event.Basis == ledger.Inferred && betweenVessels(event) {
+			booked.add(event)
 		}
-		problem = j.differ(proposed, changed, vessels(proposed, changed), work.Entry)
 	}
-	var arrived ledger.Volume
-	for _, change := range changed {
+	problem := j.differ(booked, changed, vessels(booked, changed), work.Entry)
+	// Wine has arrived rightly if it also came from the right vessels.
+	var arrived, rightly ledger.Volume
+	sources := true
+	for name, change := range changed {
 		arrived += max(0, change)
+		if j.near(booked[name], change, work.Entry) {
+			rightly += max(0, change)
+		} else if change < 0 {
+			sources = false
+		}
 	}
 	if problem != "" {
 		problem = fmt.Sprintf("%s L in all: %s", arrived, problem)
 	}
 	j.count(Found, work, problem)
 	j.tally[FoundLitres].Cases += int(arrived / ledger.Litre)
-	if problem == "" {
-		j.tally[FoundLitres].Hits += int(arrived / ledger.Litre)
+	if sources {
+		j.tally[FoundLitres].Hits += int(rightly / ledger.Litre)
 	}
 }
 
@@ -132,6 +139,9 @@ func (j *judge) inferences(work *app.Work) {
 			measure = FalseMovements
 		}
 		problem := j.differ(booked, stored(entry), vessels(booked), entry)
+		if problem != "" && j.Poll > 0 {
+			problem = j.differ(booked, j.netOfPoll(event, entry), vessels(booked), entry)
+		}
 		if !isMovement(entry.Kind) || measure == FalseKinds && event.Kind != entry.Kind {
 			problem = "the entry is of kind " + string(entry.Kind)
 		}
@@ -140,6 +150,19 @@ func (j *judge) inferences(work *app.Work) {
 		}
 		j.count(measure, work, problem)
 	}
+}
+
+// netOfPoll returns what an entry did together with those of its poll that share a vessel with it.
+func (j *judge) netOfPoll(event *ledger.Event, entry *cellar.Entry) moves {
+	last, _ := strconv.Atoi(event.Evidence.Position)
+	own, entries := stored(entry), []*cellar.Entry{entry}
+	for n := last; n >= 0 && j.seenAt(n).Equal(j.seenAt(last)); n-- {
+		other := j.transactions[n].Work.Entry
+		if other != entry && slices.ContainsFunc(other.Legs, func(l cellar.Leg) bool { return own[l.Vessel.Name] != 0 }) {
+			entries = append(entries, other)
+		}
+	}
+	return stored(entries...)
 }
 
 // differ names the first of some vessels whose booked change is not its stored one.

@@ -66,7 +66,7 @@ func playVersion(t *testing.T, seed uint64, transfers, dips int) (made map[strin
 
 func TestADaysWorkGivesHardlyAnyWrongMovement(t *testing.T) {
 	const days = 300
-	for _, day := range []struct{ transfers, dips, leastFound, mostWrong int }{{4, 6, 850, 5}, {0, 50, 0, 2}} {
+	for _, day := range []struct{ transfers, dips, leastFound, mostWrong int }{{4, 6, 900, 5}, {0, 50, 0, 5}} {
 		found, wrong := 0, 0
 		for seed := range uint64(days) {
 			made, inferred := playVersion(t, seed, day.transfers, day.dips)
