@@ -72,10 +72,10 @@ func (t *Translator) TakeIn(events []ledger.Event) {
 func (t *Translator) moveBooks(e *ledger.Event, net map[*vessel]ledger.Volume) {
 	for _, posting := range e.Postings {
 		if v := t.vesselByID(posting.VesselID); v != nil {
-			v.holding(posting.LotID).Book += posting.Volume
+			v.Holding(posting.LotID).Book += posting.Volume
 			v.Tolerated, net[v] = v.Tolerated+posting.Volume, net[v]+posting.Volume
 			v.Last = last{}
-			v.prune()
+			v.Prune()
 			v.leanOnEmptying(e, posting.Volume)
 			t.unsaved.vessels[v] = struct{}{}
 		}

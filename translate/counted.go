@@ -6,6 +6,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/facts"
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/book"
 )
 
 // A stock-take from a file outranks the app. It moves the book and not the gauge,
@@ -30,13 +31,13 @@ type Scale struct {
 // The vessel may be one that the translator has yet to hear of.
 func (t *Translator) Scale(vesselID string, celsius, alcohol *float64) Scale {
 	v := cmp.Or(t.vesselByID(vesselID), &vessel{})
-	s := Scale{Corrected: v.Corrected, Tolerance: t.plan.Mapping.DipTolerance + v.thermalShare(celsius)}
+	s := Scale{Corrected: v.Corrected, Tolerance: t.plan.Mapping.DipTolerance + v.ThermalShare(celsius)}
 	s.InSource = v.subject != nil && !v.unbound()
-	if celsius == nil && v.Corrected > 0 && v.gauge() == 0 {
+	if celsius == nil && v.Corrected > 0 && v.Gauge() == 0 {
 		celsius = v.Agreed
 	}
 	if s.Factor = t.factor(&leg{vessel: v}); celsius != nil {
-		s.Factor = factorAt(*celsius, *cmp.Or(alcohol, new(defaultAlcohol)))
+		s.Factor = book.FactorAt(*celsius, *cmp.Or(alcohol, new(book.DefaultAlcohol)))
 	}
 	return s
 }
@@ -125,8 +126,8 @@ func (t *Translator) takeInTemperature(v *vessel, evidence *ledger.Evidence) {
 	switch celsius := evidence.Temperature; {
 	case evidence.Correction == ledger.Assumed && t.progress.Epoch == 0:
 		v.Corrected, v.Agreed = 0, nil
-	case evidence.Correction == ledger.Corrected && celsius != nil && (v.Corrected < 1 || v.gauge() == 0):
+	case evidence.Correction == ledger.Corrected && celsius != nil && (v.Corrected < 1 || v.Gauge() == 0):
 		v.Corrected, v.Agreed = 1, celsius
-		v.Tolerated = v.book() - scale(v.gauge(), t.factor(&leg{vessel: v, Celsius: celsius}))
+		v.Tolerated = v.Book() - book.Scale(v.Gauge(), t.factor(&leg{vessel: v, Celsius: celsius}))
 	}
 }

@@ -107,7 +107,7 @@ func (t *Translator) raise(f Finding, v *vessel, about ...string) {
 // inspect raises what is wrong with the volume that the source stores for a
 // vessel, and clears what no longer is.
 func (t *Translator) inspect(v *vessel) {
-	stored := v.stored()
+	stored := v.Total().Stored
 	check := func(kind FindingKind, wrong bool, message func() string) {
 		at := slices.Index(v.Raised, kind)
 		if wrong {

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/book"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
@@ -78,7 +79,7 @@ func (t *Translator) fitOf(m *movement, s *side, l *leg) fit {
 	want, rest, slack := s.net(), l.rest(), t.slack(m, s)
 	withOthers := func(all, change ledger.Volume) bool {
 		// People round what a topping took.
-		rounded := m.Kind == ledger.KindTop && sameWay(all, change) && (all-change).Abs() <= max(ledger.Litre, scale(change.Abs(), unmeteredSlack))
+		rounded := m.Kind == ledger.KindTop && sameWay(all, change) && (all-change).Abs() <= max(ledger.Litre, book.Scale(change.Abs(), unmeteredSlack))
 		return all != want && (t.tolerance().balances(all, change) || rounded) && change != 0
 	}
 	// One of many deleted rows may match a dip by chance. All of them together do not.

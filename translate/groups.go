@@ -7,6 +7,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/facts"
 	"github.com/cellarledger/cellarledger/internal/share"
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/book"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
@@ -103,7 +104,7 @@ func (t *Translator) addingUp(members []side, m *movement, r role) []side {
 			left[s.vessel] = true
 		}
 	}
-	if (total - want).Abs() > scale(want, unmeteredSlack) {
+	if (total - want).Abs() > book.Scale(want, unmeteredSlack) {
 		return nil
 	}
 	return slices.DeleteFunc(members, func(s side) bool { return left[s.vessel] })
@@ -127,7 +128,7 @@ func (m *movement) sizeByMembers() {
 
 // topEvenly shares a topping among a group whose stored volumes all stayed as they were.
 func (m *movement) topEvenly() {
-	m.Sides = slices.DeleteFunc(m.Sides, func(s side) bool { return s.Member && s.vessel.stored() <= 0 })
+	m.Sides = slices.DeleteFunc(m.Sides, func(s side) bool { return s.Member && s.vessel.Total().Stored <= 0 })
 	weights := make([]ledger.Volume, len(m.Sides))
 	for i, s := range m.Sides {
 		if s.Member && s.Role == to {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/book"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 	"github.com/cellarledger/cellarledger/translate/match"
 )
@@ -32,7 +33,7 @@ func outAndInOf(halves []*movement) (out, in ledger.Volume) {
 // isWhole reports whether as much arrives in some halves as leaves, but for a share of it.
 func (t *Translator) isWhole(halves []*movement, lost float64) bool {
 	out, in := outAndInOf(halves)
-	return in > 0 && (t.tolerance().balances(out, in) || in < out && out-in <= scale(out, lost))
+	return in > 0 && (t.tolerance().balances(out, in) || in < out && out-in <= book.Scale(out, lost))
 }
 
 // kin is what the halves of one job have in common: its number, or else their kind.
@@ -210,7 +211,7 @@ func (t *Translator) completeHalf(m *movement) {
 // drawsLees reports whether a job's only row takes the lees from under its wine.
 func (m *movement) drawsLees(kin []*movement) bool {
 	s := m.only()
-	return len(kin) == 1 && mapping.WorkOf(m.Kind).InPlace && s.Role == from && m.Volume <= scale(s.vessel.gauge(), match.LeesShare)
+	return len(kin) == 1 && mapping.WorkOf(m.Kind).InPlace && s.Role == from && m.Volume <= book.Scale(s.vessel.Gauge(), match.LeesShare)
 }
 
 // joinWithWork joins a job's halves, and has its wine in work make up what they leave over.

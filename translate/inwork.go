@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/book"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 	"github.com/cellarledger/cellarledger/translate/match"
 )
@@ -91,10 +92,10 @@ func (t *Translator) reopen(v *vessel, m *movement) {
 		reversal := t.reversal(closing, m, "the job went on")
 		for _, p := range reversal.Postings {
 			if p.VesselID == v.ID {
-				v.holding(p.LotID).Book += p.Volume
+				v.Holding(p.LotID).Book += p.Volume
 			}
 		}
-		v.regauge([]portion{{reversal.Postings[0].LotID, w.Left}})
+		v.Regauge([]book.Portion{{Lot: reversal.Postings[0].LotID, Volume: w.Left}})
 		t.emit(reversal)
 	}
 	w.Closed, w.Left = 0, 0
@@ -103,19 +104,19 @@ func (t *Translator) reopen(v *vessel, m *movement) {
 // pauseWork follows each movement of a job. Once the job has delivered all but its lees, those are a loss.
 func (t *Translator) pauseWork(l *leg) {
 	v, w := l.vessel, l.vessel.Work
-	left := v.gauge()
-	finished := w.Delivered > 0 && left >= -t.tolerance().slack(w.Drawn) && left <= scale(w.Drawn, match.LeesShare)
+	left := v.Gauge()
+	finished := w.Delivered > 0 && left >= -t.tolerance().slack(w.Drawn) && left <= book.Scale(w.Drawn, match.LeesShare)
 	if left != 0 && !finished {
 		return
 	}
-	if book := v.book(); book != 0 {
+	if booked := v.Book(); booked != 0 {
 		kind, account := ledger.KindLoss, ledger.AccountLoss
-		if book < 0 {
+		if booked < 0 {
 			kind, account = ledger.KindAdjust, ledger.AccountVariance
 		}
 		e := t.event(kind, l.At, mapping.Said{Time: l.Said.Time, Note: "left over from the job"})
 		e.Basis, e.Evidence.Rule = ledger.Inferred, ruleLeftInWork
-		e.Postings = append(t.post(v, l.draw(-left, false, ""), -book), ledger.Posting{Account: account, Volume: book})
+		e.Postings = append(t.post(v, l.draw(-left, false, ""), -booked), ledger.Posting{Account: account, Volume: booked})
 		w.Closed, w.Left = t.emit(e), left
 	}
 	t.list(v, false, l.At)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/share"
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/book"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
@@ -22,8 +23,8 @@ type leg struct {
 	Due time.Time `json:"due"`
 
 	// Change is the net change, and Lots is what is left of it to book, by lot.
-	Change ledger.Volume `json:"change,omitempty"`
-	Lots   []portion     `json:"lots,omitempty"`
+	Change ledger.Volume  `json:"change,omitempty"`
+	Lots   []book.Portion `json:"lots,omitempty"`
 	// Before is what the vessel stored, and Held its lots then, the largest first.
 	Before  ledger.Volume `json:"before,omitempty"`
 	Held    []string      `json:"held,omitempty"`
@@ -66,10 +67,10 @@ func (t *Translator) legs() []*leg {
 		d, l := v.draft, t.newLeg(v, t.now)
 		for i := range v.Holdings {
 			if h := &v.Holdings[i]; !equal(h.Stored, h.Seen) || t.opening() && h.Stored != 0 {
-				l.Lots, h.Seen = append(l.Lots, portion{h.Lot, h.Stored - h.Seen}), h.Stored
+				l.Lots, h.Seen = append(l.Lots, book.Portion{Lot: h.Lot, Volume: h.Stored - h.Seen}), h.Stored
 			}
 		}
-		v.prune()
+		v.Prune()
 		t.inspect(v)
 		if len(l.Lots) == 0 && !t.opening() {
 			continue
@@ -77,7 +78,7 @@ func (t *Translator) legs() []*leg {
 		if slices.Contains(d.closedNotes, d.said.Note) {
 			d.said.Note = ""
 		}
-		l.Change, l.Said, l.Celsius = sum(l.Lots), d.said, cmp.Or(d.celsius, l.Celsius)
+		l.Change, l.Said, l.Celsius = book.Sum(l.Lots), d.said, cmp.Or(d.celsius, l.Celsius)
 		l.Rows, l.RowsOmitted, l.RowOpened, l.RowClosed = d.rows, d.omitted, d.opened, d.closed
 		l.Reading, l.Removed = t.typesCount(l), d.deleted && l.Before > 0 && equal(l.Before, -l.Change)
 		legs = append(legs, l)
@@ -127,7 +128,7 @@ func (l *leg) mainLot() string {
 
 // movedLot is the lot that changed most in the direction of the whole change.
 func (l *leg) movedLot() string {
-	var most portion
+	var most book.Portion
 	for _, p := range l.Lots {
 		if sameWay(p.Volume, l.Change) && p.Volume.Abs() > most.Volume.Abs() {
 			most = p
@@ -144,10 +145,10 @@ func (l *leg) cite(e *ledger.Event) {
 }
 
 // add changes what is left to book of one lot.
-func (l *leg) add(p portion) {
-	at := slices.IndexFunc(l.Lots, func(q portion) bool { return q.Lot == p.Lot })
+func (l *leg) add(p book.Portion) {
+	at := slices.IndexFunc(l.Lots, func(q book.Portion) bool { return q.Lot == p.Lot })
 	if at < 0 {
-		at, l.Lots = len(l.Lots), append(l.Lots, portion{Lot: p.Lot})
+		at, l.Lots = len(l.Lots), append(l.Lots, book.Portion{Lot: p.Lot})
 	}
 	if l.Lots[at].Volume += p.Volume; l.Lots[at].Volume == 0 {
 		l.Lots = slices.Delete(l.Lots, at, at+1)
@@ -171,13 +172,13 @@ func (l *leg) absorb(later *leg) {
 // draw takes an amount out of the leg for a movement, and says of which lots it
 // is. The movement that takes the last of a leg takes its change of lot along.
 // Where the leg does not show the wine, it is the vessel's own, or else lot.
-func (l *leg) draw(amount ledger.Volume, last bool, lot string) []portion {
-	if last && sum(l.Lots) == amount {
+func (l *leg) draw(amount ledger.Volume, last bool, lot string) []book.Portion {
+	if last && book.Sum(l.Lots) == amount {
 		drawn := l.Lots
 		l.Lots = nil
 		return drawn
 	}
-	var drawn []portion
+	var drawn []book.Portion
 	for _, p := range l.Lots {
 		if sameWay(p.Volume, amount) {
 			drawn = append(drawn, p)
@@ -186,26 +187,18 @@ func (l *leg) draw(amount ledger.Volume, last bool, lot string) []portion {
 	if len(drawn) == 0 {
 		for _, h := range l.vessel.Holdings {
 			if h.Gauge > 0 || h.Gauge < 0 && l.vessel.Work != nil {
-				drawn = append(drawn, portion{h.Lot, h.Gauge.Abs()})
+				drawn = append(drawn, book.Portion{Lot: h.Lot, Volume: h.Gauge.Abs()})
 			}
 		}
 	}
 	if len(drawn) == 0 {
-		drawn = []portion{{lot, 1}}
+		drawn = []book.Portion{{Lot: lot, Volume: 1}}
 	}
-	for i, part := range share.Out(amount, volumesOf(drawn)) {
+	for i, part := range share.Out(amount, book.Volumes(drawn)) {
 		drawn[i].Volume = part
-		l.add(portion{drawn[i].Lot, -part})
+		l.add(book.Portion{Lot: drawn[i].Lot, Volume: -part})
 	}
 	return drawn
-}
-
-func volumesOf(portions []portion) []ledger.Volume {
-	volumes := make([]ledger.Volume, len(portions))
-	for i, p := range portions {
-		volumes[i] = p.Volume
-	}
-	return volumes
 }
 
 // groupBy groups things, in the order in which each group first appears.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/suggest"
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/book"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
@@ -18,9 +19,9 @@ func (t *Translator) meet(l *leg) {
 	if v.Corrected > 0 {
 		factor = t.factor(&leg{vessel: v, Lots: l.Lots, Celsius: cmp.Or(l.Celsius, v.Agreed)})
 	}
-	stored := scale(l.Change, factor)
-	v.regauge(l.Lots)
-	v.Tolerated, v.Counted = v.book()-stored, true
+	stored := book.Scale(l.Change, factor)
+	v.Regauge(l.Lots)
+	v.Tolerated, v.Counted = v.Book()-stored, true
 	if v.astray() {
 		e := t.event(ledger.KindRelabel, l.At, mapping.Said{})
 		e.Basis, e.EventTime, e.Evidence.Rule = ledger.Inferred, l.At.Time, ruleAppsLots
@@ -29,12 +30,12 @@ func (t *Translator) meet(l *leg) {
 			t.emit(e)
 		}
 	}
-	t.raiseDifference(v, v.allowance(l.Celsius, stored))
+	t.raiseDifference(v, v.Allowance(l.Celsius, stored))
 }
 
 // astray reports whether the book has wine under a lot that the app has not.
 func (v *vessel) astray() bool {
-	return v.gauge() != 0 && slices.ContainsFunc(v.Holdings, func(h holding) bool { return h.Gauge == 0 && h.Book != 0 })
+	return v.Gauge() != 0 && slices.ContainsFunc(v.Holdings, func(h book.Holding) bool { return h.Gauge == 0 && h.Book != 0 })
 }
 
 // raiseDifference asks a person to choose between the opening file and the app.
@@ -51,10 +52,10 @@ func (t *Translator) raiseDifference(v *vessel, allowance ledger.Volume) {
 		op.ToID, op.To = v.ID, v.Name
 	}
 	message := fmt.Sprintf("%s holds %s by the opening count, and %s by the app. The book keeps the count. "+
-		"If that is right, type it into the app; if the app is right, approve this.", v.Name, litres(v.book()), litres(v.book()-gap))
+		"If that is right, type it into the app; if the app is right, approve this.", v.Name, litres(v.Book()), litres(v.Book()-gap))
 	if v.unbound() {
 		message = fmt.Sprintf("%s holds %s by the opening count, and the app has no vessel of that name%s. "+
-			"Before sign-off, load a corrected file; or approve this to write the wine off.", v.Name, litres(v.book()), t.nearestBound(v.Name))
+			"Before sign-off, load a corrected file; or approve this to write the wine off.", v.Name, litres(v.Book()), t.nearestBound(v.Name))
 	}
 	v.Raised = append(v.Raised, OpeningDiffers)
 	t.raise(Finding{Kind: OpeningDiffers, Time: t.progress.Captured, Message: message, Operation: op}, v, v.ID)
@@ -84,7 +85,7 @@ func (t *Translator) raiseUncounted(v *vessel) {
 	v.Raised = append(v.Raised, OpeningDiffers)
 	t.raise(Finding{Kind: OpeningDiffers, Time: t.progress.Captured, Message: fmt.Sprintf(
 		"%s is not in the opening file, and was opened with the app's %s. If it was counted under another name, load a corrected file.",
-		v.Name, litres(v.book()))}, v, v.ID)
+		v.Name, litres(v.Book()))}, v, v.ID)
 }
 
 func (t *Translator) clearDifference(v *vessel) {

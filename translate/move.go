@@ -1,11 +1,13 @@
 package translate
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"time"
 
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/book"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
@@ -28,23 +30,29 @@ func (t *Translator) move(m *movement, latest time.Time) int64 {
 	e.Evidence.Rows, e.Postings = make([]ledger.Row, 0, len(m.Cites)+len(m.Sides)), make([]ledger.Posting, 0, len(m.Sides))
 	m.cite(e)
 	mixes := m.mixes()
-	drawn := pour{measured: m.measured()}
+	drawn := book.Pour{Measured: m.measured()}
 	var arriving []*side
+	var lots []string
 	for i := range m.Sides {
 		switch s := &m.Sides[i]; s.Role {
 		case from:
 			t.drawFrom(s, &drawn, e)
+			lots = append(lots, s.leg.mainLot())
 		case to:
 			arriving = append(arriving, s)
 		}
 	}
-	replaced := t.pourInto(arriving, &drawn, e)
-	unstated := t.postOutside(m, e, &drawn, replaced)
+	replaced := t.pourInto(arriving, &drawn, cmp.Or(lots...), e)
+	lost := m.Loss
+	if m.Back {
+		lost = -lost
+	}
+	unstated := drawn.Balance(e, lost, replaced)
 	if len(e.Postings) == 0 {
 		return 0
 	}
-	setCorrection(e, drawn.corrected(), drawn.celsius)
-	e.Evidence.Facts = storedFacts(m, e, drawn.factor())
+	setCorrection(e, drawn.Corrected(), drawn.Celsius)
+	e.Evidence.Facts = storedFacts(m, e, drawn.Factor())
 	seq := t.emit(e)
 
 	t.keepMeter(m, e, &drawn)
@@ -54,7 +62,7 @@ func (t *Translator) move(m *movement, latest time.Time) int64 {
 	if len(m.Cites) > 0 && latest.IsZero() {
 		t.raiseIfDipped(m, seq)
 	}
-	t.raiseIfShort(m, seq, drawn.volume, unstated)
+	t.raiseIfShort(m, seq, drawn.Volume, unstated)
 	for _, s := range m.Sides {
 		switch {
 		case s.vessel.Work != nil:
@@ -69,38 +77,8 @@ func (t *Translator) move(m *movement, latest time.Time) int64 {
 	return seq
 }
 
-// postOutside balances an event. The outside party gets its share, a shortfall is
-// a loss, and a surplus is variance. It returns the shortfall that nothing explains.
-func (t *Translator) postOutside(m *movement, e *ledger.Event, drawn *pour, replaced ledger.Volume) ledger.Volume {
-	var left ledger.Volume
-	for _, posting := range e.Postings {
-		left -= posting.Volume
-	}
-	post := func(account ledger.Account, volume ledger.Volume) {
-		if left -= volume; volume != 0 {
-			e.Postings = append(e.Postings, ledger.Posting{Account: account, Volume: volume})
-		}
-	}
-	lost := scale(m.Loss, drawn.factor())
-	if m.Back {
-		lost = -lost
-	}
-	switch w := mapping.WorkOf(m.Kind); {
-	case w.Party == ledger.AccountLoss:
-		post(w.Party, left)
-	case w.Flow == mapping.Inward:
-		post(w.Party, left-lost)
-	case w.Flow == mapping.Outward:
-		post(w.Party, left-lost-drawn.tolerated)
-	}
-	unstated := left - replaced - lost
-	post(ledger.AccountLoss, replaced+max(0, left-replaced))
-	post(ledger.AccountVariance, left)
-	return unstated
-}
-
 // keepMeter keeps an operation's own figure as a reading, where a vessel's was booked instead.
-func (t *Translator) keepMeter(m *movement, booked *ledger.Event, drawn *pour) {
+func (t *Translator) keepMeter(m *movement, booked *ledger.Event, drawn *book.Pour) {
 	for _, s := range m.Sides {
 		if !m.Metered || equal(s.Amount, s.Want) {
 			continue
@@ -108,7 +86,7 @@ func (t *Translator) keepMeter(m *movement, booked *ledger.Event, drawn *pour) {
 		e := t.event(ledger.KindObserve, m.At, mapping.Said{Time: m.Said.Time, Operator: m.Said.Operator, Note: gapReason})
 		e.Reading = &ledger.Reading{
 			VesselID: s.Vessel, Vessel: s.vessel.Name, Instrument: ledger.Meter, Measured: s.Want.Abs(),
-			Volume: scale(s.Want.Abs(), drawn.factor()), Book: scale(s.Amount.Abs(), drawn.factor()), Tolerance: t.tolerance().slack(s.Want),
+			Volume: book.Scale(s.Want.Abs(), drawn.Factor()), Book: book.Scale(s.Amount.Abs(), drawn.Factor()), Tolerance: t.tolerance().slack(s.Want),
 		}
 		e.Evidence.Correction, e.Evidence.Temperature = booked.Evidence.Correction, booked.Evidence.Temperature
 		m.cite(e)
@@ -126,7 +104,7 @@ func (t *Translator) raiseIfShort(m *movement, seq int64, whole, gap ledger.Volu
 	if whole = max(whole, m.Volume); m.InPlace && m.Volume == 0 {
 		whole = s.leg.Before
 	}
-	if gap.Abs() <= max(hair, scale(whole, reviewShare)) {
+	if gap.Abs() <= max(hair, book.Scale(whole, reviewShare)) {
 		return
 	}
 	what := "went missing"

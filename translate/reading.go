@@ -7,6 +7,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/facts"
 	"github.com/cellarledger/cellarledger/internal/share"
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/book"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
@@ -26,48 +27,48 @@ func (t *Translator) readRest(l *leg) {
 		return
 	}
 	if t.unsaved.vessels[v] = struct{}{}; len(l.Lots) > 0 && t.readLots(l) {
-		v.prune()
+		v.Prune()
 		return
 	}
 	t.relabel(l)
-	typed := slices.ContainsFunc(l.Lots, func(p portion) bool { return !equal(p.Volume, 0) })
-	if typed || v.gauge()+sum(l.Lots) == 0 && v.book() != 0 {
+	typed := slices.ContainsFunc(l.Lots, func(p book.Portion) bool { return !equal(p.Volume, 0) })
+	if typed || v.Gauge()+book.Sum(l.Lots) == 0 && v.Book() != 0 {
 		if t.read(l); v.settleEchoes() {
 			t.realign(l, ruleOtherLot)
 		}
 		t.settleCount(l)
 	} else {
-		v.regauge(l.Lots)
+		v.Regauge(l.Lots)
 	}
-	v.prune()
+	v.Prune()
 }
 
 // relabel books a change of lot within a vessel: where the lots balance, or where
 // those that fell are gone. Otherwise each lot may just have been dipped.
 func (t *Translator) relabel(l *leg) {
-	var fell, rose []portion
+	var fell, rose []book.Portion
 	gone := true
 	for _, p := range l.Lots {
 		if p.Volume < 0 {
-			fell, gone = append(fell, p), gone && equal(l.vessel.holding(p.Lot).Gauge, -p.Volume)
+			fell, gone = append(fell, p), gone && equal(l.vessel.Holding(p.Lot).Gauge, -p.Volume)
 		} else {
 			rose = append(rose, p)
 		}
 	}
-	if len(fell) == 0 || len(rose) == 0 || !gone && !t.tolerance().balances(-sum(fell), sum(rose)) {
+	if len(fell) == 0 || len(rose) == 0 || !gone && !t.tolerance().balances(-book.Sum(fell), book.Sum(rose)) {
 		return
 	}
-	for i, part := range share.Out(-sum(fell), volumesOf(rose)) {
+	for i, part := range share.Out(-book.Sum(fell), book.Volumes(rose)) {
 		rose[i].Volume = part
 	}
 	moved := slices.Concat(fell, rose)
 	for _, p := range moved {
-		l.add(portion{p.Lot, -p.Volume})
+		l.add(book.Portion{Lot: p.Lot, Volume: -p.Volume})
 	}
 	t.postRelabel(l, moved, ruleRelabel)
 }
 
-func (t *Translator) postRelabel(l *leg, moved []portion, why string) {
+func (t *Translator) postRelabel(l *leg, moved []book.Portion, why string) {
 	e := t.event(ledger.KindRelabel, l.At, l.Said)
 	e.Basis, e.Evidence.Rule = ledger.Inferred, why
 	if t.snapshot != nil {
@@ -86,42 +87,42 @@ func (t *Translator) read(l *leg) {
 	v := l.vessel
 	observe := t.event(ledger.KindObserve, l.At, l.Said)
 	t.restate(l, observe, nil)
-	if v.book() == 0 && l.Celsius == nil {
+	if v.Book() == 0 && l.Celsius == nil {
 		v.Corrected = 0
 	}
-	measured := v.gauge() + sum(l.Lots)
-	volume, book := scale(measured, t.factor(l)), v.book()
-	v.Doubt = min(v.Doubt, scale(volume.Abs(), gaugeShare))
-	allowance := v.allowance(l.Celsius, volume) + v.Doubt
-	tolerance := allowance + scale(volume.Abs(), t.plan.Mapping.DipTolerance)
+	measured := v.Gauge() + book.Sum(l.Lots)
+	volume, booked := book.Scale(measured, t.factor(l)), v.Book()
+	v.Doubt = min(v.Doubt, book.Scale(volume.Abs(), book.GaugeShare))
+	allowance := v.Allowance(l.Celsius, volume) + v.Doubt
+	tolerance := allowance + book.Scale(volume.Abs(), t.plan.Mapping.DipTolerance)
 	observe.Reading = &ledger.Reading{
-		VesselID: v.ID, Vessel: v.Name, Instrument: ledger.Dip, Measured: measured, Volume: volume, Book: book, Tolerance: tolerance,
+		VesselID: v.ID, Vessel: v.Name, Instrument: ledger.Dip, Measured: measured, Volume: volume, Book: booked, Tolerance: tolerance,
 	}
-	if v.Counted && t.repeats(l, v.gauge(), sum(l.Lots), book) {
+	if v.Counted && t.repeats(l, v.Gauge(), book.Sum(l.Lots), booked) {
 		observe.Evidence.Facts = typedFact
 	}
 	l.cite(observe)
 	setCorrection(observe, v.Corrected, l.Celsius)
 	t.emit(observe)
 
-	gap := volume - book
+	gap := volume - booked
 	if gap.Abs() <= max(tolerance, hair) && measured != 0 && l.sameLots() {
-		v.regauge(l.Lots)
+		v.Regauge(l.Lots)
 		v.Doubt = min(v.Doubt, gap.Abs()) // Now it is known how much there was to it.
 		v.Tolerated = -gap - min(allowance, max(-allowance, -gap))
 		if equal(gap, 0) {
-			v.agree(l.Celsius)
+			v.Agree(l.Celsius)
 		}
 		return
 	}
 	adjust := t.event(ledger.KindAdjust, l.At, l.Said)
 	adjust.Evidence = observe.Evidence
-	if change := sum(l.Lots); !equal(change, gap) {
+	if change := book.Sum(l.Lots); !equal(change, gap) {
 		adjust.Evidence.Facts = append(slices.Clip(adjust.Evidence.Facts), ledger.Fact{Name: facts.Changed, Value: change.String()})
 	}
 	t.explain(adjust, l)
-	v.regauge(l.Lots)
-	v.agree(l.Celsius)
+	v.Regauge(l.Lots)
+	v.Agree(l.Celsius)
 	if adjust.Postings = t.post(v, nil, gap); len(adjust.Postings) == 0 {
 		return
 	}
@@ -139,8 +140,8 @@ func (t *Translator) read(l *leg) {
 // sameLots reports whether a reading finds every lot that the book has. One that
 // has gone is no matter of tolerance.
 func (l *leg) sameLots() bool {
-	return !slices.ContainsFunc(l.Lots, func(p portion) bool {
-		h := l.vessel.holding(p.Lot)
+	return !slices.ContainsFunc(l.Lots, func(p book.Portion) bool {
+		h := l.vessel.Holding(p.Lot)
 		return h.Gauge+p.Volume == 0 && h.Book != 0
 	})
 }
@@ -151,7 +152,7 @@ func (t *Translator) explain(adjust *ledger.Event, l *leg) {
 	removed := l.RowClosed && !l.RowOpened && l.Claimed == 0
 	var r *mapping.Rule
 	if l.Said.Note == "" && l.Rest == "" {
-		r = t.ruleForLone(l, sum(l.Lots))
+		r = t.ruleForLone(l, book.Sum(l.Lots))
 	}
 	switch {
 	case l.Said.Note != "":

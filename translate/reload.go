@@ -51,7 +51,7 @@ func (t *Translator) areMuch(emptied []*vessel) bool {
 	}
 	filled := 0
 	for _, s := range t.vessels.byID {
-		if s.vessel != nil && s.vessel.stored() > 0 {
+		if s.vessel != nil && s.vessel.Total().Stored > 0 {
 			filled++
 		}
 		if filled >= len(emptied) {
@@ -88,7 +88,7 @@ func (t *Translator) holdVanished(at *commit) {
 	slices.SortFunc(legs, func(a, b *leg) int { return cmp.Compare(a.N, b.N) })
 	for _, l := range legs {
 		for _, p := range l.Lots {
-			l.vessel.holding(p.Lot).Seen -= p.Volume
+			l.vessel.Holding(p.Lot).Seen -= p.Volume
 		}
 		t.holdVessel(l.vessel, missing)
 		t.close(l)
@@ -112,7 +112,7 @@ func (t *Translator) raiseVanished() {
 	slices.SortFunc(t.held, func(a, b *vessel) int { return cmp.Compare(a.ID, b.ID) })
 	var wine ledger.Volume
 	for _, v := range t.held {
-		wine += v.book()
+		wine += v.Book()
 	}
 	what := t.held[0].Name
 	if len(t.held) > 1 {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/book"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
@@ -54,7 +55,7 @@ func (t *Translator) echoOf(m *movement, alike func(*side, echo) bool) (found []
 
 // sameLitres allows for the tolerance, and for the app's litres not being at 20 °C.
 func (t *Translator) sameLitres(amount ledger.Volume, h echo) bool {
-	return (h.Amount - amount).Abs() <= max(t.tolerance().slack(h.Amount), scale(h.Amount.Abs(), reviewShare))
+	return (h.Amount - amount).Abs() <= max(t.tolerance().slack(h.Amount), book.Scale(h.Amount.Abs(), reviewShare))
 }
 
 // moveOnce books a movement, unless or in place of the same one by hand.
@@ -128,14 +129,14 @@ func (t *Translator) acknowledge(m *movement, hand echo) {
 	e.Reason = fmt.Sprintf("the app now has event %d too", hand.Seq)
 	e.Reading = &ledger.Reading{
 		VesselID: first.Vessel, Vessel: first.vessel.Name, Instrument: ledger.Meter, Measured: measured,
-		Volume: scale(measured, t.factor(first.leg)), Book: hand.Amount.Abs(), Tolerance: t.tolerance().slack(measured),
+		Volume: book.Scale(measured, t.factor(first.leg)), Book: hand.Amount.Abs(), Tolerance: t.tolerance().slack(measured),
 	}
 	m.cite(e)
 	for _, s := range m.Sides {
 		v, l := s.vessel, s.leg
 		l.cite(e)
-		v.Tolerated -= scale(s.Amount, t.factor(l))
-		v.regauge(l.draw(s.Amount, l.unbooked == 1, first.leg.mainLot()))
+		v.Tolerated -= book.Scale(s.Amount, t.factor(l))
+		v.Regauge(l.draw(s.Amount, l.unbooked == 1, first.leg.mainLot()))
 		t.unsaved.vessels[v] = struct{}{}
 	}
 	t.emit(e)
@@ -187,7 +188,7 @@ func (t *Translator) hasAll(hand *ledger.Event, m *movement) bool {
 	for v := range t.amounts(hand) {
 		at := slices.IndexFunc(v.Echoes, func(h echo) bool { return h.Seq == hand.Seq })
 		has := at >= 0 && t.addUp(v.Echoes[at].Parts, 0, v.Echoes[at])
-		if i, moves := byVessel[v]; has && moves && v.gauge()+m.Sides[i].Amount == 0 {
+		if i, moves := byVessel[v]; has && moves && v.Gauge()+m.Sides[i].Amount == 0 {
 			return true
 		}
 		all = all && has
@@ -197,7 +198,7 @@ func (t *Translator) hasAll(hand *ledger.Event, m *movement) bool {
 
 // addUp reports whether some of the parts, with a sum, come to an echo's litres. Other work may lie between them.
 func (t *Translator) addUp(parts []ledger.Volume, sum ledger.Volume, h echo) bool {
-	if sum != 0 && (h.Amount-sum).Abs() <= max(hair, scale(h.Amount.Abs(), reviewShare)) {
+	if sum != 0 && (h.Amount-sum).Abs() <= max(hair, book.Scale(h.Amount.Abs(), reviewShare)) {
 		return true
 	}
 	return len(parts) > 0 && (t.addUp(parts[1:], sum+parts[0], h) || t.addUp(parts[1:], sum, h))

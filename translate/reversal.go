@@ -6,6 +6,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/facts"
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/book"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
@@ -167,10 +168,10 @@ func (t *Translator) undo(m *movement) {
 			if v == nil {
 				continue
 			}
-			if v.book() == 0 && e.Evidence.Correction == ledger.Corrected {
+			if v.Book() == 0 && e.Evidence.Correction == ledger.Corrected {
 				v.Corrected = 1
 			}
-			if v.holding(posting.LotID).Book += posting.Volume; !cited[v] {
+			if v.Holding(posting.LotID).Book += posting.Volume; !cited[v] {
 				cited[v], v.Last = true, last{}
 				v.Dips = slices.DeleteFunc(v.Dips, func(d dip) bool { return d.Seq == u.Seq })
 				m.Sides[byVessel[v]].leg.cite(e)
@@ -193,32 +194,32 @@ func (t *Translator) undo(m *movement) {
 // of its time; where the app has the wine under others now, a relabel follows.
 func (t *Translator) followUndo(s *side) {
 	v, l := s.vessel, s.leg
-	var behind []portion
+	var behind []book.Portion
 	for _, h := range v.Holdings {
 		if lag := h.Book - h.Gauge; lag.Abs() > t.tolerance().slack(min(h.Book.Abs(), h.Gauge.Abs())) {
-			behind = append(behind, portion{h.Lot, lag})
+			behind = append(behind, book.Portion{Lot: h.Lot, Volume: lag})
 		}
 	}
 	t.unsaved.vessels[v] = struct{}{}
 	// If the corrected event comes next, the leg shows only the difference between the two.
-	if s.Role != "" && sum(behind) == s.Undo {
+	if s.Role != "" && book.Sum(behind) == s.Undo {
 		for _, p := range behind {
-			l.add(portion{p.Lot, -p.Volume})
+			l.add(book.Portion{Lot: p.Lot, Volume: -p.Volume})
 		}
-		v.regauge(behind)
+		v.Regauge(behind)
 		return
 	}
-	v.regauge(l.draw(s.Undo, l.unbooked == 1 && s.Role == "", l.mainLot()))
+	v.Regauge(l.draw(s.Undo, l.unbooked == 1 && s.Role == "", l.mainLot()))
 	t.realign(l, "the reversed wine has had another lot since")
 }
 
 // realign books a relabel, if a vessel's book has its wine under other lots than the app.
 func (t *Translator) realign(l *leg, why string) {
 	v := l.vessel
-	astray := slices.ContainsFunc(v.Holdings, func(h holding) bool {
-		return (h.Book-h.Gauge).Abs() > scale(h.Gauge.Abs(), mostCorrection) || v.Corrected == 0 && v.Tolerated == 0 && !equal(h.Book, h.Gauge)
+	astray := slices.ContainsFunc(v.Holdings, func(h book.Holding) bool {
+		return (h.Book-h.Gauge).Abs() > book.Scale(h.Gauge.Abs(), book.MostCorrection) || v.Corrected == 0 && v.Tolerated == 0 && !equal(h.Book, h.Gauge)
 	})
-	if astray && v.gauge() != 0 {
+	if astray && v.Gauge() != 0 {
 		t.postRelabel(l, nil, why)
 	}
 }

@@ -32,19 +32,23 @@ const crowded = 48 * 48
 // window too. Each change is then looked at a few times, however many there are.
 func (t *Translator) dueWith(tx *transaction) []*transaction {
 	due := []*transaction{tx}
-	if t.window.transactions.Len()*len(t.window.legs) <= crowded {
+	if t.window.transactions.Len()*len(t.window.legs) <= crowded || !tx.hasFreeLeg() {
 		return due
 	}
 	until := tx.at.Clock.Add(t.plan.Mapping.Pairing.Window / 2)
 	for e := tx.listed.Next(); e != nil; e = e.Next() {
 		next := e.Value.(*transaction)
-		claimed := slices.ContainsFunc(next.legs, func(l *leg) bool { return !l.Closed && (len(l.claims) > 0 || l.vessel.wanted.Len() > 0) })
 		if next.at.Clock.After(until) {
 			break
 		}
-		if !claimed {
+		if !next.spokenFor() {
 			due = append(due, next)
 		}
 	}
 	return due
+}
+
+// spokenFor reports whether an operation has claimed one of the open legs, or may yet.
+func (tx *transaction) spokenFor() bool {
+	return slices.ContainsFunc(tx.legs, func(l *leg) bool { return !l.Closed && (len(l.claims) > 0 || l.vessel.wanted.Len() > 0) })
 }

@@ -111,6 +111,6 @@ func (t *Translator) storeKept(s mapping.Stock, sign ledger.Volume) {
 	for _, p := range s.KeptWine() {
 		v := t.vesselByID(s.Vessel)
 		t.change(v)
-		v.holding(p.Lot).Stored += sign * p.Volume
+		v.Holding(p.Lot).Stored += sign * p.Volume
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/book"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
@@ -104,7 +105,7 @@ func (t *Translator) settleSnapshot(legs []*leg) {
 
 func (t *Translator) open(l *leg) {
 	v := l.vessel
-	volume := scale(l.Change, t.factor(l))
+	volume := book.Scale(l.Change, t.factor(l))
 	if l.Celsius != nil {
 		v.Corrected, v.Agreed = 1, l.Celsius
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/share"
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/book"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 	"github.com/cellarledger/cellarledger/translate/match"
 )
@@ -176,9 +177,9 @@ const unmeteredSlack = 0.25
 func (t *Translator) slack(m *movement, s *side) ledger.Volume {
 	switch {
 	case m.InPlace && m.Volume == 0 && m.Loss == 0:
-		return scale(s.vessel.gauge().Abs(), unmeteredSlack)
+		return book.Scale(s.vessel.Gauge().Abs(), unmeteredSlack)
 	case !m.InPlace && !m.Metered && m.Kind != "":
-		return scale(m.Volume+m.Loss, unmeteredSlack)
+		return book.Scale(m.Volume+m.Loss, unmeteredSlack)
 	case m.InPlace:
 		return t.tolerance().slack(m.Volume + m.Loss)
 	}
@@ -387,7 +388,7 @@ func (t *Translator) leavesLees(s *side) bool {
 	}
 	drains := func(s side) bool { return s.Role == from && s.leg.Change != 0 && equal(s.leg.Before, -s.leg.Change) }
 	switch {
-	case s.leg.Change == 0 || rest.Abs() > scale(m.Volume, match.LeesShare):
+	case s.leg.Change == 0 || rest.Abs() > book.Scale(m.Volume, match.LeesShare):
 		return false
 	case s.Role == from:
 		return rest < 0 && drains(*s) || m.Loss > 0 && equal(rest, m.Loss)

@@ -123,11 +123,11 @@ func (t *Translator) moveStock(r *mapping.Row, source *mapping.VolumeSource, s *
 		}
 		d, cited := t.change(v), cited
 		if id == was.Vessel {
-			v.holding(was.Lot).Stored -= was.Volume
+			v.Holding(was.Lot).Stored -= was.Volume
 			cited.Before = was.Text
 		}
 		if id == now.Vessel {
-			v.holding(now.Lot).Stored += now.Volume
+			v.Holding(now.Lot).Stored += now.Volume
 			cited.After = now.Text
 		}
 		if now.Vessel == "" {

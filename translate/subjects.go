@@ -264,8 +264,6 @@ func (t *Translator) describe(s *subject, said ledger.Subject, by *mapping.Row) 
 	}
 }
 
-func samePointed[T comparable](a, b *T) bool { return a == b || a != nil && b != nil && *a == *b }
-
 func (t *Translator) lotName(id string) string {
 	if lot := t.lots.byID[id]; lot != nil {
 		return lot.Name

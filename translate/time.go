@@ -83,14 +83,14 @@ func (t *Translator) raiseIfUnreadable(stated string, at *commit) {
 
 // raiseIfBelowZero raises a finding if work is dated on a day when its vessel did not hold the wine.
 func (t *Translator) raiseIfBelowZero(v *vessel, e *ledger.Event, seq int64) {
-	if e.EventTime.Unix() >= v.Rose || v.book() < 0 {
+	if e.EventTime.Unix() >= v.Rose || v.Book() < 0 {
 		return
 	}
 	evening := t.endOfDay(e.EventTime)
 	if evening.Unix() > v.Rose {
 		return
 	}
-	held := v.book()
+	held := v.Book()
 	for _, later := range t.since(v, evening) {
 		held -= postedTo(v, &later)
 	}

@@ -105,9 +105,9 @@ var origins = map[capture.Origin]ledger.Origin{capture.FromPoll: ledger.OriginPo
 // New returns a translator that carries on from the entries that [Translator.Save]
 // gave, under the same plan or one that [Plan.Continues] it. It ignores entries
 // that are not its own. Without any, it must begin with a snapshot.
-func New(plan *mapping.Plan, book Ledger, state map[string][]byte) (*Translator, error) {
+func New(plan *mapping.Plan, past Ledger, state map[string][]byte) (*Translator, error) {
 	t := &Translator{
-		plan: plan, ledger: book, progress: progress{Version: stateVersion},
+		plan: plan, ledger: past, progress: progress{Version: stateVersion},
 		mirror: mapping.NewMirror(plan.Zone), vessels: newRegister(ledger.SubjectVessel), lots: newRegister(ledger.SubjectLot),
 		window: window{
 			transactions: list.New(), halves: list.New(),

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/book"
 )
 
 // In one change, a vessel may have been emptied of one lot and filled with
@@ -61,8 +62,8 @@ func (t *Translator) split(l *leg) {
 	out, in := outAndIn(l.Lots)
 	filled := *l
 	filled.N, filled.Before, filled.Held, filled.RowClosed, filled.saved = t.number(), 0, nil, false, false
-	filled.Change, filled.Lots, filled.Rows = in.Volume, []portion{in}, slices.Clone(l.Rows)
-	l.Change, l.Lots, l.RowOpened = out.Volume, []portion{out}, false
+	filled.Change, filled.Lots, filled.Rows = in.Volume, []book.Portion{in}, slices.Clone(l.Rows)
+	l.Change, l.Lots, l.RowOpened = out.Volume, []book.Portion{out}, false
 
 	filled.queued = l.vessel.queue.InsertAfter(&filled, l.queued)
 	filled.opened = l.vessel.open.InsertAfter(&filled, l.opened)
@@ -119,7 +120,7 @@ func waitsForItself(jobs []job, first int, jobOf map[*leg]int) bool {
 	return false
 }
 
-func outAndIn(two []portion) (out, in portion) {
+func outAndIn(two []book.Portion) (out, in book.Portion) {
 	if two[0].Volume > two[1].Volume {
 		return two[1], two[0]
 	}
@@ -128,7 +129,7 @@ func outAndIn(two []portion) (out, in portion) {
 
 // counterpart returns a leg in which a portion's lot went the other way by about as
 // much, by itself or with all the others in which it did. It is nil if there is none.
-func (t *Translator) counterpart(p portion, legs []*leg) (last *leg) {
+func (t *Translator) counterpart(p book.Portion, legs []*leg) (last *leg) {
 	var all ledger.Volume
 	for _, l := range legs {
 		for _, q := range l.Lots {

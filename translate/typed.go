@@ -6,6 +6,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/facts"
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/book"
 )
 
 // What reaches the app after a count from a file must not count again: the count
@@ -20,20 +21,20 @@ func (t *Translator) typesCount(l *leg) bool {
 	if !v.Counted || l.Change == 0 {
 		return false
 	}
-	return t.repeats(l, l.Before, l.Change, v.book()) || t.typesLots(l)
+	return t.repeats(l, l.Before, l.Change, v.Book()) || t.typesLots(l)
 }
 
 // repeats reports whether a change takes a figure to the book's, but for rounding.
-func (t *Translator) repeats(l *leg, before, change, book ledger.Volume) bool {
-	typed := scale(before+change, t.factor(l))
-	rounding := max(l.vessel.allowance(l.Celsius, typed), ledger.Litre)
-	return (typed - book).Abs() <= max(hair, min(rounding, change.Abs()/4))
+func (t *Translator) repeats(l *leg, before, change, booked ledger.Volume) bool {
+	typed := book.Scale(before+change, t.factor(l))
+	rounding := max(l.vessel.Allowance(l.Celsius, typed), ledger.Litre)
+	return (typed - booked).Abs() <= max(hair, min(rounding, change.Abs()/4))
 }
 
 // typesLots is typesCount for each lot that a leg changes, since apps save a blend row by row.
 func (t *Translator) typesLots(l *leg) bool {
-	return l.vessel.Counted && len(l.Held) > 1 && !slices.ContainsFunc(l.Lots, func(p portion) bool {
-		h := l.vessel.holding(p.Lot)
+	return l.vessel.Counted && len(l.Held) > 1 && !slices.ContainsFunc(l.Lots, func(p book.Portion) bool {
+		h := l.vessel.Holding(p.Lot)
 		return !t.repeats(l, h.Gauge, p.Volume, h.Book)
 	})
 }
@@ -41,17 +42,17 @@ func (t *Translator) typesLots(l *leg) bool {
 // readLots books a leg that types in a part of a count, and reports whether it was one.
 func (t *Translator) readLots(l *leg) bool {
 	v := l.vessel
-	if !t.typesLots(l) || t.repeats(l, v.gauge(), sum(l.Lots), v.book()) {
+	if !t.typesLots(l) || t.repeats(l, v.Gauge(), book.Sum(l.Lots), v.Book()) {
 		return false
 	}
 	e, factor := t.event(ledger.KindObserve, l.At, l.Said), t.factor(l)
 	e.Reading, e.Evidence.Facts = &ledger.Reading{VesselID: v.ID, Vessel: v.Name, Instrument: ledger.Dip, Tolerance: ledger.Litre}, typedFact
-	v.regauge(l.Lots)
-	v.Tolerated -= scale(sum(l.Lots), factor)
+	v.Regauge(l.Lots)
+	v.Tolerated -= book.Scale(book.Sum(l.Lots), factor)
 	for _, p := range l.Lots {
-		e.Reading.Measured, e.Reading.Book = e.Reading.Measured+v.holding(p.Lot).Gauge, e.Reading.Book+v.holding(p.Lot).Book
+		e.Reading.Measured, e.Reading.Book = e.Reading.Measured+v.Holding(p.Lot).Gauge, e.Reading.Book+v.Holding(p.Lot).Book
 	}
-	e.Reading.Volume = scale(e.Reading.Measured, factor)
+	e.Reading.Volume = book.Scale(e.Reading.Measured, factor)
 	l.cite(e)
 	t.emit(e)
 	return true

@@ -2,11 +2,10 @@ package translate
 
 import (
 	"container/list"
-	"slices"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/share"
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/book"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
@@ -14,17 +13,8 @@ import (
 type vessel struct {
 	*subject `json:"-"`
 
-	Holdings []holding `json:"holdings,omitempty"`
-	// Corrected is the share of the book, from 0 to 1, that was brought to 20 °C.
-	// The rest is assumed.
-	Corrected float64 `json:"corrected,omitempty"`
-	// Agreed is the temperature at which book and reading last agreed.
-	Agreed *float64 `json:"agreed,omitempty"`
-	// Doubt is the allowance for wine that has moved since, at other temperatures.
-	Doubt ledger.Volume `json:"doubt,omitempty"`
-	// Tolerated is how much the book is above the app because of the dip tolerance
-	// or of events booked by hand, and not because of temperature.
-	Tolerated ledger.Volume `json:"tolerated,omitempty"`
+	book.Vessel
+
 	// Counted says that a stock-take from a file has yet to be typed into the app.
 	Counted bool `json:"counted,omitempty"`
 	// Count is the latest of those, with what the app has since booked before it.
@@ -54,20 +44,6 @@ type vessel struct {
 	awaited             ledger.Volume
 }
 
-// holding is one lot in one vessel. Its first three figures are in the source's
-// terms, at the wine's own temperature, and each follows the one before.
-type holding struct {
-	Lot string `json:"lot,omitempty"`
-	// Stored is what the source's rows add up to.
-	Stored ledger.Volume `json:"stored,omitempty"`
-	// Seen is Stored, as far as legs have been made of its changes.
-	Seen ledger.Volume `json:"seen,omitempty"`
-	// Gauge is Seen, as far as those legs have been booked.
-	Gauge ledger.Volume `json:"gauge,omitempty"`
-	// Book is the sum of the postings, at 20 °C.
-	Book ledger.Volume `json:"book,omitempty"`
-}
-
 type dip struct {
 	Time time.Time     `json:"time,omitzero"`
 	Gap  ledger.Volume `json:"gap"`
@@ -75,19 +51,6 @@ type dip struct {
 }
 
 func (v *vessel) noteDip(d dip) { v.Dips = append(v.Dips[max(0, len(v.Dips)-dipsKept+1):], d) }
-
-// portion is an amount of one lot.
-type portion struct {
-	Lot    string        `json:"lot,omitempty"`
-	Volume ledger.Volume `json:"ml"`
-}
-
-func sum(portions []portion) (total ledger.Volume) {
-	for _, p := range portions {
-		total += p.Volume
-	}
-	return total
-}
 
 func (t *Translator) vessel(s *subject) *vessel {
 	if s.vessel == nil {
@@ -103,79 +66,11 @@ func (t *Translator) vesselByID(id string) *vessel {
 	return nil
 }
 
-// holding returns a lot's holding, which is good until the next call.
-func (v *vessel) holding(lot string) *holding {
-	at := slices.IndexFunc(v.Holdings, func(h holding) bool { return h.Lot == lot })
-	if at < 0 {
-		at, v.Holdings = len(v.Holdings), append(v.Holdings, holding{Lot: lot})
+// post is [book.Vessel.Post], with the names that postings carry.
+func (t *Translator) post(v *vessel, moved []book.Portion, amount ledger.Volume) (postings []ledger.Posting) {
+	for _, p := range v.Post(moved, amount) {
+		postings = append(postings, t.posting(v, p.Lot, p.Volume))
 	}
-	return &v.Holdings[at]
-}
-
-func (v *vessel) prune() {
-	v.Holdings = slices.DeleteFunc(v.Holdings, func(h holding) bool { return h == holding{Lot: h.Lot} })
-}
-
-func (v *vessel) total(of func(*holding) ledger.Volume) (total ledger.Volume) {
-	for i := range v.Holdings {
-		total += of(&v.Holdings[i])
-	}
-	return total
-}
-
-func (v *vessel) stored() ledger.Volume {
-	return v.total(func(h *holding) ledger.Volume { return h.Stored })
-}
-
-func (v *vessel) gauge() ledger.Volume {
-	return v.total(func(h *holding) ledger.Volume { return h.Gauge })
-}
-
-func (v *vessel) book() ledger.Volume {
-	return v.total(func(h *holding) ledger.Volume { return h.Book })
-}
-
-func (v *vessel) regauge(by []portion) {
-	for _, p := range by {
-		v.holding(p.Lot).Gauge += p.Volume
-	}
-}
-
-// post moves a vessel's gauge by some portions and its book by an amount, and
-// returns the postings. The lots that moved share their book in proportion to
-// their gauge. All lots do if none is named, or none of those has wine left.
-func (t *Translator) post(v *vessel, moved []portion, amount ledger.Volume) []ledger.Posting {
-	v.regauge(moved)
-	var left ledger.Volume
-	for _, p := range moved {
-		left += v.holding(p.Lot).Gauge
-	}
-	if len(v.Holdings) == 0 {
-		v.holding("")
-	}
-	var sharing []*holding
-	var weights []ledger.Volume
-	pool, weighed := amount, ledger.Volume(0)
-	for i := range v.Holdings {
-		if h := &v.Holdings[i]; left == 0 || slices.ContainsFunc(moved, func(p portion) bool { return p.Lot == h.Lot }) {
-			sharing, weights = append(sharing, h), append(weights, h.Gauge)
-			pool, weighed = pool+h.Book, weighed+h.Gauge
-		}
-	}
-	books := weights
-	if weighed == 0 {
-		books[0] += pool
-	} else {
-		books = share.Out(pool, weights)
-	}
-	var postings []ledger.Posting
-	for i, h := range sharing {
-		if books[i] != h.Book {
-			postings = append(postings, t.posting(v, h.Lot, books[i]-h.Book))
-			h.Book = books[i]
-		}
-	}
-	v.prune()
 	t.unsaved.vessels[v] = struct{}{}
 	return postings
 }

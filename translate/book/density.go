@@ -1,4 +1,4 @@
-package translate
+package book
 
 import (
 	"math"
@@ -6,8 +6,8 @@ import (
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-// defaultAlcohol is the strength, in % vol, of a wine whose own is not known.
-const defaultAlcohol = 13.0
+// DefaultAlcohol is the strength, in % vol, of a wine whose own is not known.
+const DefaultAlcohol = 13.0
 
 // The coefficients of OIML R 22. Row i multiplies (t − 20)^i, and column k the
 // k-th power of ethanol's mass fraction.
@@ -33,8 +33,8 @@ var densityTerms = [][]float64{
 	{-9.9739231e-11},
 }
 
-// factorAt returns what one litre of wine at a temperature takes up at 20 °C.
-func factorAt(celsius, alcohol float64) float64 {
+// FactorAt returns what one litre of wine at a temperature takes up at 20 °C.
+func FactorAt(celsius, alcohol float64) float64 {
 	mass := massFraction(alcohol / 100)
 	var density float64
 	for i := len(densityTerms) - 1; i >= 0; i-- {
@@ -61,7 +61,8 @@ func polynomial(coefficients []float64, x float64) float64 {
 	return sum
 }
 
-func scale(volume ledger.Volume, by float64) ledger.Volume {
+// Scale multiplies a volume, to the nearest millilitre.
+func Scale(volume ledger.Volume, by float64) ledger.Volume {
 	if by == 1 {
 		return volume
 	}
