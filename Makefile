@@ -46,6 +46,7 @@ lint: $(SERVERS) ## Check the Go code, the Python code and compose.yaml
 	lint=$$($(SERVERS) program golangci-lint=2.12.2) && "$$lint" run
 	$(call check_python,examples/python)
 	$(call check_python,examples/mcp)
+	$(call check_python,examples/tryton)
 	$(call check_python,cmd/cellar-lake/testdata)
 	@# Spark is too large a download for this, so only `make spark` checks against its types.
 	python=$$($(SERVERS) python .ci/lint-requirements.txt) && \

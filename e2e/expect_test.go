@@ -15,7 +15,13 @@ import (
 // are those of the lines, in any order. testdata/README.md describes a line.
 func expectLedger(t *testing.T, events []ledger.Event, lines string) {
 	t.Helper()
-	left := slices.DeleteFunc(slices.Clone(events), func(e ledger.Event) bool {
+	expectNewEvents(t, events, 0, lines)
+}
+
+// expectNewEvents is expectLedger for the events after a seq.
+func expectNewEvents(t *testing.T, events []ledger.Event, after int, lines string) {
+	t.Helper()
+	left := slices.DeleteFunc(slices.Clone(events[after:]), func(e ledger.Event) bool {
 		return e.Kind == ledger.KindDescribe || e.Kind == ledger.KindOpeningBalance || e.Kind == ledger.KindObserve
 	})
 	for _, line := range split(lines, "\n") {

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
@@ -101,7 +102,11 @@ func TestSlipsInASheetOfWorkInventNothing(t *testing.T) {
 	w.wantQueue("moved_nothing")
 	id := w.review()[0].ID
 	step("adjust adjust", tanks(2900, 1700)...)
-	w.start("approve", id).exits(1).says("may be this work")
+	before := w.balance()
+	w.start("approve", id).exits(0).says("in place of event")
+	if after := w.balance(); !maps.Equal(before, after) {
+		t.Errorf("the approval changed the book from {%s} to {%s}", before, after)
+	}
 }
 
 func TestAJobAndItsVolumesMayBeSavedApart(t *testing.T) {

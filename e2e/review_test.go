@@ -174,12 +174,13 @@ func TestApprovalDoesNotRepeatWhatTheAppHasBookedSince(t *testing.T) {
 		s.audit(nil)
 
 		// This one is further work, which the app then gets in two halves.
-		further := s.ask("approve " + s.ask(ask+" --again").ID)
+		s.ask("approve " + s.ask(ask+" --again").ID)
 		s.pump(2, 2, 3, 250)
-		s.pump(3, 2, 3, 250)
 		s.catchUp()
 		s.wantQueue("already_booked")
-		s.ask(fmt.Sprint("reverse --reason twice ", further.First))
+		s.pump(3, 2, 3, 250)
+		s.catchUp()
+		s.wantQueue()
 		s.audit(nil)
 	})
 }

@@ -19,11 +19,13 @@ import (
 // The app of these tests. Every table's key is id. A column that ends in # is a
 // number, one that ends in @ a time, and any other text.
 var schema = map[string]string{
-	"tanks":    "id# code type capacity# lot# litres# temp# note by at@ gone@",
+	"tanks":    "id# code type capacity# lot# litres# temp# note by at@ gone@ stack",
 	"barrels":  "id# code",
 	"lots":     "id# code abv# litres#",
 	"contents": "id# tank# barrel# lot litres# unit open# note",
-	"ops":      "id# op from# to# litres# loss# at@ by note void@",
+	"ops":      "id# op from# to# litres# loss# at@ by note void@ tank# lot# job undoes# stack when head#",
+	"heads":    "id# state",
+	"works":    "id# name",
 	"probes":   "id# tank# temp# at@",
 	"users":    "id# name password",
 }

@@ -62,7 +62,7 @@ func (l *loader) checkFlags(cmd *cobra.Command) error {
 	case !known:
 		return usagef("--decimal %.20q is no decimal mark: give point or comma", l.decimal)
 	case unit.Measures != measure.Volume:
-		return usagef("--unit %.20q is no unit of volume: give L, hL, mL, gal or imp_gal", l.options.Unit)
+		return usagef("--unit %.20q is no unit of volume: give L, hL, mL, m3, gal or imp_gal", l.options.Unit)
 	case strings.TrimSpace(l.by) == "":
 		return usagef("a count needs the name of who loads it: give --by NAME")
 	case l.add && l.replace:

@@ -714,7 +714,8 @@ components:
           description: A proposal is by a person or an agent, and the others are the bridge's.
           examples:
             [proposal, cancelling_adjusts, fill_from_empty, drain_to_zero, typo, moved_nothing, already_dipped, already_booked, unknown_code,
-             unstated_gap, opening_differs, before_count, unbookable_value, negative_volume, overfull, vessel_gone, drift]
+             unstated_gap, opening_differs, before_count, unreadable_time, below_zero, unbookable_value, negative_volume, overfull,
+             vessel_gone, rows_vanished, drift]
         found_ts: {$ref: "#/components/schemas/Time"}
         vessel_id: {type: string}
         vessel: {type: string}

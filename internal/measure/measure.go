@@ -44,7 +44,6 @@ var known = []struct {
 	{"cL", Volume, "0.01", "cl centilitre centiliter zentiliter centilitro centilitri"},
 	{"dL", Volume, "0.1", "dl"},
 	{"m³", Volume, "1000", "m3 cbm kl kilolitre kiloliter"},
-	{"bbl", Volume, "117.347765304", "bbl"}, // 31 US gallons
 	{"fl oz", Volume, "0.0295735295625", "floz usfloz fluidounce"},
 	{"mm", Length, "1", "mm millimetre millimeter milimetro millimetro millimetri"},
 	{"cm", Length, "10", "cm centimetre centimeter zentimeter centimetro centimetri"},

@@ -30,7 +30,9 @@ var Litre = sized("L")
 var (
 	hectolitre, millilitre, cubicMetre = sized("hL"), sized("mL"), sized("m3")
 	usGallon, ukGallon                 = sized("gal"), sized("imp_gal")
-	barrel, fluidOunce                 = sized("bbl"), sized("fl oz")
+	fluidOunce                         = sized("fl oz")
+	// Only a mapping can say that bbl is a size. On a sheet it may as well count casks.
+	barrel = &Unit{"bbl", usGallon.ml.Mul(decimal.NewFromInt(31))}
 )
 
 func sized(name string) *Unit {

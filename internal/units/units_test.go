@@ -7,7 +7,10 @@ import (
 )
 
 func TestEachUnitHasItsSize(t *testing.T) {
-	for name, want := range map[string]ledger.Volume{"L": 1_000_000, "hL": 100_000_000, "mL": 1000, "gal": 3_785_412, "imp_gal": 4_546_090} {
+	for name, want := range map[string]ledger.Volume{
+		"L": 1_000_000, "hL": 100_000_000, "mL": 1000, "m³": 1_000_000_000,
+		"gal": 3_785_412, "imp_gal": 4_546_090, "bbl": 117_347_765, "fl oz": 29_574,
+	} {
 		u, err := Named(name)
 		if err != nil {
 			t.Fatal(err)

@@ -1,7 +1,5 @@
 package match
 
-import "fmt"
-
 // A sign is something that speaks for a job, or against it.
 type sign int
 
@@ -131,11 +129,3 @@ const (
 	// doubt is the least score at which other vessels may account for a change.
 	doubt = 3
 )
-
-// Table returns the weights as the rows of a Markdown table, as the manual shows them.
-func Table() (rows []string) {
-	for _, w := range weights {
-		rows = append(rows, fmt.Sprintf("| %s | %d | %d | %d |", w.says, w.points[Log], w.points[Versions], w.points[Days]))
-	}
-	return rows
-}

@@ -1,0 +1,124 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/cellarledger/cellarledger/internal/servers/servertest"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// trytonJobs are the jobs of examples/tryton/vintage.py, each with the events that it must give.
+var trytonJobs = []struct{ job, ledger, inWork string }{
+	{job: "opening"},
+	{job: "receipt", ledger: `
+		receive  | Input Zone +3000, supply -3000 | basis=stated; operator=admin
+		transfer | Input Zone -3000, T2 +3000     | basis=stated`},
+	{job: "corks"},
+	{job: "transfer", ledger: "transfer | T1 -1200, T3 +1200 | basis=stated"},
+	{job: "cancelled plan"},
+	{job: "mistaken transfer", ledger: "transfer | T2 -500, T4 +500"},
+	{job: "cancelled transfer", ledger: "reversal | T2 +500, T4 -500 | reverses=transfer"},
+	{job: "blend begun", ledger: "blend | T1 -2400, T2 -1600, (in work) 1 +4000", inWork: "(in work) 1 4000"},
+	{job: "blend done", ledger: `
+		blend | (in work) 1 -3980, T4 +3980
+		loss  | (in work) 1 -20, loss +20`},
+	{job: "bottling", ledger: "bottle | T4 -900, finished_goods +900 | basis=stated"},
+	{job: "shipment", ledger: `
+		transfer | T3 -1000, Output Zone +1000
+		dispatch | Output Zone -1000, dispatch +1000 | basis=stated`},
+	{job: "stock-take", ledger: `
+		adjust | T1 -15, variance +15 | basis=stated; reason=stock-take
+		adjust | T2 +4, variance -4   | basis=stated; reason=stock-take`},
+}
+
+func TestAVintageInTrytonIsBookedAsTrytonHasIt(t *testing.T) {
+	t.Parallel()
+	example := filepath.Join("..", "examples", "tryton")
+	db := servertest.Postgres(t)
+	s := &site{t: t, db: db, folder: t.TempDir(), config: map[string]any{}}
+	mapping, err := os.ReadFile(filepath.Join(example, "cellar.yaml"))
+	must(t, err)
+	s.configure(string(mapping))
+	s.configure(fmt.Sprintf("source: {url: %q}\npairing: {window: %s}", db.URL, window))
+	s.useKafka(servertest.Kafka(t).Addr, db.Name)
+	tryton := startTryton(t, example, db.URL)
+
+	booked := 0
+	for _, want := range trytonJobs {
+		stock := tryton.awaitJob(want.job)
+		s.catchUp()
+		for name, volume := range parseVolumes(t, want.inWork) {
+			stock.add(name, volume)
+		}
+		if diff := cmp.Diff(stock, s.balance()); diff != "" {
+			t.Errorf("after the %s (-Tryton +book):\n%s", want.job, diff)
+		}
+		events := s.events()
+		expectNewEvents(t, events, booked, want.ledger)
+		booked = len(events)
+		tryton.goOn()
+	}
+	checkForm(t, s.events())
+	s.cellar("verify", "--source")
+	if left := s.cellar("review", "--json"); left != "" {
+		t.Errorf("review has:\n%s", left)
+	}
+	if diff := cmp.Diff(parseVolumes(t, "GRE-25 1848, SYR-25 1232"), s.composition("T4")); diff != "" {
+		t.Errorf("the blend is made of (-want +got):\n%s", diff)
+	}
+}
+
+// tryton is a running vintage.py.
+type tryton struct {
+	t      *testing.T
+	stdin  io.Writer
+	stdout *json.Decoder
+	stderr output
+}
+
+func startTryton(t *testing.T, example, databaseURL string) *tryton {
+	python := servertest.Python(t, filepath.Join(example, "requirements.txt"))
+	cmd := exec.CommandContext(t.Context(), python, filepath.Join(example, "vintage.py"), databaseURL)
+	stdin, err := cmd.StdinPipe()
+	must(t, err)
+	stdout, err := cmd.StdoutPipe()
+	must(t, err)
+	started := &tryton{t: t, stdin: stdin, stdout: json.NewDecoder(stdout)}
+	cmd.Stderr = &started.stderr
+	must(t, cmd.Start())
+	t.Cleanup(func() { _ = cmd.Wait() }) // The test's context has killed it.
+	return started
+}
+
+// awaitJob returns Tryton's own stock figures once a job is done.
+func (tr *tryton) awaitJob(job string) volumes {
+	tr.t.Helper()
+	var done struct {
+		Job    string             `json:"job"`
+		Litres map[string]float64 `json:"litres"`
+	}
+	err := tr.stdout.Decode(&done)
+	if err != nil || done.Job != job {
+		tr.t.Fatalf("waited for %q, and got %q, %v\n%s", job, done.Job, err, &tr.stderr)
+	}
+	stock := volumes{}
+	for location, litres := range done.Litres {
+		volume, err := ledger.ParseLitres(fmt.Sprintf("%.3f", litres))
+		must(tr.t, err)
+		stock.add(location, volume)
+	}
+	return stock
+}
+
+func (tr *tryton) goOn() {
+	_, err := io.WriteString(tr.stdin, "\n")
+	must(tr.t, err)
+}
