@@ -13,10 +13,6 @@ import (
 )
 
 const (
-	// A smaller fill or drain than leastLone is not worth a proposal. Up to dregs, what
-	// leaves an emptied vessel is lees.
-	leastLone = 10 * ledger.Litre
-	dregs     = 100 * ledger.Litre
 	// tolerance is the share by which the two sides of a job may differ with nothing to show why.
 	tolerance = 0.02
 )
@@ -28,7 +24,10 @@ type drafter struct {
 	byVessel  map[string][]*gap
 	byLot     map[string][]*gap
 	decided   map[string]Decision
+	steps     map[string][]projection.Step
 	proposals []Proposal
+	// loggedLate has the events whose place a logged receipt, bottling or the like is offered for.
+	loggedLate map[int64]bool
 }
 
 // Drafts returns the findings, each with a draft if it suggests one, and the
@@ -40,7 +39,10 @@ func Drafts(store *projection.Store, findings []translate.Finding, decided map[s
 	if err != nil {
 		return nil, err
 	}
-	d := &drafter{store: store, gaps: gaps, decided: decided, byVessel: map[string][]*gap{}, byLot: map[string][]*gap{}}
+	d := &drafter{
+		store: store, gaps: gaps, decided: decided, loggedLate: map[int64]bool{},
+		byVessel: map[string][]*gap{}, byLot: map[string][]*gap{}, steps: map[string][]projection.Step{},
+	}
 	changes := make([]match.Change, len(gaps))
 	for i, g := range gaps {
 		changes[i] = g.Change
@@ -66,8 +68,11 @@ func Drafts(store *projection.Store, findings []translate.Finding, decided map[s
 		}
 	}
 	for i, g := range gaps {
-		if !g.taken && !found.Doubtful[i] {
-			d.lone(g)
+		if g.taken || found.Doubtful[i] {
+			continue
+		}
+		if err := d.lone(g); err != nil {
+			return nil, err
 		}
 	}
 	return d.proposals, nil
@@ -151,38 +156,6 @@ func (d *Draft) takeWhole(gaps []*gap) (fell, rose side) {
 func (d *Draft) explain(g *gap) {
 	d.Explains = append(d.Explains, g.Seq)
 	d.noLaterThan(&g.Event, false)
-}
-
-// lone proposes that wine came into the cellar or left it, if no other vessel accounts for it.
-func (d *drafter) lone(g *gap) {
-	if g.Basis != ledger.Unexplained || g.Amount.Abs() < leastLone || !g.fills() && !g.drains() || d.shownElsewhere(g) {
-		return
-	}
-	draft := Draft{Volume: g.moved.Abs()}
-	draft.explain(g)
-	if g.fills() {
-		draft.Kind, draft.ToID, draft.To, draft.Reason = ledger.KindReceive, g.Vessel, g.name, "filled from empty"
-		d.propose(Filled, draft, fmt.Sprintf("%s went from empty to %s, and nothing says where from. Approve if the wine came from the press or a truck.",
-			g.name, litres(g.Amount)), g)
-		return
-	}
-	draft.Kind, draft.FromID, draft.From, draft.Reason = ledger.KindBottle, g.Vessel, g.name, "drained to zero"
-	how := "it was bottled"
-	if draft.Volume <= dregs {
-		draft.Kind, how = ledger.KindLoss, "those were the lees"
-	}
-	d.propose(Drained, draft, fmt.Sprintf("%s went from %s to empty, and nothing says where to. Approve if %s.", g.name, litres(g.Before), how), g)
-}
-
-// shownElsewhere reports whether much of a gap's lot went the other way in other vessels, in no job.
-func (d *drafter) shownElsewhere(g *gap) bool {
-	var other ledger.Volume
-	for _, o := range around(d.byLot[g.Lot], g.When) {
-		if g.Lot != "" && !o.taken && o.Vessel != g.Vessel && o.Amount > 0 != (g.Amount > 0) {
-			other += o.Amount.Abs()
-		}
-	}
-	return 10*other > g.Amount.Abs()
 }
 
 // around returns those of some gaps that are near a time.

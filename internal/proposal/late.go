@@ -114,6 +114,15 @@ func (d *drafter) placeRows(rows []*lateRow, jobs []match.Job) error {
 			d.takePart(row, claim)
 		}
 	}
+	for _, row := range rows {
+		if len(row.Claims) != 1 {
+			continue
+		}
+		d.loggedLate[row.draft.Supersedes] = true
+		for _, seq := range row.draft.Explains {
+			d.loggedLate[seq] = true
+		}
+	}
 	return nil
 }
 

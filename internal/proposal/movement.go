@@ -201,7 +201,7 @@ func (p *planner) room(v *vessel) ledger.Volume {
 	switch {
 	case v.anchor != nil:
 		return max(0, sum(v.found()))
-	case p.draft.Still:
+	case p.draft.Still, p.draft.Logged != "": // The app left the barrel's volume as it was.
 		return 0
 	case v.Capacity != nil:
 		return max(0, *v.Capacity-v.effect.Before)

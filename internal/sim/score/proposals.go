@@ -1,50 +1,28 @@
 package score
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"sort"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/memledger"
-	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/proposal"
 	"github.com/cellarledger/cellarledger/internal/sim/app"
 	"github.com/cellarledger/cellarledger/internal/sim/cellar"
-	"github.com/cellarledger/cellarledger/internal/sim/memlog"
 	"github.com/cellarledger/cellarledger/ledger"
-	"github.com/cellarledger/cellarledger/sink"
 )
 
-// review returns what the bridge would offer for a ledger, less what could not be approved.
-func (out outcome) review() (offered []proposal.Proposal, err error) {
-	ctx, log := context.Background(), memlog.New()
-	var head ledger.Head
-	var batch sink.Batch
-	past := &memledger.Ledger{Events: out.events}
-	for _, event := range out.events {
-		record, err := head.Append(&event, event.Evidence.CommitTime, past)
-		if err != nil {
-			return nil, err
-		}
-		batch.Records = append(batch.Records, record)
-	}
-	writer, err := log.Acquire(ctx, sink.Claim{Writer: "score"})
+// review returns what the bridge would offer for a ledger.
+func (out outcome) review() ([]proposal.Proposal, error) {
+	s, err := newShelf()
 	if err != nil {
 		return nil, err
 	}
-	store, err := projection.Open("", log)
-	if err != nil {
+	defer s.store.Close()
+	if err := s.add(out.events); err != nil {
 		return nil, err
 	}
-	defer store.Close()
-	if err := cmp.Or(writer.Append(ctx, batch), writer.Commit(ctx), store.CatchUp(ctx)); err != nil {
-		return nil, err
-	}
-	drafts, err := proposal.Drafts(store, out.findings, nil)
-	return slices.DeleteFunc(drafts, func(p proposal.Proposal) bool { return p.Draft == nil }), err
+	return s.offers(out.findings, nil)
 }
 
 // proposals measures [WrongProposals] and [SoldAsBottled].
