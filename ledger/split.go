@@ -11,13 +11,22 @@ const (
 // Of an event's bytes, postings and evidence rows may each take this many.
 const partBytes = 400 << 10
 
+// Fit brings e within the limits of one event, by leaving out evidence rows. It reports
+// false, and changes nothing, if e has too many postings for that.
+func Fit(e *Event) bool {
+	if len(e.Postings) > MaxPostings || postingBytes(e.Postings...) > partBytes {
+		return false
+	}
+	e.Evidence.Rows, e.Evidence.RowsOmitted = fitRows(e.Evidence.Rows, e.Evidence.RowsOmitted)
+	return true
+}
+
 // Split returns e within the limits of one event or, if it has too many
 // postings, as several balanced events whose Group is e's id. The parts' own ids
 // are for the caller to give. Evidence rows go with the vessels that they are
 // about, as far as there is room.
 func Split(e Event) []Event {
-	if len(e.Postings) <= MaxPostings && postingBytes(e.Postings...) <= partBytes {
-		e.Evidence.Rows, e.Evidence.RowsOmitted = fitRows(e.Evidence.Rows, e.Evidence.RowsOmitted)
+	if Fit(&e) {
 		return []Event{e}
 	}
 	rowsOf := map[string][]Row{}

@@ -147,7 +147,6 @@ func (l listing) isNews() bool {
 func (t *Translator) relist(r *register) {
 	listings, rowless := t.listings(r)
 	defer func() { t.listed = emptied(listings) }()
-	// Most transactions change a volume in a vessel's row, and nothing that is listed.
 	if len(rowless) == 0 && t.snapshot == nil && !slices.ContainsFunc(listings, listing.isNews) {
 		return
 	}

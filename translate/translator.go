@@ -3,6 +3,7 @@ package translate
 import (
 	"cmp"
 	"container/list"
+	"slices"
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
@@ -189,8 +190,11 @@ func (t *Translator) endTransaction(at commit) {
 		t.progress.Position, t.progress.Ordinal = at.Position, 0
 	}
 	t.mirror.TouchReaders()
-	t.relist(t.lots)
-	t.relist(t.vessels)
+	// Most transactions change a volume in a vessel's row, and nothing that is listed.
+	if t.snapshot != nil || slices.ContainsFunc(t.mirror.Touched, func(r *mapping.Row) bool { return !r.KeepsSubjects() }) {
+		t.relist(t.lots)
+		t.relist(t.vessels)
+	}
 	if t.ofFile() && t.snapshot == nil {
 		t.keepRemovedWine()
 	}
@@ -262,25 +266,32 @@ func (t *Translator) event(kind ledger.Kind, at *commit, said mapping.Said) *led
 }
 
 // emit appends an event, in parts if need be, and returns the seq of the first.
-func (t *Translator) emit(e *ledger.Event) int64 {
-	id := func() string {
-		return ledger.NewID(e.Site, t.progress.Epoch, t.progress.Position, t.progress.Ordinal)
-	}
-	e.ID = id()
-	parts := ledger.Split(*e)
-	for i := range parts {
-		if i > 0 {
-			parts[i].ID = id()
-		}
-		t.progress.Ordinal++
-		if t.err == nil {
-			t.err = t.ledger.Append(&parts[i])
+func (t *Translator) emit(e *ledger.Event) (seq int64) {
+	if ledger.Fit(e) {
+		seq = t.appendOne(e)
+	} else {
+		e.ID = t.nextID()
+		for _, part := range ledger.Split(*e) {
+			seq = cmp.Or(seq, t.appendOne(&part))
 		}
 	}
 	if !e.EventTime.After(t.progress.Counted) {
-		t.raiseIfCounted(e, parts[0].Seq)
+		t.raiseIfCounted(e, seq)
 	}
-	return parts[0].Seq
+	return seq
+}
+
+func (t *Translator) nextID() string {
+	return ledger.NewID(t.plan.Mapping.Site, t.progress.Epoch, t.progress.Position, t.progress.Ordinal)
+}
+
+func (t *Translator) appendOne(e *ledger.Event) (seq int64) {
+	e.ID = t.nextID()
+	t.progress.Ordinal++
+	if t.err == nil {
+		t.err = t.ledger.Append(e)
+	}
+	return e.Seq
 }
 
 func (t *Translator) booked(table, key string) []ledger.Event {

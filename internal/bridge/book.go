@@ -38,6 +38,8 @@ type page struct {
 	// unindexed enters byRow only when that is asked, which for most pages is never.
 	unindexed []citation
 	byRow     map[rowName][]int64
+	// posted is how many of the records are in byRow under their vessels.
+	posted int
 }
 
 // rowName names a row of the app's log or, without a table, a vessel.
@@ -59,6 +61,23 @@ func (p *page) citing(row rowName) []int64 {
 	return p.byRow[row]
 }
 
+// indexPostings lists the page's events under their vessels. That is so seldom
+// needed that it is cheaper to decode them again than to note it as they come.
+func (p *page) indexPostings() error {
+	for ; p.posted < len(p.Records); p.posted++ {
+		e, err := ledger.Decode(p.Records[p.posted].Data())
+		if err != nil {
+			return err
+		}
+		for _, posting := range e.Postings {
+			if posting.VesselID != "" && e.Reverses == nil {
+				p.unindexed = append(p.unindexed, citation{rowName{key: posting.VesselID}, e.Seq})
+			}
+		}
+	}
+	return nil
+}
+
 // newBook returns a book that starts at a log's head, and commits nothing by itself.
 func newBook(ctx context.Context, log sink.Log, projectionPath string, head ledger.Head) *book {
 	b := &book{
@@ -77,7 +96,7 @@ func (b *book) turn() {
 	if len(b.pages) > 0 { // One page of a backlog is much like the last.
 		last := b.page()
 		next.Records, next.Entries = make([]ledger.Record, 0, len(last.Records)*9/8), make([]sink.Entry, 0, len(last.Entries)*9/8)
-		next.unindexed = make([]citation, 0, 3*cap(next.Records))
+		next.unindexed = make([]citation, 0, cap(next.Records))
 	}
 	committed := b.committed()
 	b.pages = slices.DeleteFunc(b.pages, func(p *page) bool {
@@ -103,11 +122,6 @@ func (b *book) Append(e *ledger.Event) error {
 	for _, row := range e.Evidence.Rows {
 		if facts.Books(e, row) {
 			p.unindexed = append(p.unindexed, citation{rowName{row.Table, row.Key}, e.Seq})
-		}
-	}
-	for i, posting := range e.Postings {
-		if posting.VesselID != "" && e.Reverses == nil && (i == 0 || posting.VesselID != e.Postings[i-1].VesselID) {
-			p.unindexed = append(p.unindexed, citation{rowName{key: posting.VesselID}, e.Seq})
 		}
 	}
 	return b.grown()
@@ -137,6 +151,11 @@ func (b *book) Booked(table, key string) ([]ledger.Event, error) {
 
 // Since implements [translate.Ledger].
 func (b *book) Since(vesselID string, from time.Time) ([]ledger.Event, error) {
+	for _, p := range b.pages {
+		if err := p.indexPostings(); err != nil {
+			return nil, err
+		}
+	}
 	events, err := b.standing(rowName{key: vesselID}, func(store *projection.Store, upTo int64) ([]ledger.Event, error) {
 		return store.Posted(vesselID, from, upTo)
 	})

@@ -14,14 +14,18 @@ var (
 // with a T or a space in between. One without a zone is returned as if it were in UTC.
 func Written(text string) (at time.Time, zoned, ok bool) {
 	text = strings.TrimSpace(text)
+	// A failed parse is slow, and this is what a database gives for an instant.
+	if strings.HasSuffix(text, "Z") {
+		if at, err := time.Parse(time.RFC3339, text); err == nil {
+			return at, true, true
+		}
+	}
 	if t := strings.IndexAny(text, "Tt "); t >= 0 && text[t] != ' ' {
 		text = text[:t] + " " + text[t+1:]
 	}
-	// A failed parse is slow, and this is what a database gives for an instant.
-	clock, utc := strings.CutSuffix(text, "Z")
 	for _, layout := range clockLayouts {
-		if at, err := time.Parse(layout, clock); err == nil {
-			return at, utc, true
+		if at, err := time.Parse(layout, text); err == nil {
+			return at, false, true
 		}
 		for _, zone := range zoneLayouts {
 			if at, err := time.Parse(layout+zone, text); err == nil {

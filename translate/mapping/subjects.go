@@ -2,6 +2,7 @@ package mapping
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/cellarledger/cellarledger/capture"
@@ -53,4 +54,25 @@ func (source *subjectSource) Read(s *Scope, at Target) ledger.Subject {
 func (source *subjectSource) Lists(s *Scope) bool {
 	admitted, err := source.where.admits(s)
 	return admitted || err != nil
+}
+
+// KeepsSubjects reports whether a touched row is sure to say of its vessel or lot what it said before.
+func (r *Row) KeepsSubjects() bool {
+	if len(r.Table.Subjects) == 0 {
+		return true
+	}
+	if r.Was.Inserted || r.Was.Values == "" || r.Values == "" {
+		return false
+	}
+	was, now := r.Was.Values.Unpack(), r.Values.Unpack()
+	differs := func(column int) bool { return was[column] != now[column] }
+	mayDiffer := func(f *field) bool { return f != nil && (f.program != nil || f.column >= 0 && differs(f.column)) }
+	for _, source := range r.Table.Subjects {
+		fields := []*field{source.where, source.name, source.class, source.capacity, source.alcohol, source.measure.unitField}
+		if slices.ContainsFunc(source.key, differs) || slices.ContainsFunc(fields, mayDiffer) ||
+			slices.ContainsFunc(source.attributes, func(a namedField) bool { return mayDiffer(a.field) }) {
+			return false
+		}
+	}
+	return true
 }
