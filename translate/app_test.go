@@ -14,6 +14,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/memledger"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // The app of these tests. Every table's key is id. A column that ends in # is a
@@ -54,7 +55,7 @@ func tables() []capture.Table {
 }
 
 // compile compiles the usual mapping, with some of its top-level keys replaced.
-func compile(keys ...string) (*translate.Plan, error) {
+func compile(keys ...string) (*mapping.Plan, error) {
 	lines := map[string]string{"site": "site: hillside"}
 	for _, line := range append(strings.Split(strings.TrimSpace(usualMapping), "\n"), keys...) {
 		key, _, _ := strings.Cut(line, ":")
@@ -64,7 +65,7 @@ func compile(keys ...string) (*translate.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return translate.Compile(cfg.Mapping, tables())
+	return mapping.Compile(cfg.Mapping, tables())
 }
 
 type record map[string]string
@@ -72,7 +73,7 @@ type record map[string]string
 // app is a database in memory, with a translator that follows it.
 type app struct {
 	testing.TB
-	plan       *translate.Plan
+	plan       *mapping.Plan
 	rows       map[string]map[string]record
 	changes    []capture.Change
 	commits    int

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cellarledger/cellarledger/translate"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 func TestMistakesNameTheirKeyAndTheFix(t *testing.T) {
@@ -32,7 +32,7 @@ func TestMistakesNameTheirKeyAndTheFix(t *testing.T) {
 		"rules: [{name: a, when: litres > 1, kind: reversal}]":          "rules[0].kind",
 	} {
 		_, err := compile(key)
-		if _, ok := errors.AsType[*translate.MappingError](err); !ok || !strings.Contains(err.Error(), says) {
+		if _, ok := errors.AsType[*mapping.Error](err); !ok || !strings.Contains(err.Error(), says) {
 			t.Errorf("%s\n got %v\nwant %s", key, err, says)
 		}
 	}

@@ -100,7 +100,8 @@ const mostRead = 16
 // noteRead remembers a leg that no job was found for.
 func (t *Translator) noteRead(l *leg) {
 	read := t.progress.Read
-	t.progress.Read = append(read[max(0, len(read)-mostRead+1):], t.changeOf(l))
+	read = append(read, t.changeOf(l))
+	t.progress.Read = read[max(0, len(read)-mostRead):]
 }
 
 // forgetRead drops the readings that are more than a window before a commit.

@@ -9,7 +9,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/internal/stocktake"
 	"github.com/cellarledger/cellarledger/internal/units"
-	"github.com/cellarledger/cellarledger/translate"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // report prints a count's vessels, and says what became of it.
@@ -65,8 +65,8 @@ func (l *loader) report(file *stocktake.File, tally proposal.Tally, outcome brid
 }
 
 // appUnit is the one in which the app stores all volumes, or else litres.
-func appUnit(m translate.Mapping) *units.Unit {
-	if len(m.Volumes) == 0 || slices.ContainsFunc(m.Volumes, func(v translate.VolumeTable) bool { return v.Unit != m.Volumes[0].Unit }) {
+func appUnit(m mapping.Mapping) *units.Unit {
+	if len(m.Volumes) == 0 || slices.ContainsFunc(m.Volumes, func(v mapping.VolumeTable) bool { return v.Unit != m.Volumes[0].Unit }) {
 		return units.Litre
 	}
 	unit, _ := units.Named(m.Volumes[0].Unit)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from proteus import Model, Wizard, config
+from proteus import Model, Wizard, config  # type: ignore[import-untyped]
 
 # Proteus builds its classes at run time from what the server describes, so they have no types.
 Record = Any

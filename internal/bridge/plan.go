@@ -10,7 +10,7 @@ import (
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/internal/suggest"
-	"github.com/cellarledger/cellarledger/translate"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // ErrMappingChanged says that the remembered rows are not those that the mapping needs.
@@ -19,7 +19,7 @@ var ErrMappingChanged = errors.New("the mapping's tables, vessels, lots, volumes
 
 // Plan is a configuration's mapping, checked against the source as it is now.
 type Plan struct {
-	*translate.Plan
+	*mapping.Plan
 	config *config.Config
 	mapped mapped
 	// unseen says, for each table that is described as it was stored, why the source could not.
@@ -37,12 +37,12 @@ func Prepare(ctx context.Context, cfg *config.Config, source capture.Source, sav
 	if missing, ok := errors.AsType[*capture.NoTableError](err); ok {
 		known, _ := source.Tables(ctx) // They only make the message better.
 		problem := cmp.Or(missing.Unseen, missing.Error()+", or this user may not see it")
-		err = &translate.MappingError{Path: pathOfTable(cfg.Mapping, missing.Table), Problem: problem + "; " + suggest.Hint(missing.Table, known)}
+		err = &mapping.Error{Path: pathOfTable(cfg.Mapping, missing.Table), Problem: problem + "; " + suggest.Hint(missing.Table, known)}
 	}
 	if err != nil {
 		return nil, cfg.Locate(err)
 	}
-	plan, err := translate.Compile(cfg.Mapping, tables)
+	plan, err := mapping.Compile(cfg.Mapping, tables)
 	if err != nil {
 		return nil, cfg.Locate(err)
 	}
@@ -84,8 +84,8 @@ func (p *Plan) seesEveryRow() error {
 	return nil
 }
 
-func pathOfTable(m translate.Mapping, name string) (path string) {
-	try := func(section string, i int, rows translate.Rows) {
+func pathOfTable(m mapping.Mapping, name string) (path string) {
+	try := func(section string, i int, rows mapping.Rows) {
 		if rows.Table == name && path == "" {
 			path = fmt.Sprintf("%s[%d].table", section, i)
 		}
@@ -127,18 +127,18 @@ func (p *Plan) sameSite(s *Saved) error {
 	if s.site == "" || s.site == p.config.Site {
 		return nil
 	}
-	return p.config.Locate(&translate.MappingError{Path: "site", Problem: fmt.Sprintf(
+	return p.config.Locate(&mapping.Error{Path: "site", Problem: fmt.Sprintf(
 		"the ledger at %s is that of the site %q: use that name, or give this site a data_dir or ledger.url of its own", p.config.LogName(), s.site)})
 }
 
 // plan returns the one that a state was saved under.
-func (s *Saved) plan(cfg *config.Config) (*translate.Plan, error) {
+func (s *Saved) plan(cfg *config.Config) (*mapping.Plan, error) {
 	if !s.Opened() {
-		return translate.Unmapped(cfg.Mapping), nil
+		return mapping.Unmapped(cfg.Mapping), nil
 	}
-	mapping := s.mapped.Mapping
-	mapping.Location = cfg.Location
-	plan, err := translate.Compile(mapping, s.mapped.Tables)
+	mapped := s.mapped.Mapping
+	mapped.Location = cfg.Location
+	plan, err := mapping.Compile(mapped, s.mapped.Tables)
 	if err != nil {
 		return nil, fmt.Errorf("the mapping that is stored with the ledger cannot be used: %s", err.Error())
 	}

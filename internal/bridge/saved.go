@@ -13,6 +13,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/proposal"
 	"github.com/cellarledger/cellarledger/sink"
 	"github.com/cellarledger/cellarledger/translate"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // stateVersion is the version of the bridge's entries in the log's state.
@@ -41,8 +42,8 @@ type identity struct {
 // mapped is the mapping in force with the tables that it was checked against. With
 // it, resync can read a backlog after the configuration or the tables have changed.
 type mapped struct {
-	Mapping translate.Mapping `json:"mapping"`
-	Tables  []capture.Table   `json:"tables"`
+	Mapping mapping.Mapping `json:"mapping"`
+	Tables  []capture.Table `json:"tables"`
 }
 
 type position struct {

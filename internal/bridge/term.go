@@ -10,6 +10,7 @@ import (
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/sink"
 	"github.com/cellarledger/cellarledger/translate"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 const (
@@ -106,7 +107,7 @@ func randomHex(n int) string {
 }
 
 // restore makes the translator from the saved state, under a plan.
-func (t *term) restore(plan *translate.Plan) (err error) {
+func (t *term) restore(plan *mapping.Plan) (err error) {
 	t.translator, err = translate.New(plan, t.book, t.saved.entries)
 	t.saved.entries = nil
 	return err

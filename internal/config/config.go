@@ -14,7 +14,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/limits"
 	"github.com/cellarledger/cellarledger/internal/report"
 	"github.com/cellarledger/cellarledger/sink"
-	"github.com/cellarledger/cellarledger/translate"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // Config is a site's cellar.yaml, with the defaults filled in.
@@ -24,7 +24,7 @@ type Config struct {
 	DataDir string
 	// Location is the site's time zone, and never nil.
 	Location *time.Location
-	Mapping  translate.Mapping
+	Mapping  mapping.Mapping
 	Source   Source
 	// Limits is the built-in table, with the file's changes.
 	Limits limits.Table
@@ -65,7 +65,7 @@ func Parse(name string, data []byte) (*Config, error) {
 	c := &Config{
 		DataDir:  filepath.Join(dir, "cellar-data"),
 		Location: time.UTC,
-		Mapping:  translate.Mapping{Pairing: translate.Pairing{Window: 5 * time.Second, Tolerance: 0.02}},
+		Mapping:  mapping.Mapping{Pairing: mapping.Pairing{Window: 5 * time.Second, Tolerance: 0.02}},
 		Source:   Source{CompareEvery: time.Hour},
 		Limits:   limits.Default(),
 		file:     name,

@@ -13,7 +13,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/ledger"
-	"github.com/cellarledger/cellarledger/translate"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 var sameZone = cmp.Comparer(func(a, b *time.Location) bool { return a.String() == b.String() })
@@ -51,42 +51,42 @@ func TestEveryKeyReachesItsPlace(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	column := func(text string) translate.Field { return translate.Field{Text: text} }
-	constant := func(text string) translate.Field { return translate.Field{Text: text, Constant: true} }
+	column := func(text string) mapping.Field { return mapping.Field{Text: text} }
+	constant := func(text string) mapping.Field { return mapping.Field{Text: text, Constant: true} }
 	berlin, _ := time.LoadLocation("Europe/Berlin")
-	either := translate.Link{"tanks": column("tank_id"), "barrels": column("barrel_id")}
-	tanks := translate.VesselTable{
-		Rows:  translate.Rows{Table: "tanks", Key: []string{"id"}, Where: column("estate == 1")},
-		Units: translate.Units{Unit: "hL"}, Name: column("code"), Class: constant("tank"), Capacity: column("size"),
+	either := mapping.Link{"tanks": column("tank_id"), "barrels": column("barrel_id")}
+	tanks := mapping.VesselTable{
+		Rows:  mapping.Rows{Table: "tanks", Key: []string{"id"}, Where: column("estate == 1")},
+		Units: mapping.Units{Unit: "hL"}, Name: column("code"), Class: constant("tank"), Capacity: column("size"),
 	}
 	barrels := tanks
-	barrels.Table, barrels.Class, barrels.Attributes = "barrels", constant("barrel"), map[string]translate.Field{"cooper": column("maker")}
-	want := translate.Mapping{
+	barrels.Table, barrels.Class, barrels.Attributes = "barrels", constant("barrel"), map[string]mapping.Field{"cooper": column("maker")}
+	want := mapping.Mapping{
 		Site: "hillside", Location: berlin, OpeningAt: time.Date(2025, 12, 31, 23, 0, 0, 0, time.UTC),
-		Vessels: []translate.VesselTable{tanks, barrels},
-		Lots: []translate.LotTable{{
-			Rows: translate.Rows{Table: "lots", Key: []string{"estate", "code"}}, Name: column("code"), Alcohol: column("12.5"),
-			Attributes: map[string]translate.Field{"variety": column("grape"), "vintage": constant("2025")},
+		Vessels: []mapping.VesselTable{tanks, barrels},
+		Lots: []mapping.LotTable{{
+			Rows: mapping.Rows{Table: "lots", Key: []string{"estate", "code"}}, Name: column("code"), Alcohol: column("12.5"),
+			Attributes: map[string]mapping.Field{"variety": column("grape"), "vintage": constant("2025")},
 		}},
-		Volumes: []translate.VolumeTable{{
-			Rows: translate.Rows{Table: "contents"}, Units: translate.Units{UnitColumn: column("unit")},
-			Remarks: translate.Remarks{Time: column("updated_at"), Operator: column(`lookup("users", updated_by).name`), Note: column("note")},
-			Vessel:  either, Lot: translate.Link{"": column("lot_id")}, Volume: column(`row["Füllmenge"]`),
+		Volumes: []mapping.VolumeTable{{
+			Rows: mapping.Rows{Table: "contents"}, Units: mapping.Units{UnitColumn: column("unit")},
+			Remarks: mapping.Remarks{Time: column("updated_at"), Operator: column(`lookup("users", updated_by).name`), Note: column("note")},
+			Vessel:  either, Lot: mapping.Link{"": column("lot_id")}, Volume: column(`row["Füllmenge"]`),
 			Temperature: column("temp"), TemperatureUnit: "F",
 		}},
-		Temperatures: []translate.TemperatureTable{{
-			Rows: translate.Rows{Table: "probes"}, Vessel: either, Temperature: column("celsius"), Time: column("read_at"),
+		Temperatures: []mapping.TemperatureTable{{
+			Rows: mapping.Rows{Table: "probes"}, Vessel: either, Temperature: column("celsius"), Time: column("read_at"),
 		}},
-		Operations: []translate.OperationTable{{
-			Rows: translate.Rows{Table: "operations", Where: column("voided_at == nil && litres > 0")}, Kind: column("op_type"),
+		Operations: []mapping.OperationTable{{
+			Rows: mapping.Rows{Table: "operations", Where: column("voided_at == nil && litres > 0")}, Kind: column("op_type"),
 			Kinds: map[string]string{"XFER": "transfer", "007": "rack", "1.50": "top", "true": "ignore", "NO": "loss"},
-			From:  translate.Link{"": constant("press")}, To: translate.Link{"": column("to_tank")},
+			From:  mapping.Link{"": constant("press")}, To: mapping.Link{"": column("to_tank")},
 			Volume: column("litres"), Loss: column("loss_l"),
 		}},
-		Pairing:      translate.Pairing{Window: 90 * time.Second, Tolerance: 0.015},
+		Pairing:      mapping.Pairing{Window: 90 * time.Second, Tolerance: 0.015},
 		Reference:    map[ledger.Kind]string{ledger.KindTransfer: "operation"},
 		DipTolerance: 0.003,
-		Rules:        []translate.Rule{{Name: "barrel topping", When: `to.class == "barrel" && litres <= 50`, Kind: ledger.KindTop, Reason: "topping"}},
+		Rules:        []mapping.Rule{{Name: "barrel topping", When: `to.class == "barrel" && litres <= 50`, Kind: ledger.KindTop, Reason: "topping"}},
 	}
 	if diff := cmp.Diff(want, c.Mapping, sameZone); diff != "" {
 		t.Error(diff)
@@ -101,7 +101,7 @@ func TestEveryKeyReachesItsPlace(t *testing.T) {
 
 func TestOnlyTheSiteIsNeeded(t *testing.T) {
 	c := parse(t, "site: hillside\nvessels:\npairing:\n")
-	want := translate.Mapping{Site: "hillside", Location: time.UTC, Pairing: translate.Pairing{Window: 5 * time.Second, Tolerance: 0.02}}
+	want := mapping.Mapping{Site: "hillside", Location: time.UTC, Pairing: mapping.Pairing{Window: 5 * time.Second, Tolerance: 0.02}}
 	if diff := cmp.Diff(want, c.Mapping, sameZone); diff != "" {
 		t.Error(diff)
 	}
@@ -113,7 +113,7 @@ func TestOnlyTheSiteIsNeeded(t *testing.T) {
 func TestZeroNeedsNoUnit(t *testing.T) {
 	for _, never := range []string{"0", "off"} {
 		c := parse(t, "site: a\npairing: {window: 0, tolerance: 0}\nsource: {compare_every: "+never+"}")
-		if c.Mapping.Pairing != (translate.Pairing{}) || c.Source.CompareEvery != 0 {
+		if c.Mapping.Pairing != (mapping.Pairing{}) || c.Source.CompareEvery != 0 {
 			t.Errorf("got %+v and %+v", c.Mapping.Pairing, c.Source)
 		}
 	}
@@ -134,7 +134,7 @@ func TestVariablesAreExpandedOnceAfterParsing(t *testing.T) {
 	const awkward = `a #b "c" 'd', {e}: ${F}`
 	t.Setenv("AWKWARD", awkward)
 	c := parse(t, "site: a\nrules:\n  - name: ${AWKWARD}\n    reason: $${AWKWARD} costs $5")
-	if want := (translate.Rule{Name: awkward, Reason: "${AWKWARD} costs $5"}); c.Mapping.Rules[0] != want {
+	if want := (mapping.Rule{Name: awkward, Reason: "${AWKWARD} costs $5"}); c.Mapping.Rules[0] != want {
 		t.Errorf("got %+v, want %+v", c.Mapping.Rules[0], want)
 	}
 }
@@ -147,9 +147,9 @@ func TestLocateFindsTheLine(t *testing.T) {
 		"volumes[1].vessel": "cellar.yaml:4: volumes[1].vessel: wrong",
 		"operations":        "cellar.yaml: operations: wrong",
 	} {
-		wantMistake(t, c.Locate(&translate.MappingError{Path: path, Problem: "wrong"}), want)
+		wantMistake(t, c.Locate(&mapping.Error{Path: path, Problem: "wrong"}), want)
 	}
-	wantMistake(t, c.Locate(&translate.MappingError{Path: "volumes[1].unit", Problem: `"hunter2" is no unit`}), `"${UNIT}" is no unit`)
+	wantMistake(t, c.Locate(&mapping.Error{Path: "volumes[1].unit", Problem: `"hunter2" is no unit`}), `"${UNIT}" is no unit`)
 	if c.Locate(nil) != nil || !errors.Is(c.Locate(os.ErrClosed), os.ErrClosed) {
 		t.Error("other errors must pass")
 	}

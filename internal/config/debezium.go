@@ -7,7 +7,7 @@ import (
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/capture/debezium"
 	"github.com/cellarledger/cellarledger/capture/file"
-	"github.com/cellarledger/cellarledger/translate"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 const debeziumScheme = "debezium"
@@ -48,8 +48,8 @@ func (c *Config) openDebezium(options capture.Options) (capture.Source, error) {
 }
 
 // expectations lists the columns that a mapping reads as numbers or times, alone or in an expression.
-func expectations(m translate.Mapping) (tables []capture.Table) {
-	expect := func(rows translate.Rows, as capture.Type, fields ...translate.Field) {
+func expectations(m mapping.Mapping) (tables []capture.Table) {
+	expect := func(rows mapping.Rows, as capture.Type, fields ...mapping.Field) {
 		// Only the source knows whether a field is a column or an expression, so it counts as both.
 		l := &layout{has: func(string) bool { return false }}
 		for _, field := range fields {

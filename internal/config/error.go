@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/cellarledger/cellarledger/translate"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // Error is a mistake in the configuration.
@@ -30,11 +30,11 @@ func (e *Error) Error() string {
 	return place + ": " + e.Problem
 }
 
-// Locate turns a [*translate.MappingError] into an [*Error] with the line of its
+// Locate turns a [*mapping.Error] into an [*Error] with the line of its
 // key or, if that key was left out, of what should hold it. It returns any other
 // error, and nil, as it is.
 func (c *Config) Locate(err error) error {
-	mistake, ok := errors.AsType[*translate.MappingError](err)
+	mistake, ok := errors.AsType[*mapping.Error](err)
 	if !ok {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/expr-lang/expr/parser"
 
 	"github.com/cellarledger/cellarledger/capture/file"
-	"github.com/cellarledger/cellarledger/translate"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // A sheet has neither types nor a primary key, so both follow from what the mapping does with it.
@@ -19,11 +19,11 @@ type layout struct {
 	has func(column string) bool
 }
 
-func layoutOf(m translate.Mapping, table string, has func(column string) bool) file.Layout {
+func layoutOf(m mapping.Mapping, table string, has func(column string) bool) file.Layout {
 	l := &layout{has: has}
 	// Each entry offers a key, and the first that does is taken.
 	var given, stock, listing, logged []string
-	enter := func(rows translate.Rows) bool {
+	enter := func(rows mapping.Rows) bool {
 		if rows.Table == table {
 			l.field(rows.Where, file.Any, "")
 			given = firstOf(given, rows.Key)
@@ -37,7 +37,7 @@ func layoutOf(m translate.Mapping, table string, has func(column string) bool) f
 			l.words(append(slices.Collect(maps.Values(v.Attributes)), v.Class, v.Group)...)
 		}
 	}
-	listsVessels := slices.ContainsFunc(m.Vessels, func(v translate.VesselTable) bool { return v.Table == table })
+	listsVessels := slices.ContainsFunc(m.Vessels, func(v mapping.VesselTable) bool { return v.Table == table })
 	listsLots := false
 	for _, lot := range m.Lots {
 		if enter(lot.Rows) {
@@ -116,14 +116,14 @@ func (l *layout) use(name string, use file.Use, unit string) {
 	}
 }
 
-func (l *layout) words(fields ...translate.Field) {
+func (l *layout) words(fields ...mapping.Field) {
 	for _, f := range fields {
 		l.field(f, file.Words, "")
 	}
 }
 
 // units returns the unit of a table's volumes, or nothing if each row has its own.
-func (l *layout) units(u translate.Units) string {
+func (l *layout) units(u mapping.Units) string {
 	if l.words(u.UnitColumn); u.UnitColumn.Text != "" {
 		return ""
 	}
@@ -131,12 +131,12 @@ func (l *layout) units(u translate.Units) string {
 }
 
 // remarks returns the columns of the time.
-func (l *layout) remarks(r translate.Remarks) []string {
+func (l *layout) remarks(r mapping.Remarks) []string {
 	l.words(r.Operator, r.Note)
 	return l.field(r.Time, file.Time, "")
 }
 
-func (l *layout) link(link translate.Link) (columns []string) {
+func (l *layout) link(link mapping.Link) (columns []string) {
 	for _, table := range slices.Sorted(maps.Keys(link)) {
 		columns = append(columns, l.field(link[table], file.Name, "")...)
 	}
@@ -144,7 +144,7 @@ func (l *layout) link(link translate.Link) (columns []string) {
 }
 
 // field notes how a field uses its columns, and returns them.
-func (l *layout) field(f translate.Field, use file.Use, unit string) (columns []string) {
+func (l *layout) field(f mapping.Field, use file.Use, unit string) (columns []string) {
 	const longestExpression = 4 << 10
 	if f.Constant || f.Text == "" || len(f.Text) > longestExpression {
 		return nil

@@ -1,8 +1,8 @@
 package config
 
-import "github.com/cellarledger/cellarledger/translate"
+import "github.com/cellarledger/cellarledger/translate/mapping"
 
-func mappingKeys(m *translate.Mapping) keys {
+func mappingKeys(m *mapping.Mapping) keys {
 	return keys{
 		"vessels":      list(&m.Vessels, vesselTable),
 		"lots":         list(&m.Lots, lotTable),
@@ -19,7 +19,7 @@ func mappingKeys(m *translate.Mapping) keys {
 	}
 }
 
-func vesselTable(t *translate.VesselTable) reader {
+func vesselTable(t *mapping.VesselTable) reader {
 	return object(rows(&t.Rows), units(&t.Units), keys{
 		"name":       field(&t.Name),
 		"class":      field(&t.Class),
@@ -29,7 +29,7 @@ func vesselTable(t *translate.VesselTable) reader {
 	})
 }
 
-func lotTable(t *translate.LotTable) reader {
+func lotTable(t *mapping.LotTable) reader {
 	return object(rows(&t.Rows), keys{
 		"name":       field(&t.Name),
 		"alcohol":    field(&t.Alcohol),
@@ -37,7 +37,7 @@ func lotTable(t *translate.LotTable) reader {
 	})
 }
 
-func volumeTable(t *translate.VolumeTable) reader {
+func volumeTable(t *mapping.VolumeTable) reader {
 	return object(rows(&t.Rows), units(&t.Units), remarks(&t.Remarks), keys{
 		"vessel":           link(&t.Vessel),
 		"lot":              link(&t.Lot),
@@ -47,7 +47,7 @@ func volumeTable(t *translate.VolumeTable) reader {
 	})
 }
 
-func temperatureTable(t *translate.TemperatureTable) reader {
+func temperatureTable(t *mapping.TemperatureTable) reader {
 	return object(rows(&t.Rows), keys{
 		"vessel":           link(&t.Vessel),
 		"temperature":      field(&t.Temperature),
@@ -56,7 +56,7 @@ func temperatureTable(t *translate.TemperatureTable) reader {
 	})
 }
 
-func operationTable(t *translate.OperationTable) reader {
+func operationTable(t *mapping.OperationTable) reader {
 	return object(rows(&t.Rows), units(&t.Units), remarks(&t.Remarks), keys{
 		"kind":       field(&t.Kind),
 		"kinds":      dictionary(&t.Kinds, text),
@@ -73,19 +73,19 @@ func operationTable(t *translate.OperationTable) reader {
 	})
 }
 
-func rule(r *translate.Rule) reader {
+func rule(r *mapping.Rule) reader {
 	return object(keys{"name": text(&r.Name), "when": text(&r.When), "kind": text(&r.Kind), "reason": text(&r.Reason)})
 }
 
-func rows(r *translate.Rows) keys {
+func rows(r *mapping.Rows) keys {
 	return keys{"table": text(&r.Table), "key": columns(&r.Key), "where": field(&r.Where)}
 }
 
-func units(u *translate.Units) keys {
+func units(u *mapping.Units) keys {
 	return keys{"unit": text(&u.Unit), "unit_column": field(&u.UnitColumn)}
 }
 
-func remarks(r *translate.Remarks) keys {
+func remarks(r *mapping.Remarks) keys {
 	return keys{"time": field(&r.Time), "operator": field(&r.Operator), "note": field(&r.Note)}
 }
 
@@ -101,7 +101,7 @@ func columns(into *[]string) reader {
 }
 
 // field reads a column or expression, or a constant as {value: X}.
-func field(f *translate.Field) reader {
+func field(f *mapping.Field) reader {
 	return func(n *node) error {
 		if n.shape != mapped || len(n.children) == 0 {
 			return text(&f.Text)(n)
@@ -113,14 +113,14 @@ func field(f *translate.Field) reader {
 
 // link reads a field, or one for each table. A lone key "value" is a constant
 // here too, and not a table of that name.
-func link(l *translate.Link) reader {
+func link(l *mapping.Link) reader {
 	return func(n *node) error {
 		if n.shape == mapped && (len(n.children) > 1 || len(n.children) == 1 && n.child("value") == nil) {
 			return dictionary(l, field)(n)
 		}
-		var only translate.Field
+		var only mapping.Field
 		err := field(&only)(n)
-		*l = translate.Link{"": only}
+		*l = mapping.Link{"": only}
 		return err
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/internal/vocabulary"
-	"github.com/cellarledger/cellarledger/translate"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // grid is a table whose first row names the columns, and whose first column is its key.
@@ -69,7 +69,7 @@ func (m *memory) Sample(_ context.Context, selection capture.Selection, _ int) (
 }
 
 // compiled drafts a configuration, and fails unless it fits the source.
-func compiled(t *testing.T, source *memory) (*Draft, translate.Mapping) {
+func compiled(t *testing.T, source *memory) (*Draft, mapping.Mapping) {
 	t.Helper()
 	d, err := New(t.Context(), source, Site{Name: "hillside", Timezone: "UTC"})
 	if err != nil {
@@ -81,7 +81,7 @@ func compiled(t *testing.T, source *memory) (*Draft, translate.Mapping) {
 	}
 	names, _ := cfg.Mapping.Tables()
 	tables, _ := source.Describe(t.Context(), names)
-	if _, err := translate.Compile(cfg.Mapping, tables); err != nil && len(d.Volumes) > 0 {
+	if _, err := mapping.Compile(cfg.Mapping, tables); err != nil && len(d.Volumes) > 0 {
 		t.Fatalf("%v\n%s", err, d.YAML)
 	}
 	return d, cfg.Mapping

@@ -18,6 +18,7 @@ import (
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
 	"github.com/cellarledger/cellarledger/translate"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 const tanks = 4
@@ -26,7 +27,7 @@ const tanks = 4
 type winery struct {
 	*testing.T
 	random     *rand.Rand
-	plan       *translate.Plan
+	plan       *mapping.Plan
 	translator *translate.Translator
 	book       *memledger.Ledger
 	writer     sink.Writer
@@ -56,11 +57,11 @@ func (w *winery) check(err error) {
 func newWinery(t *testing.T, seed uint64) *winery {
 	cfg := must(config.Parse(filepath.Join(t.TempDir(), "cellar.yaml"), []byte("site: hill\nvolumes: [{table: tanks, vessel: name, lot: lot, volume: litres}]")))
 	w := &winery{T: t, random: rand.New(rand.NewPCG(seed, 7)), book: memledger.New(), now: time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)}
-	w.plan = must(translate.Compile(cfg.Mapping, []capture.Table{{
+	w.plan = must(mapping.Compile(cfg.Mapping, []capture.Table{{
 		Name: "tanks", Key: []string{"name"},
 		Columns: []capture.Column{{Name: "name", Type: capture.Text}, {Name: "lot", Type: capture.Text}, {Name: "litres", Type: capture.Number}},
 	}}))
-	w.translator = must(translate.New(translate.Unmapped(cfg.Mapping), w.book, nil))
+	w.translator = must(translate.New(mapping.Unmapped(cfg.Mapping), w.book, nil))
 	log := must(cfg.OpenLog())
 	w.writer = must(log.Acquire(t.Context(), sink.Claim{Writer: "test"}))
 	w.store = must(projection.Open("", log))

@@ -73,7 +73,7 @@ func newGap(found projection.Gap, commit int64) *gap {
 			g.moved = ledger.Volume(float64(change) * float64(found.Dip.Volume) / float64(found.Dip.Measured))
 		}
 	}
-	g.Change.Operator = found.Operator
+	g.Operator = found.Operator
 	if found.Basis == ledger.Stated {
 		g.Note = found.Reason
 	}

@@ -96,7 +96,7 @@ func (f *finder) generate() {
 func (f *finder) list() lists {
 	all := lists{of: map[likeness][]int{}}
 	for i := range f.changes {
-		if f.taken[i] || equal(f.changes[i].Amount, 0) {
+		if f.taken[i] || isNothing(f.changes[i].Amount) {
 			continue
 		}
 		for _, like := range likenesses(&f.changes[i]) {
@@ -242,13 +242,14 @@ func (f *finder) tryRuns(s side, list []int, most int) (looked int) {
 			if back && forth {
 				back = s.changes[0]-list[before] <= list[after]-s.changes[0]
 			}
+			if !back && !forth {
+				break
+			}
 			var next int
 			if back {
 				next, first, before = list[before], list[before], before-1
-			} else if forth {
-				next, last, after = list[after], list[after], after+1
 			} else {
-				break
+				next, last, after = list[after], list[after], after+1
 			}
 			run = side{append(run.changes, next), run.total + f.changes[next].Amount}
 		}

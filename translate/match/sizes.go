@@ -40,12 +40,12 @@ func part(volume ledger.Volume, share float64) ledger.Volume {
 	return ledger.Volume(float64(volume.Abs()) * share)
 }
 
-func equal(a, b ledger.Volume) bool { return (a - b).Abs() <= epsilon }
+func isNothing(volume ledger.Volume) bool { return volume.Abs() <= epsilon }
 
 func (c *Change) after() ledger.Volume { return c.Before + c.Amount }
 func (c *Change) rises() bool          { return c.Amount > 0 }
-func (c *Change) fills() bool          { return c.rises() && equal(c.Before, 0) }
-func (c *Change) empties() bool        { return !c.rises() && equal(c.after(), 0) }
+func (c *Change) fills() bool          { return c.rises() && isNothing(c.Before) }
+func (c *Change) empties() bool        { return !c.rises() && isNothing(c.after()) }
 
 // dipSized reports whether a dip may well have found the change.
 func (c *Change) dipSized() bool {

@@ -18,7 +18,7 @@ func (f *finder) tryTakenBack() {
 				continue
 			}
 			f.candidates = append(f.candidates, c)
-			if equal(f.total(c.changes), 0) {
+			if isNothing(f.total(c.changes)) {
 				whole = append(whole, c)
 			}
 		}

@@ -21,11 +21,11 @@ func TestApprovingEverythingCountsNoLitreTwice(t *testing.T) {
 			trial := Trial{Cellar: cellar.Options{Seed: uint64(21 + n), Tanks: 16, Barrels: 40}, Days: 200, Shape: shape, Manner: app.Typed, Logging: logging}
 			t.Run(trial.String(), func(t *testing.T) {
 				t.Parallel()
-				mapping, err := trial.mapping()
+				mapped, err := trial.mapping()
 				must(t, err)
-				mapping.Rules = nil // They would book receipts of their own.
+				mapped.Rules = nil // They would book receipts of their own.
 				y := trial.simulate()
-				out := replay(t, y, literally(mapping), nil)
+				out := replay(t, y, literally(mapped), nil)
 				after, approved := approveEverything(t, out)
 				if approved < 10 {
 					t.Errorf("only %d proposals were approved", approved)

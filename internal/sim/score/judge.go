@@ -8,7 +8,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/sim/app"
 	"github.com/cellarledger/cellarledger/internal/sim/cellar"
 	"github.com/cellarledger/cellarledger/ledger"
-	"github.com/cellarledger/cellarledger/translate"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // A judge holds one ledger against the year that it was made of.
@@ -26,9 +26,9 @@ type judge struct {
 	faults   []Fault
 }
 
-func newJudge(y *year, mapping translate.Mapping, out outcome) *judge {
+func newJudge(y *year, mapped mapping.Mapping, out outcome) *judge {
 	j := &judge{
-		year: y, outcome: out, window: mapping.Pairing.Window, thermal: hasTemperatures(mapping),
+		year: y, outcome: out, window: mapped.Pairing.Window, thermal: hasTemperatures(mapped),
 		standing: map[*app.Work][]*ledger.Event{}, proposed: map[*app.Work]moves{},
 	}
 	undone := map[int64]bool{}

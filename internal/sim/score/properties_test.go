@@ -11,11 +11,11 @@ import (
 	"github.com/cellarledger/cellarledger/internal/sim/app"
 	"github.com/cellarledger/cellarledger/internal/sim/cellar"
 	"github.com/cellarledger/cellarledger/ledger"
-	"github.com/cellarledger/cellarledger/translate"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // forEachApp runs a test on a small cellar's autumn, in every shape and manner.
-func forEachApp(t *testing.T, test func(*testing.T, *year, translate.Mapping)) {
+func forEachApp(t *testing.T, test func(*testing.T, *year, mapping.Mapping)) {
 	var seed uint64
 	for _, shape := range app.Shapes {
 		for _, manner := range app.Manners {
@@ -29,19 +29,19 @@ func forEachApp(t *testing.T, test func(*testing.T, *year, translate.Mapping)) {
 			}
 			t.Run(string(shape)+"/"+string(manner), func(t *testing.T) {
 				t.Parallel()
-				mapping, err := trial.mapping()
+				mapped, err := trial.mapping()
 				if err != nil {
 					t.Fatal(err)
 				}
-				test(t, trial.simulate(), mapping)
+				test(t, trial.simulate(), mapped)
 			})
 		}
 	}
 }
 
-func replay(t *testing.T, y *year, mapping translate.Mapping, restart func() bool) outcome {
+func replay(t *testing.T, y *year, mapped mapping.Mapping, restart func() bool) outcome {
 	t.Helper()
-	out, err := y.replay(mapping, restart)
+	out, err := y.replay(mapped, restart)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,9 +49,9 @@ func replay(t *testing.T, y *year, mapping translate.Mapping, restart func() boo
 }
 
 func TestEveryChangeIsAccountedForOnce(t *testing.T) {
-	forEachApp(t, func(t *testing.T, y *year, mapping translate.Mapping) {
-		mapping = literally(mapping)
-		j := newJudge(y, mapping, replay(t, y, mapping, nil))
+	forEachApp(t, func(t *testing.T, y *year, mapped mapping.Mapping) {
+		mapped = literally(mapped)
+		j := newJudge(y, mapped, replay(t, y, mapped, nil))
 		j.accounts()
 		if len(j.faults) > 0 {
 			var explanation strings.Builder
@@ -65,10 +65,10 @@ func TestEveryChangeIsAccountedForOnce(t *testing.T) {
 }
 
 func TestARestoredTranslatorGivesTheSameEvents(t *testing.T) {
-	forEachApp(t, func(t *testing.T, y *year, mapping translate.Mapping) {
+	forEachApp(t, func(t *testing.T, y *year, mapped mapping.Mapping) {
 		random := rand.New(rand.NewPCG(y.Cellar.Seed, 3))
-		want := replay(t, y, mapping, nil).events
-		got := replay(t, y, mapping, func() bool { return random.IntN(10) == 0 }).events
+		want := replay(t, y, mapped, nil).events
+		got := replay(t, y, mapped, func() bool { return random.IntN(10) == 0 }).events
 		for i := range min(len(want), len(got)) {
 			if !reflect.DeepEqual(want[i], got[i]) {
 				t.Fatalf("event %d differs without (-) and with (+) restarts:\n%s", i+1, cmp.Diff(want[i], got[i]))
@@ -83,19 +83,19 @@ func TestARestoredTranslatorGivesTheSameEvents(t *testing.T) {
 // A judge that saw no fault would prove nothing, so these tests spoil a ledger.
 func TestTheJudgeNoticesASpoiltLedger(t *testing.T) {
 	trial := Trial{Cellar: cellar.Options{Seed: 1, Tanks: 16, Barrels: 60}, Days: 60, Shape: app.Occupancy, Manner: app.Transactions, Logging: 0.7}
-	mapping, err := trial.mapping()
+	mapped, err := trial.mapping()
 	if err != nil {
 		t.Fatal(err)
 	}
 	y := trial.simulate()
 	faults := func(measure Measure, basis ledger.Basis, spoil func(*ledger.Event)) (n int) {
-		out := replay(t, y, mapping, nil)
+		out := replay(t, y, mapped, nil)
 		for i := range out.events {
 			if event := &out.events[i]; event.Basis == basis && betweenVessels(event) {
 				spoil(event)
 			}
 		}
-		j := newJudge(y, mapping, out)
+		j := newJudge(y, mapped, out)
 		j.accounts()
 		j.movements()
 		for _, fault := range j.faults {

@@ -14,6 +14,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/sim/cellar"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // outcome is the ledger that was made of a year. The position in an event's
@@ -46,8 +47,8 @@ func quiet(window time.Duration) time.Duration { return max(2*window, 10*time.Mi
 // replay puts a year through the translator on the year's own clock. After each
 // transaction for which restart is true, a new translator takes over from what
 // the last one saved. It may be nil.
-func (y *year) replay(mapping translate.Mapping, restart func() bool) (outcome, error) {
-	plan, err := y.compile(mapping)
+func (y *year) replay(mapped mapping.Mapping, restart func() bool) (outcome, error) {
+	plan, err := y.compile(mapped)
 	if err != nil {
 		return outcome{}, err
 	}
@@ -76,9 +77,9 @@ func (y *year) replay(mapping translate.Mapping, restart func() bool) (outcome, 
 		at := capture.Checkpoint{Position: strconv.Itoa(i)}
 		batches := []capture.Batch{{Changes: changes, Checkpoint: at, Time: seen}}
 		changes = nil
-		resting := y.restsAfter(i, mapping.Pairing.Window)
+		resting := y.restsAfter(i, mapped.Pairing.Window)
 		if resting {
-			batches = append(batches, capture.Batch{Checkpoint: at, Time: seen.Add(quiet(mapping.Pairing.Window)), CaughtUp: true})
+			batches = append(batches, capture.Batch{Checkpoint: at, Time: seen.Add(quiet(mapped.Pairing.Window)), CaughtUp: true})
 		}
 		if y.Poll > 0 {
 			batches = slices.Insert(batches, 0, capture.Batch{Time: seen.Add(-y.Poll)})
@@ -105,8 +106,8 @@ func (y *year) replay(mapping translate.Mapping, restart func() bool) (outcome, 
 	return outcome{book.Events, rests, findings}, nil
 }
 
-func (y *year) compile(mapping translate.Mapping) (*translate.Plan, error) {
-	names, err := mapping.Tables()
+func (y *year) compile(mapped mapping.Mapping) (*mapping.Plan, error) {
+	names, err := mapped.Tables()
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +119,7 @@ func (y *year) compile(mapping translate.Mapping) (*translate.Plan, error) {
 			}
 		}
 	}
-	return translate.Compile(mapping, tables)
+	return mapping.Compile(mapped, tables)
 }
 
 func apply(translator *translate.Translator, batches ...capture.Batch) error {

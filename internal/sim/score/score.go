@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/cellarledger/cellarledger/internal/sim/app"
-	"github.com/cellarledger/cellarledger/translate"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // Measure is one of the things that the package's documentation defines.
@@ -67,32 +67,32 @@ func Run(trial Trial) (Result, error) {
 }
 
 func (r *Result) run(trial Trial) error {
-	mapping, err := trial.mapping()
+	mapped, err := trial.mapping()
 	if err != nil {
 		return err
 	}
 	y := trial.simulate()
-	if !hasTemperatures(mapping) && mapping.DipTolerance == 0 {
-		return r.judge(y, mapping, true, (*judge).accounts, (*judge).movements)
+	if !hasTemperatures(mapped) && mapped.DipTolerance == 0 {
+		return r.judge(y, mapped, true, (*judge).accounts, (*judge).movements)
 	}
-	if err := r.judge(y, literally(mapping), false, (*judge).accounts); err != nil {
+	if err := r.judge(y, literally(mapped), false, (*judge).accounts); err != nil {
 		return err
 	}
-	if err := r.judge(y, mapping, true, (*judge).movements); err != nil || trial.Logging < 1 || trial.Poll > 0 || trial.Writing() == string(app.Typed) || !hasTemperatures(mapping) {
+	if err := r.judge(y, mapped, true, (*judge).movements); err != nil || trial.Logging < 1 || trial.Poll > 0 || trial.Writing() == string(app.Typed) || !hasTemperatures(mapped) {
 		return err
 	}
-	trial.Cellar.Flawless, mapping.DipTolerance = true, 0
-	return r.judge(trial.simulate(), mapping, false, (*judge).dips)
+	trial.Cellar.Flawless, mapped.DipTolerance = true, 0
+	return r.judge(trial.simulate(), mapped, false, (*judge).dips)
 }
 
 // judge translates a year, and puts both that ledger and the baseline to some tests.
 // It may score the bridge's proposals first.
-func (r *Result) judge(y *year, mapping translate.Mapping, reviewed bool, tests ...func(*judge)) error {
-	translated, err := y.replay(mapping, nil)
+func (r *Result) judge(y *year, mapped mapping.Mapping, reviewed bool, tests ...func(*judge)) error {
+	translated, err := y.replay(mapped, nil)
 	if err != nil {
 		return err
 	}
-	ours, theirs := newJudge(y, mapping, translated), newJudge(y, mapping, y.baseline(mapping.Pairing.Window))
+	ours, theirs := newJudge(y, mapped, translated), newJudge(y, mapped, y.baseline(mapped.Pairing.Window))
 	if reviewed {
 		offered, err := translated.review()
 		if err != nil {

@@ -11,7 +11,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/internal/sim/app"
 	"github.com/cellarledger/cellarledger/internal/sim/cellar"
-	"github.com/cellarledger/cellarledger/translate"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // Trial is one cellar, written through one app.
@@ -71,15 +71,15 @@ func (t Trial) simulate() *year {
 }
 
 // mapping is the shape's example with the default window and tolerances. Where nothing is logged, it has no rules either.
-func (t Trial) mapping() (translate.Mapping, error) {
+func (t Trial) mapping() (mapping.Mapping, error) {
 	text := strings.ReplaceAll(string(t.Shape.Mapping()), "${CELLAR_SOURCE}", "postgres://simulated/cellar")
 	cfg, err := config.Parse(string(t.Shape)+".yaml", []byte(text))
 	if err != nil {
-		return translate.Mapping{}, err
+		return mapping.Mapping{}, err
 	}
 	defaults, err := config.Parse("defaults.yaml", []byte("site: simulated"))
 	if err != nil {
-		return translate.Mapping{}, err
+		return mapping.Mapping{}, err
 	}
 	cfg.Mapping.Pairing, cfg.Mapping.DipTolerance = defaults.Mapping.Pairing, defaults.Mapping.DipTolerance
 	cfg.Mapping.Pairing.Window = cmp.Or(t.Window, cfg.Mapping.Pairing.Window)
@@ -89,16 +89,16 @@ func (t Trial) mapping() (translate.Mapping, error) {
 	return cfg.Mapping, nil
 }
 
-func hasTemperatures(m translate.Mapping) bool {
-	return len(m.Temperatures) > 0 || m.Volumes[0].Temperature != translate.Field{}
+func hasTemperatures(m mapping.Mapping) bool {
+	return len(m.Temperatures) > 0 || m.Volumes[0].Temperature != mapping.Field{}
 }
 
 // literally returns a mapping under which the book must equal the source.
-func literally(m translate.Mapping) translate.Mapping {
+func literally(m mapping.Mapping) mapping.Mapping {
 	m.Temperatures, m.DipTolerance = nil, 0
 	m.Volumes = slices.Clone(m.Volumes)
 	for i := range m.Volumes {
-		m.Volumes[i].Temperature = translate.Field{}
+		m.Volumes[i].Temperature = mapping.Field{}
 	}
 	return m
 }
