@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -43,23 +44,56 @@ type Operation struct {
 	Note     string        `json:"note,omitempty"`
 	// Seq is its event, if it was booked.
 	Seq int64 `json:"seq,omitempty"`
+	// Parts are its vessels, if it has more than one on a side.
+	Parts []Part `json:"parts,omitempty"`
+	// Rows are those of the log that state it, if it was not booked.
+	Rows []ledger.Row `json:"rows,omitempty"`
+	// Summed says that the app's volumes have it already, since they are the log's sum.
+	Summed bool `json:"summed,omitempty"`
 }
+
+// Part is what a job did to one vessel. Its volume is negative for wine that left.
+type Part struct {
+	VesselID string        `json:"vessel_id"`
+	Vessel   string        `json:"vessel"`
+	Volume   ledger.Volume `json:"litres_20c"`
+}
+
+// mostParts is how many vessels and rows a finding can hold.
+const mostParts = 64
 
 // operationOf returns what a movement's row said, or nil if that is not enough to book it.
 func (t *Translator) operationOf(m *movement, seq int64) *Operation {
-	if seq == 0 && (!m.Metered || m.isHalf() || len(m.Undoes) > 0 || m.Back || m.Grouped || len(m.Sides) > 2) {
+	if seq == 0 && (!m.Metered || m.isHalf() || len(m.Undoes) > 0 || m.Back || m.Grouped || max(len(m.Sides), len(m.Cites)) > mostParts) {
 		return nil
 	}
 	op := &Operation{Kind: m.Kind, Volume: m.Volume, Loss: m.Loss, Operator: ledger.Cut(m.Said.Operator), Note: ledger.Cut(m.Said.Note), Seq: seq}
 	op.Time, _ = t.eventTime(m.Said.Time, m.At.Time)
 	for _, s := range m.Sides {
-		if s.Role == from {
+		switch {
+		case seq == 0 && len(m.Sides) > 2:
+			op.Parts = append(op.Parts, Part{s.vessel.ID, s.vessel.Name, s.Want})
+		case s.Role == from:
 			op.FromID, op.From = s.vessel.ID, s.vessel.Name
-		} else {
+		default:
 			op.ToID, op.To = s.vessel.ID, s.vessel.Name
 		}
 	}
+	if seq == 0 {
+		op.Rows, op.Summed = m.rowsForFinding(), t.plan.Summed()
+	}
 	return op
+}
+
+// rowsForFinding returns a movement's rows, unless they would make its finding too large to keep.
+func (m *movement) rowsForFinding() []ledger.Row {
+	const mostBytes = 32 << 10
+	var cited ledger.Event
+	m.cite(&cited)
+	if spelt, err := json.Marshal(cited.Evidence.Rows); err != nil || len(spelt) > mostBytes {
+		return nil
+	}
+	return cited.Evidence.Rows
 }
 
 // FindingKind says what sort of thing was found.

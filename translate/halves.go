@@ -44,9 +44,20 @@ func (m *movement) kin() string {
 	return string(m.Kind)
 }
 
-// begun reports whether a half belongs to a job that has had wine in work.
-func (t *Translator) begun(m *movement) bool {
-	return m.Job != "" && t.vessels.byID[workID(m.Job)] != nil
+// leavesWineInWork reports whether some halves are only a part of their job.
+func (t *Translator) leavesWineInWork(halves []*movement) bool {
+	begun := t.vessels.byID[workID(halves[0].Job)] != nil
+	return begun || !t.isWhole(halves, match.LeesShare) && !takeBackLees(halves)
+}
+
+// takeBackLees reports whether some halves gain wine as the inverse of a racking does:
+// they say that they take work back, or are the exact inverse of their vessels' last movement.
+func takeBackLees(halves []*movement) bool {
+	out, in := outAndInOf(halves)
+	if in < out || in-out > book.Scale(in, match.LeesShare) {
+		return false
+	}
+	return !slices.ContainsFunc(halves, func(m *movement) bool { return !m.Back && !m.only().vessel.Last.isUndoneBy(m.poured()) })
 }
 
 // joinHalvesWithin joins the halves that one transaction logged.
@@ -56,7 +67,7 @@ func (t *Translator) joinHalvesWithin(operations []*movement, own map[*vessel]*l
 	}
 	halves := slices.DeleteFunc(slices.Clone(operations), func(m *movement) bool { return !m.isHalf() })
 	for _, kin := range groupBy(halves, (*movement).kin) {
-		if kin[0].Job != "" && (t.begun(kin[0]) || !t.isWhole(kin, match.LeesShare)) {
+		if kin[0].Job != "" && t.leavesWineInWork(kin) {
 			continue
 		}
 		for _, job := range t.divide(kin, func(m *movement) *leg { return own[m.only().vessel] }) {
@@ -183,7 +194,7 @@ func (t *Translator) completeHalf(m *movement) {
 		}
 	}
 	nearest := func(m *movement) *leg { return t.nearestLeg(m, m.only()) }
-	if m.Job != "" && m.Volume != 0 && (t.begun(m) || !t.isWhole(kin, match.LeesShare)) && !m.drawsLees(kin) {
+	if m.Job != "" && m.Volume != 0 && t.leavesWineInWork(kin) && !m.drawsLees(kin) {
 		t.joinWithWork(kin)
 		return
 	}

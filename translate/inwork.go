@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"fmt"
 	"strings"
 	"time"
 
@@ -27,9 +28,14 @@ type work struct {
 	// Closed is the event that wrote off what was left, and Left is how much that was.
 	Closed int64         `json:"closed,omitempty"`
 	Left   ledger.Volume `json:"left,omitempty"`
+	// Raised says that a finding tells of what is still in work.
+	Raised bool `json:"raised,omitempty"`
 }
 
 func workID(job string) string { return ledger.Cut(strings.TrimSuffix(inWork+"/"+job, "/")) }
+
+// IsInWork reports whether a vessel's id is that of a job's wine in work.
+func IsInWork(vesselID string) bool { return strings.HasPrefix(vesselID, inWork) }
 
 // workVessel returns the vessel of a job, which it makes if need be.
 func (t *Translator) workVessel(job string, at *commit) *vessel {
@@ -70,8 +76,9 @@ func (t *Translator) resumeWork(m *movement) (latest time.Time) {
 		}
 		t.list(v, true, m.At)
 		t.reopen(v, m)
-		w.Drawn += max(0, s.Amount) + min(0, s.Undo)
-		w.Delivered += max(0, -s.Amount) - max(0, s.Undo)
+		direct := m.passedBy()
+		w.Drawn += direct + max(0, s.Amount) + min(0, s.Undo)
+		w.Delivered += direct + max(0, -s.Amount) - max(0, s.Undo)
 		switch at, _ := t.eventTime(m.Said.Time, m.At.Time); {
 		case s.Amount < 0 && w.Drawn == 0 && w.Since.IsZero():
 			w.Since = at
@@ -80,6 +87,17 @@ func (t *Translator) resumeWork(m *movement) (latest time.Time) {
 		}
 	}
 	return latest
+}
+
+// passedBy is how much of a movement went straight from one of the app's vessels to another.
+func (m *movement) passedBy() ledger.Volume {
+	var out, in ledger.Volume
+	for _, s := range m.Sides {
+		if s.vessel.Work == nil {
+			out, in = out+max(0, -s.Amount), in+max(0, s.Amount)
+		}
+	}
+	return min(out, in)
 }
 
 // reopen takes back what was written off when a job seemed to be finished.
@@ -107,7 +125,12 @@ func (t *Translator) pauseWork(l *leg) {
 	left := v.Gauge()
 	finished := w.Delivered > 0 && left >= -t.tolerance().slack(w.Drawn) && left <= book.Scale(w.Drawn, match.LeesShare)
 	if left != 0 && !finished {
+		t.raiseIfUnfinished(l)
 		return
+	}
+	if w.Raised {
+		w.Raised = false
+		t.ledger.Clear(findingID(UnstatedGap, v.ID))
 	}
 	if booked := v.Book(); booked != 0 {
 		kind, account := ledger.KindLoss, ledger.AccountLoss
@@ -120,4 +143,16 @@ func (t *Translator) pauseWork(l *leg) {
 		w.Closed, w.Left = t.emit(e), left
 	}
 	t.list(v, false, l.At)
+}
+
+// raiseIfUnfinished tells of a job that has both drawn and delivered, by more than its lees apart.
+func (t *Translator) raiseIfUnfinished(l *leg) {
+	v, w := l.vessel, l.vessel.Work
+	if w.Drawn == 0 || w.Delivered == 0 {
+		return
+	}
+	w.Raised = true
+	t.raise(Finding{Kind: UnstatedGap, Time: l.At.Time, Message: fmt.Sprintf(
+		"A job has drawn %s and delivered %s, so %s lie in %s. If it is finished, correct it in the app, or propose a loss from that vessel.",
+		litres(w.Drawn), litres(w.Delivered), litres(v.Gauge()), v.Name)}, v, v.ID)
 }

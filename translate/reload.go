@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // A table that is emptied and loaded again is no work. When much of the cellar vanishes
@@ -114,11 +115,17 @@ func (t *Translator) raiseVanished() {
 	for _, v := range t.held {
 		wine += v.Book()
 	}
+	first := &Operation{Kind: ledger.KindAdjust, Volume: wine}
+	for _, v := range t.held[:min(len(t.held), mostParts)] {
+		if v.Hold == missing {
+			first.Parts = append(first.Parts, Part{v.ID, v.Name, -v.Book()})
+		}
+	}
 	what := t.held[0].Name
 	if len(t.held) > 1 {
 		what = fmt.Sprintf("%d vessels, %s among them,", len(t.held), what)
 	}
-	t.raise(Finding{Kind: RowsVanished, Time: t.progress.Reload.Since, Message: fmt.Sprintf(
+	t.raise(Finding{Kind: RowsVanished, Time: t.progress.Reload.Since, Operation: first, Message: fmt.Sprintf(
 		"The rows of %s went from the app with %s in them, and nothing says where to. That is taken for a reload: "+
 			"the book keeps the wine, and is compared with the rows when they are back. If the wine is really gone, approve this.", what, litres(wine))}, nil)
 }
@@ -161,7 +168,7 @@ func (t *Translator) ConfirmGone(by string) error {
 	}
 	t.release(func(v *vessel) bool { return v.Hold == missing }, func(legs []*leg) {
 		for _, l := range legs {
-			l.Reading, l.Said.Operator = true, by
+			l.Reading, l.Said = true, mapping.Said{Operator: by, Note: "confirmed as gone"}
 		}
 		t.enter(t.now, t.now.Clock, legs...)
 		for _, l := range legs {

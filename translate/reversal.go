@@ -173,6 +173,7 @@ func (t *Translator) undo(m *movement) {
 			}
 			if v.Holding(posting.LotID).Book += posting.Volume; !cited[v] {
 				cited[v], v.Last = true, last{}
+				v.dropEcho(u.Seq)
 				v.Dips = slices.DeleteFunc(v.Dips, func(d dip) bool { return d.Seq == u.Seq })
 				m.Sides[byVessel[v]].leg.cite(e)
 			}

@@ -237,7 +237,8 @@ func (t *Translator) matchBestEffort(m *movement) {
 		return
 	}
 	nearest := func(s *side) *leg { return t.nearestLeg(m, s) }
-	if m.Grouped && !t.chooseMembers(m, nearest) {
+	grouped := m.Grouped
+	if grouped && !t.chooseMembers(m, nearest) {
 		m.topEvenly()
 	}
 	if m.isHalf() && t.annotateHalf(m) {
@@ -250,6 +251,7 @@ func (t *Translator) matchBestEffort(m *movement) {
 			return
 		}
 	}
+	m.Grouped = grouped // Its members were only a guess.
 	t.giveUp(m)
 }
 
@@ -276,7 +278,15 @@ func (t *Translator) giveUp(m *movement) {
 	if mapping.WorkOf(m.Kind).Flow == mapping.Remark || m.Old || m.Doubtful && !slices.ContainsFunc(m.Undoes, func(u undoing) bool { return !u.Deleted }) {
 		return
 	}
-	if t.echoOf(m, func(s *side, h echo) bool { return t.sameLitres(s.Want+s.Replaced, h) }) != nil || t.raiseIfDipped(m, 0) {
+	// Rows that cancel in a log's sum, as a carry-forward and the rows that it replaces do, are no work.
+	if t.plan.Summed() && !slices.ContainsFunc(m.Sides, func(s side) bool { return s.vessel.lastLeg() != nil }) {
+		return
+	}
+	byHand := func(s *side, h echo) bool {
+		otherWork := h.Dipped && mapping.WorkOf(h.Kind).Party != mapping.WorkOf(m.Kind).Party && h.Kind != ledger.KindReversal
+		return t.sameLitres(s.Want+s.Replaced, h) && !otherWork
+	}
+	if t.echoOf(m, byHand) != nil || t.raiseIfDipped(m, 0) {
 		return
 	}
 	row := m.Cites[0]
@@ -292,8 +302,12 @@ func (t *Translator) giveUp(m *movement) {
 		if m.Metered {
 			amount = " of " + litres(m.Volume)
 		}
+		advice := "book it here or correct the volumes in the app"
+		if f.Operation == nil {
+			advice = "correct the volumes in the app or, if they show it already, reject this"
+		}
 		f.Message = fmt.Sprintf("Row %s of %s logs a %s%s, but no stored volume moved with it, so it booked nothing. "+
-			"If the work was done, book it here or correct the volumes in the app.", row.Key, row.Table, m.Kind, amount)
+			"If the work was done, %s.", row.Key, row.Table, m.Kind, amount, advice)
 	}
 	var v *vessel
 	if len(m.Sides) > 0 {

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/facts"
@@ -234,7 +233,7 @@ func (t *Translator) listings(r *register) (listings, rowless []listing) {
 	if t.snapshot != nil {
 		for _, s := range r.sorted() {
 			// Names that stood alone can be taken over too, when a table now lists them.
-			if !s.Removed && (s.Listed || len(listings) > 0 && s.Target.Table == "" && s.ID != unplaced && !strings.HasPrefix(s.ID, inWork) && !s.unbound()) {
+			if !s.Removed && (s.Listed || len(listings) > 0 && s.Target.Table == "" && s.ID != unplaced && !IsInWork(s.ID) && !s.unbound()) {
 				rowless = append(rowless, listing{subject: s})
 			}
 		}

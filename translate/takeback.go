@@ -117,6 +117,7 @@ func (t *Translator) takeBack(m *movement) {
 		return
 	}
 	undone := t.undoAmounts(best)
+	t.addUntouched(m, best)
 	for i := range m.Sides {
 		s := &m.Sides[i]
 		if least <= hair {
@@ -132,6 +133,21 @@ func (t *Translator) takeBack(m *movement) {
 		return
 	}
 	m.repeat(best)
+}
+
+// addUntouched gives a movement a side in each further vessel of the event that it takes
+// back in part. Their volumes stay as they are, so their legs never enter the window.
+func (t *Translator) addUntouched(m *movement, e *ledger.Event) {
+	byVessel := m.sidesByVessel()
+	for _, s := range t.undoSides(e) {
+		if _, has := byVessel[s.vessel]; has {
+			continue
+		}
+		l := t.newLeg(s.vessel, m.At)
+		l.Closed, l.unbooked = true, 1
+		m.join(side{vessel: s.vessel, leg: l}, byVessel)
+	}
+	m.ownSides()
 }
 
 // mayTakeBack returns the events that a movement may be taking back, oldest first.
@@ -166,10 +182,12 @@ func (t *Translator) undoAmounts(e *ledger.Event) map[*vessel]ledger.Volume {
 }
 
 // leftOf returns the most that a movement leaves of an event in any vessel. It reports
-// whether the event has the same vessels, and moved at least as much the other way.
+// whether the event has the same vessels, and moved at least as much the other way. A row
+// that names what it takes back may have only some of them.
 func (t *Translator) leftOf(e *ledger.Event, m *movement) (left ledger.Volume, covers bool) {
 	undone := t.undoAmounts(e)
-	if len(undone) != len(m.Sides) || e.Group != "" || t.window.undoing[e.Seq] {
+	fewer := len(m.Sides) < len(undone) && m.Reverses != ""
+	if len(undone) != len(m.Sides) && !fewer || e.Group != "" || t.window.undoing[e.Seq] {
 		return 0, false
 	}
 	for _, s := range m.Sides {
@@ -177,7 +195,10 @@ func (t *Translator) leftOf(e *ledger.Event, m *movement) (left ledger.Volume, c
 		if !sameWay(whole, s.Amount) || s.Amount.Abs() > whole.Abs()+hair {
 			return 0, false
 		}
-		left = max(left, whole.Abs()-s.Amount.Abs())
+		undone[s.vessel] -= s.Amount
+	}
+	for _, rest := range undone {
+		left = max(left, rest.Abs())
 	}
 	return left, true
 }

@@ -38,6 +38,7 @@ func (s *Site) Receipt(r proposal.Receipt) Proposal {
 	p.Effects, p.Note = r.Effects[:len(r.Effects)-p.EffectsOmitted], s.note(r.Note)
 	if r.Draft != nil {
 		p.Draft = new(*r.Draft) // The queue shares its own.
+		p.Draft.Rows = nil
 		p.Draft.Reason, p.Draft.Operator = s.note(r.Draft.Reason), s.note(r.Draft.Operator)
 	}
 	sentences := []string{render.Verdict(r)}

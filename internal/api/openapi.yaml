@@ -748,6 +748,7 @@ components:
                   vessel: {type: string}
                   litres_20c: {$ref: "#/components/schemas/Litres"}
             logged_in: {type: string, description: The row of the app's log that it books.}
+            log_rows: {$ref: "#/components/schemas/Evidence/properties/rows", description: Left out here. The event of its approval cites those rows.}
             supersedes: {type: integer, description: The movement whose place that row takes.}
             confirms_gone: {type: boolean, description: It confirms that the wine of rows which vanished from the app is gone.}
             likely_explains: {type: integer}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -83,11 +84,33 @@ func (d *Desk) Decide(ctx context.Context, status proposal.Status, ids []string,
 	if strings.TrimSpace(by) == "" || len(by)+len(note) > ledger.MaxTextBytes {
 		return nil, mistake("a decision needs the name of who makes it; with its note, that may have %d bytes", ledger.MaxTextBytes)
 	}
+	receipts, err := d.decide(ctx, bridge.Decide{Status: status, By: by, Note: note}, ids)
+	// Rows of the app's log may share an adjust. Once one has replaced it, the others are drafted anew.
+	var again []string
+	var places []int
+	for i, r := range receipts {
+		if r.Refusal != "" && r.Status == proposal.Pending && r.Draft != nil && r.Draft.Logged != "" {
+			again, places = append(again, r.ID), append(places, i)
+		}
+	}
+	booked := slices.ContainsFunc(receipts, func(r proposal.Receipt) bool { return r.First != 0 && !r.Repeated })
+	if err != nil || !booked || len(again) == 0 {
+		return receipts, err
+	}
+	retried, err := d.Decide(ctx, status, again, by, note)
+	for i, r := range retried {
+		receipts[places[i]] = r
+	}
+	return receipts, err
+}
+
+// decide has a verdict carried out on proposals as the queue has them now.
+func (d *Desk) decide(ctx context.Context, verdict bridge.Decide, ids []string) ([]proposal.Receipt, error) {
 	q, err := d.Queue(ctx)
 	if err != nil {
 		return nil, err
 	}
-	receipts, verdict := make([]proposal.Receipt, len(ids)), bridge.Decide{Status: status, By: by, Note: note}
+	receipts := make([]proposal.Receipt, len(ids))
 	for i, id := range ids {
 		r := &receipts[i]
 		p, decision, err := q.Find(id)
@@ -96,7 +119,7 @@ func (d *Desk) Decide(ctx context.Context, status proposal.Status, ids []string,
 			return nil, err
 		case p == nil: // The writer says how it was decided.
 			p = &proposal.Proposal{Finding: translate.Finding{ID: decision.ID, Time: decision.Found}}
-		case !p.Dismissible():
+		case !p.Dismissible() && (verdict.Status != proposal.Approved || p.Draft == nil):
 			r.Refusal = "it ends by itself once it is put right: " + p.Message
 			continue
 		}

@@ -15,6 +15,8 @@ type Gap struct {
 	// Dip is the reading that gave it, and DipSeq that reading's event.
 	Dip    ledger.Reading
 	DipSeq int64
+	// LeftOver says that no dip gave it: it is what a correction has left of a movement.
+	LeftOver bool
 }
 
 // Gaps returns those of the latest so many adjusts that a dip gave and that have not been
@@ -50,7 +52,7 @@ func (s *Store) Gaps(most int) ([]Gap, error) {
 		}
 	}
 	slices.Reverse(gaps)
-	return slices.DeleteFunc(gaps, func(g Gap) bool { return g.DipSeq == 0 }), nil
+	return slices.DeleteFunc(gaps, func(g Gap) bool { return g.DipSeq == 0 && !g.LeftOver }), nil
 }
 
 func (g *Gap) takeDip(observe *ledger.Event) {
@@ -63,6 +65,10 @@ func (g *Gap) takeDip(observe *ledger.Event) {
 func (s *Store) traceDip(g *Gap) error {
 	first := g.Event
 	for {
+		if facts.Of(&first, facts.Supersedes) != "" {
+			g.LeftOver, g.DipSeq = true, 0
+			return nil
+		}
 		seq, _ := strconv.ParseInt(facts.Of(&first, facts.Replaces), 10, 64)
 		if seq < 2 || seq >= first.Seq {
 			break

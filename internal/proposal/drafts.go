@@ -26,6 +26,8 @@ type drafter struct {
 	decided   map[string]Decision
 	steps     map[string][]projection.Step
 	proposals []Proposal
+	// openJobs is nil until it is needed.
+	openJobs []*openJob
 	// loggedLate has the events whose place a logged receipt, bottling or the like is offered for.
 	loggedLate map[int64]bool
 }
@@ -137,7 +139,7 @@ func (s side) String() string {
 func (d *Draft) takeWhole(gaps []*gap) (fell, rose side) {
 	for _, g := range slices.SortedStableFunc(slices.Values(gaps), func(a, b *gap) int { return cmp.Compare(min(a.Amount, 0), min(b.Amount, 0)) }) {
 		d.explain(g)
-		d.Parts = append(d.Parts, Leg{VesselID: g.Vessel, Vessel: g.name, Volume: g.moved})
+		d.Parts = append(d.Parts, translate.Part{VesselID: g.Vessel, Vessel: g.name, Volume: g.moved})
 		if g.Amount < 0 {
 			fell = side{append(fell.gaps, g), fell.total - g.moved}
 		} else {

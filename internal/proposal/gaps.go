@@ -65,6 +65,9 @@ func newGap(found projection.Gap, commit int64) *gap {
 	g := &gap{Gap: found, name: found.Postings[0].Vessel}
 	g.Vessel, g.moved = gapOf(&found.Event)
 	g.Before, g.Amount = found.Dip.Volume-g.moved, g.moved
+	if found.LeftOver { // What the vessel held is not known, so it counts as neither filled nor emptied.
+		g.Before = 2 * g.moved.Abs()
+	}
 	// The app's own figures agree far better than gaps to the book do.
 	change, err := ledger.ParseLitres(facts.Of(&found.Event, facts.Changed))
 	if err == nil && change > 0 == (g.moved > 0) {

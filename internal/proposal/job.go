@@ -9,6 +9,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/facts"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate"
 )
 
 // job books, as one movement, changes that the ledger has already as adjusts or in
@@ -32,7 +33,7 @@ func (p *planner) job() error {
 	for _, v := range p.vessels {
 		gap := v.part
 		if found := sum(v.found()); found == 0 || gap == 0 || found > 0 != (gap > 0) {
-			return refuse("what it replaces does not show its change of %s", v.Name)
+			return refuse("no adjust or inferred movement shows its change of %s: correct the volumes in the app", v.Name)
 		}
 		fell, rose = fell || gap < 0, rose || gap > 0
 		posted := shared(gap, sameWay(v.found(), gap))
@@ -47,7 +48,7 @@ func (p *planner) job() error {
 }
 
 // loadSteps adds a part's vessel to the plan.
-func (p *planner) loadSteps(part Leg) error {
+func (p *planner) loadSteps(part translate.Part) error {
 	if p.byID[part.VesselID] != nil {
 		return refuse("the job has %.100q twice", part.Vessel)
 	}
@@ -91,6 +92,7 @@ func (p *planner) jobTime() time.Time {
 func (p *planner) book(e ledger.Event, loss ledger.Volume) {
 	e.Postings = settled(e.Kind, e.Postings, loss)
 	if p.draft.Logged != "" {
+		e.Evidence.Rows = p.draft.Rows
 		e.Evidence.Facts = append(e.Evidence.Facts, ledger.Fact{Name: facts.Logged, Value: p.draft.Logged})
 	}
 	if p.draft.Supersedes != 0 {

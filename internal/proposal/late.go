@@ -16,17 +16,17 @@ import (
 
 // fromFinding drafts the work that the app logged, and that the book lacks or has twice.
 func fromFinding(f translate.Finding) Proposal {
-	if f.Kind == translate.RowsVanished {
-		return Proposal{Finding: f, Author: Bridge, Draft: &Draft{Kind: ledger.KindAdjust, Gone: true}}
-	}
 	op := f.Operation
 	if f.Operation = nil; op == nil {
 		return Proposal{Finding: f}
 	}
+	if f.Kind == translate.RowsVanished {
+		return Proposal{Finding: f, Author: Bridge, Draft: &Draft{Kind: op.Kind, Volume: op.Volume, Parts: op.Parts, Gone: true}}
+	}
 	draft := &Draft{
 		Kind: op.Kind, FromID: op.FromID, From: op.From, ToID: op.ToID, To: op.To,
 		Volume: op.Volume, Loss: op.Loss, Time: op.Time, Operator: op.Operator, Drafted: f.Time,
-		Reason: cmp.Or(op.Note, "logged in the app"),
+		Reason: cmp.Or(op.Note, "logged in the app"), Parts: op.Parts, Rows: op.Rows, Still: op.Summed,
 	}
 	if f.Kind == translate.OpeningDiffers {
 		draft.FollowsApp, draft.LotID, draft.Reason = true, op.LotID, "the app's volume, in place of the opening count"
@@ -49,6 +49,18 @@ type lateRow struct {
 	placed   bool
 }
 
+// claims returns what a draft does to the app's vessels.
+func (d *Draft) claims() []match.Claim {
+	claims := []match.Claim{{Vessel: d.FromID, Amount: -d.Volume - d.Loss}, {Vessel: d.ToID, Amount: d.Volume}}
+	for _, part := range d.Parts {
+		claims = append(claims, match.Claim{Vessel: part.VesselID, Amount: part.Volume})
+	}
+	return slices.DeleteFunc(claims, func(c match.Claim) bool { return c.Vessel == "" || translate.IsInWork(c.Vessel) })
+}
+
+// crosses reports whether a row brings wine into the cellar, or takes it out.
+func (r *lateRow) crosses() bool { return ways[r.draft.Kind].party != "" }
+
 // lateRows returns the proposals so far that book a row of the log.
 func (d *drafter) lateRows() (rows []*lateRow, operations []match.Operation) {
 	saved := map[int64]map[string]ledger.Volume{}
@@ -66,12 +78,7 @@ func (d *drafter) lateRows() (rows []*lateRow, operations []match.Operation) {
 		draft.Logged, draft.Likely = p.Table+" "+p.Key, 0
 		row := &lateRow{draft: draft}
 		row.When = match.When{Earliest: slices.MinFunc([]time.Time{draft.Time, p.Time}, time.Time.Compare), Latest: p.Time}
-		if draft.FromID != "" {
-			row.Claims = append(row.Claims, match.Claim{Vessel: draft.FromID, Amount: -draft.Volume - draft.Loss})
-		}
-		if draft.ToID != "" {
-			row.Claims = append(row.Claims, match.Claim{Vessel: draft.ToID, Amount: draft.Volume})
-		}
+		row.Claims = draft.claims()
 		if saved[p.Time.UnixNano()] == nil {
 			saved[p.Time.UnixNano()] = map[string]ledger.Volume{}
 		}
@@ -96,7 +103,8 @@ func (d *drafter) placeRows(rows []*lateRow, jobs []match.Job) error {
 		}
 		row := rows[job.Operation]
 		shares := slices.ContainsFunc(row.Claims, func(c match.Claim) bool { return row.together[c.Vessel] != c.Amount })
-		if len(job.Changes) == len(row.Claims) && !shares {
+		inWork := translate.IsInWork(row.draft.FromID) || translate.IsInWork(row.draft.ToID)
+		if len(job.Changes) == len(row.Claims) && !shares && !inWork {
 			row.takeWhole(d.gapsOf(job))
 		}
 	}
@@ -115,7 +123,7 @@ func (d *drafter) placeRows(rows []*lateRow, jobs []match.Job) error {
 		}
 	}
 	for _, row := range rows {
-		if len(row.Claims) != 1 {
+		if !row.crosses() {
 			continue
 		}
 		d.loggedLate[row.draft.Supersedes] = true
@@ -128,6 +136,7 @@ func (d *drafter) placeRows(rows []*lateRow, jobs []match.Job) error {
 
 func (r *lateRow) takeWhole(gaps []*gap) {
 	d := r.draft
+	d.Parts = nil
 	fell, rose := d.takeWhole(gaps)
 	// Beyond what temperature does, the row's own figure is what was bottled or shipped.
 	if rest := fell.total - d.Volume; rose.total == 0 && rest > d.Loss+d.Volume/200 {
@@ -171,7 +180,7 @@ func (r *lateRow) shownBy(e *ledger.Event) (miss ledger.Volume, shows bool) {
 		miss += (posted - claim.Amount).Abs()
 	}
 	// Wine that went to another vessel was not bottled as well.
-	return miss, len(r.Claims) > 1 || len(lots) == 1
+	return miss, !r.crosses() || len(lots) == 1
 }
 
 // takePart has a row explain those of a vessel's gaps that are nearest and fit best: several jobs
@@ -202,7 +211,7 @@ func (d *drafter) takePart(row *lateRow, claim match.Claim) {
 		}
 		total += g.Amount.Abs()
 	}
-	if 2*total < claim.Amount.Abs() {
+	if len(gaps) == 0 || 2*total < claim.Amount.Abs() {
 		return
 	}
 	row.draft.explain(slices.MinFunc(gaps, func(a, b *gap) int { return cmp.Compare(a.Seq, b.Seq) }))

@@ -31,7 +31,7 @@ func (d *drafter) lone(g *gap) error {
 	case undone != nil && g.EventTime.Sub(undone.Time) <= time.Hour:
 		// Wine that stays so briefly was more likely put into the wrong vessel.
 	default:
-		d.crossing(g)
+		return d.inWorkOrCrossing(g)
 	}
 	return err
 }

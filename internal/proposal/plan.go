@@ -52,7 +52,7 @@ func (d *Draft) Plan(store *projection.Store, now time.Time) (Plan, error) {
 	var err error
 	switch {
 	case d.Gone:
-		return Plan{}, nil
+		return Plan{Effects: d.emptied()}, nil
 	case d.Covers != 0:
 		err = p.cover()
 	case d.FollowsApp:
@@ -89,6 +89,14 @@ func (d *Draft) Plan(store *projection.Store, now time.Time) (Plan, error) {
 		plan.Events[i].Evidence.Origin = ledger.OriginPerson
 	}
 	return plan, nil
+}
+
+// emptied shows what the writer will do to the first of the vessels whose wine is gone.
+func (d *Draft) emptied() (effects []Effect) {
+	for _, part := range d.Parts {
+		effects = append(effects, Effect{VesselID: part.VesselID, Vessel: part.Vessel, Before: -part.Volume})
+	}
+	return effects
 }
 
 // overfull is the share of its capacity by which a vessel's book may pass that,

@@ -71,9 +71,11 @@ type Draft struct {
 
 	// Parts are all the vessels of a job whose changes the ledger has already. Volume and
 	// Loss are then its totals, and From and To are set where it has just one of each.
-	Parts []Leg `json:"parts,omitempty"`
+	Parts []translate.Part `json:"parts,omitempty"`
 	// Logged names the row of the app's log that it books.
 	Logged string `json:"logged_in,omitempty"`
+	// Rows go into the evidence, so that the ledger follows if the app edits or voids them.
+	Rows []ledger.Row `json:"log_rows,omitempty"`
 	// Supersedes is a movement whose place that row takes.
 	Supersedes int64 `json:"supersedes,omitempty"`
 
@@ -93,13 +95,6 @@ type Draft struct {
 	Again   bool      `json:"again,omitempty"`
 	// Still says that it may change no vessel's present volume.
 	Still bool `json:"balances_unchanged,omitempty"`
-}
-
-// Leg is what a job did to one vessel. Its volume is negative for wine that left.
-type Leg struct {
-	VesselID string        `json:"vessel_id"`
-	Vessel   string        `json:"vessel"`
-	Volume   ledger.Volume `json:"litres_20c"`
 }
 
 // Status says where a proposal stands.

@@ -76,6 +76,7 @@ func (p *planner) rebookLeft() {
 	}
 	for _, id := range order {
 		gap := ledger.Event{Kind: ledger.KindAdjust, Basis: ledger.Unexplained, Reason: ledger.ReasonUnknown, EventTime: old.EventTime}
+		gap.Evidence.Facts = []ledger.Fact{p.superseding()}
 		p.leave(p.byID[id], gap, lots[id])
 	}
 }

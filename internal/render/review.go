@@ -8,6 +8,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/proposal"
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate"
 )
 
 // shortID is enough of a proposal's id to type.
@@ -110,7 +111,7 @@ func (o Output) Draft(d *proposal.Draft) string {
 }
 
 // partNames lists the first few vessels of a job that rose, or that fell, with their litres.
-func partNames(parts []proposal.Leg, rose bool) string {
+func partNames(parts []translate.Part, rose bool) string {
 	const shown = 4
 	var names []string
 	for _, part := range parts {

@@ -134,12 +134,15 @@ func (c *compiler) operations(i int, o OperationTable) {
 	c.require("kind", o.Kind != Field{})
 	directed := len(o.From)+len(o.To) > 0
 	grouped := o.FromGroup != Field{} || o.ToGroup != Field{}
-	c.require("from` or `to", directed || grouped || len(o.Vessel) > 0)
+	c.require("from`, `to` or `vessel", directed || grouped || len(o.Vessel) > 0)
 	if directed && len(o.Vessel) > 0 {
 		c.fail("vessel", errors.New("give either `vessel`, with a signed volume, or `from` and `to`, not both"))
 	}
 	if len(c.plan.Mapping.Volumes) == 0 {
 		c.summable(o, grouped)
+	}
+	if grouped && !slices.ContainsFunc(c.plan.Mapping.Vessels, VesselTable.hasGroup) {
+		c.fail("", errors.New("it names groups, but no vessel has one: add `group` under `vessels`"))
 	}
 	source.directed = len(o.Vessel) > 0 || len(o.From) > 0 && len(o.To) > 0 && !maps.Equal(o.From, o.To)
 	known := append(kindNames(true), string(ignore))
@@ -158,6 +161,8 @@ func (c *compiler) operations(i int, o OperationTable) {
 	source.fromGroup, source.toGroup = c.field("from_group", o.FromGroup), c.field("to_group", o.ToGroup)
 	c.table.Operations = append(c.table.Operations, source)
 }
+
+func (v VesselTable) hasGroup() bool { return cmp.Or(v.Group, v.Attributes[GroupAttribute]) != Field{} }
 
 // summable checks a log that has to give the volumes too.
 func (c *compiler) summable(o OperationTable, grouped bool) {

@@ -36,3 +36,33 @@ func (st Statement) wine(arrives bool) Wine {
 	}
 	return w
 }
+
+// Summed reports whether the volumes are the sum of the logs.
+func (p *Plan) Summed() bool { return len(p.Mapping.Volumes) == 0 && len(p.Mapping.Operations) > 0 }
+
+// longestChain is how many rows are followed that each take the one before back.
+const longestChain = 8
+
+// summand reads a row of the log as two stocks. One that takes another back goes the
+// other way than that, also where the app writes it with the same sign and vessels.
+func (t *Table) summand(s *Scope, chain int) (left, arrived Wine, err error) {
+	st, err := t.Statement(s)
+	left, arrived = st.wine(false), st.wine(true)
+	if st.Reverses == "" || chain == longestChain {
+		return left, arrived, err
+	}
+	original := s.mirror.Row(t.index, st.Reverses)
+	if original == nil || original.Values == "" {
+		return left, arrived, err
+	}
+	wasLeft, wasArrived, _ := t.summand(s.mirror.Scope(original.Values.Unpack()), chain+1)
+	if left.repeats(wasLeft) || left.repeats(wasArrived) || arrived.repeats(wasLeft) || arrived.repeats(wasArrived) {
+		left.Amount.Volume, arrived.Amount.Volume = -left.Amount.Volume, -arrived.Amount.Volume
+	}
+	return left, arrived, err
+}
+
+// repeats reports whether two stocks change one vessel the same way.
+func (w Wine) repeats(other Wine) bool {
+	return w.Vessel.Key != "" && w.Vessel == other.Vessel && w.Amount.Volume > 0 == (other.Amount.Volume > 0)
+}

@@ -31,8 +31,11 @@ func (source *VolumeSource) Read(s *Scope) (Wine, error) {
 		return Wine{}, nil
 	}
 	if source.log != nil {
-		st, err := source.log.Statement(s)
-		return st.wine(source.arrives), err
+		left, arrived, err := source.log.summand(s, 0)
+		if source.arrives {
+			return arrived, err
+		}
+		return left, err
 	}
 	if admitted, err := source.where.admits(s); !admitted || err != nil {
 		return Wine{}, err
