@@ -1,15 +1,11 @@
 package translate
 
 import (
-	"fmt"
 	"slices"
-	"time"
 
-	"github.com/cellarledger/cellarledger/internal/share"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate/book"
 	"github.com/cellarledger/cellarledger/translate/mapping"
-	"github.com/cellarledger/cellarledger/translate/match"
 )
 
 // Step 1: an operation explains the changes of the vessels that it names.
@@ -267,145 +263,4 @@ func (t *Translator) annotate(m *movement, l *leg) bool {
 	t.touchLeg(l)
 	m.done = true
 	return true
-}
-
-// giveUp drops an operation that the volumes did not follow.
-func (t *Translator) giveUp(m *movement) {
-	t.retire(m)
-	if slices.ContainsFunc(m.Undoes, func(u undoing) bool { return u.Deleted }) {
-		t.noteEmptied(m.Cites[0].Table, time.Time{})
-	}
-	if mapping.WorkOf(m.Kind).Flow == mapping.Remark || m.Old || m.Doubtful && !slices.ContainsFunc(m.Undoes, func(u undoing) bool { return !u.Deleted }) {
-		return
-	}
-	// Rows that cancel in a log's sum, as a carry-forward and the rows that it replaces do, are no work.
-	if t.plan.Summed() && !slices.ContainsFunc(m.Sides, func(s side) bool { return s.vessel.lastLeg() != nil }) {
-		return
-	}
-	byHand := func(s *side, h echo) bool {
-		otherWork := h.Dipped && mapping.WorkOf(h.Kind).Party != mapping.WorkOf(m.Kind).Party && h.Kind != ledger.KindReversal
-		return t.sameLitres(s.Want+s.Replaced, h) && !otherWork
-	}
-	if t.echoOf(m, byHand) != nil || t.raiseIfDipped(m, 0) {
-		return
-	}
-	row := m.Cites[0]
-	f := Finding{Kind: MovedNothing, Time: m.At.Time, Table: row.Table, Key: row.Key, Operation: t.operationOf(m, 0)}
-	switch {
-	case len(m.Undoes) > 0:
-		f.Seq = m.Undoes[0].Seq
-		f.Message = fmt.Sprintf("Row %s of %s was voided or edited, but the volumes did not follow, so event %d stands.", row.Key, row.Table, f.Seq)
-	case m.isHalf():
-		f.Message = fmt.Sprintf("Row %s of %s logs a %s with only one vessel, and no other changed to match, so it booked nothing.", row.Key, row.Table, m.Kind)
-	default:
-		amount := ""
-		if m.Metered {
-			amount = " of " + litres(m.Volume)
-		}
-		advice := "book it here or correct the volumes in the app"
-		if f.Operation == nil {
-			advice = "correct the volumes in the app or, if they show it already, reject this"
-		}
-		f.Message = fmt.Sprintf("Row %s of %s logs a %s%s, but no stored volume moved with it, so it booked nothing. "+
-			"If the work was done, %s.", row.Key, row.Table, m.Kind, amount, advice)
-	}
-	var v *vessel
-	if len(m.Sides) > 0 {
-		v = m.Sides[0].vessel
-	}
-	t.raise(f, v, row.Table, row.Key)
-}
-
-// raiseIfDipped raises a finding if an operation is dated before a dip that found
-// its litres missing or extra. seq is the operation's event, if it was booked.
-func (t *Translator) raiseIfDipped(m *movement, seq int64) bool {
-	var at time.Time
-	for _, s := range m.Sides {
-		for _, d := range s.vessel.Dips {
-			if !sameWay(d.Gap, s.net()) || 2*d.Gap.Abs() < s.net().Abs() || m.Said.Time == "" {
-				continue
-			}
-			if at.IsZero() {
-				at, _ = t.eventTime(m.Said.Time, m.At.Time)
-			}
-			if !at.Before(d.Time) {
-				continue
-			}
-			row, outcome := m.Cites[0], "It moved no stored volume and booked nothing, but it may explain that adjust."
-			if seq != 0 {
-				outcome = fmt.Sprintf("It is booked as event %d, so the same litres may have been counted twice.", seq)
-			}
-			t.raise(Finding{
-				Kind: AlreadyDipped, Time: m.At.Time, Table: row.Table, Key: row.Key, Seq: d.Seq, Operation: t.operationOf(m, seq),
-				Message: fmt.Sprintf("Row %s of %s dates a %s of %s before the dip that adjusted %s by %s (event %d). %s",
-					row.Key, row.Table, m.Kind, litres(s.net().Abs()), s.vessel.Name, litres(d.Gap), d.Seq, outcome),
-			}, s.vessel, row.Table, row.Key)
-			for _, side := range m.Sides { // This finding says the same, and has a draft.
-				if side.vessel.Count.Time.Equal(d.Time) && side.vessel.Count.Seq == seq {
-					t.forgetBackDated(side.vessel)
-				}
-			}
-			return true
-		}
-	}
-	return false
-}
-
-// gapReason is the reason of what is left where an operation's figure is booked
-// and the vessel's is nearly the same.
-const gapReason = "gap between meter and dip"
-
-// apportion decides, as a leg closes, how much each of its claims books. A small
-// difference goes into the movements that take the vessels' figure. Any other is
-// left in the leg, to be read.
-func (t *Translator) apportion(l *leg) {
-	if len(l.claims) == 1 && t.leavesLees(l.claims[0]) {
-		s := l.claims[0]
-		s.Amount = s.Want + l.rest()
-		t.touchMovement(s.movement)
-		return
-	}
-	var slack, weighed ledger.Volume
-	weights, last := make([]ledger.Volume, len(l.claims)), -1
-	for i, s := range l.claims {
-		m := s.movement
-		s.Amount, slack = s.Want, slack+t.slack(m, s)
-		if s.Role != "" && s.Replaced == 0 {
-			if last = i; !m.Metered || !t.plan.Metered(m.Kind) {
-				weights[i] = max(s.Want.Abs(), 1)
-				weighed += weights[i]
-			}
-		}
-		t.touchMovement(m)
-	}
-	switch rest := l.rest(); {
-	case rest == 0 || last < 0 || rest.Abs() > slack:
-	case equal(rest, 0):
-		l.claims[last].Amount += rest
-	case weighed > 0:
-		for i, part := range share.Out(rest, weights) {
-			l.claims[i].Amount += part
-		}
-	default:
-		m := l.claims[last].movement
-		l.Rest, l.Said = gapReason, mapping.Said{Time: m.Said.Time, Operator: m.Said.Operator}.Or(l.Said)
-	}
-}
-
-// leavesLees reports whether a side's vessel differs from the operation's figure by the
-// lees, which apps count in that figure or leave out of it as they please.
-func (t *Translator) leavesLees(s *side) bool {
-	m, rest := s.movement, s.leg.rest()
-	work := mapping.WorkOf(m.Kind)
-	if work.Flow != mapping.Between || !m.Metered || m.Back || s.Role == "" || s.Replaced != 0 || t.plan.Metered(m.Kind) {
-		return false
-	}
-	drains := func(s side) bool { return s.Role == from && s.leg.Change != 0 && equal(s.leg.Before, -s.leg.Change) }
-	switch {
-	case s.leg.Change == 0 || rest.Abs() > book.Scale(m.Volume, match.LeesShare):
-		return false
-	case s.Role == from:
-		return rest < 0 && drains(*s) || m.Loss > 0 && equal(rest, m.Loss)
-	}
-	return rest < 0 && (work.InPlace || slices.ContainsFunc(m.Sides[:min(len(m.Sides), horizon)], drains))
 }

@@ -118,9 +118,7 @@ func (t *Translator) together(a, b *commit) bool {
 func (s *commit) ofVersions() bool { return s.Origin != "" }
 
 // apart is the least time that can lie between the changes of two commits.
-func apart(a, b *commit) time.Duration {
-	return max(0, a.earliest().Sub(b.Clock), b.earliest().Sub(a.Clock))
-}
+func apart(a, b *commit) time.Duration { return a.when().Apart(b.when()) }
 
 // admit lets a transaction's legs and operations into the window, and books at
 // once what they state in full.

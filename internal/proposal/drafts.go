@@ -164,7 +164,7 @@ func (d *Draft) explain(g *gap) {
 func around(gaps []*gap, when match.When) []*gap {
 	first, _ := slices.BinarySearchFunc(gaps, when.Earliest.Add(-slowest), func(g *gap, t time.Time) int { return g.When.Latest.Compare(t) })
 	last := first
-	for last < len(gaps) && gaps[last].near(when) {
+	for last < len(gaps) && gaps[last].When.Apart(when) <= slowest {
 		last++
 	}
 	return gaps[first:last]

@@ -35,11 +35,6 @@ type gap struct {
 func (g *gap) fills() bool  { return g.Before == 0 && g.Amount > 0 }
 func (g *gap) drains() bool { return g.Before+g.Amount == 0 && g.Amount < 0 }
 
-// near reports whether a gap is close enough to a time to be of the same job.
-func (g *gap) near(when match.When) bool {
-	return when.Earliest.Sub(g.When.Latest) <= slowest && g.When.Earliest.Sub(when.Latest) <= slowest
-}
-
 // readGaps returns the latest gaps, in the order in which they were saved.
 func readGaps(store *projection.Store) ([]*gap, error) {
 	found, err := store.Gaps(gapsRead)

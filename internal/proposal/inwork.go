@@ -14,7 +14,7 @@ import (
 // if it has delivered before it drew.
 type openJob struct {
 	ledger.Subject
-	lots  map[string]ledger.Volume
+	lots  []ledger.Posting
 	total ledger.Volume
 }
 
@@ -32,16 +32,12 @@ func (d *drafter) readOpenJobs() error {
 		if err != nil {
 			return err
 		}
-		job := &openJob{Subject: v, lots: map[string]ledger.Volume{}}
+		var postings []ledger.Posting
 		for _, e := range events {
-			for _, p := range e.Postings {
-				if p.VesselID == v.ID {
-					job.lots[p.LotID] += p.Volume
-					job.total += p.Volume
-				}
-			}
+			postings = append(postings, e.Postings...)
 		}
-		d.openJobs = append(d.openJobs, job)
+		_, lots := byVessel(postings)
+		d.openJobs = append(d.openJobs, &openJob{Subject: v, lots: lots[v.ID], total: sum(lots[v.ID])})
 	}
 	return err
 }
@@ -53,7 +49,8 @@ func (job *openJob) accountsFor(g *gap) bool {
 	}
 	share := float64(g.moved) / float64(job.total)
 	whole := share >= 1-match.LeesShare && (g.NewLot || g.Lot == "")
-	return share <= 1/(1-match.LeesShare) && (whole || job.lots[g.Lot] != 0)
+	sameLot := slices.ContainsFunc(job.lots, func(p ledger.Posting) bool { return p.LotID == g.Lot })
+	return share <= 1/(1-match.LeesShare) && (whole || sameLot)
 }
 
 // inWorkOrCrossing proposes a fill or drain as the other end of a job, and else as wine from or for outside.

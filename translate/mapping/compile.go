@@ -64,7 +64,7 @@ func (c *compiler) compile(m Mapping) {
 		c.operations(i, o)
 	}
 	for _, t := range c.plan.Tables {
-		if len(m.Volumes) == 0 && len(t.Operations) > 0 {
+		if c.plan.Summed() && len(t.Operations) > 0 {
 			t.sum()
 		}
 	}
@@ -138,7 +138,7 @@ func (c *compiler) operations(i int, o OperationTable) {
 	if directed && len(o.Vessel) > 0 {
 		c.fail("vessel", errors.New("give either `vessel`, with a signed volume, or `from` and `to`, not both"))
 	}
-	if len(c.plan.Mapping.Volumes) == 0 {
+	if c.plan.Summed() {
 		c.summable(o, grouped)
 	}
 	if grouped && !slices.ContainsFunc(c.plan.Mapping.Vessels, VesselTable.hasGroup) {

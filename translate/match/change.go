@@ -40,6 +40,11 @@ type When struct {
 	Latest   time.Time `json:"latest"`
 }
 
+// Apart is the least time that can lie between two saves.
+func (w When) Apart(other When) time.Duration {
+	return max(0, w.Earliest.Sub(other.Latest), other.Earliest.Sub(w.Latest))
+}
+
 // Operation is work that the app logged.
 type Operation struct {
 	Claims []Claim

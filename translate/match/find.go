@@ -74,7 +74,7 @@ func (f *finder) points(s sign) int { return weights[s].points[f.Source] }
 
 // within reports whether two changes are within the window of each other.
 func (f *finder) within(i, j int) bool {
-	return apart(f.changes[i].When, f.changes[j].When) <= f.Window
+	return f.changes[i].When.Apart(f.changes[j].When) <= f.Window
 }
 
 // markVessels marks the vessels of some changes, and reports whether no two share one.

@@ -149,7 +149,7 @@ func (f *finder) link(all lists) {
 			a, b := &f.changes[i], &f.changes[j]
 			follows := round && j == i+1 && (a.Lot == b.Lot || a.When.Commit == b.When.Commit)
 			follows = follows || screen && max(a.Before, a.after(), b.Before, b.after()) <= largestBarrel
-			if (follows || blend && a.NewLot && b.NewLot) && apart(a.When, b.When) <= min(minutes, f.Window) && !byOthers(a, b) {
+			if (follows || blend && a.NewLot && b.NewLot) && a.When.Apart(b.When) <= min(minutes, f.Window) && !byOthers(a, b) {
 				f.later[i], f.earlier[j] = j, i
 			}
 		}
@@ -171,7 +171,7 @@ func (f *finder) sides(all lists) (sides []side) {
 		for _, pause := range []time.Duration{-1, seconds, minutes, time.Hour, f.Window} {
 			start := 0
 			for n := 1; n <= len(list); n++ {
-				if n == len(list) || apart(f.changes[list[n-1]].When, f.changes[list[n]].When) > min(pause, f.Window) {
+				if n == len(list) || f.changes[list[n-1]].When.Apart(f.changes[list[n]].When) > min(pause, f.Window) {
 					add(list[start:n:n])
 					start = n
 				}
@@ -182,7 +182,7 @@ func (f *finder) sides(all lists) (sides []side) {
 	fresh := slices.DeleteFunc(slices.Clone(all.of[likeness{rises: true, noDips: true, tanks: true}]), func(i int) bool { return !f.changes[i].NewLot })
 	for n, i := range fresh {
 		for _, j := range fresh[n+1 : min(len(fresh), n+3)] {
-			if apart(f.changes[i].When, f.changes[j].When) <= min(f.Window, 3*minutes) {
+			if f.changes[i].When.Apart(f.changes[j].When) <= min(f.Window, 3*minutes) {
 				add([]int{i, j})
 			}
 		}

@@ -63,7 +63,7 @@ func (f *finder) unexplainedAround(c *candidate, explained []bool) (dips, alike 
 	const reach = 8 * neighbours
 	for i := max(0, first-reach); i < min(len(f.changes), first+len(c.changes)+reach); i++ {
 		other := &f.changes[i]
-		away := min(apart(other.When, f.changes[first].When), apart(other.When, f.changes[last].When))
+		away := min(other.When.Apart(f.changes[first].When), other.When.Apart(f.changes[last].When))
 		if explained[i] || f.marked(i) || away > near && (i < first || i > last) || byOthers(other, &f.changes[first]) {
 			continue
 		}

@@ -48,10 +48,10 @@ func (f *finder) bestFor(claim Claim, when When, own []int) (best, points int) {
 	for _, i := range own[max(0, at-2*neighbours):min(len(own), at+2*neighbours)] {
 		c := &f.changes[i]
 		fit, fits := f.fitTo(claim, c)
-		if f.taken[i] || !fits || apart(c.When, when) > f.Window {
+		if f.taken[i] || !fits || c.When.Apart(when) > f.Window {
 			continue
 		}
-		if best < 0 || f.points(fit) > points || f.points(fit) == points && apart(c.When, when) < apart(f.changes[best].When, when) {
+		if best < 0 || f.points(fit) > points || f.points(fit) == points && c.When.Apart(when) < f.changes[best].When.Apart(when) {
 			best, points = i, f.points(fit)
 		}
 	}

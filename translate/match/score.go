@@ -194,7 +194,7 @@ func (w *weighing) weighLots() {
 
 func (f *finder) longestPause(changes []int) (longest time.Duration) {
 	for n := 1; n < len(changes); n++ {
-		longest = max(longest, apart(f.changes[changes[n-1]].When, f.changes[changes[n]].When))
+		longest = max(longest, f.changes[changes[n-1]].When.Apart(f.changes[changes[n]].When))
 	}
 	return longest
 }
@@ -305,7 +305,7 @@ func (w *weighing) weighParts(fit sign, pause time.Duration) {
 	for n, i := range own {
 		c := &w.changes[i]
 		beside := func(at int) bool {
-			return at >= 0 && at < len(own) && w.Source != Versions && apart(c.When, w.changes[own[at]].When) <= pace
+			return at >= 0 && at < len(own) && w.Source != Versions && c.When.Apart(w.changes[own[at]].When) <= pace
 		}
 		if (c.Lot == "" || lots[c.Lot] == 1) && !beside(n-1) && !beside(n+1) {
 			strangers++

@@ -73,11 +73,6 @@ func (c *Change) topped() bool {
 	return c.splash() && (c.fillsUllage() || c.Capacity > 0 && c.after() >= c.Capacity-part(c.Capacity, barrelShare))
 }
 
-// apart is the least time that can lie between two saves.
-func apart(a, b When) time.Duration {
-	return max(0, a.Earliest.Sub(b.Latest), b.Earliest.Sub(a.Latest))
-}
-
 func byOthers(a, b *Change) bool {
 	return a.Operator != "" && b.Operator != "" && a.Operator != b.Operator
 }

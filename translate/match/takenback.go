@@ -40,7 +40,7 @@ func (f *finder) tryTakenBack() {
 // weighTakenBack scores a vessel's second change as undoing its first. It returns nil if it does not.
 func (f *finder) weighTakenBack(i, j int) *candidate {
 	first, second := &f.changes[i], &f.changes[j]
-	left, pause := (first.Amount + second.Amount).Abs(), apart(first.When, second.When)
+	left, pause := (first.Amount + second.Amount).Abs(), first.When.Apart(second.When)
 	// A vessel may really be filled and emptied within the day.
 	turnedOver := (first.fills() || first.empties()) && (left > epsilon || pause > time.Hour)
 	switch {
