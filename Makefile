@@ -41,6 +41,8 @@ spark: $(SERVERS) ## Run the Spark example on real Spark and Kafka, and check it
 	CELLAR_TEST_SPARK=1 go test -count 1 -timeout 30m -v ./examples/spark
 	$(call check_python,examples/spark)
 
+# The linter's cache names files by their full path, so checkouts cannot share one.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 lint: $(SERVERS) ## Check the Go code, the Python code and compose.yaml
 	go vet ./...
 	lint=$$($(SERVERS) program golangci-lint=2.12.2) && "$$lint" run
