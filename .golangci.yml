@@ -31,7 +31,7 @@ linters:
   exclusions:
     presets: [std-error-handling] # Close, Flush, Remove and printing
     rules:
-      - {path: internal/vocabulary/words.go, linters: [misspell]} # It is in six languages.
+      - {path: internal/base/vocabulary/words.go, linters: [misspell]} # It is in six languages.
 
   settings:
     nolintlint:
@@ -58,10 +58,10 @@ linters:
           files: ["${base-path}/capture/**", "!$test", "!**/conformance/**"]
           allow:
             - github.com/cellarledger/cellarledger/capture
-            - github.com/cellarledger/cellarledger/internal/dates
-            - github.com/cellarledger/cellarledger/internal/measure
-            - github.com/cellarledger/cellarledger/internal/sheet
-            - github.com/cellarledger/cellarledger/internal/suggest
+            - github.com/cellarledger/cellarledger/internal/base/dates
+            - github.com/cellarledger/cellarledger/internal/base/measure
+            - github.com/cellarledger/cellarledger/internal/base/sheet
+            - github.com/cellarledger/cellarledger/internal/base/suggest
           deny:
             - {pkg: github.com/cellarledger/cellarledger, desc: capture knows nothing of wine}
         translate:
@@ -71,11 +71,11 @@ linters:
             - github.com/cellarledger/cellarledger/capture$
             - github.com/cellarledger/cellarledger/ledger$
             - github.com/cellarledger/cellarledger/translate
-            - github.com/cellarledger/cellarledger/internal/dates
-            - github.com/cellarledger/cellarledger/internal/facts
-            - github.com/cellarledger/cellarledger/internal/share
-            - github.com/cellarledger/cellarledger/internal/suggest
-            - github.com/cellarledger/cellarledger/internal/units
+            - github.com/cellarledger/cellarledger/internal/base/dates
+            - github.com/cellarledger/cellarledger/internal/base/facts
+            - github.com/cellarledger/cellarledger/internal/base/share
+            - github.com/cellarledger/cellarledger/internal/base/suggest
+            - github.com/cellarledger/cellarledger/internal/base/units
           deny:
             - {pkg: github.com/cellarledger/cellarledger, desc: translate imports only the types of capture and ledger}
         pure:
@@ -110,4 +110,4 @@ linters:
           deny:
             - {pkg: testing, desc: only tests and packages named like servertest may import it}
             - {pkg: github.com/testcontainers, desc: it must never be linked into cellar}
-            - {pkg: github.com/cellarledger/cellarledger/internal/servers/servertest, desc: use internal/servers outside tests}
+            - {pkg: github.com/cellarledger/cellarledger/internal/dev/servers/servertest, desc: use internal/dev/servers outside tests}

@@ -29,7 +29,7 @@ test-matrix: ## Run every test on every database and storage, the oldest and new
 	CELLAR_TEST_MATRIX=1 $(MAKE) test TEST_TIMEOUT=4h
 
 dist: ## Build release archives for PLATFORMS into dist/
-	go run ./internal/dist -version '$(VERSION)' $(PLATFORMS)
+	go run ./internal/dev/dist -version '$(VERSION)' $(PLATFORMS)
 
 # check_python lints a folder, and checks its types against its requirements.txt.
 check_python = python=$$($(SERVERS) python .ci/lint-requirements.txt) && \
@@ -77,4 +77,4 @@ fuzz: ## Run each fuzz test on 20,000 inputs, or for FUZZTIME=1m
 	done
 
 $(SERVERS):
-	@go build -o $@ ./internal/servers/cmd/servers
+	@go build -o $@ ./internal/dev/servers/cmd/servers

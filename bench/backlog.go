@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/servers"
+	"github.com/cellarledger/cellarledger/internal/dev/servers"
 )
 
 // backlog is a workload that is written once, and drained by a reader of each

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/cellarledger/cellarledger/internal/servers"
+	"github.com/cellarledger/cellarledger/internal/dev/servers"
 )
 
 type sizes struct{ transactions, vessels, rows, seconds, repeats int }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/cellarledger/cellarledger/internal/servers"
+	"github.com/cellarledger/cellarledger/internal/dev/servers"
 )
 
 // entrant is a program that reads a source's log.

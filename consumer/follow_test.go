@@ -15,8 +15,8 @@ import (
 	"github.com/segmentio/kafka-go/sasl/scram"
 
 	"github.com/cellarledger/cellarledger/consumer"
-	"github.com/cellarledger/cellarledger/internal/servers"
-	"github.com/cellarledger/cellarledger/internal/servers/servertest"
+	"github.com/cellarledger/cellarledger/internal/dev/servers"
+	"github.com/cellarledger/cellarledger/internal/dev/servers/servertest"
 )
 
 // The two share a broker, because starting one is most of their cost.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cellarledger/cellarledger/internal/ledgertest"
-	"github.com/cellarledger/cellarledger/internal/servers/servertest"
+	"github.com/cellarledger/cellarledger/internal/dev/ledgertest"
+	"github.com/cellarledger/cellarledger/internal/dev/servers/servertest"
 	embeddedlog "github.com/cellarledger/cellarledger/sink/embedded"
 )
 

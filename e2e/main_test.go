@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/e2e/internal/built"
-	"github.com/cellarledger/cellarledger/internal/servers/servertest"
+	"github.com/cellarledger/cellarledger/internal/dev/servers/servertest"
 )
 
 // patience is how long anything may take before it counts as hanging.

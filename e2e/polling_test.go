@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cellarledger/cellarledger/internal/servers"
-	"github.com/cellarledger/cellarledger/internal/servers/servertest"
+	"github.com/cellarledger/cellarledger/internal/dev/servers"
+	"github.com/cellarledger/cellarledger/internal/dev/servers/servertest"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 

@@ -3,8 +3,8 @@ package e2e
 import (
 	"testing"
 
-	"github.com/cellarledger/cellarledger/internal/servers"
-	"github.com/cellarledger/cellarledger/internal/servers/servertest"
+	"github.com/cellarledger/cellarledger/internal/dev/servers"
+	"github.com/cellarledger/cellarledger/internal/dev/servers/servertest"
 )
 
 // setup is a source engine with one of the two logs.

@@ -3,7 +3,7 @@ package sink_test
 import (
 	"testing"
 
-	"github.com/cellarledger/cellarledger/internal/sim/memlog"
+	"github.com/cellarledger/cellarledger/internal/dev/sim/memlog"
 	"github.com/cellarledger/cellarledger/sink"
 	"github.com/cellarledger/cellarledger/sink/internal/sinktest"
 )

@@ -11,7 +11,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/internal/config"
-	"github.com/cellarledger/cellarledger/internal/memledger"
+	"github.com/cellarledger/cellarledger/internal/dev/memledger"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate"
 	"github.com/cellarledger/cellarledger/translate/mapping"

@@ -3,7 +3,7 @@ package translate
 import (
 	"slices"
 
-	"github.com/cellarledger/cellarledger/internal/share"
+	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate/book"
 	"github.com/cellarledger/cellarledger/translate/mapping"

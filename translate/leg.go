@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/share"
+	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate/book"
 	"github.com/cellarledger/cellarledger/translate/mapping"

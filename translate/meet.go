@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cellarledger/cellarledger/internal/suggest"
+	"github.com/cellarledger/cellarledger/internal/base/suggest"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate/book"
 	"github.com/cellarledger/cellarledger/translate/mapping"

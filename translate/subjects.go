@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/facts"
+	"github.com/cellarledger/cellarledger/internal/base/facts"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )

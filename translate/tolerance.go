@@ -1,7 +1,7 @@
 package translate
 
 import (
-	"github.com/cellarledger/cellarledger/internal/units"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate/book"
 )

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/config"
-	"github.com/cellarledger/cellarledger/internal/ledgertest"
+	"github.com/cellarledger/cellarledger/internal/dev/ledgertest"
 )
 
 // site is a generated ledger, with its projections caught up.

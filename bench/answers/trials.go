@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/ledgertest"
+	"github.com/cellarledger/cellarledger/internal/dev/ledgertest"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 

@@ -1,7 +1,7 @@
 // Fidelity scores the ledger against what a simulated cellar really did, for each
 // shape of app, manner of committing and share of the work that is logged. It
 // prints a Markdown table, and exits with status 1 if a target is missed. Package
-// internal/sim/score defines each measure.
+// internal/dev/sim/score defines each measure.
 //
 //	go run ./bench/fidelity
 //	go run ./bench/fidelity -cells

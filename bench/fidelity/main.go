@@ -14,9 +14,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/cellarledger/cellarledger/internal/sim/app"
-	"github.com/cellarledger/cellarledger/internal/sim/cellar"
-	"github.com/cellarledger/cellarledger/internal/sim/score"
+	"github.com/cellarledger/cellarledger/internal/dev/sim/app"
+	"github.com/cellarledger/cellarledger/internal/dev/sim/cellar"
+	"github.com/cellarledger/cellarledger/internal/dev/sim/score"
 )
 
 var (

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cellarledger/cellarledger/internal/sim/score"
+	"github.com/cellarledger/cellarledger/internal/dev/sim/score"
 )
 
 // A target is a row of the table: the share of hits must lie between two percentages.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
-	"github.com/cellarledger/cellarledger/internal/dates"
+	"github.com/cellarledger/cellarledger/internal/base/dates"
 )
 
 const (

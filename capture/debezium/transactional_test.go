@@ -12,7 +12,7 @@ import (
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/capture/debezium"
 	"github.com/cellarledger/cellarledger/capture/internal/conformance"
-	"github.com/cellarledger/cellarledger/internal/servers/servertest"
+	"github.com/cellarledger/cellarledger/internal/dev/servers/servertest"
 )
 
 // A distributed Connect with exactly.once.support writes in Kafka's transactions. A

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/cellarledger/cellarledger/capture"
-	"github.com/cellarledger/cellarledger/internal/sheet"
+	"github.com/cellarledger/cellarledger/internal/base/sheet"
 )
 
 // Check implements [capture.Source]. It says what a stream would make of the file,

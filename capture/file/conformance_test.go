@@ -16,7 +16,7 @@ import (
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/capture/internal/conformance"
 	"github.com/cellarledger/cellarledger/capture/internal/versions"
-	"github.com/cellarledger/cellarledger/internal/servers"
+	"github.com/cellarledger/cellarledger/internal/dev/servers"
 )
 
 // The suite's app has a database, so here it saves that as a workbook whenever someone looks.

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
-	"github.com/cellarledger/cellarledger/internal/sheet"
+	"github.com/cellarledger/cellarledger/internal/base/sheet"
 )
 
 const (

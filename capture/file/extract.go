@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/cellarledger/cellarledger/capture"
-	"github.com/cellarledger/cellarledger/internal/measure"
-	"github.com/cellarledger/cellarledger/internal/sheet"
-	"github.com/cellarledger/cellarledger/internal/suggest"
+	"github.com/cellarledger/cellarledger/internal/base/measure"
+	"github.com/cellarledger/cellarledger/internal/base/sheet"
+	"github.com/cellarledger/cellarledger/internal/base/suggest"
 )
 
 // An extract is the selected columns of a sheet, as rows of values.

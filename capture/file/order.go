@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/sheet"
+	"github.com/cellarledger/cellarledger/internal/base/sheet"
 )
 
 // together is how far apart the times of files that were copied together may be.

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/sheet"
+	"github.com/cellarledger/cellarledger/internal/base/sheet"
 )
 
 // Settings say how to read a file. All may be left out.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/capture/internal/versions"
-	"github.com/cellarledger/cellarledger/internal/sheet"
+	"github.com/cellarledger/cellarledger/internal/base/sheet"
 )
 
 // patience is how long someone who is waiting waits for a better version. A save takes less.

@@ -9,8 +9,8 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/cellarledger/cellarledger/capture"
-	"github.com/cellarledger/cellarledger/internal/measure"
-	"github.com/cellarledger/cellarledger/internal/sheet"
+	"github.com/cellarledger/cellarledger/internal/base/measure"
+	"github.com/cellarledger/cellarledger/internal/base/sheet"
 )
 
 func text(s string) capture.Value { return capture.Value{Type: capture.Text, Text: s} }

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/cellarledger/cellarledger/capture"
-	"github.com/cellarledger/cellarledger/internal/servers"
+	"github.com/cellarledger/cellarledger/internal/dev/servers"
 )
 
 // finds wants a finding whose fix has these words.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cellarledger/cellarledger/internal/servers"
+	"github.com/cellarledger/cellarledger/internal/dev/servers"
 )
 
 // A trouble is something that an app or its vendor does behind a backlog.

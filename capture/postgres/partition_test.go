@@ -3,7 +3,7 @@ package postgres_test
 import (
 	"testing"
 
-	"github.com/cellarledger/cellarledger/internal/servers"
+	"github.com/cellarledger/cellarledger/internal/dev/servers"
 )
 
 // The second partition has its columns in another order.

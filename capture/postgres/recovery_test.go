@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/cellarledger/cellarledger/capture"
-	"github.com/cellarledger/cellarledger/internal/servers"
-	"github.com/cellarledger/cellarledger/internal/servers/servertest"
+	"github.com/cellarledger/cellarledger/internal/dev/servers"
+	"github.com/cellarledger/cellarledger/internal/dev/servers/servertest"
 )
 
 const muchLog = "INSERT INTO unmapped SELECT generate_series(1, 20000); DELETE FROM unmapped;"

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/cellarledger/cellarledger/capture"
-	"github.com/cellarledger/cellarledger/internal/servers"
+	"github.com/cellarledger/cellarledger/internal/dev/servers"
 )
 
 func TestADisplacedSnapshotLeavesItsSuccessorsSlot(t *testing.T) {

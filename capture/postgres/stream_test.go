@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
-	"github.com/cellarledger/cellarledger/internal/servers"
-	"github.com/cellarledger/cellarledger/internal/servers/servertest"
+	"github.com/cellarledger/cellarledger/internal/dev/servers"
+	"github.com/cellarledger/cellarledger/internal/dev/servers/servertest"
 )
 
 func TestSlotMovesOnlyByConfirm(t *testing.T) {

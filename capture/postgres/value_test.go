@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/cellarledger/cellarledger/capture"
-	"github.com/cellarledger/cellarledger/internal/servers"
+	"github.com/cellarledger/cellarledger/internal/dev/servers"
 )
 
 func TestEveryTypeReadsTheSameWhateverTheDatabasePrefers(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/ledgertest"
+	"github.com/cellarledger/cellarledger/internal/dev/ledgertest"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
 	"github.com/cellarledger/cellarledger/sink/embedded"

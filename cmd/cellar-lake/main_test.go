@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cellarledger/cellarledger/internal/ledgertest"
-	"github.com/cellarledger/cellarledger/internal/servers/servertest"
+	"github.com/cellarledger/cellarledger/internal/dev/ledgertest"
+	"github.com/cellarledger/cellarledger/internal/dev/servers/servertest"
 )
 
 // asProgram makes the test binary be cellar-lake, which spares linking it twice.

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/cellarledger/cellarledger/internal/backup"
+	"github.com/cellarledger/cellarledger/internal/bridge/backup"
 	"github.com/cellarledger/cellarledger/internal/render"
 )
 

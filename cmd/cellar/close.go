@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cellarledger/cellarledger/internal/base/dates"
 	"github.com/cellarledger/cellarledger/internal/bridge"
-	"github.com/cellarledger/cellarledger/internal/dates"
 	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/query/report"
 	"github.com/cellarledger/cellarledger/internal/render"
-	"github.com/cellarledger/cellarledger/internal/report"
 )
 
 // closer carries out one `cellar close`.

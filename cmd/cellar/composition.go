@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cellarledger/cellarledger/internal/lineage"
-	"github.com/cellarledger/cellarledger/internal/names"
+	"github.com/cellarledger/cellarledger/internal/projection/names"
+	"github.com/cellarledger/cellarledger/internal/query/lineage"
 	"github.com/cellarledger/cellarledger/internal/render"
 )
 

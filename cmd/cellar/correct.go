@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/cellarledger/cellarledger/internal/desk"
+	"github.com/cellarledger/cellarledger/internal/review"
 )
 
 func (a *app) reverseCommand() *cobra.Command {
@@ -16,7 +16,7 @@ since keeps its volume, and the difference becomes unexplained there.`,
 		Example: `  cellar reverse 9 --reason "entered twice" --by mara`,
 	}
 	flags.addTo(cmd)
-	return a.correctCommand(cmd, &flags, func(ask *desk.Ask, seq int64) { ask.Reverses = seq })
+	return a.correctCommand(cmd, &flags, func(ask *review.Ask, seq int64) { ask.Reverses = seq })
 }
 
 func (a *app) explainCommand() *cobra.Command {
@@ -31,17 +31,17 @@ the place of the other's adjust, and a topping may replace what had evaporated.`
   cellar explain 14 --kind top --to B-17 --litres 40 --reason "work order 4417"`,
 	}
 	flags.addMovement(cmd)
-	return a.correctCommand(cmd, &flags, func(ask *desk.Ask, seq int64) { ask.Explains = []int64{seq} })
+	return a.correctCommand(cmd, &flags, func(ask *review.Ask, seq int64) { ask.Explains = []int64{seq} })
 }
 
 // correctCommand books the same correction for each event on the command line.
-func (a *app) correctCommand(cmd *cobra.Command, flags *askFlags, about func(*desk.Ask, int64)) *cobra.Command {
+func (a *app) correctCommand(cmd *cobra.Command, flags *askFlags, about func(*review.Ask, int64)) *cobra.Command {
 	cmd.Args, cmd.ValidArgsFunction = arguments(1, 10_000), cobra.NoFileCompletions
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if flags.Reason == "" {
 			return usagef("say what happened, with --reason TEXT")
 		}
-		asks := make([]desk.Ask, len(args))
+		asks := make([]review.Ask, len(args))
 		for i, arg := range args {
 			seq, err := parseSeq(arg)
 			if err != nil {
@@ -50,7 +50,7 @@ func (a *app) correctCommand(cmd *cobra.Command, flags *askFlags, about func(*de
 			asks[i] = flags.Ask
 			about(&asks[i], seq)
 		}
-		return a.withDesk(cmd.Context(), func(s site, d *desk.Desk) error {
+		return a.withDesk(cmd.Context(), func(s site, d *review.Desk) error {
 			if err := flags.checkPerson(s); err != nil {
 				return err
 			}

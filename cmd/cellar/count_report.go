@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/bridge"
-	"github.com/cellarledger/cellarledger/internal/proposal"
 	"github.com/cellarledger/cellarledger/internal/render"
-	"github.com/cellarledger/cellarledger/internal/stocktake"
-	"github.com/cellarledger/cellarledger/internal/units"
+	"github.com/cellarledger/cellarledger/internal/review/proposal"
+	"github.com/cellarledger/cellarledger/internal/review/stocktake"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 

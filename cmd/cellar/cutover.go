@@ -13,7 +13,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/bridge"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/render"
-	"github.com/cellarledger/cellarledger/internal/stocktake"
+	"github.com/cellarledger/cellarledger/internal/review/stocktake"
 	"github.com/cellarledger/cellarledger/translate"
 )
 

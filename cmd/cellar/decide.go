@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cellarledger/cellarledger/internal/access"
-	"github.com/cellarledger/cellarledger/internal/desk"
-	"github.com/cellarledger/cellarledger/internal/proposal"
 	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/review"
+	"github.com/cellarledger/cellarledger/internal/review/proposal"
+	"github.com/cellarledger/cellarledger/internal/server/auth"
 )
 
 func (a *app) approveCommand() *cobra.Command {
@@ -46,7 +46,7 @@ func (a *app) decideCommand(status proposal.Status, cmd *cobra.Command) *cobra.C
 		if all != (kind != "") || all == (len(ids) > 0) {
 			return usagef("give either the ids that `cellar review` lists, or --all with a --kind")
 		}
-		return a.withDesk(cmd.Context(), func(s site, d *desk.Desk) error {
+		return a.withDesk(cmd.Context(), func(s site, d *review.Desk) error {
 			if err := signer.checkPerson(s); err != nil {
 				return err
 			}
@@ -80,8 +80,8 @@ func (f *signFlags) addTo(cmd *cobra.Command) {
 
 // checkPerson keeps an agent's name from under a decision.
 func (f *signFlags) checkPerson(s site) error {
-	holder, err := access.Open(s.config.DataDir).Named(f.by)
-	if holder.Role == access.Agent {
+	holder, err := auth.Open(s.config.DataDir).Named(f.by)
+	if holder.Role == auth.Agent {
 		return usagef("%s is an agent, and only people decide: give your own name with --by", holder.Name)
 	}
 	return err

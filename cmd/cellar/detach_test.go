@@ -5,7 +5,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/cellarledger/cellarledger/internal/servers"
+	"github.com/cellarledger/cellarledger/internal/dev/servers"
 )
 
 func TestDetachWaitsForTheBridgeToStopAndResyncAttachesAgain(t *testing.T) {

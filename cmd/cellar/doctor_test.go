@@ -11,8 +11,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/cellarledger/cellarledger/capture"
-	"github.com/cellarledger/cellarledger/internal/servers"
-	"github.com/cellarledger/cellarledger/internal/servers/servertest"
+	"github.com/cellarledger/cellarledger/internal/dev/servers"
+	"github.com/cellarledger/cellarledger/internal/dev/servers/servertest"
 )
 
 // diagnose runs doctor, and returns its checks by topic.

@@ -9,9 +9,9 @@ import (
 	"syscall"
 
 	"github.com/cellarledger/cellarledger/internal/config"
-	"github.com/cellarledger/cellarledger/internal/desk"
-	"github.com/cellarledger/cellarledger/internal/names"
+	"github.com/cellarledger/cellarledger/internal/projection/names"
 	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/review"
 )
 
 const (
@@ -41,7 +41,7 @@ func (a *app) exitStatus(ctx context.Context, err error) int {
 	}
 	_, usage := errors.AsType[usageError](err)
 	_, misnamed := errors.AsType[names.Error](err)
-	_, mistaken := errors.AsType[desk.Mistake](err)
+	_, mistaken := errors.AsType[review.Mistake](err)
 	if _, misconfigured := errors.AsType[*config.Error](err); usage || misnamed || mistaken || misconfigured {
 		return exitUsage
 	}

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/cellarledger/cellarledger/internal/habits"
 	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/query/habits"
 	"github.com/cellarledger/cellarledger/internal/render"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cellarledger/cellarledger/internal/names"
 	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/projection/names"
 	"github.com/cellarledger/cellarledger/internal/render"
 )
 

@@ -17,12 +17,12 @@ import (
 
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/internal/config"
-	"github.com/cellarledger/cellarledger/internal/draft"
 	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/setup"
 )
 
 func (a *app) initCommand() *cobra.Command {
-	var site draft.Site
+	var site setup.Site
 	cmd := &cobra.Command{
 		Use:   "init [URL|FILE]",
 		Short: "Draft cellar.yaml from the cellar app's database, or from a spreadsheet",
@@ -44,9 +44,9 @@ a CSV file, an xlsx workbook or a folder of exports. A debezium:// URL names top
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			url := append(args, os.Getenv(draft.Variable))[0]
+			url := append(args, os.Getenv(setup.Variable))[0]
 			if strings.TrimSpace(url) == "" {
-				return usagef("name the app's database: give a URL such as postgres://user:password@host/database, or export it as %s", draft.Variable)
+				return usagef("name the app's database: give a URL such as postgres://user:password@host/database, or export it as %s", setup.Variable)
 			}
 			return a.initialise(cmd.Context(), url, site)
 		},
@@ -57,7 +57,7 @@ a CSV file, an xlsx workbook or a folder of exports. A debezium:// URL names top
 	return cmd
 }
 
-func (a *app) initialise(ctx context.Context, url string, site draft.Site) error {
+func (a *app) initialise(ctx context.Context, url string, site setup.Site) error {
 	if _, err := os.Lstat(a.configPath); err == nil {
 		return refuseToCreate(a.configPath, fs.ErrExist)
 	}
@@ -75,12 +75,12 @@ func (a *app) initialise(ctx context.Context, url string, site draft.Site) error
 	}
 	defer source.Close()
 	a.log.Info("reading the tables, and some rows of each")
-	var drafted *draft.Draft
+	var drafted *setup.Draft
 	if isFile {
-		drafted, err = draft.FromSheets(ctx, source, site, url)
+		drafted, err = setup.FromSheets(ctx, source, site, url)
 	} else {
 		site.NoLog = logObstacles(ctx, source)
-		drafted, err = draft.New(ctx, source, site)
+		drafted, err = setup.New(ctx, source, site)
 	}
 	if err != nil {
 		return err
@@ -106,7 +106,7 @@ var notInSiteName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
 
 // openUnconfigured holds the URL and the flags to the rules of a configuration, and
 // names a site that has no name after its database.
-func (a *app) openUnconfigured(url string, site *draft.Site) (capture.Source, error) {
+func (a *app) openUnconfigured(url string, site *setup.Site) (capture.Source, error) {
 	text := "source: {url: " + yamlLiteral(url) + ", poll: " + yamlLiteral(cmp.Or(site.Poll, "off")) + "}\n"
 	if site.Timezone != "" {
 		text += "timezone: " + yamlLiteral(site.Timezone) + "\n"
@@ -171,7 +171,7 @@ func refuseToCreate(name string, cause error) error {
 	return fmt.Errorf("%w: name a file that this user may create with --config", cause)
 }
 
-func (a *app) nextSteps(drafted *draft.Draft, url string) {
+func (a *app) nextSteps(drafted *setup.Draft, url string) {
 	if len(drafted.Doubts) > 0 {
 		a.say("")
 		a.say("The file has %s to check, marked CHECK:", render.Count(len(drafted.Doubts), "thing"))
@@ -191,8 +191,8 @@ func (a *app) nextSteps(drafted *draft.Draft, url string) {
 		checked = "every cell that is mapped"
 	case strings.HasPrefix(url, "sqlite:"):
 		checked = "the mapping against the file"
-	case os.Getenv(draft.Variable) != url:
-		a.say("  export %s='…'  # the URL that you gave, which the file does not hold", draft.Variable)
+	case os.Getenv(setup.Variable) != url:
+		a.say("  export %s='…'  # the URL that you gave, which the file does not hold", setup.Variable)
 	}
 	a.say("  %s doctor  # checks %s, and prints each fix", program, checked)
 	a.say("  %s run     # books the opening balances, and follows the app", program)

@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/dev/servers"
+	"github.com/cellarledger/cellarledger/internal/dev/servers/servertest"
 	"github.com/cellarledger/cellarledger/internal/render"
-	"github.com/cellarledger/cellarledger/internal/servers"
-	"github.com/cellarledger/cellarledger/internal/servers/servertest"
 )
 
 // newcomer is a winery with a database, which CELLAR_SOURCE names, and an empty folder.

@@ -10,15 +10,15 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/bridge"
 	"github.com/cellarledger/cellarledger/internal/config"
-	"github.com/cellarledger/cellarledger/internal/draft"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/setup"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
 // preview prints the opening balances that a draft gives. With noLog, it reads them by a poll.
-func (a *app) preview(ctx context.Context, drafted *draft.Draft, url string, noLog bool) error {
-	variable := []byte(`"${` + draft.Variable + `}"`)
+func (a *app) preview(ctx context.Context, drafted *setup.Draft, url string, noLog bool) error {
+	variable := []byte(`"${` + setup.Variable + `}"`)
 	cfg, err := config.Parse(a.configPath, bytes.Replace(drafted.YAML, variable, []byte(yamlLiteral(url)), 1))
 	if err != nil {
 		return err

@@ -3,9 +3,9 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/cellarledger/cellarledger/internal/limits"
-	"github.com/cellarledger/cellarledger/internal/losses"
+	"github.com/cellarledger/cellarledger/internal/base/limits"
 	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/query/losses"
 	"github.com/cellarledger/cellarledger/internal/render"
 )
 

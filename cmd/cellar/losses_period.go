@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cellarledger/cellarledger/internal/dates"
-	"github.com/cellarledger/cellarledger/internal/suggest"
+	"github.com/cellarledger/cellarledger/internal/base/dates"
+	"github.com/cellarledger/cellarledger/internal/base/suggest"
 )
 
 // stretch is the time that losses and habits are about. Each bound may be nil.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cellarledger/cellarledger/internal/base/service"
 	"github.com/cellarledger/cellarledger/internal/render"
-	"github.com/cellarledger/cellarledger/internal/service"
 )
 
 func main() {

@@ -3,7 +3,7 @@ package main
 import (
 	"testing"
 
-	"github.com/cellarledger/cellarledger/internal/servers/servertest"
+	"github.com/cellarledger/cellarledger/internal/dev/servers/servertest"
 )
 
 func TestMain(m *testing.M) { servertest.Main(m) }

@@ -5,13 +5,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cellarledger/cellarledger/internal/access"
-	"github.com/cellarledger/cellarledger/internal/answers"
-	"github.com/cellarledger/cellarledger/internal/mcpd"
+	"github.com/cellarledger/cellarledger/internal/query"
+	"github.com/cellarledger/cellarledger/internal/server/auth"
+	"github.com/cellarledger/cellarledger/internal/server/mcp"
 )
 
 func (a *app) mcpCommand() *cobra.Command {
-	agent := access.User{Role: access.Agent}
+	agent := auth.User{Role: auth.Agent}
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Give an AI agent the ledger's tools, on standard input and output",
@@ -24,21 +24,21 @@ volume or approve anything. It needs no source, and the bridge may be running or
 	}
 	cmd.Flags().StringVar(&agent.Name, "name", "agent", "the `NAME` under its proposals")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if err := access.CheckName(agent.Name); err != nil {
+		if err := auth.CheckName(agent.Name); err != nil {
 			return usageError{err}
 		}
 		return a.withSite(func(s site) error {
-			if holder, err := access.Open(s.config.DataDir).Named(agent.Name); err != nil {
+			if holder, err := auth.Open(s.config.DataDir).Named(agent.Name); err != nil {
 				return err
-			} else if holder.Role != "" && holder.Role != access.Agent {
+			} else if holder.Role != "" && holder.Role != auth.Agent {
 				return usagef("%s has a token with the role %s: give the agent a --name of its own", holder.Name, holder.Role)
 			}
-			answering, err := answers.Open(s.config, s.log, a.log)
+			answering, err := query.Open(s.config, s.log, a.log)
 			if err != nil {
 				return err
 			}
 			defer answering.Close()
-			return mcpd.Serve(cmd.Context(), answering, agent, describeVersion(), os.Stdin, a.stdout)
+			return mcp.Serve(cmd.Context(), answering, agent, describeVersion(), os.Stdin, a.stdout)
 		})
 	}
 	return cmd

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cellarledger/cellarledger/internal/desk"
-	"github.com/cellarledger/cellarledger/internal/proposal"
+	"github.com/cellarledger/cellarledger/internal/review"
+	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -34,8 +34,8 @@ that covers it: then it explains that.`,
 	cmd.Flags().BoolVar(&flags.Again, "again", false, "it is further work, though the ledger has a like movement")
 	cmd.Flags().Int64Var(&flags.Reverses, "reverses", 0, "the `SEQ` of an event to undo")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		return a.withDesk(cmd.Context(), func(s site, d *desk.Desk) error {
-			r, err := d.Propose(cmd.Context(), flags.Ask, desk.Author{Name: flags.by}, flags.dryRun)
+		return a.withDesk(cmd.Context(), func(s site, d *review.Desk) error {
+			r, err := d.Propose(cmd.Context(), flags.Ask, review.Author{Name: flags.by}, flags.dryRun)
 			if err != nil {
 				return err
 			}
@@ -55,7 +55,7 @@ that covers it: then it explains that.`,
 
 // askFlags describe a correction.
 type askFlags struct {
-	desk.Ask
+	review.Ask
 	signFlags
 	dryRun bool
 }

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cellarledger/cellarledger/internal/base/suggest"
+	"github.com/cellarledger/cellarledger/internal/query/report"
 	"github.com/cellarledger/cellarledger/internal/render"
-	"github.com/cellarledger/cellarledger/internal/report"
-	"github.com/cellarledger/cellarledger/internal/suggest"
 )
 
 func (a *app) reportCommand() *cobra.Command {

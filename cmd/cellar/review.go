@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cellarledger/cellarledger/internal/desk"
+	"github.com/cellarledger/cellarledger/internal/base/suggest"
 	"github.com/cellarledger/cellarledger/internal/projection"
-	"github.com/cellarledger/cellarledger/internal/proposal"
-	"github.com/cellarledger/cellarledger/internal/suggest"
+	"github.com/cellarledger/cellarledger/internal/review"
+	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/translate"
 )
 
@@ -29,7 +29,7 @@ sense of. Nothing here has changed a volume. Settle it with approve or reject.`,
 	formats.addTo(cmd)
 	cmd.Flags().StringVar(&kind, "kind", "", "list only this `KIND`, such as typo or moved_nothing")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		err := a.withDesk(cmd.Context(), func(s site, d *desk.Desk) error {
+		err := a.withDesk(cmd.Context(), func(s site, d *review.Desk) error {
 			proposals, err := waiting(cmd.Context(), d, kind)
 			if err != nil {
 				return err
@@ -56,11 +56,11 @@ sense of. Nothing here has changed a volume. Settle it with approve or reject.`,
 var errNoEvents = errors.New("there is nothing to correct")
 
 // withDesk calls use with the site's desk, or fails with errNoEvents.
-func (a *app) withDesk(ctx context.Context, use func(site, *desk.Desk) error) error {
+func (a *app) withDesk(ctx context.Context, use func(site, *review.Desk) error) error {
 	return a.withSite(func(s site) error {
 		outcome := errNoEvents
 		if err := a.withProjection(ctx, s, func(store *projection.Store) error {
-			outcome = use(s, desk.New(s.config, s.log, store, a.log))
+			outcome = use(s, review.New(s.config, s.log, store, a.log))
 			return nil
 		}); err != nil {
 			return err
@@ -70,7 +70,7 @@ func (a *app) withDesk(ctx context.Context, use func(site, *desk.Desk) error) er
 }
 
 // waiting returns the proposals of a kind, or all.
-func waiting(ctx context.Context, d *desk.Desk, kind string) ([]proposal.Proposal, error) {
+func waiting(ctx context.Context, d *review.Desk, kind string) ([]proposal.Proposal, error) {
 	if kinds := proposal.AllKinds(); kind != "" && !slices.Contains(kinds, kind) {
 		return nil, usagef("there is no --kind %.40q; %s", kind, suggest.Hint(kind, kinds))
 	}

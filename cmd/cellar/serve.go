@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/cellarledger/cellarledger/internal/bridge"
-	"github.com/cellarledger/cellarledger/internal/httpd"
+	"github.com/cellarledger/cellarledger/internal/server"
 )
 
 func (a *app) serveCommand() *cobra.Command {
@@ -32,7 +32,7 @@ It needs no source, and the bridge may be running or not. All but /healthz and
 }
 
 // listenFlags say where and how to serve.
-type listenFlags struct{ httpd.Options }
+type listenFlags struct{ server.Options }
 
 func (f *listenFlags) addTo(cmd *cobra.Command, listen string) {
 	flags := cmd.Flags()
@@ -56,7 +56,7 @@ func (a *app) serve(ctx context.Context, s site, flags listenFlags, ready func()
 		a.log.Info("serving the web page, /api/v1 and /mcp", "url", url)
 		ready()
 	}
-	return httpd.Serve(ctx, flags.Options)
+	return server.Serve(ctx, flags.Options)
 }
 
 // runAndServe starts the bridge only once it listens, so that a run which cannot

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cellarledger/cellarledger/internal/adhoc"
 	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/query/sql"
 	"github.com/cellarledger/cellarledger/internal/render"
 )
 
@@ -34,7 +34,7 @@ func (a *app) sqlCommand() *cobra.Command {
 		formats   formatFlags
 		pairs     []string
 		mebibytes int64
-		q         adhoc.Query
+		q         sql.Query
 	)
 	cmd := &cobra.Command{
 		Use:   "sql QUERY",
@@ -48,23 +48,23 @@ func (a *app) sqlCommand() *cobra.Command {
 	}
 	formats.addTo(cmd)
 	cmd.Flags().StringArrayVar(&pairs, "param", nil, "give :NAME a date, a number or a text, as `NAME=VALUE`")
-	cmd.Flags().DurationVar(&q.Limits.Time, "timeout", adhoc.DefaultLimits.Time, "give up after this `DURATION`")
-	cmd.Flags().IntVar(&q.Limits.Rows, "max-rows", adhoc.DefaultLimits.Rows, "give up if there are more than `N` rows")
-	cmd.Flags().Int64Var(&mebibytes, "max-memory", adhoc.DefaultLimits.Bytes>>20, "give up if the query needs more than this many `MiB`")
+	cmd.Flags().DurationVar(&q.Limits.Time, "timeout", sql.DefaultLimits.Time, "give up after this `DURATION`")
+	cmd.Flags().IntVar(&q.Limits.Rows, "max-rows", sql.DefaultLimits.Rows, "give up if there are more than `N` rows")
+	cmd.Flags().Int64Var(&mebibytes, "max-memory", sql.DefaultLimits.Bytes>>20, "give up if the query needs more than this many `MiB`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if q.Limits.Time <= 0 || q.Limits.Rows <= 0 || mebibytes <= 0 {
 			return usagef("--timeout, --max-rows and --max-memory must be above zero: a query always has limits")
 		}
 		q.SQL, q.Limits.Bytes = args[0], min(mebibytes, 1<<40)<<20
-		if err := adhoc.Check(q.SQL); err != nil {
+		if err := sql.Check(q.SQL); err != nil {
 			return usageError{err}
 		}
 		return a.withSite(func(s site) (err error) {
-			if q.Params, err = adhoc.ParseParams(pairs, s.config.Location); err != nil {
+			if q.Params, err = sql.ParseParams(pairs, s.config.Location); err != nil {
 				return usageError{err}
 			}
 			return a.withProjection(cmd.Context(), s, func(store *projection.Store) error {
-				result, err := adhoc.Run(cmd.Context(), store, q)
+				result, err := sql.Run(cmd.Context(), store, q)
 				if err != nil {
 					return explainQuery(err, q.Limits)
 				}
@@ -78,15 +78,15 @@ func (a *app) sqlCommand() *cobra.Command {
 	return cmd
 }
 
-func explainQuery(err error, limits adhoc.Limits) error {
-	switch _, mistaken := errors.AsType[adhoc.Mistake](err); {
+func explainQuery(err error, limits sql.Limits) error {
+	switch _, mistaken := errors.AsType[sql.Mistake](err); {
 	case mistaken:
 		return usageError{err}
-	case errors.Is(err, adhoc.ErrTime):
+	case errors.Is(err, sql.ErrTime):
 		return fmt.Errorf("%w, over %s: narrow it, or raise --timeout", err, limits.Time)
-	case errors.Is(err, adhoc.ErrRows):
+	case errors.Is(err, sql.ErrRows):
 		return fmt.Errorf("%w, over %d: add a LIMIT, or raise --max-rows", err, limits.Rows)
-	case errors.Is(err, adhoc.ErrMemory):
+	case errors.Is(err, sql.ErrMemory):
 		return fmt.Errorf("%w, over %d MiB: narrow it, or raise --max-memory", err, limits.Bytes>>20)
 	}
 	return err

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/ledgertest"
+	"github.com/cellarledger/cellarledger/internal/dev/ledgertest"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cellarledger/cellarledger/internal/access"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/server/auth"
 )
 
 func (a *app) tokenCommand() *cobra.Command {
@@ -41,8 +41,8 @@ func (a *app) tokenCreateCommand() *cobra.Command {
 		Args:              arguments(1, 1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(_ *cobra.Command, args []string) error {
-			return a.withTokens(func(_ *config.Config, tokens *access.Tokens) error {
-				secret, err := tokens.Create(args[0], access.Role(role))
+			return a.withTokens(func(_ *config.Config, tokens *auth.Tokens) error {
+				secret, err := tokens.Create(args[0], auth.Role(role))
 				if err != nil {
 					return err
 				}
@@ -52,7 +52,7 @@ func (a *app) tokenCreateCommand() *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().StringVar(&role, "role", string(access.Viewer), "its `ROLE`: viewer, agent or approver")
+	cmd.Flags().StringVar(&role, "role", string(auth.Viewer), "its `ROLE`: viewer, agent or approver")
 	// This fails only for a flag that does not exist.
 	_ = cmd.RegisterFlagCompletionFunc("role", cobra.FixedCompletions([]string{"viewer", "agent", "approver"}, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
@@ -66,7 +66,7 @@ func (a *app) tokenListCommand() *cobra.Command {
 		Args:              arguments(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(*cobra.Command, []string) error {
-			return a.withTokens(func(cfg *config.Config, tokens *access.Tokens) error {
+			return a.withTokens(func(cfg *config.Config, tokens *auth.Tokens) error {
 				all, err := tokens.List()
 				if err != nil {
 					return err
@@ -97,7 +97,7 @@ func (a *app) tokenRevokeCommand() *cobra.Command {
 		Args:              arguments(1, 1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(_ *cobra.Command, args []string) error {
-			return a.withTokens(func(_ *config.Config, tokens *access.Tokens) error {
+			return a.withTokens(func(_ *config.Config, tokens *auth.Tokens) error {
 				err := tokens.Revoke(args[0])
 				if err == nil {
 					a.say("The token of %s is revoked.", args[0])
@@ -108,12 +108,12 @@ func (a *app) tokenRevokeCommand() *cobra.Command {
 	}
 }
 
-func (a *app) withTokens(use func(*config.Config, *access.Tokens) error) error {
+func (a *app) withTokens(use func(*config.Config, *auth.Tokens) error) error {
 	cfg, err := config.Load(a.configPath)
 	if err == nil {
-		err = use(cfg, access.Open(cfg.DataDir))
+		err = use(cfg, auth.Open(cfg.DataDir))
 	}
-	if _, mistaken := errors.AsType[access.Mistake](err); mistaken {
+	if _, mistaken := errors.AsType[auth.Mistake](err); mistaken {
 		return usageError{err}
 	}
 	return err

@@ -4,14 +4,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cellarledger/cellarledger/internal/access"
+	"github.com/cellarledger/cellarledger/internal/server/auth"
 )
 
 func TestTokenCommands(t *testing.T) {
 	s := tankTwelve(t)
 	s.want(exitDone, "token list", "There are no tokens")
 	secret := strings.TrimSuffix(s.want(exitDone, "token create assistant --role agent", "cannot be shown again"), "\n")
-	if user, _ := access.Open(s.path("data")).Check(secret); user != (access.User{Name: "assistant", Role: access.Agent}) {
+	if user, _ := auth.Open(s.path("data")).Check(secret); user != (auth.User{Name: "assistant", Role: auth.Agent}) {
 		t.Errorf("what it printed is the token of %v", user)
 	}
 	s.want(exitDone, "token create auditor")

@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cellarledger/cellarledger/internal/dates"
-	"github.com/cellarledger/cellarledger/internal/lineage"
-	"github.com/cellarledger/cellarledger/internal/names"
+	"github.com/cellarledger/cellarledger/internal/base/dates"
+	"github.com/cellarledger/cellarledger/internal/base/suggest"
 	"github.com/cellarledger/cellarledger/internal/projection"
-	"github.com/cellarledger/cellarledger/internal/suggest"
+	"github.com/cellarledger/cellarledger/internal/projection/names"
+	"github.com/cellarledger/cellarledger/internal/query/lineage"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 

@@ -14,9 +14,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/servers"
-	"github.com/cellarledger/cellarledger/internal/servers/servertest"
-	"github.com/cellarledger/cellarledger/internal/sim/app"
+	"github.com/cellarledger/cellarledger/internal/dev/servers"
+	"github.com/cellarledger/cellarledger/internal/dev/servers/servertest"
+	"github.com/cellarledger/cellarledger/internal/dev/sim/app"
 )
 
 var (

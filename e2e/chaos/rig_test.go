@@ -13,10 +13,10 @@ import (
 
 	"github.com/cellarledger/cellarledger/e2e/internal/built"
 	"github.com/cellarledger/cellarledger/internal/config"
-	"github.com/cellarledger/cellarledger/internal/servers"
-	"github.com/cellarledger/cellarledger/internal/servers/servertest"
-	"github.com/cellarledger/cellarledger/internal/sim/cellar"
-	"github.com/cellarledger/cellarledger/internal/sim/vintage"
+	"github.com/cellarledger/cellarledger/internal/dev/servers"
+	"github.com/cellarledger/cellarledger/internal/dev/servers/servertest"
+	"github.com/cellarledger/cellarledger/internal/dev/sim/cellar"
+	"github.com/cellarledger/cellarledger/internal/dev/sim/vintage"
 	"github.com/cellarledger/cellarledger/sink"
 )
 

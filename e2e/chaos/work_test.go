@@ -12,9 +12,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/proposal"
-	"github.com/cellarledger/cellarledger/internal/sim/app"
-	"github.com/cellarledger/cellarledger/internal/sim/vintage"
+	"github.com/cellarledger/cellarledger/internal/dev/sim/app"
+	"github.com/cellarledger/cellarledger/internal/dev/sim/vintage"
+	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
 )

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/facts"
+	"github.com/cellarledger/cellarledger/internal/base/facts"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"

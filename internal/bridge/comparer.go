@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/proposal"
+	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate"
 )

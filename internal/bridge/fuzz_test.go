@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/config"
-	"github.com/cellarledger/cellarledger/internal/proposal"
-	"github.com/cellarledger/cellarledger/internal/sim/memlog"
-	"github.com/cellarledger/cellarledger/internal/sim/vintage"
+	"github.com/cellarledger/cellarledger/internal/dev/sim/memlog"
+	"github.com/cellarledger/cellarledger/internal/dev/sim/vintage"
+	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
 	"github.com/cellarledger/cellarledger/translate"

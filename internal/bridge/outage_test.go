@@ -8,7 +8,7 @@ import (
 	"testing/synctest"
 
 	"github.com/cellarledger/cellarledger/internal/config"
-	"github.com/cellarledger/cellarledger/internal/sim/memlog"
+	"github.com/cellarledger/cellarledger/internal/dev/sim/memlog"
 	"github.com/cellarledger/cellarledger/sink"
 )
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/base/suggest"
 	"github.com/cellarledger/cellarledger/internal/config"
-	"github.com/cellarledger/cellarledger/internal/suggest"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 

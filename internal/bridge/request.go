@@ -8,7 +8,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/cellarledger/cellarledger/internal/proposal"
+	"github.com/cellarledger/cellarledger/internal/review/proposal"
 )
 
 // Request is something that a person asks the writer to book. One field is set.

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
-	"github.com/cellarledger/cellarledger/internal/limits"
-	"github.com/cellarledger/cellarledger/internal/report"
+	"github.com/cellarledger/cellarledger/internal/base/limits"
+	"github.com/cellarledger/cellarledger/internal/query/report"
 	"github.com/cellarledger/cellarledger/sink"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )

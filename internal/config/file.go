@@ -6,7 +6,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/capture/file"
-	"github.com/cellarledger/cellarledger/internal/vocabulary"
+	"github.com/cellarledger/cellarledger/internal/base/vocabulary"
 )
 
 // fileKeys are those of `source` that only a file has.

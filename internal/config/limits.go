@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cellarledger/cellarledger/internal/limits"
-	"github.com/cellarledger/cellarledger/internal/suggest"
+	"github.com/cellarledger/cellarledger/internal/base/limits"
+	"github.com/cellarledger/cellarledger/internal/base/suggest"
 )
 
 // ownFigure is the source of a threshold that the file gives without one.

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cellarledger/cellarledger/internal/base/limits"
 	"github.com/cellarledger/cellarledger/internal/config"
-	"github.com/cellarledger/cellarledger/internal/limits"
 )
 
 func TestLimitsOverrideOnlyWhatTheyName(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cellarledger/cellarledger/internal/suggest"
+	"github.com/cellarledger/cellarledger/internal/base/suggest"
 )
 
 // reader stores a node in the place that it was made for.

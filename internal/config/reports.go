@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cellarledger/cellarledger/internal/report"
+	"github.com/cellarledger/cellarledger/internal/query/report"
 )
 
 func (c *Config) readReports(n *node) error {

@@ -8,7 +8,7 @@ import (
 	"time"
 	_ "time/tzdata" // Windows and small containers have no zones of their own.
 
-	"github.com/cellarledger/cellarledger/internal/dates"
+	"github.com/cellarledger/cellarledger/internal/base/dates"
 )
 
 func boolean(into *bool) reader {

@@ -16,8 +16,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 
-	"github.com/cellarledger/cellarledger/internal/servers"
-	"github.com/cellarledger/cellarledger/internal/sim/app"
+	"github.com/cellarledger/cellarledger/internal/dev/servers"
+	"github.com/cellarledger/cellarledger/internal/dev/sim/app"
 )
 
 // ErrURL is the error for a URL that names no database. It never repeats the URL,

@@ -4,11 +4,11 @@ import (
 	"context"
 	"log/slog"
 
-	"github.com/cellarledger/cellarledger/internal/access"
 	"github.com/cellarledger/cellarledger/internal/config"
-	"github.com/cellarledger/cellarledger/internal/desk"
-	"github.com/cellarledger/cellarledger/internal/httpd"
 	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/review"
+	"github.com/cellarledger/cellarledger/internal/server"
+	"github.com/cellarledger/cellarledger/internal/server/auth"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
 )
@@ -23,11 +23,11 @@ func servePage(ctx context.Context, cfg *config.Config, options Options, ready f
 	if err := proposeTopping(ctx, cfg, log, options.Log); err != nil {
 		return err
 	}
-	token, err := access.Open(cfg.DataDir).Create("guest", access.Approver)
+	token, err := auth.Open(cfg.DataDir).Create("guest", auth.Approver)
 	if err != nil {
 		return err
 	}
-	return httpd.Serve(ctx, httpd.Options{Listen: options.Listen, Config: cfg, Log: log, Logger: options.Log, Ready: func(url string) {
+	return server.Serve(ctx, server.Options{Listen: options.Listen, Config: cfg, Log: log, Logger: options.Log, Ready: func(url string) {
 		ready(url + "/login?token=" + token)
 	}})
 }
@@ -39,9 +39,9 @@ func proposeTopping(ctx context.Context, cfg *config.Config, log sink.Log, logge
 		return err
 	}
 	defer store.Close()
-	_, err = desk.New(cfg, log, store, logger).Propose(ctx, desk.Ask{
+	_, err = review.New(cfg, log, store, logger).Propose(ctx, review.Ask{
 		Kind: ledger.KindTop, From: tank12.Name, To: barrel17.Name, Litres: 40 * ledger.Litre,
 		Rationale: "work order 4417: top B-17 from tank 12, 40 L",
-	}, desk.Author{Name: "simulated agent", Agent: true}, false)
+	}, review.Author{Name: "simulated agent", Agent: true}, false)
 	return err
 }

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/sim/cellar"
+	"github.com/cellarledger/cellarledger/internal/dev/sim/cellar"
 )
 
 const day = 24 * time.Hour

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/sim/app"
-	"github.com/cellarledger/cellarledger/internal/sim/cellar"
+	"github.com/cellarledger/cellarledger/internal/dev/sim/app"
+	"github.com/cellarledger/cellarledger/internal/dev/sim/cellar"
 )
 
 // A script is the app's transactions without end: the opening rows, the story of

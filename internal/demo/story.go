@@ -1,7 +1,7 @@
 package demo
 
 import (
-	"github.com/cellarledger/cellarledger/internal/sim/cellar"
+	"github.com/cellarledger/cellarledger/internal/dev/sim/cellar"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 

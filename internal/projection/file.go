@@ -11,7 +11,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/cellarledger/cellarledger/internal/sqlitefile"
+	"github.com/cellarledger/cellarledger/internal/base/sqlitefile"
 )
 
 // patience is how long to wait for another process that shows no progress. It

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/cellarledger/cellarledger/internal/facts"
+	"github.com/cellarledger/cellarledger/internal/base/facts"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/sqlitefile"
+	"github.com/cellarledger/cellarledger/internal/base/sqlitefile"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	sqlite3 "modernc.org/sqlite/lib"
 
-	"github.com/cellarledger/cellarledger/internal/sqlitefile"
+	"github.com/cellarledger/cellarledger/internal/base/sqlitefile"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
 )

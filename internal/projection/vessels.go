@@ -7,7 +7,7 @@ import (
 	"golang.org/x/text/collate"
 	"golang.org/x/text/language"
 
-	"github.com/cellarledger/cellarledger/internal/facts"
+	"github.com/cellarledger/cellarledger/internal/base/facts"
 )
 
 // Vessel is a vessel as the ledger last knew it.

@@ -5,7 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/cellarledger/cellarledger/internal/sqlitefile"
+	"github.com/cellarledger/cellarledger/internal/base/sqlitefile"
 )
 
 // Views makes the views of docs/sql.md on a connection to [Store.Share]'s file.

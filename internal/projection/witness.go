@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/sqlitefile"
+	"github.com/cellarledger/cellarledger/internal/base/sqlitefile"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 

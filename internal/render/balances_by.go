@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cellarledger/cellarledger/internal/balances"
-	"github.com/cellarledger/cellarledger/internal/lineage"
+	"github.com/cellarledger/cellarledger/internal/query/balances"
+	"github.com/cellarledger/cellarledger/internal/query/lineage"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 

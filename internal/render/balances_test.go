@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"testing"
 
-	"github.com/cellarledger/cellarledger/internal/balances"
 	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/query/balances"
 	"github.com/cellarledger/cellarledger/internal/render"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cellarledger/cellarledger/internal/limits"
-	"github.com/cellarledger/cellarledger/internal/lineage"
+	"github.com/cellarledger/cellarledger/internal/base/limits"
+	"github.com/cellarledger/cellarledger/internal/query/lineage"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 

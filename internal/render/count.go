@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/cellarledger/cellarledger/internal/proposal"
-	"github.com/cellarledger/cellarledger/internal/units"
+	"github.com/cellarledger/cellarledger/internal/base/units"
+	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 

@@ -4,7 +4,7 @@ import (
 	"bufio"
 	"fmt"
 
-	"github.com/cellarledger/cellarledger/internal/stocktake"
+	"github.com/cellarledger/cellarledger/internal/review/stocktake"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 

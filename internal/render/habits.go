@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/habits"
+	"github.com/cellarledger/cellarledger/internal/query/habits"
 )
 
 // weakestShown is how many groups of each sort an overview has.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/losses"
+	"github.com/cellarledger/cellarledger/internal/query/losses"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 

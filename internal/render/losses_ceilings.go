@@ -6,7 +6,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/cellarledger/cellarledger/internal/losses"
+	"github.com/cellarledger/cellarledger/internal/query/losses"
 )
 
 // Ceilings prints each legal ceiling beside the losses that count against it.

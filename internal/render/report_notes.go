@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cellarledger/cellarledger/internal/report"
+	"github.com/cellarledger/cellarledger/internal/query/report"
 )
 
 // reportHeading says what a worksheet is, and from which ledger it was made.

@@ -4,7 +4,7 @@ import (
 	"bufio"
 	"strings"
 
-	"github.com/cellarledger/cellarledger/internal/report"
+	"github.com/cellarledger/cellarledger/internal/query/report"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 

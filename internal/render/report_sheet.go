@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/report"
+	"github.com/cellarledger/cellarledger/internal/query/report"
 )
 
 // reportSheet is a report for programs and spreadsheets, with the same fields in

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cellarledger/cellarledger/internal/report"
+	"github.com/cellarledger/cellarledger/internal/query/report"
 )
 
 const ttbTitle = "TTB Form 5120.17, Part I, Section A: bulk wines, in US gallons"

@@ -11,7 +11,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"github.com/cellarledger/cellarledger/internal/report"
+	"github.com/cellarledger/cellarledger/internal/query/report"
 )
 
 // TTBWorkbook writes the form as xlsx. Each figure links to its rows on a sheet of entries.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/cellarledger/cellarledger/internal/measure"
+	"github.com/cellarledger/cellarledger/internal/base/measure"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/habits"
-	"github.com/cellarledger/cellarledger/internal/lineage"
-	"github.com/cellarledger/cellarledger/internal/losses"
 	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/query/habits"
+	"github.com/cellarledger/cellarledger/internal/query/lineage"
+	"github.com/cellarledger/cellarledger/internal/query/losses"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/cellarledger/cellarledger/internal/servers/servertest"
+	"github.com/cellarledger/cellarledger/internal/dev/servers/servertest"
 	"github.com/cellarledger/cellarledger/sink"
 	"github.com/cellarledger/cellarledger/sink/internal/sinktest"
 	"github.com/cellarledger/cellarledger/sink/kafka"

@@ -3,7 +3,7 @@ package book
 import (
 	"cmp"
 
-	"github.com/cellarledger/cellarledger/internal/share"
+	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 

@@ -3,7 +3,7 @@ package book
 import (
 	"slices"
 
-	"github.com/cellarledger/cellarledger/internal/share"
+	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/cellarledger/cellarledger/capture"
-	"github.com/cellarledger/cellarledger/internal/suggest"
-	"github.com/cellarledger/cellarledger/internal/units"
+	"github.com/cellarledger/cellarledger/internal/base/suggest"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 

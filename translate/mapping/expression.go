@@ -11,7 +11,7 @@ import (
 	"github.com/expr-lang/expr/parser"
 
 	"github.com/cellarledger/cellarledger/capture"
-	"github.com/cellarledger/cellarledger/internal/suggest"
+	"github.com/cellarledger/cellarledger/internal/base/suggest"
 )
 
 var likeSQL = regexp.MustCompile(`(?i)[^=!<>]=[^=]|<>| is (not )?null`)

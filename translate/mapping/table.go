@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/cellarledger/cellarledger/capture"
-	"github.com/cellarledger/cellarledger/internal/suggest"
+	"github.com/cellarledger/cellarledger/internal/base/suggest"
 )
 
 // Table is a source table and all that the mapping reads from it.

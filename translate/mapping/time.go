@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
-	"github.com/cellarledger/cellarledger/internal/dates"
+	"github.com/cellarledger/cellarledger/internal/base/dates"
 )
 
 // dateLayouts are the ways to write a day that cannot be misread.

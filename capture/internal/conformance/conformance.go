@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/cellarledger/cellarledger/capture"
-	"github.com/cellarledger/cellarledger/internal/servers"
+	"github.com/cellarledger/cellarledger/internal/dev/servers"
 )
 
 // Run runs the suite, one case at a time. database returns an empty database.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
-	"github.com/cellarledger/cellarledger/internal/servers/servertest"
+	"github.com/cellarledger/cellarledger/internal/dev/servers/servertest"
 )
 
 func interleavedCommits(c *Cellar) {

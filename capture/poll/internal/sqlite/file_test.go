@@ -10,7 +10,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/capture/internal/versions"
-	"github.com/cellarledger/cellarledger/internal/servers"
+	"github.com/cellarledger/cellarledger/internal/dev/servers"
 )
 
 const cellar = `CREATE TABLE a (id integer PRIMARY KEY, litres); CREATE TABLE b (id integer PRIMARY KEY, litres);

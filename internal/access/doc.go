@@ -1,3 +1,0 @@
-// Package access says who is asking: the named tokens of a site, their roles, and
-// the user of a request.
-package access

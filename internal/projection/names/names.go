@@ -1,0 +1,89 @@
+// Package names finds the vessel or lot that a person means.
+package names
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cellarledger/cellarledger/internal/base/facts"
+	"github.com/cellarledger/cellarledger/internal/base/suggest"
+	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// Error says that a name fits nothing, or too much, and what to give instead.
+type Error string
+
+func (e Error) Error() string { return string(e) }
+
+// Vessel takes an id or a current name, in any case if that is clear. Of vessels
+// that share a name, one that the source still lists comes first.
+func Vessel(store *projection.Store, typed string) (projection.Vessel, error) {
+	vessels, err := store.VesselsCalled(typed)
+	if err == nil && len(vessels) == 0 {
+		if vessels, err = store.Vessels(); err == nil {
+			err = unknown("vessel", typed, vessels)
+		}
+	}
+	if err != nil {
+		return projection.Vessel{}, err
+	}
+	return best("vessel", typed, vessels)
+}
+
+// Lot returns the id of a lot, which it finds as [Vessel] does.
+func Lot(store *projection.Store, typed string) (string, error) {
+	subjects, err := store.Subjects(ledger.SubjectLot)
+	if err != nil {
+		return "", err
+	}
+	var all, called []projection.Vessel
+	folded := facts.Fold(typed)
+	for _, s := range subjects {
+		lot := projection.Vessel{ID: s.ID, Name: s.Name, Removed: s.Removed}
+		if all = append(all, lot); s.ID == typed || facts.Fold(s.Name) == folded {
+			called = append(called, lot)
+		}
+	}
+	if len(called) == 0 {
+		return "", unknown("lot", typed, all)
+	}
+	lot, err := best("lot", typed, called)
+	return lot.ID, err
+}
+
+func best(what, typed string, called []projection.Vessel) (projection.Vessel, error) {
+	for _, fits := range []func(projection.Vessel) bool{
+		func(v projection.Vessel) bool { return v.ID == typed },
+		func(v projection.Vessel) bool { return v.Name == typed },
+		func(v projection.Vessel) bool { return !v.Removed },
+	} {
+		if slices.ContainsFunc(called, fits) {
+			called = slices.DeleteFunc(called, func(v projection.Vessel) bool { return !fits(v) })
+		}
+	}
+	if len(called) == 1 {
+		return called[0], nil
+	}
+	var ids []string
+	for _, v := range called[:min(len(called), 20)] {
+		ids = append(ids, v.ID)
+	}
+	return projection.Vessel{}, Error(fmt.Sprintf("%d %ss are called %q: give one of their ids, such as %s", len(called), what, typed, strings.Join(ids, ", ")))
+}
+
+func unknown(what, typed string, all []projection.Vessel) error {
+	names := make([]string, len(all))
+	for i, v := range all {
+		names[i] = v.Name
+	}
+	if near := suggest.Nearest(typed, names, 5); len(near) > 0 {
+		return Error(fmt.Sprintf("there is no %s %.100q; the nearest names are %s", what, typed, strings.Join(near, ", ")))
+	}
+	listing := "cellar balance"
+	if what == "lot" {
+		listing += " --by lot"
+	}
+	return Error(fmt.Sprintf("there is no %s %.100q; `%s` lists them all", what, typed, listing))
+}

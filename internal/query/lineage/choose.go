@@ -1,0 +1,139 @@
+package lineage
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cellarledger/cellarledger/internal/base/share"
+	"github.com/cellarledger/cellarledger/internal/query/lineage/movement"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// choose prepares a walk that begins with the wine in question.
+func (t *tracer) choose() error {
+	switch {
+	case t.Seq != 0:
+		return t.chooseEvent()
+	case t.VesselID != "" && t.Backwards:
+		return t.chooseHeld(t.VesselID, func(_ body, wine parcel) parcel { return wine })
+	case t.VesselID != "":
+		return t.choosePassing()
+	}
+	lots, err := t.lots()
+	if err != nil {
+		return err
+	} else if t.Backwards {
+		return t.chooseLabelled(lots)
+	}
+	t.pick = func(_ *movement.Movement, l leg) parcel {
+		if !bringsIn(l.account) {
+			return nil
+		}
+		return slices.DeleteFunc(slices.Clone(l.wine), func(p part) bool { return !lots[p.lot] })
+	}
+	return t.beginAt(lots, bringsIn)
+}
+
+func bringsIn(a ledger.Account) bool { return a == ledger.AccountOpening || a == ledger.AccountSupply }
+
+func sendsOut(a ledger.Account) bool {
+	return a == ledger.AccountFinishedGoods || a == ledger.AccountDispatch
+}
+
+// lots returns the ids of the lots in question.
+func (t *tracer) lots() (map[string]bool, error) {
+	if t.LotID != "" {
+		return map[string]bool{t.LotID: true}, nil
+	}
+	all, err := t.names.lots()
+	lots := map[string]bool{}
+	for _, lot := range all {
+		if !slices.ContainsFunc(t.Attributes, func(f ledger.Fact) bool { return !strings.EqualFold(Attribute(lot.Attributes, f.Name), f.Value) }) {
+			lots[lot.ID] = true
+		}
+	}
+	return lots, err
+}
+
+// beginAt puts on the agenda each movement that posts to one of some lots, and
+// to an account that is wanted.
+func (t *tracer) beginAt(lots map[string]bool, wanted func(ledger.Account) bool) error {
+	seqs, err := t.store.PostingTo(slices.Collect(maps.Keys(lots)))
+	m := &movement.Movement{}
+	for _, seq := range seqs {
+		if seq > t.upTo || m.Spans(seq) {
+			continue
+		}
+		if m, err = movement.Load(t.store, seq, t.upTo); err != nil {
+			return err
+		}
+		if m.Kind != ledger.KindReversal && slices.ContainsFunc(m.Postings, func(p ledger.Posting) bool { return wanted(p.Account) }) {
+			t.due.add(momentOf(m))
+		}
+	}
+	return err
+}
+
+// chooseLabelled begins with what is held under some lots, or has left under them.
+func (t *tracer) chooseLabelled(lots map[string]bool) error {
+	holdings, err := t.holdings("")
+	if err != nil {
+		return err
+	}
+	held, vessels := map[body]ledger.Volume{}, map[string]bool{}
+	for _, h := range holdings {
+		if lots[h.LotID] {
+			held[bodyOf(ledger.Posting{VesselID: h.VesselID, LotID: h.LotID})] += h.Volume
+			vessels[h.VesselID] = true
+		}
+	}
+	for id := range vessels {
+		if err := t.chooseHeld(id, func(b body, wine parcel) parcel { return wine.scaled(min(max(0, held[b]), wine.total())) }); err != nil {
+			return err
+		}
+	}
+	t.pick = func(m *movement.Movement, l leg) parcel {
+		if !sendsOut(l.account) {
+			return nil
+		}
+		var drawn, labelled ledger.Volume
+		for _, p := range m.Postings {
+			if p.Account != ledger.AccountVessel || p.Volume >= 0 {
+				continue
+			}
+			if drawn -= p.Volume; lots[labelOf(p)] {
+				labelled -= p.Volume
+			}
+		}
+		divider := share.Divide(l.wine.total(), drawn)
+		return l.wine.scaled(divider.Share(labelled))
+	}
+	return t.beginAt(lots, sendsOut)
+}
+
+// chooseNamed begins wherever the lot in question grows by wine that had another
+// name, or that a reading found.
+func (t *tracer) chooseNamed() error {
+	t.pick = func(m *movement.Movement, l leg) parcel {
+		if m.Kind == ledger.KindAdjust && l.account == ledger.AccountVariance && labelOf(mainPosting(m, true)) == t.LotID {
+			return l.wine
+		}
+		return nil
+	}
+	t.after = func(m *movement.Movement, c cellar) {
+		if m.Kind == ledger.KindRestate || m.Kind == ledger.KindAdjust {
+			return // What these add was marked on its way in.
+		}
+		_, postings := m.Evaporated()
+		fell, rose := sidesOf(slices.DeleteFunc(slices.Clone(postings), func(p ledger.Posting) bool { return labelOf(p) != t.LotID }))
+		divider := share.Divide(max(0, volumeOf(rose)-volumeOf(fell)), volumeOf(rose))
+		for _, s := range rose {
+			unmarked := c[s.body].wine.minus(t.marked[s.body])
+			wine := unmarked.scaled(min(divider.Share(s.volume), unmarked.total()))
+			t.marked[s.body] = t.marked[s.body].plus(wine)
+			t.sources.addVessel(s.body, wine)
+		}
+	}
+	return t.beginAt(map[string]bool{t.LotID: true}, func(ledger.Account) bool { return true })
+}

@@ -1,0 +1,127 @@
+package lineage
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/cellarledger/cellarledger/internal/base/share"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// Two origins are no lot. The second is not valid UTF-8, as a lot's id always is.
+const (
+	unknownLot = ""
+	tracesLot  = "\xff"
+)
+
+// part is the wine of one original lot.
+type part struct {
+	lot    string
+	volume ledger.Volume
+}
+
+// parcel is wine by original lot: positive parts, in the order of their ids.
+// Parcels are shared, so nothing changes one in place.
+type parcel []part
+
+func single(lot string, volume ledger.Volume) parcel {
+	if volume <= 0 {
+		return nil
+	}
+	return parcel{{lot, volume}}
+}
+
+func (p parcel) total() (total ledger.Volume) {
+	for _, part := range p {
+		total += part.volume
+	}
+	return total
+}
+
+func (p parcel) of(lot string) ledger.Volume {
+	if i, found := slices.BinarySearchFunc(p, lot, func(x part, lot string) int { return cmp.Compare(x.lot, lot) }); found {
+		return p[i].volume
+	}
+	return 0
+}
+
+func (p parcel) plus(q parcel) parcel {
+	if len(p) == 0 {
+		return q
+	}
+	return p.merged(q, +1)
+}
+
+// minus takes out q, which must be in p.
+func (p parcel) minus(q parcel) parcel { return p.merged(q, -1) }
+
+func (p parcel) merged(q parcel, sign ledger.Volume) parcel {
+	if len(q) == 0 {
+		return p
+	}
+	sum := make(parcel, 0, max(len(p), len(q)))
+	for _, next := range q {
+		for len(p) > 0 && p[0].lot < next.lot {
+			sum, p = append(sum, p[0]), p[1:]
+		}
+		if next.volume *= sign; len(p) > 0 && p[0].lot == next.lot {
+			next.volume, p = next.volume+p[0].volume, p[1:]
+		}
+		if next.volume != 0 {
+			sum = append(sum, next)
+		}
+	}
+	return append(sum, p...)
+}
+
+// scaled returns a volume of wine that is made up as p is. With no p to go by,
+// its origin is unknown.
+func (p parcel) scaled(volume ledger.Volume) parcel {
+	if len(p) == 0 || volume == 0 {
+		return single(unknownLot, volume)
+	}
+	divider, scaled := share.Divide(volume, p.total()), make(parcel, 0, len(p))
+	for _, each := range p {
+		if due := divider.Share(each.volume); due > 0 {
+			scaled = append(scaled, part{each.lot, due})
+		}
+	}
+	return scaled
+}
+
+// times returns p multiplied by some over whole, lot by lot. If p and some are
+// both in whole, that is the wine which they have in common.
+func (p parcel) times(some, whole parcel) (product parcel) {
+	for _, each := range p {
+		if of := whole.of(each.lot); of > 0 {
+			divider := share.Divide(each.volume, of)
+			if due := divider.Share(some.of(each.lot)); due > 0 {
+				product = append(product, part{each.lot, due})
+			}
+		}
+	}
+	return product
+}
+
+// A vessel names its largest lots, and every other that is no mere trace. Without
+// a bound, a solera would pass on drops of every lot that the cellar ever had.
+const (
+	namedLots  = 64
+	traceBelow = 10_000 // one part in so many
+)
+
+// traces returns the parts that are too many and too small to go on naming.
+func (p parcel) traces() parcel {
+	if len(p) <= namedLots+2 {
+		return nil
+	}
+	volumes := make([]ledger.Volume, len(p))
+	for i, part := range p {
+		volumes[i] = part.volume
+	}
+	slices.Sort(volumes)
+	largest, total := volumes[len(volumes)-namedLots-1], p.total()
+	return slices.DeleteFunc(slices.Clone(p), func(x part) bool {
+		return x.volume > largest || x.volume > (total-1)/traceBelow || x.lot == unknownLot || x.lot == tracesLot
+	})
+}

@@ -1,0 +1,172 @@
+package lineage
+
+import (
+	"context"
+	"slices"
+
+	"github.com/cellarledger/cellarledger/internal/query/lineage/movement"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// tracer marks some wine and follows the marks from movement to movement.
+//
+// Backwards is forwards with time and every pour turned round. Either way, wine
+// that leaves a body takes its share of the marks along, lot by lot, so a trace
+// agrees with the compositions to the millilitre.
+type tracer struct {
+	*timeline
+	Question
+	names *catalog
+	due   *agenda
+
+	// marked is the part of each body's wine that is being traced.
+	marked map[body]parcel
+	// current is, forwards, what the bodies with marks hold. None of their movements is passed over.
+	current cellar
+	// pick returns the part of a leg that is to be marked where it sets out.
+	pick func(*movement.Movement, leg) parcel
+	// picking is the role of the pours whose legs pick is shown.
+	picking role
+	// after may mark wine where a movement has left it.
+	after func(*movement.Movement, cellar)
+
+	sources, sinks tally
+	flows          []Flow
+}
+
+func newTracer(line *timeline, q Question) *tracer {
+	return &tracer{
+		timeline: line, Question: q, names: line.catalog(), due: newAgenda(q.Backwards),
+		marked: map[body]parcel{}, current: cellar{}, sources: tally{}, sinks: tally{},
+	}
+}
+
+// walk has choose say where to begin, and follows the wine to its ends.
+func (t *tracer) walk(ctx context.Context, choose func() error) error {
+	t.pick, t.after = func(*movement.Movement, leg) parcel { return nil }, func(*movement.Movement, cellar) {}
+	if err := choose(); err != nil {
+		return err
+	}
+	if err := t.due.each(ctx, t.visit); err != nil {
+		return err
+	}
+	// Backwards, nothing is left: all wine has come from somewhere.
+	for b, wine := range t.marked {
+		t.sinks.addVessel(b, wine)
+	}
+	return nil
+}
+
+func (t *tracer) visit(at moment) error {
+	if at.compare(endOf(t.asOf)) > 0 {
+		return nil
+	}
+	m, err := movement.Load(t.store, at.seq, t.upTo)
+	if err != nil {
+		return err
+	}
+	bodies := bodiesOf(m.Postings)
+	c := make(cellar, len(bodies))
+	for _, b := range bodies {
+		var known bool
+		if c[b], known = t.current[b]; !known {
+			if c[b], err = t.held(b, at); err != nil {
+				return err
+			}
+		}
+	}
+	pours := c.mix(m)
+	if t.Backwards {
+		slices.Reverse(pours)
+	}
+	for _, p := range pours {
+		t.carry(m, p)
+	}
+	t.after(m, c)
+	for _, b := range bodies {
+		if !t.Backwards {
+			t.current[b] = c[b]
+		}
+		if err := t.pursue(b, at); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// pursue puts a body's next movement on the agenda, if it has marked wine.
+func (t *tracer) pursue(b body, at moment) (err error) {
+	var next state
+	switch {
+	case len(t.marked[b]) == 0:
+		delete(t.marked, b)
+		delete(t.current, b)
+	case t.Backwards:
+		next, err = t.before(b, at)
+	default:
+		next.at, err = t.following(b, at)
+	}
+	t.due.add(next.at)
+	return err
+}
+
+// carry takes the marks through a pour, from its near side to its far side.
+func (t *tracer) carry(m *movement.Movement, p pour) {
+	near, far := p.from, p.to
+	if t.Backwards {
+		near, far = far, near
+	}
+	var taken, given []leg
+	for _, l := range near {
+		if l.wine = t.setOut(m, p, l); len(l.wine) > 0 {
+			taken = append(taken, l)
+		}
+	}
+	if len(taken) == 0 {
+		return
+	}
+	carried, left := wineOf(taken), wineOf(far)
+	if p.role == pooling {
+		t.marked[far[0].body] = t.marked[far[0].body].plus(left.scaled(carried.total()))
+		return
+	}
+	for _, l := range far {
+		wine := carried.times(l.wine, left)
+		if carried, left, l.wine = carried.minus(wine), left.minus(l.wine), wine; len(wine) == 0 {
+			continue
+		}
+		if given = append(given, l); l.account == ledger.AccountVessel {
+			t.marked[l.body] = t.marked[l.body].plus(wine)
+		} else {
+			t.note(m, l, t.Backwards)
+		}
+	}
+	if t.Flows {
+		t.noteFlows(m, taken, given)
+	}
+}
+
+// setOut returns the marked wine in a leg on the near side of a pour.
+func (t *tracer) setOut(m *movement.Movement, p pour, l leg) parcel {
+	var fresh parcel
+	if p.role == t.picking {
+		fresh = t.pick(m, l)
+	}
+	if len(fresh) == 0 && l.account == ledger.AccountThermal && !t.Backwards {
+		// A restatement is more of what is there, marked or not.
+		for _, to := range p.to {
+			fresh = fresh.plus(to.wine.times(t.marked[to.body], to.held.minus(to.wine)))
+		}
+	}
+	if len(fresh) > 0 {
+		l.wine = fresh
+		t.note(m, l, !t.Backwards)
+		return fresh
+	}
+	if l.account != ledger.AccountVessel {
+		return nil
+	}
+	wine := t.marked[l.body].times(l.wine, l.held)
+	t.marked[l.body] = t.marked[l.body].minus(wine)
+	return wine
+}

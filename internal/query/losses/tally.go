@@ -1,0 +1,140 @@
+package losses
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/cellarledger/cellarledger/internal/base/dates"
+	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/query/lineage/movement"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// tally makes a report from movements that come in the order of their times.
+type tally struct {
+	report   Report
+	question *Question
+	cellar   *cellar
+	from     time.Time
+	meters   []*meter
+	// index finds a lot, class or vessel among the report's parts.
+	index map[string]int
+	// period is that of the last part, where parts are periods.
+	period dates.Span
+}
+
+func newTally(q *Question, c *cellar, from time.Time) *tally {
+	return &tally{question: q, cellar: c, from: from, index: map[string]int{}, meters: metersOf(q.Limits, monthsAt(from, q.Zone))}
+}
+
+// open books the stock that the period begins with.
+func (t *tally) open(holdings []projection.Holding) {
+	var opening []charge
+	for _, h := range holdings {
+		opening = append(opening, charge{holding{h.VesselID, h.LotID}, Opening, h.Volume})
+	}
+	t.book(t.concerned(opening))
+}
+
+func (t *tally) add(m *movement.Movement) {
+	charges := t.concerned(charges(m))
+	if len(charges) == 0 {
+		return
+	}
+	if by := t.question.By; by.isPeriod() && (len(t.report.Parts) == 0 || !m.EventTime.Before(t.period.Until)) {
+		t.period = dates.Unit(by).Around(m.EventTime, t.question.Zone)
+		part := Part{ID: t.period.Name, Name: t.period.Name}
+		part.book(Opening, t.report.Total[Closing])
+		t.report.Parts = append(t.report.Parts, part)
+	}
+	t.advance(m.EventTime)
+	t.book(charges)
+	t.cite(&m.Event, charges)
+}
+
+func (t *tally) concerned(charges []charge) []charge {
+	return slices.DeleteFunc(charges, func(c charge) bool { return !t.cellar.concerns(t.question, c.holding) })
+}
+
+func (t *tally) advance(to time.Time) {
+	now := monthsAt(to, t.question.Zone)
+	for _, m := range t.meters {
+		m.advance(now)
+	}
+}
+
+// book enters one movement's charges. Wine that moves within a part is not moved in or out.
+func (t *tally) book(charges []charge) {
+	var moved ledger.Volume
+	movedIn := map[int]ledger.Volume{}
+	for _, c := range charges {
+		for _, m := range t.meters {
+			m.book(c, t.cellar)
+		}
+		part := t.part(c.holding)
+		if c.step == MovedIn {
+			moved, movedIn[part] = moved+c.change, movedIn[part]+c.change
+			continue
+		}
+		t.report.Total.book(c.step, c.change)
+		if part >= 0 {
+			t.report.Parts[part].book(c.step, c.change)
+		}
+	}
+	t.report.Total.move(moved)
+	for part, change := range movedIn {
+		if part >= 0 {
+			t.report.Parts[part].move(change)
+		}
+	}
+}
+
+// part returns the index of the part that a holding is booked to just now, or -1.
+func (t *tally) part(h holding) int {
+	if by := t.question.By; by == "" || by.isPeriod() {
+		return len(t.report.Parts) - 1
+	}
+	id, name := t.cellar.partOf(t.question.By, h)
+	if _, seen := t.index[id]; !seen {
+		t.index[id], t.report.Parts = len(t.report.Parts), append(t.report.Parts, Part{ID: id, Name: name})
+	}
+	return t.index[id]
+}
+
+func (t *tally) cite(e *ledger.Event, charges []charge) {
+	count := func(into *Events, step Step) {
+		into.count(e, charges, func(c charge) bool { return c.step == step }, t.cellar)
+	}
+	done := [Closing + 1]bool{Opening: true, MovedIn: true}
+	for _, c := range charges {
+		if !done[c.step] {
+			done[c.step] = true
+			count(&t.report.Behind[c.step], c.step)
+		}
+	}
+	if e.Basis == ledger.Unexplained {
+		count(&t.report.UnexplainedShortage, Shortage)
+		count(&t.report.UnexplainedSurplus, Surplus)
+	}
+	for _, m := range t.meters {
+		m.lost.count(e, charges, func(c charge) bool { return m.counts(c, t.cellar) }, t.cellar)
+	}
+}
+
+func (t *tally) close(until time.Time) *Report {
+	r := &t.report
+	if until.After(t.from) {
+		r.From, r.Until = t.from, until
+		t.advance(until)
+		for _, m := range t.meters {
+			r.Ceilings = append(r.Ceilings, m.comparison())
+		}
+	}
+	if !t.question.By.isPeriod() {
+		slices.SortFunc(r.Parts, func(a, b Part) int {
+			return cmp.Or(cmp.Compare(b.Gone(), a.Gone()), cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
+		})
+	}
+	return r
+}

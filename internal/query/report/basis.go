@@ -1,0 +1,57 @@
+package report
+
+import (
+	"time"
+
+	"github.com/cellarledger/cellarledger/internal/base/dates"
+	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// Basis is all that a worksheet depends on.
+type Basis struct {
+	Period dates.Span
+	Zone   *time.Location
+	Rules  Rules
+	Stamp
+}
+
+// Stamp names the last event that a worksheet counts, and by its hash all before it.
+type Stamp struct {
+	Site string
+	Seq  int64
+	Hash ledger.Hash
+}
+
+// StampAt returns the stamp of an event, or [projection.ErrNoEvent].
+func StampAt(store *projection.Store, seq int64) (Stamp, error) {
+	head := store.Head()
+	if seq > head.Seq {
+		return Stamp{}, projection.ErrNoEvent
+	}
+	e, _, err := store.Event(seq)
+	if err != nil || seq == head.Seq {
+		return Stamp{e.Site, seq, head.Hash}, err
+	}
+	next, _, err := store.Event(seq + 1)
+	return Stamp{e.Site, seq, next.PrevHash}, err
+}
+
+// abut moves a period's ends to where the closed periods have theirs. Without that,
+// a change of time zone would have some hours reported twice, or never.
+func (b *Basis) abut(closes []projection.Entry) {
+	asked := b.Period
+	for _, e := range closes {
+		days, err := dates.Period(e.Closing.Period, b.Zone)
+		if err != nil {
+			continue
+		}
+		for _, end := range [][2]time.Time{{days.From, e.Closing.From}, {days.Until, e.Closing.Until}} {
+			if end[0].Equal(asked.From) {
+				b.Period.From = end[1]
+			} else if end[0].Equal(asked.Until) {
+				b.Period.Until = end[1]
+			}
+		}
+	}
+}

@@ -1,0 +1,144 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/cellarledger/cellarledger/internal/bridge"
+	"github.com/cellarledger/cellarledger/internal/config"
+	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/projection/names"
+	"github.com/cellarledger/cellarledger/internal/review/proposal"
+	"github.com/cellarledger/cellarledger/sink"
+)
+
+// Desk serves one site. It is safe for concurrent use.
+type Desk struct {
+	config  *config.Config
+	log     sink.Log
+	store   *projection.Store
+	options bridge.Options
+
+	mu sync.Mutex
+	// queue is the last one read, of a ledger with so many events, and good until then.
+	queue     *Queue
+	queueSeq  int64
+	goodUntil time.Time
+}
+
+// New returns a desk. The log and the projection remain the caller's to close.
+func New(cfg *config.Config, log sink.Log, store *projection.Store, logger *slog.Logger) *Desk {
+	return &Desk{config: cfg, log: log, store: store, options: bridge.Options{Log: logger}}
+}
+
+// Mistake is an error in what was asked, which says how to ask instead.
+type Mistake string
+
+func (m Mistake) Error() string { return string(m) }
+
+func mistake(format string, args ...any) error { return Mistake(fmt.Sprintf(format, args...)) }
+
+// Askers reports whether an error is the asker's to mend, and so fit to show them.
+func Askers(err error) bool {
+	_, mistaken := errors.AsType[Mistake](err)
+	_, misnamed := errors.AsType[names.Error](err)
+	return mistaken || misnamed || errors.Is(err, proposal.ErrImpossible) || errors.Is(err, bridge.ErrRefused)
+}
+
+// Queue is what waits for a person. It is shared, and must not be changed.
+type Queue struct {
+	// Proposals are oldest first.
+	Proposals []proposal.Proposal
+	Decisions map[string]proposal.Decision
+}
+
+// Queue catches the projection up, and reads the queue. That reads all of the
+// writer's state, so a queue is given again for a few times as long as it took,
+// unless the ledger has grown or this desk has written.
+func (d *Desk) Queue(ctx context.Context) (*Queue, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if err := d.store.CatchUp(ctx); err != nil {
+		return nil, err
+	}
+	began, seq := time.Now(), d.store.Head().Seq
+	if d.queue != nil && d.queueSeq == seq && began.Before(d.goodUntil) {
+		return d.queue, nil
+	}
+	saved, err := bridge.Load(ctx, d.log)
+	if err != nil {
+		return nil, err
+	}
+	proposals, err := proposal.Drafts(d.store, saved.Findings, saved.Decisions)
+	if err != nil {
+		return nil, err
+	}
+	proposals = slices.AppendSeq(proposals, maps.Values(saved.Proposals))
+	slices.SortFunc(proposals, func(a, b proposal.Proposal) int {
+		return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.Seq, b.Seq), cmp.Compare(a.ID, b.ID))
+	})
+	d.queue, d.queueSeq, d.goodUntil = &Queue{proposals, saved.Decisions}, seq, time.Time{}
+	if took := time.Since(began); took > quick {
+		d.goodUntil = time.Now().Add(5 * took)
+	}
+	return d.queue, nil
+}
+
+// quick is a time that nobody minds waiting.
+const quick = 200 * time.Millisecond
+
+// written is called after each request, whatever came of it.
+func (d *Desk) written() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.queue = nil
+}
+
+// leastID is how much of an id must be given.
+const leastID = 4
+
+// Find takes an id or its beginning. It returns the proposal if that waits, and else the decision.
+func (q *Queue) Find(id string) (*proposal.Proposal, proposal.Decision, error) {
+	id = strings.ToLower(strings.TrimSpace(id))
+	var waiting *proposal.Proposal
+	found := map[string]proposal.Decision{}
+	for decided, decision := range q.Decisions {
+		if strings.HasPrefix(decided, id) {
+			found[decided] = decision
+		}
+	}
+	for i, p := range q.Proposals {
+		if strings.HasPrefix(p.ID, id) {
+			waiting, found[p.ID] = &q.Proposals[i], proposal.Decision{ID: p.ID, Status: proposal.Pending}
+		}
+	}
+	if len(found) > 1 && len(id) >= leastID {
+		return nil, proposal.Decision{}, mistake("%d proposals begin with %s: give more of the id", len(found), id)
+	}
+	for _, decision := range found {
+		if len(id) >= leastID {
+			return waiting, decision, nil
+		}
+	}
+	return nil, proposal.Decision{}, mistake("there is no proposal %.40q, or it no longer applies; `cellar review` lists those that wait", id)
+}
+
+// Preview holds a proposal against the projection as it is.
+func (d *Desk) Preview(p proposal.Proposal) (proposal.Item, error) {
+	if p.Draft == nil {
+		return proposal.Item{Proposal: p}, nil
+	}
+	plan, err := p.Draft.Plan(d.store, time.Now())
+	if errors.Is(err, proposal.ErrImpossible) {
+		return proposal.Item{Proposal: p, Problem: err.Error()}, nil
+	}
+	return proposal.Item{Proposal: p, Effects: plan.Effects}, err
+}

@@ -1,0 +1,142 @@
+package proposal
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/cellarledger/cellarledger/internal/base/facts"
+	"github.com/cellarledger/cellarledger/internal/projection/names"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// roll finds the vessels, or the lots, by what a file calls them.
+type roll struct {
+	of     ledger.SubjectType
+	byID   map[string]*ledger.Subject
+	byName map[string][]*ledger.Subject
+}
+
+func newRoll(of ledger.SubjectType, subjects []ledger.Subject) *roll {
+	r := &roll{of: of, byID: map[string]*ledger.Subject{}, byName: map[string][]*ledger.Subject{}}
+	for i := range subjects {
+		r.enter(&subjects[i])
+	}
+	return r
+}
+
+func (r *roll) enter(s *ledger.Subject) {
+	r.byID[s.ID], r.byName[facts.Fold(s.Name)] = s, append(r.byName[facts.Fold(s.Name)], s)
+}
+
+// find returns nil for a name that fits nothing. Of several that fit, it prefers one that is still listed.
+func (r *roll) find(name string) (found *ledger.Subject, several bool) {
+	if s := r.byID[name]; s != nil {
+		return s, false
+	}
+	called := r.byName[facts.Fold(name)]
+	if len(called) == 0 {
+		return nil, false
+	}
+	return called[max(0, slices.IndexFunc(called, func(s *ledger.Subject) bool { return !s.Removed }))], len(called) > 1
+}
+
+// create makes a subject that has yet to be described.
+func (r *roll) create(name string) *ledger.Subject {
+	id := ledger.Cut("name/" + name)
+	for n := 2; r.byID[id] != nil; n++ {
+		id = ledger.Cut("name/" + name + "#" + strconv.Itoa(n))
+	}
+	s := &ledger.Subject{Type: r.of, ID: id, Name: ledger.Cut(name), Removed: true}
+	r.enter(s)
+	return s
+}
+
+// mostSuggested is how many wrong names get the nearest right ones, each of which takes a pass over all.
+const mostSuggested = 50
+
+// vesselFor finds the vessel of a row. Only an opening file makes vessels, and only while no source lists them.
+func (c *counter) vesselFor(counted *Counted) (*countedVessel, error) {
+	vessels := c.listed[ledger.SubjectVessel]
+	s, several := vessels.find(counted.Name)
+	switch {
+	case s == nil && c.Purpose == Opening && c.app == nil:
+		s = vessels.create(counted.Name)
+	case s == nil && len(c.Problems) >= mostSuggested:
+		return nil, fmt.Errorf("there is no vessel %.100q", counted.Name)
+	case s == nil || several:
+		found, err := names.Vessel(c.store, counted.Name)
+		if err != nil {
+			return nil, err
+		}
+		s = vessels.byID[found.ID]
+	}
+	if c.Purpose == Opening {
+		c.describe(s, ledger.Subject{Class: ledger.Cut(counted.Class), Capacity: counted.Capacity})
+	}
+	v := c.vessel(s.ID)
+	v.Subject = *s
+	return v, nil
+}
+
+// describeLots finds or makes the lots of a count, before any vessel is booked.
+func (c *counter) describeLots() {
+	lots := c.listed[ledger.SubjectLot]
+	for _, given := range c.Lots {
+		s, _ := lots.find(given.Name)
+		isNew := s == nil
+		if isNew {
+			if s = lots.create(given.Name); c.app != nil {
+				c.NewLots = append(c.NewLots, s.Name)
+			}
+		}
+		if isNew || c.Purpose == Opening {
+			c.describe(s, given)
+		}
+	}
+}
+
+// describe books what a file says of a subject, where the app says nothing.
+func (c *counter) describe(s *ledger.Subject, given ledger.Subject) {
+	said, listed := c.byApp[subjectKey{s.Type, s.ID}]
+	if !listed {
+		said = ledger.Subject{Type: s.Type, ID: s.ID, Name: s.Name}
+	}
+	if c.Add {
+		given = facts.Fill(given, *s)
+	}
+	c.redescribe(s, facts.Fill(said, given))
+}
+
+func (c *counter) redescribe(s *ledger.Subject, said ledger.Subject) {
+	if !facts.Equal(*s, said) {
+		*s = said
+		c.Events = append(c.Events, ledger.Event{Kind: ledger.KindDescribe, Basis: ledger.Stated, Operator: c.By, EventTime: c.At, Subject: &said})
+	}
+}
+
+// lotsOf returns a vessel's rows as postings of what was measured.
+func (c *counter) lotsOf(v *vessel, counted *Counted) (lots []ledger.Posting) {
+	for _, part := range counted.Parts {
+		posting := v.posting("", "", part.Measured)
+		if lot, _ := c.listed[ledger.SubjectLot].find(part.Lot); lot != nil && part.Lot != "" {
+			posting.LotID, posting.Lot = lot.ID, lot.Name
+		}
+		lots = add(lots, posting)
+	}
+	return lots
+}
+
+// alcohol is the mean strength of the lots whose strength is known, or nil.
+func (c *counter) alcohol(lots []ledger.Posting) *float64 {
+	var ethanol, whole float64
+	for _, p := range positive(lots) {
+		if lot := c.listed[ledger.SubjectLot].byID[p.LotID]; lot != nil && lot.Alcohol != nil {
+			ethanol, whole = ethanol+*lot.Alcohol*float64(p.Volume), whole+float64(p.Volume)
+		}
+	}
+	if whole == 0 {
+		return nil
+	}
+	return new(ethanol / whole)
+}

@@ -1,0 +1,127 @@
+package api
+
+import (
+	"context"
+	_ "embed" // for the OpenAPI document
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/goccy/go-yaml"
+
+	"github.com/cellarledger/cellarledger/internal/query"
+	"github.com/cellarledger/cellarledger/internal/server/auth"
+)
+
+// Prefix is where the API is mounted, and StreamPath its one route that does not end by itself.
+const (
+	Prefix     = "/api/v1"
+	StreamPath = Prefix + "/events/stream"
+)
+
+// API serves one site.
+type API struct {
+	site *query.Site
+	feed *Feed
+	// admitted reports whether a request's token still stands.
+	admitted func(*http.Request) bool
+	mux      *http.ServeMux
+}
+
+// Route is one thing that can be asked, by its least role or a stronger one.
+type Route struct {
+	Method, Path string
+	Least        auth.Role
+	// Query names its parameters, and Body the fields of its JSON.
+	Query, Body []string
+
+	serve http.HandlerFunc
+}
+
+// New returns the API. A stream asks admitted again and again, and ends when that says no.
+func New(site *query.Site, feed *Feed, admitted func(*http.Request) bool) *API {
+	a := &API{site: site, feed: feed, admitted: admitted, mux: http.NewServeMux()}
+	for _, route := range a.Routes() {
+		a.mux.HandleFunc(route.Method+" "+route.Path, func(w http.ResponseWriter, r *http.Request) {
+			if user, _ := auth.From(r.Context()); !user.Role.Covers(route.Least) {
+				Fail(w, http.StatusForbidden, fmt.Sprintf("this needs the role %s, and the token of %s has the role %s", route.Least, user.Name, user.Role))
+				return
+			}
+			route.serve(w, r)
+		})
+	}
+	a.mux.HandleFunc("/", a.lost)
+	return a
+}
+
+// Routes lists all that the API serves.
+func (a *API) Routes() []Route {
+	s := a.site
+	return []Route{
+		get(a, "/openapi.json", func(context.Context, struct{}) (json.RawMessage, error) { return Document() }),
+		get(a, "/status", a.status),
+		get(a, "/balances", s.Balances),
+		get(a, "/history", s.History),
+		get(a, "/composition", s.Composition),
+		get(a, "/trace", s.Trace),
+		get(a, "/losses", s.Losses),
+		get(a, "/events", s.Events),
+		get(a, "/events/{seq}", s.Event),
+		{Method: http.MethodGet, Path: StreamPath, Least: auth.Viewer, Query: fieldNames[streamQuestion](), serve: a.stream},
+		get(a, "/proposals", s.Proposals),
+		get(a, "/proposals/{id}", s.Proposal),
+		post(a, "/proposals", auth.Agent, a.propose),
+		post(a, "/proposals/{id}/approve", auth.Approver, a.approve),
+		post(a, "/proposals/{id}/reject", auth.Approver, a.reject),
+		post(a, "/decisions", auth.Approver, a.decideMany),
+		post(a, "/events/{seq}/reverse", auth.Approver, a.reverse),
+		post(a, "/events/{seq}/explain", auth.Approver, a.explain),
+	}
+}
+
+func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) { a.mux.ServeHTTP(w, r) }
+
+// lost answers a request that fits no route.
+func (a *API) lost(w http.ResponseWriter, r *http.Request) {
+	var allowed []string
+	for _, method := range []string{http.MethodGet, http.MethodPost} {
+		other := *r
+		other.Method = method
+		if _, pattern := a.mux.Handler(&other); pattern != "/" {
+			allowed = append(allowed, method)
+		}
+	}
+	if len(allowed) == 0 {
+		Fail(w, http.StatusNotFound, "there is no such route; "+Prefix+"/openapi.json lists them")
+		return
+	}
+	w.Header().Set("Allow", strings.Join(allowed, ", "))
+	Fail(w, http.StatusMethodNotAllowed, "this route takes "+strings.Join(allowed, " and "))
+}
+
+//go:embed openapi.yaml
+var document []byte
+
+// Document returns the OpenAPI document as JSON.
+var Document = sync.OnceValues(func() (json.RawMessage, error) { return yaml.YAMLToJSON(document) })
+
+type status struct {
+	query.Stamp
+	Site     string    `json:"site"`
+	Timezone string    `json:"timezone"`
+	Recorded time.Time `json:"recorded_ts,omitzero"`
+	Writing  bool      `json:"writer_alive"`
+	User     auth.User `json:"user"`
+}
+
+func (a *API) status(ctx context.Context, _ struct{}) (status, error) {
+	log, err := a.site.Log.Status(ctx)
+	user, _ := auth.From(ctx)
+	return status{
+		Stamp: query.Stamp{LedgerSeq: log.Head.Seq}, Site: a.site.Config.Site, Timezone: a.site.Config.Location.String(),
+		Recorded: log.Head.RecordedTime.UTC(), Writing: log.Claim.Alive(time.Now()), User: user,
+	}, err
+}

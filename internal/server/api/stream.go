@@ -1,0 +1,103 @@
+package api
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/query"
+)
+
+const (
+	mostStreams = 100
+	// pulse keeps proxies from closing a quiet stream.
+	pulse = 15 * time.Second
+	// writeWithin is how long a client may leave an event unread.
+	writeWithin = time.Minute
+	// recheckEvery is how many events of a backlog are sent on one look at the token.
+	recheckEvery = 256
+)
+
+type streamQuestion struct {
+	After string `json:"after"`
+}
+
+// start returns the last event that the client has: unless it says, the ledger's last.
+func (a *API) start(r *http.Request) (int64, error) {
+	q, err := readQuery[streamQuestion](r, fieldNames[streamQuestion]())
+	if err != nil {
+		return 0, err
+	}
+	// A client that reconnects by itself sends its first URL again, so the header goes first.
+	text := cmp.Or(r.Header.Get("Last-Event-ID"), q.After)
+	after, err := wholeNumber("after", cmp.Or(text, "0"))
+	if err != nil {
+		return 0, err
+	}
+	first, err := a.site.Events(r.Context(), query.EventsQuestion{After: after, Limit: 1})
+	if text == "" {
+		after = first.LedgerSeq
+	}
+	return after, err
+}
+
+// stream sends server-sent events, each with its seq for an id.
+func (a *API) stream(w http.ResponseWriter, r *http.Request) {
+	defer a.feed.streams.Add(-1)
+	if a.feed.streams.Add(1) > mostStreams {
+		Fail(w, http.StatusTooManyRequests, fmt.Sprintf("%d streams are open, which is the most: close one, or page through %s/events", mostStreams, Prefix))
+		return
+	}
+	sent, err := a.start(r)
+	if err != nil {
+		a.refuse(w, r, err)
+		return
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	w.Header().Set("X-Accel-Buffering", "no")
+	if r.Method == http.MethodHead {
+		return
+	}
+	control := http.NewResponseController(w)
+	errOver := errors.New("the stream is over")
+	send := func(format string, args ...any) error {
+		_ = control.SetWriteDeadline(time.Now().Add(writeWithin)) // Without one, the write fails or succeeds by itself.
+		if _, err := fmt.Fprintf(w, format, args...); err != nil {
+			return errOver
+		}
+		return nil
+	}
+	// An id alone is no event, but lets a client resume before it has had one.
+	for err = send("retry: 2000\nid: %d\n\n", sent); err == nil && a.admitted(r); {
+		grown := a.feed.next()
+		err = a.site.Store.Since(sent, func(e projection.Entry) error {
+			if e.Seq%recheckEvery == 0 && !a.admitted(r) {
+				return errOver
+			}
+			text, err := json.Marshal(e.Event)
+			if sent = e.Seq; err != nil {
+				return err
+			}
+			return send("id: %d\ndata: %s\n\n", e.Seq, text)
+		})
+		if err != nil || control.Flush() != nil {
+			break
+		}
+		select {
+		case <-grown:
+		case <-time.After(pulse):
+			err = send(":\n\n")
+		case <-a.feed.ended:
+			return
+		case <-r.Context().Done():
+			return
+		}
+	}
+	if err != nil && !errors.Is(err, errOver) {
+		a.site.Logger.Error("a stream of events failed", "cause", err)
+	}
+}

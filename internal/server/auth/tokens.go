@@ -1,0 +1,134 @@
+package auth
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"crypto/subtle"
+	"encoding/hex"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/cellarledger/cellarledger/internal/review/proposal"
+)
+
+// Token is what is kept of a token.
+type Token struct {
+	User
+	Created time.Time `json:"created_ts"`
+}
+
+// Tokens are those of one site. Every call reads their file, so a change by another
+// process counts at once. It is safe for concurrent use.
+type Tokens struct{ path string }
+
+// Open returns the tokens in a data directory, and neither reads nor creates anything.
+func Open(dataDir string) *Tokens { return &Tokens{path: filepath.Join(dataDir, "tokens.json")} }
+
+// Mistake is a name or role that cannot be used, and says why.
+type Mistake string
+
+func (m Mistake) Error() string { return string(m) }
+
+const (
+	// secretPrefix lets people and secret scanners tell what they have found.
+	secretPrefix = "cellar_"
+	maxName      = 64
+	maxTokens    = 1000
+)
+
+// CheckName refuses a name that could not stand under a proposal or a decision.
+func CheckName(name string) error {
+	switch {
+	case name == "" || name != strings.TrimSpace(name) || utf8.RuneCountInString(name) > maxName ||
+		!utf8.ValidString(name) || strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }):
+		return Mistake(fmt.Sprintf("%.80q cannot be a name: give 1 to %d printable characters, with no space at either end", name, maxName))
+	case strings.EqualFold(name, proposal.Bridge):
+		return Mistake(fmt.Sprintf("%q is the author of the bridge's own drafts: choose another name", name))
+	}
+	return nil
+}
+
+// Create makes a token, and returns its secret, which cannot be had again. No two
+// tokens share a name, whatever its case.
+func (t *Tokens) Create(name string, role Role) (secret string, err error) {
+	if err := CheckName(name); err != nil {
+		return "", err
+	}
+	if !slices.Contains(Roles(), role) {
+		return "", Mistake(fmt.Sprintf("there is no role %.40q: choose viewer, agent or approver", role))
+	}
+	secret = secretPrefix + strings.ToLower(rand.Text())
+	if err := t.change(func(all []stored) ([]stored, error) {
+		if i := index(all, name); i >= 0 {
+			return nil, Mistake(fmt.Sprintf("there is a token for %q already: revoke it first, or choose another name", all[i].Name))
+		}
+		if len(all) >= maxTokens {
+			return nil, Mistake(fmt.Sprintf("a site may have %d tokens: revoke one first", maxTokens))
+		}
+		return append(all, stored{Token{User{name, role}, time.Now().UTC().Truncate(time.Second)}, hash(secret)}), nil
+	}); err != nil {
+		return "", err
+	}
+	return secret, nil
+}
+
+// Revoke ends the token with a name.
+func (t *Tokens) Revoke(name string) error {
+	return t.change(func(all []stored) ([]stored, error) {
+		i := index(all, name)
+		if i < 0 {
+			return nil, Mistake(fmt.Sprintf("there is no token for %.80q; `cellar token list` shows them all", name))
+		}
+		return slices.Delete(all, i, i+1), nil
+	})
+}
+
+// List returns the tokens, oldest first.
+func (t *Tokens) List() ([]Token, error) {
+	all, err := t.read()
+	tokens := make([]Token, len(all))
+	for i, s := range all {
+		tokens[i] = s.Token
+	}
+	return tokens, err
+}
+
+// Named returns the holder of the token with a name, or else the zero User.
+func (t *Tokens) Named(name string) (User, error) {
+	all, err := t.read()
+	if i := index(all, strings.TrimSpace(name)); i >= 0 {
+		return all[i].User, nil
+	}
+	return User{}, err
+}
+
+// Check returns the holder of a secret. While the file cannot be read it admits
+// nobody, and [Tokens.List] says why.
+func (t *Tokens) Check(secret string) (User, bool) {
+	if !strings.HasPrefix(secret, secretPrefix) {
+		return User{}, false
+	}
+	all, _ := t.read()
+	sum := []byte(hash(secret))
+	for _, s := range all {
+		if subtle.ConstantTimeCompare(sum, []byte(s.SHA256)) == 1 && s.Role.Covers(Viewer) {
+			return s.User, true
+		}
+	}
+	return User{}, false
+}
+
+// hash need not be slow, since a secret has 130 random bits.
+func hash(secret string) string {
+	sum := sha256.Sum256([]byte(secret))
+	return hex.EncodeToString(sum[:])
+}
+
+func index(all []stored, name string) int {
+	return slices.IndexFunc(all, func(s stored) bool { return strings.EqualFold(s.Name, name) })
+}

@@ -1,0 +1,95 @@
+package auth
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+)
+
+func TestOnlyHashesAreKept(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "new")
+	secret, err := Open(dir).Create("Mara", Approver)
+	if err != nil {
+		t.Fatal(err)
+	}
+	tokens := Open(dir)
+	if user, ok := tokens.Check(secret); !ok || user != (User{"Mara", Approver}) {
+		t.Errorf("the secret is that of %v", user)
+	}
+	for _, wrong := range []string{"", secretPrefix, secret[:len(secret)-1], hash(secret), secretPrefix + hash(secret)} {
+		if _, ok := tokens.Check(wrong); ok {
+			t.Errorf("%q passes", wrong)
+		}
+	}
+	text, _ := os.ReadFile(tokens.path)
+	if info, err := os.Stat(tokens.path); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 || strings.Contains(string(text), secret[len(secretPrefix):]) {
+		t.Errorf("the file is %v (%v), with %s", info, err, text)
+	}
+	if err := Open(dir).Revoke("mara"); err != nil {
+		t.Fatal(err)
+	}
+	if _, ok := tokens.Check(secret); ok {
+		t.Error("a revoked token passes")
+	}
+}
+
+func TestMistakes(t *testing.T) {
+	tokens := Open(t.TempDir())
+	if _, err := tokens.Create("mara", Agent); err != nil {
+		t.Fatal(err)
+	}
+	for _, u := range []User{
+		{"MARA", Approver}, {"mara ", Approver}, {"", Viewer}, {"a\nb", Viewer}, {"ma\u200bra", Viewer}, {"\xff", Viewer},
+		{"The Bridge", Agent}, {strings.Repeat("x", 65), Viewer}, {"jonas", "admin"},
+	} {
+		_, err := tokens.Create(u.Name, u.Role)
+		if _, ok := errors.AsType[Mistake](err); !ok {
+			t.Errorf("%q gives %v", u, err)
+		}
+	}
+	if Role("admin").Covers(Viewer) || Approver.Covers("admin") {
+		t.Error("an unknown role counts")
+	}
+}
+
+func TestChangesAtOnceAreAllKept(t *testing.T) {
+	dir := t.TempDir()
+	var all sync.WaitGroup
+	for i := range 10 {
+		all.Go(func() {
+			if _, err := Open(dir).Create(fmt.Sprint("hand ", i), Viewer); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	all.Wait()
+	if tokens, err := Open(dir).List(); len(tokens) != 10 {
+		t.Errorf("%d of 10 are kept (%v)", len(tokens), err)
+	}
+}
+
+func TestStoredVersions(t *testing.T) {
+	first := Open(filepath.Join("testdata", "v1"))
+	if user, ok := first.Check("cellar_fixture"); !ok || user != (User{"mara", Approver}) {
+		t.Errorf("version 1 gives %v", user)
+	}
+	text, _ := os.ReadFile(first.path)
+	for phrase, changed := range map[string]string{
+		"later release": strings.Replace(string(text), `"version": 1`, `"version": 2`, 1),
+		"damaged":       string(text[:len(text)-5]),
+	} {
+		tokens := Open(t.TempDir())
+		if err := os.WriteFile(tokens.path, []byte(changed), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		_, admitted := tokens.Check("cellar_fixture")
+		if _, err := tokens.Create("jonas", Viewer); admitted || err == nil || !strings.Contains(err.Error(), phrase) {
+			t.Errorf("a file that should say %q admits: %t, and gives %v", phrase, admitted, err)
+		}
+	}
+}

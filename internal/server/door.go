@@ -1,0 +1,149 @@
+package server
+
+import (
+	"crypto/rand"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/cellarledger/cellarledger/internal/server/api"
+	"github.com/cellarledger/cellarledger/internal/server/auth"
+	"github.com/cellarledger/cellarledger/internal/server/web"
+)
+
+const (
+	sessionLife = 30 * 24 * time.Hour
+	// mostSessions is how many browsers one token may be signed in to. The oldest gives way.
+	mostSessions = 50
+)
+
+// door finds out who is asking. Programs send their token. A browser gets a session
+// instead, since it sends its cookies to every port of a host; the session's token
+// is still checked for each request.
+type door struct {
+	tokens *auth.Tokens
+	cookie string
+
+	mu       sync.Mutex
+	sessions map[string]session
+}
+
+type session struct {
+	secret string
+	ends   time.Time
+}
+
+// newDoor takes the port to name its cookie by, so that two sites can share a host.
+func newDoor(tokens *auth.Tokens, port string) *door {
+	return &door{tokens: tokens, cookie: "cellar_" + port, sessions: map[string]session{}}
+}
+
+func (d *door) bearer(r *http.Request) (auth.User, bool) {
+	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return auth.User{}, false
+	}
+	return d.tokens.Check(strings.TrimSpace(secret))
+}
+
+func (d *door) admits(r *http.Request) bool {
+	_, ok := d.bearer(r)
+	return ok
+}
+
+func (d *door) forPrograms(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		user, ok := d.bearer(r)
+		if !ok {
+			w.Header().Set("WWW-Authenticate", `Bearer realm="cellar"`)
+			api.Fail(w, http.StatusUnauthorized, "send a valid token, as the header `Authorization: Bearer TOKEN`; `cellar token create` makes one")
+			return
+		}
+		next.ServeHTTP(w, r.WithContext(auth.With(r.Context(), user)))
+	})
+}
+
+// forPeople also takes a token, so that a script can fetch a report. Whatever the
+// page does, only an approver gets to send it a form.
+func (d *door) forPeople(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		user, ok := d.bearer(r)
+		if !ok {
+			user, ok = d.visitor(r)
+		}
+		switch {
+		case !ok:
+			web.SignIn(w, false)
+		case r.Method != http.MethodGet && r.Method != http.MethodHead && user.Role != auth.Approver:
+			http.Error(w, "Only an approver can do this.", http.StatusForbidden)
+		default:
+			next.ServeHTTP(w, r.WithContext(auth.With(r.Context(), user)))
+		}
+	})
+}
+
+func (d *door) sessionID(r *http.Request) string {
+	if cookie, err := r.Cookie(d.cookie); err == nil {
+		return cookie.Value
+	}
+	return ""
+}
+
+func (d *door) visitor(r *http.Request) (auth.User, bool) {
+	d.mu.Lock()
+	s := d.sessions[d.sessionID(r)]
+	d.mu.Unlock()
+	if time.Now().After(s.ends) {
+		return auth.User{}, false
+	}
+	return d.tokens.Check(s.secret)
+}
+
+// signIn redirects at once, so that a link's token does not stay in the address bar.
+func (d *door) signIn(w http.ResponseWriter, r *http.Request) {
+	secret := strings.TrimSpace(r.FormValue("token"))
+	if _, ok := d.tokens.Check(secret); !ok {
+		web.SignIn(w, secret != "" || r.Method == http.MethodPost)
+		return
+	}
+	id := rand.Text()
+	d.mu.Lock()
+	delete(d.sessions, d.sessionID(r))
+	d.makeRoom(secret)
+	d.sessions[id] = session{strings.Clone(secret), time.Now().Add(sessionLife)}
+	d.mu.Unlock()
+	d.leave(w, r, id, int(sessionLife.Seconds()))
+}
+
+func (d *door) makeRoom(secret string) {
+	oldest, count := "", 0
+	for id, s := range d.sessions {
+		if time.Now().After(s.ends) {
+			delete(d.sessions, id)
+		} else if s.secret == secret {
+			if count++; oldest == "" || s.ends.Before(d.sessions[oldest].ends) {
+				oldest = id
+			}
+		}
+	}
+	if count >= mostSessions {
+		delete(d.sessions, oldest)
+	}
+}
+
+func (d *door) signOut(w http.ResponseWriter, r *http.Request) {
+	d.mu.Lock()
+	delete(d.sessions, d.sessionID(r))
+	d.mu.Unlock()
+	d.leave(w, r, "", -1)
+}
+
+// leave sets the cookie, and sends the browser to the first page.
+func (d *door) leave(w http.ResponseWriter, r *http.Request, id string, seconds int) {
+	http.SetCookie(w, &http.Cookie{
+		Name: d.cookie, Value: id, Path: "/", MaxAge: seconds, HttpOnly: true, SameSite: http.SameSiteLaxMode,
+		Secure: r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https",
+	})
+	http.Redirect(w, r, "/", http.StatusSeeOther)
+}

@@ -1,0 +1,164 @@
+package server
+
+import (
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cellarledger/cellarledger/internal/server/api"
+	"github.com/cellarledger/cellarledger/internal/server/auth"
+)
+
+func routesOfAPI() []api.Route { return new(api.API).Routes() }
+
+var (
+	everyRole   = []auth.Role{auth.Viewer, auth.Agent, auth.Approver}
+	proposers   = everyRole[1:]
+	approvers   = everyRole[2:]
+	unknownRole = auth.Role("unknown token")
+)
+
+// Who may do what is written out here, and not taken from the code under test.
+func TestEveryRouteWithEveryRole(t *testing.T) {
+	s := tankTwelve(t)
+	s.secrets[unknownRole] = "cellar_" + strings.Repeat("a", 26)
+	var ids []string
+	for _, litres := range []string{"1", "2", "3"} {
+		ids = append(ids, s.ask(auth.Agent, `POST /api/v1/proposals {"kind": "loss", "from": "B-17", "reason": "spilt", "litres": `+litres+`}`).is(201).id())
+	}
+	cases := map[string]struct {
+		rest    string
+		allowed []auth.Role
+	}{
+		"GET /openapi.json":            {"", everyRole},
+		"GET /status":                  {"", everyRole},
+		"GET /balances":                {"", everyRole},
+		"GET /history":                 {"?vessel=T12", everyRole},
+		"GET /composition":             {"?vessel=T12", everyRole},
+		"GET /trace":                   {"?lot=GRE-25", everyRole},
+		"GET /losses":                  {"", everyRole},
+		"GET /events":                  {"", everyRole},
+		"GET /events/{seq}":            {"", everyRole},
+		"GET /events/stream":           {"", everyRole},
+		"GET /proposals":               {"", everyRole},
+		"GET /proposals/{id}":          {"", everyRole},
+		"POST /proposals":              {" " + topping, proposers},
+		"POST /proposals/{id}/approve": {"", approvers},
+		"POST /proposals/{id}/reject":  {"", approvers},
+		"POST /decisions":              {` {"status": "approved", "ids": ["` + ids[2] + `"]}`, approvers},
+		"POST /events/{seq}/explain":   {` {"reason": "evaporation", "litres": 5}`, approvers},
+		"POST /events/{seq}/reverse":   {` {"reason": "never taken"}`, approvers},
+	}
+	fill := strings.NewReplacer(" /", " /api/v1/", "{id}/reject", ids[1]+"/reject", "{id}", ids[0], "{seq}/reverse", "12/reverse", "{seq}", "11")
+	for _, route := range routesOfAPI() {
+		name := route.Method + " " + strings.TrimPrefix(route.Path, api.Prefix)
+		c, tried := cases[name]
+		if !tried {
+			t.Fatalf("%s has no case here", name)
+		}
+		delete(cases, name)
+		line := fill.Replace(name) + c.rest
+		for _, role := range append([]auth.Role{nobody, unknownRole}, everyRole...) {
+			before := s.standing()
+			r := s.ask(role, line)
+			allowed := slices.Contains(c.allowed, role)
+			switch {
+			case allowed && r.StatusCode != http.StatusCreated:
+				r.is(200)
+			case !allowed && slices.Contains(everyRole, role):
+				r.is(403, "needs the role")
+			case !allowed:
+				r.is(401, "Authorization: Bearer")
+			}
+			if changed := s.standing() != before; changed != (allowed && route.Method == http.MethodPost) {
+				t.Errorf("%s: that it changed something is %t", r.what, changed)
+			}
+		}
+	}
+	if len(cases) > 0 {
+		t.Errorf("there are no routes %q", slices.Collect(maps.Keys(cases)))
+	}
+
+	s.ask(nobody, "GET /healthz").is(200)
+	for _, line := range []string{"GET /", "GET /review", "POST /review", "GET /static/cellar.css", "GET /api/v1/nothing", "GET /api/v2/status", "GET /mcp", "POST /mcp {}"} {
+		s.ask(nobody, line).is(401)
+		s.ask(unknownRole, line).is(401)
+	}
+	s.ask(nobody, "GET /api/v1/status?token="+s.secrets[auth.Viewer]).is(401)
+	for _, role := range everyRole {
+		s.ask(role, "GET /").is(200)
+		if r := s.ask(role, "POST /review"); (r.StatusCode == http.StatusForbidden) != (role != auth.Approver) {
+			t.Errorf("%s gives %d", r.what, r.StatusCode)
+		}
+	}
+}
+
+func TestEveryToolWithEveryRole(t *testing.T) {
+	s := tankTwelve(t)
+	reading := map[string]string{
+		"balance": `{}`, "history": `{"vessel": "T12"}`, "event": `{"seq": 11}`, "composition": `{"vessel": "T12"}`,
+		"trace": `{"lot": "GRE-25"}`, "losses": `{}`, "proposals": `{}`,
+	}
+	calls := maps.Clone(reading)
+	calls["propose_movement"] = topping
+	for _, role := range everyRole {
+		offered, a := calls, s.agent(role)
+		if role == auth.Viewer {
+			offered = reading
+		}
+		listed, err := a.session.ListTools(t.Context(), nil)
+		must(t, err)
+		var names []string
+		for _, tool := range listed.Tools {
+			if names = append(names, tool.Name); tool.Annotations.ReadOnlyHint != (reading[tool.Name] != "") {
+				t.Errorf("%s has the wrong read-only hint", tool.Name)
+			}
+		}
+		if slices.Sort(names); !slices.Equal(names, slices.Sorted(maps.Keys(offered))) {
+			t.Errorf("%s is offered %q", role, names)
+		}
+		for _, tool := range append(slices.Sorted(maps.Keys(calls)), "approve", "reject", "set_volume") {
+			before := s.standing()
+			text, ok := a.try(tool, calls[tool])
+			if ok != (offered[tool] != "") || (s.standing() != before) != (ok && tool == "propose_movement") {
+				t.Errorf("%s calls %s, with the outcome %t: %s", role, tool, ok, text)
+			}
+		}
+	}
+	for tool, arguments := range calls {
+		s.ask(nobody, `POST /mcp {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "`+tool+`", "arguments": `+arguments+`}}`,
+			"Content-Type", "application/json", "Accept", "application/json, text/event-stream").is(401)
+	}
+	// Whatever the token, a proposal through MCP is an agent's, and nothing is booked.
+	s.ask(auth.Viewer, "GET /api/v1/proposals?proposer=mara+(through+MCP)").is(200, `"agent":true`, `"count":1`, `"ledger_seq":12`)
+}
+
+func TestTheTokenSignsAndNotTheBody(t *testing.T) {
+	s := tankTwelve(t)
+	s.ask(auth.Agent, `POST /api/v1/proposals {"proposer": "mara", "explains": [11], "reason": "x"}`).is(400, "proposer")
+	id := s.ask(auth.Agent, "POST /api/v1/proposals "+topping).is(201).id()
+	s.ask(auth.Approver, "POST /api/v1/proposals/"+id+`/approve {"by": "lena"}`).is(400, "unknown field")
+	s.ask(auth.Approver, "POST /api/v1/proposals/"+id+`/approve {"note": "seen"}`).is(200, `"by":"mara"`)
+	s.ask(auth.Viewer, "GET /api/v1/events/14").is(200, `"kind":"top"`, `"proposer":"assistant"`, `"approver":"mara"`)
+}
+
+func TestTokensChangeInARunningServer(t *testing.T) {
+	s := tankTwelve(t)
+	cookie := s.ask(nobody, "GET /login?token="+s.secrets[auth.Approver]).Cookies()[0]
+	a := s.agent(auth.Approver)
+	a.call("balance", `{}`)
+	must(t, s.tokens.Revoke("mara"))
+	s.ask(auth.Approver, "GET /api/v1/status").is(401)
+	s.ask(nobody, "GET /", "Cookie", cookie.Name+"="+cookie.Value).is(401)
+	if text, ok := a.try("balance", `{}`); ok {
+		t.Errorf("a revoked token still calls tools: %s", text)
+	}
+
+	var err error
+	s.secrets[auth.Approver], err = s.tokens.Create("mara", auth.Viewer)
+	must(t, err)
+	s.ask(auth.Approver, "GET /api/v1/status").is(200, `"user":{"name":"mara","role":"viewer"}`)
+	s.ask(nobody, "GET /", "Cookie", cookie.Name+"="+cookie.Value).is(401)
+}

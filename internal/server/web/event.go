@@ -1,0 +1,79 @@
+package web
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+
+	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/review/proposal"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+type eventPage struct {
+	// Line has the change of an adjust's vessel.
+	Line           *line
+	Previous, Next int64
+	// Kinds are the movements that could explain an adjust.
+	Kinds []string
+
+	// Typed is the form that was sent. It led to a Problem or a Preview.
+	Typed   url.Values
+	Problem string
+	Preview *preview
+}
+
+// Reversible says that there is something to undo. Only a count replaces an opening balance.
+func (p *eventPage) Reversible() bool {
+	return len(p.Line.Postings) > 0 && !p.Line.Undone() && p.Line.Kind != ledger.KindOpeningBalance
+}
+
+// Explicable says that it is an adjust which still stands.
+func (p *eventPage) Explicable() bool { return p.Line.Kind == ledger.KindAdjust && !p.Line.Undone() }
+
+func (p *eventPage) view() view {
+	return view{template: "event", Title: fmt.Sprintf("Event %d", p.Line.Seq), Data: p}
+}
+
+func (s *server) event(r request) (answer, error) {
+	p, err := s.eventPage(r)
+	if err != nil {
+		return nil, err
+	}
+	return p.view(), nil
+}
+
+func (s *server) eventPage(r request) (*eventPage, error) {
+	seq, err := parseSeq(r.PathValue("seq"))
+	if err != nil {
+		return nil, err
+	}
+	e, reversedBy, err := s.Store.Event(seq)
+	head := s.Store.Head().Seq
+	if errors.Is(err, projection.ErrNoEvent) {
+		return nil, missing("there is no event %d: the ledger ends at %d", seq, head)
+	} else if err != nil {
+		return nil, err
+	}
+	p := &eventPage{Line: &line{Entry: &projection.Entry{Event: e, ReversedBy: reversedBy}, Change: gapOf(&e).Volume}, Previous: seq - 1, Typed: r.PostForm}
+	if seq < head {
+		p.Next = seq + 1
+	}
+	p.Kinds = slices.DeleteFunc(proposal.Kinds(), func(kind string) bool {
+		leaves := slices.Contains([]ledger.Kind{ledger.KindBottle, ledger.KindDispatch, ledger.KindLoss, ledger.KindSample}, ledger.Kind(kind))
+		return leaves && p.Line.Change > 0 || kind == string(ledger.KindReceive) && p.Line.Change < 0
+	})
+	return p, nil
+}
+
+// gapOf returns an adjust's postings to its vessel as one.
+func gapOf(adjust *ledger.Event) (gap ledger.Posting) {
+	for _, p := range adjust.Postings {
+		if p.Account == ledger.AccountVessel {
+			p.Volume += gap.Volume
+			gap = p
+		}
+	}
+	return gap
+}

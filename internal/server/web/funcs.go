@@ -1,0 +1,114 @@
+package web
+
+import (
+	"fmt"
+	"html/template"
+	"math"
+	"net/url"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/cellarledger/cellarledger/internal/query/lineage"
+	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+const dayLayout = "2 Jan 2006"
+
+// funcs are what templates may call. Only figure makes markup, and only of numbers.
+func (s *server) funcs() template.FuncMap {
+	version := styleVersion()
+	in := func(layout string) func(time.Time) string {
+		return func(t time.Time) string { return t.In(s.zone).Format(layout) }
+	}
+	return template.FuncMap{
+		"styleVersion": func() string { return version },
+		"words":        func() render.Words { return s.words },
+		"draft":        render.Output{Zone: s.zone}.Draft,
+		"effect":       render.Effect,
+		"count":        render.Count[int],
+		"attribute":    lineage.Attribute,
+
+		"litres":  func(v ledger.Volume) template.HTML { return figure("", v) },
+		"signed":  func(v ledger.Volume) template.HTML { return figure("+", v) },
+		"rounded": rounded,
+		"number":  number,
+		"percent": func(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) },
+		"rate":    func(share float64) string { return fmt.Sprintf("%.6g %%", 100*share) },
+
+		"day":    in(dayLayout),
+		"minute": in(dayLayout + ", 15:04"),
+		"clock":  in("15:04"),
+		"ago":    ago,
+		"today":  func() string { return time.Now().In(s.zone).Format(time.DateOnly) },
+
+		"spoken":  spoken,
+		"capital": capital,
+		"link":    link,
+	}
+}
+
+// figure gives exact litres, with the decimals apart so that they can stand back.
+func figure(plus string, v ledger.Volume) template.HTML {
+	if v <= 0 {
+		plus = ""
+	}
+	whole, decimals, _ := strings.Cut(strings.Replace(render.Litres(v), "-", "−", 1), ".")
+	return template.HTML(plus + whole + `<span class="decimals">.` + decimals + `</span>`)
+}
+
+// rounded gives whole litres, or below ten of them tenths.
+func rounded(v ledger.Volume) string {
+	step := ledger.Litre
+	if v.Abs() < 10*ledger.Litre {
+		step /= 10
+	}
+	text := render.Litres(ledger.Volume(math.Round(float64(v)/float64(step))) * step)
+	return strings.Replace(strings.TrimSuffix(strings.TrimSuffix(text, "00"), ".0"), "-", "−", 1)
+}
+
+func number(n int) string { return rounded(ledger.Volume(n) * ledger.Litre) }
+
+// shareOf is from 0 to 1, and 0 where there is no whole.
+func shareOf[N ledger.Volume | int](part, whole N) float64 {
+	if whole <= 0 {
+		return 0
+	}
+	return min(1, max(0, float64(part)/float64(whole)))
+}
+
+func ago(t time.Time) string {
+	switch since := time.Since(t); {
+	case since < time.Minute:
+		return "just now"
+	case since < time.Hour:
+		return render.Count(int(since/time.Minute), "minute") + " ago"
+	default:
+		return render.Words{}.Delay(since) + " ago"
+	}
+}
+
+// spoken gives "over pace" for over_pace, of whatever type of text.
+func spoken(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") }
+
+// capital is for our own wording: a name must keep its case.
+func capital(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	if size == 0 {
+		return ""
+	}
+	return string(unicode.ToUpper(first)) + text[size:]
+}
+
+// link gives a path with a query of names and values, less those that are empty.
+func link(path string, pairs ...string) string {
+	query := url.Values{}
+	for i := 0; i+1 < len(pairs); i += 2 {
+		if pairs[i+1] != "" {
+			query.Set(pairs[i], pairs[i+1])
+		}
+	}
+	return strings.TrimSuffix(path+"?"+query.Encode(), "?")
+}

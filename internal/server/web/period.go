@@ -1,0 +1,87 @@
+package web
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/cellarledger/cellarledger/internal/base/dates"
+	"github.com/cellarledger/cellarledger/internal/projection"
+)
+
+const (
+	wholeLedger = "all"
+	// quickEvents is how many events can be added up while someone waits.
+	quickEvents = 100_000
+)
+
+// period is the time that a page is about, with the others on offer.
+type period struct {
+	Name string
+	// from and asOf are nil for the whole ledger.
+	from, asOf *time.Time
+	Groups     []periodGroup
+}
+
+type periodGroup struct {
+	Label   string
+	Choices []choice
+}
+
+// periodOrAll starts with the whole ledger, or with the last month of a long one.
+func (s *server) periodOrAll(r request) (period, error) {
+	usual := wholeLedger
+	if s.Store.Head().Seq > quickEvents {
+		usual = s.lastMonth()
+	}
+	name := cmp.Or(r.field("period"), usual)
+	p, err := s.period(name)
+	p.Groups = slices.Insert(p.Groups, 0, periodGroup{"All", []choice{{Label: "The whole ledger", Value: wholeLedger, Chosen: name == wholeLedger}}})
+	return p, err
+}
+
+// lastMonth names the month in which the last event was recorded.
+func (s *server) lastMonth() string {
+	return dates.Month.Around(s.Store.Head().RecordedTime, s.zone).Name
+}
+
+func (s *server) span(name string) (dates.Span, error) {
+	span, err := dates.Period(name, s.zone)
+	if err != nil {
+		return span, mistake("the period %.60q %s", name, err)
+	}
+	return span, nil
+}
+
+func (s *server) period(name string) (period, error) {
+	p := period{Name: name}
+	if name != wholeLedger {
+		span, err := s.span(name)
+		if err != nil {
+			return p, err
+		}
+		p.Name, p.from, p.asOf = span.Name, &span.From, new(span.Last())
+	}
+	begins, err := s.Store.Earliest(projection.Query{Standing: true})
+	if err != nil {
+		return p, err
+	}
+	const mostOffered = 84
+	offered := name == wholeLedger
+	for _, unit := range []dates.Unit{dates.Year, dates.Quarter, dates.Month} {
+		group := periodGroup{Label: capital(string(unit)) + "s"}
+		span := unit.Around(s.Store.Head().RecordedTime, s.zone)
+		for ; span.Until.After(begins) && len(group.Choices) < mostOffered; span = unit.Around(span.From.Add(-time.Hour), s.zone) {
+			c := choice{Label: span.Name, Value: span.Name, Chosen: span.Name == p.Name}
+			if unit == dates.Month {
+				c.Label = span.From.In(s.zone).Format("January 2006")
+			}
+			group.Choices, offered = append(group.Choices, c), offered || c.Chosen
+		}
+		p.Groups = append(p.Groups, group)
+	}
+	if !offered {
+		p.Groups = append(p.Groups, periodGroup{"Other", []choice{{Label: p.Name, Value: p.Name, Chosen: true}}})
+	}
+	return p, nil
+}

@@ -1,0 +1,92 @@
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"mime"
+	"net/http"
+	"slices"
+
+	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/query/report"
+	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+type reportsPage struct {
+	Period period
+	Closes []projection.Entry
+	// SignOff is the close of the opening balances, which files no period. It may be nil.
+	SignOff *projection.Entry
+}
+
+func (s *server) reports(r request) (answer, error) {
+	when, err := s.period(cmp.Or(r.field("period"), s.lastMonth()))
+	if err != nil {
+		return nil, err
+	}
+	closes, err := s.Store.OfKind(ledger.KindClose)
+	p := &reportsPage{Period: when}
+	for _, e := range slices.Backward(closes) {
+		if e.Closing.Period == ledger.PeriodOpening {
+			p.SignOff = &e
+		} else {
+			p.Closes = append(p.Closes, e)
+		}
+	}
+	return view{template: "reports", Title: "Reports", Data: p}, err
+}
+
+const (
+	csvType  = "text/csv; charset=utf-8"
+	xlsxType = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+)
+
+var downloads = map[string]string{"ttb.csv": csvType, "ttb.xlsx": xlsxType, "register.csv": csvType, "register.xlsx": xlsxType}
+
+// download gives a closed period as it was filed, with what has amended it.
+func (s *server) download(r request) (answer, error) {
+	file := r.PathValue("file")
+	if downloads[file] == "" {
+		return nil, missing("there is no report %.40q", file)
+	}
+	span, err := s.span(r.field("period"))
+	if err != nil {
+		return nil, err
+	}
+	period, err := report.FindAt(s.Store, report.Basis{Period: span, Zone: s.zone, Rules: s.Config.Reports}, s.Store.Head().Seq)
+	if err != nil {
+		return nil, err
+	}
+	var whole bytes.Buffer
+	if err := writeReport(render.Output{To: &whole, Format: render.CSV, Zone: s.zone}, period, file); err != nil {
+		return nil, err
+	}
+	return plain{http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", downloads[file])
+		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": s.Config.Site + "-" + span.Name + "-" + file}))
+		_, _ = whole.WriteTo(w) // The visitor may have left.
+	})}, nil
+}
+
+func writeReport(out render.Output, period *report.Period, file string) error {
+	workbook := downloads[file] == xlsxType
+	if file == "ttb.csv" || file == "ttb.xlsx" {
+		switch w, err := period.TTB(report.Amended); {
+		case err != nil:
+			return err
+		case workbook:
+			return render.TTBWorkbook(out.To, w)
+		default:
+			return out.TTB(w)
+		}
+	}
+	switch w, err := period.Register(report.Amended); {
+	case err != nil:
+		return err
+	case workbook:
+		return render.RegisterWorkbook(out.To, w)
+	default:
+		return out.Register(w)
+	}
+}

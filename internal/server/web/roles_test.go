@@ -1,0 +1,109 @@
+package web
+
+import (
+	"html"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cellarledger/cellarledger/internal/server/auth"
+)
+
+func TestEveryRouteWithEveryRoleAndWithNone(t *testing.T) {
+	o, id := smallCellar(t, "")
+	type sample struct{ path, form string }
+	samples := map[string]sample{
+		"GET /{$}":                  {path: "/"},
+		"GET /vessel":               {path: "/vessel?id=T12"},
+		"GET /event/{seq}":          {path: "/event/" + gapSeq},
+		"GET /review":               {path: "/review"},
+		"GET /unexplained":          {path: "/unexplained"},
+		"GET /losses":               {path: "/losses"},
+		"GET /trace":                {path: "/trace?lot=1"},
+		"GET /habits":               {path: "/habits"},
+		"GET /reports":              {path: "/reports"},
+		"GET /reports/{file}":       {path: "/reports/register.csv?period=" + time.Now().AddDate(0, 0, -2).Format("2006")},
+		"POST /event/{seq}/explain": {"/event/" + smallGapSeq + "/explain", "reason=a+leak&litres=1&confirm=correction"},
+		"POST /event/{seq}/reverse": {"/event/8/reverse", "why=never+done&confirm=correction"},
+		"POST /review":              {"/review", "action=approve&id=" + id},
+		"POST /unexplained":         {"/unexplained", "reason=a+leak&seq=" + smallGapSeq},
+	}
+	for _, route := range routes {
+		s, tried := samples[route.pattern]
+		if !tried {
+			t.Fatalf("%s has no sample", route.pattern)
+		}
+		t.Run(route.pattern, func(t *testing.T) {
+			o, form, want := o, url.Values(nil), map[auth.Role]int{"": 401, "owner": 401, auth.Viewer: 200, auth.Agent: 200, auth.Approver: 200}
+			if o.TB = t; s.form != "" {
+				o, _ = smallCellar(t, "")
+				form, want[auth.Viewer], want[auth.Agent], want[auth.Approver] = formOf(s.form), 403, 403, 303
+			}
+			for _, role := range append([]auth.Role{"", "owner"}, auth.Roles()...) {
+				before := o.head()
+				w := o.as(role).send(s.path, form)
+				if booked := o.head() > before; w.Code != want[role] || booked != (want[role] == 303) {
+					t.Errorf("as %q it answers %d, want %d; booked: %v", role, w.Code, want[role], booked)
+				}
+				body := strings.Replace(w.Body.String(), `method="post" action="/logout"`, "", 1)
+				if w.Code == 401 && strings.Contains(body, "T12") || w.Code == 200 && role != auth.Approver && strings.Contains(body, `method="post"`) {
+					t.Errorf("as %q it shows too much:\n%s", role, body)
+				}
+			}
+		})
+	}
+}
+
+var links = regexp.MustCompile(`(?:href|src)="([^"#]+)`)
+
+// crawl gives each page that links lead to from the first.
+func (o office) crawl(each func(shown)) {
+	queue, seen := []string{"/"}, map[string]bool{"/": true}
+	for ; len(queue) > 0; queue = queue[1:] {
+		page := o.get(queue[0])
+		each(page)
+		for _, m := range links.FindAllStringSubmatch(page.markup, -1) {
+			if path := html.UnescapeString(m[1]); !strings.HasPrefix(path, "/") || strings.HasPrefix(path, "//") {
+				o.Errorf("%s links to %s, which is not of this site", page.path, path)
+			} else if !seen[path] {
+				queue, seen[path] = append(queue, path), true
+			}
+		}
+	}
+}
+
+func TestMarkupStaysTextOnEveryPage(t *testing.T) {
+	const markup = `"'><script>alert(1)</script>`
+	o, id := smallCellar(t, markup+"\u202e")
+	o.user.Name = "mara" + markup
+	echoed := map[string]bool{}
+	check := func(page shown) {
+		if strings.Contains(page.markup, "<script") || strings.Contains(page.markup, `"'>`) || strings.ContainsRune(page.markup, '\u202e') {
+			t.Errorf("%s lets markup through:\n%s", page.path, page.markup)
+		}
+		if _, content, _ := strings.Cut(page.text(), "Sign out"); strings.Contains(content, markup) {
+			path, _, _ := strings.Cut(page.path, "?")
+			echoed[path] = true
+		}
+	}
+	o.crawl(check)
+	typed := url.QueryEscape(markup)
+	for _, path := range []string{"/?q=", "/?class=", "/?day=", "/vessel?id=", "/event/", "/trace?q=", "/trace?q=a%3D", "/losses?period=", "/habits?by=", "/review?kind=", "/reports/"} {
+		check(shown{t, path, o.send(path+typed, nil).Body.String()})
+	}
+	check(o.expect(http.StatusBadRequest, "/event/"+gapSeq+"/explain", formOf("kind=top&reason="+typed+"&other="+typed+"&litres="+typed)))
+	preview := o.post("/event/"+smallGapSeq+"/explain", "reason="+typed)
+	check(preview)
+	check(o.confirm(preview))
+	check(o.post("/review", "action=approve&id="+id))
+	check(o.get("/event/17"))
+
+	for _, path := range []string{"/", "/vessel", "/event/" + gapSeq, "/review", "/unexplained", "/losses", "/trace", "/habits", preview.path} {
+		if !echoed[path] {
+			t.Errorf("%s never showed the text, so it was not put to the test", path)
+		}
+	}
+}

@@ -1,0 +1,182 @@
+package web
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/cellarledger/cellarledger/internal/config"
+	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/query/habits"
+	"github.com/cellarledger/cellarledger/internal/query/lineage"
+	"github.com/cellarledger/cellarledger/internal/query/losses"
+	"github.com/cellarledger/cellarledger/internal/query/report"
+	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/review"
+	"github.com/cellarledger/cellarledger/internal/server/auth"
+	"github.com/cellarledger/cellarledger/sink"
+)
+
+// Site is what the page shows. Its parts remain the caller's to close.
+type Site struct {
+	Config *config.Config
+	Log    sink.Log
+	Store  *projection.Store
+	Desk   *review.Desk
+	Logger *slog.Logger
+}
+
+type server struct {
+	Site
+	zone      *time.Location
+	words     render.Words
+	templates templates
+
+	present, past stock
+	pulse         pulse
+	mixing        errand
+	notices       notices
+	recentMemo    memo[*habits.Report]
+	habitsMemo    memo[*habits.Report]
+	lossesMemo    memo[*losses.Report]
+}
+
+// request is one by a user who may make it.
+type request struct {
+	*http.Request
+	user auth.User
+}
+
+type route struct {
+	pattern string
+	// tab is the part of the navigation that it belongs to.
+	tab    string
+	least  auth.Role
+	handle func(*server, request) (answer, error)
+}
+
+var routes = []route{
+	{"GET /{$}", "cellar", auth.Viewer, (*server).cellar},
+	{"GET /vessel", "cellar", auth.Viewer, (*server).vessel},
+	{"GET /event/{seq}", "cellar", auth.Viewer, (*server).event},
+	{"POST /event/{seq}/explain", "cellar", auth.Approver, (*server).explain},
+	{"POST /event/{seq}/reverse", "cellar", auth.Approver, (*server).reverse},
+	{"GET /review", "review", auth.Viewer, (*server).review},
+	{"POST /review", "review", auth.Approver, (*server).decide},
+	{"GET /unexplained", "review", auth.Viewer, (*server).unexplained},
+	{"POST /unexplained", "review", auth.Approver, (*server).giveReasons},
+	{"GET /losses", "losses", auth.Viewer, (*server).losses},
+	{"GET /trace", "trace", auth.Viewer, (*server).trace},
+	{"GET /habits", "habits", auth.Viewer, (*server).habits},
+	{"GET /reports", "reports", auth.Viewer, (*server).reports},
+	{"GET /reports/{file}", "reports", auth.Viewer, (*server).download},
+}
+
+//go:embed static
+var static embed.FS
+
+// maxFormBytes fits a page of ticked proposals and the longest texts.
+const maxFormBytes = 128 << 10
+
+// New returns the page, for mounting at /. It takes each request's user from [auth.From].
+func New(site Site) http.Handler {
+	if site.Logger == nil {
+		site.Logger = slog.New(slog.DiscardHandler)
+	}
+	s := &server{Site: site, zone: site.Config.Location, words: render.Words{Zone: site.Config.Location}}
+	s.templates = s.parseTemplates()
+	mux := http.NewServeMux()
+	for _, route := range routes {
+		mux.Handle(route.pattern, s.handler(route))
+	}
+	mux.Handle("/", s.handler(route{least: auth.Viewer, handle: func(*server, request) (answer, error) {
+		return nil, missing("there is no such page")
+	}}))
+	mux.HandleFunc("GET /static/{file}", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "private, max-age=86400")
+		http.ServeFileFS(w, r, static, "static/"+r.PathValue("file"))
+	})
+	return mux
+}
+
+func (s *server) handler(route route) http.HandlerFunc {
+	return func(w http.ResponseWriter, raw *http.Request) {
+		user, _ := auth.From(raw.Context())
+		if !user.Role.Covers(auth.Viewer) {
+			SignIn(w, false)
+			return
+		}
+		raw.Body = http.MaxBytesReader(w, raw.Body, maxFormBytes)
+		r := request{raw, user}
+		a, err := s.answer(route, r)
+		if err != nil {
+			a = s.failure(r, err)
+		}
+		w.Header().Set("Cache-Control", "no-store")
+		a.handler(s, r, route.tab).ServeHTTP(w, raw)
+	}
+}
+
+func (s *server) answer(route route, r request) (answer, error) {
+	if !r.user.Role.Covers(route.least) {
+		return nil, refusal{http.StatusForbidden, fmt.Sprintf("only an approver may do that, and %s has the role %s", r.user.Name, r.user.Role)}
+	}
+	if err := r.ParseForm(); err != nil {
+		return nil, mistake("the address or form is damaged, or larger than %d kB", maxFormBytes>>10)
+	}
+	if err := s.Store.CatchUp(r.Context()); err != nil {
+		return nil, err
+	}
+	if s.Store.Head().Seq == 0 && route.pattern != "" {
+		return view{template: "unopened", Title: "The ledger is empty"}, nil
+	}
+	return route.handle(s, r)
+}
+
+// refusal is an error that is the visitor's to mend.
+type refusal struct {
+	status int
+	text   string
+}
+
+func (r refusal) Error() string { return r.text }
+
+func mistake(format string, args ...any) error {
+	return refusal{http.StatusBadRequest, fmt.Sprintf(format, args...)}
+}
+
+func missing(format string, args ...any) error {
+	return refusal{http.StatusNotFound, fmt.Sprintf(format, args...)}
+}
+
+// statusOf is 500 for any error whose text is not meant for the visitor.
+func statusOf(err error) int {
+	if refused, ok := errors.AsType[refusal](err); ok {
+		return refused.status
+	}
+	_, unanswerable := errors.AsType[lineage.QuestionError](err)
+	_, early := errors.AsType[report.TooEarly](err)
+	if unanswerable || early || review.Askers(err) {
+		return http.StatusBadRequest
+	}
+	return http.StatusInternalServerError
+}
+
+func visitors(err error) bool { return err != nil && statusOf(err) != http.StatusInternalServerError }
+
+func (s *server) failure(r request, err error) view {
+	v := view{template: "problem", status: statusOf(err), Title: "That did not work", Data: err.Error()}
+	switch v.status {
+	case http.StatusNotFound:
+		v.Title = "Not found"
+	case http.StatusInternalServerError:
+		if r.Context().Err() == nil {
+			s.Logger.Error("a page could not be shown", "path", r.URL.Path, "cause", err)
+		}
+		v.Data = "the ledger could not be read or written; the cause is in the server's log, and it is safe to try again"
+	}
+	return v
+}
