@@ -126,7 +126,8 @@ func (s *shift) spells(ctx context.Context, steady int) (m spell, err error) {
 		if err != nil {
 			return m, err
 		}
-		if turns[i], err = s.spell(ctx, steady, time.Second/steadyRate); err != nil {
+		turns[i], err = s.spell(ctx, steady, time.Second/steadyRate)
+		if err != nil {
 			return m, err
 		}
 		turns[i].rate = rushed.rate

@@ -68,7 +68,8 @@ func run(ctx context.Context, program string, chosen []string, size sizes) (err 
 	for _, name := range chosen {
 		began := time.Now()
 		targets, failure := parts[name](ctx, rig)
-		if all = append(all, targets...); failure != nil {
+		all = append(all, targets...)
+		if failure != nil {
 			err = errors.Join(err, fmt.Errorf("part %s: %w", name, failure))
 		}
 		if ctx.Err() != nil {

@@ -34,7 +34,8 @@ func (r *rig) tap(ctx context.Context, fromStart bool, topics ...string) (*tap, 
 	}
 	t, from := &tap{Client: client}, map[string]map[int32]kgo.Offset{}
 	ends.Each(func(end kadm.ListedOffset) {
-		if t.held += int(end.Offset); fromStart {
+		t.held += int(end.Offset)
+		if fromStart {
 			end.Offset = 0
 		}
 		from[end.Topic] = map[int32]kgo.Offset{0: kgo.NewOffset().At(end.Offset)}

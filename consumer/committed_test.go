@@ -30,7 +30,8 @@ func answer(from int64, room int) *fetch.ResponsePartition {
 			break
 		}
 		base := offset
-		if offset += int64(len(letters)); offset > from {
+		offset += int64(len(letters))
+		if offset > from {
 			stream.Records = append(stream.Records, batchOf(base, letters))
 		}
 	}

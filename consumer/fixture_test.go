@@ -161,7 +161,8 @@ func recordsUpTo(t *testing.T, topic consumer.Topic, level kgo.IsolationLevel, k
 		fetches := client.PollFetches(ctx)
 		must(t, fetches.Err())
 		for record := range fetches.RecordsAll() {
-			if records = append(records, record); string(record.Key) == key {
+			records = append(records, record)
+			if string(record.Key) == key {
 				return records
 			}
 		}

@@ -112,7 +112,8 @@ func testRestart(t *testing.T, broker *servers.Kafka) {
 	must(t, broker.Start(ctx))
 	b.takeOver("")
 	b.commit(transfer("T1", "T2", 222), transfer("T1", "T2", 333))
-	if <-arrived; err != nil || second.ID != b.events[1].ID {
+	<-arrived
+	if err != nil || second.ID != b.events[1].ID {
 		t.Fatalf("after the restart, got %+v and %v", second.Postings, err)
 	}
 	arrives(3)

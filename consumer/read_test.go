@@ -141,7 +141,8 @@ func TestReadEndsWhereTheTopicDidWhenItBegan(t *testing.T) {
 	want := b.head
 	for event, err := range b.topic.Read(bounded(t), start) {
 		must(t, err)
-		if head = event.Position.Head; head.Seq == 1 {
+		head = event.Position.Head
+		if head.Seq == 1 {
 			b.commit(transfer("T1", "T2", 100))
 		}
 	}

@@ -15,7 +15,8 @@ import (
 type volumes map[string]ledger.Volume
 
 func (v volumes) add(name string, volume ledger.Volume) {
-	if v[name] += volume; v[name] == 0 {
+	v[name] += volume
+	if v[name] == 0 {
 		delete(v, name)
 	}
 }

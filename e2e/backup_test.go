@@ -18,7 +18,8 @@ func (s *site) withEmptyLog(topic string) *site {
 	next := s.twin(s.t)
 	delete(next.config, "ledger")
 	next.broker, next.topic = "", ""
-	if next.configure("{}"); topic != "" {
+	next.configure("{}")
+	if topic != "" {
 		next.useKafka(servertest.Kafka(s.t).Addr, topic)
 	}
 	return next

@@ -75,7 +75,8 @@ func (b *browser) fitsAPhone(url string) {
 	const width = 360
 	b.load(chromedp.EmulateViewport(width, 740), chromedp.Navigate(url))
 	got, err := chromedp.Run(b.tab, chromedp.Evaluate[int]("document.documentElement.scrollWidth"))
-	if must(b.t, err); got > width {
+	must(b.t, err)
+	if got > width {
 		b.t.Errorf("%s is %d pixels wide on a screen of %d", url, got, width)
 	}
 }

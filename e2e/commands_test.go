@@ -56,7 +56,8 @@ func outline(events []ledger.Event) (lines []string) {
 func (s *site) traces() map[string]string {
 	traces := map[string]string{}
 	must(s.t, filepath.WalkDir(s.folder, func(path string, entry fs.DirEntry, err error) error {
-		if traces[path] = "a folder"; err != nil || entry.IsDir() {
+		traces[path] = "a folder"
+		if err != nil || entry.IsDir() {
 			return err
 		}
 		data, err := os.ReadFile(path)

@@ -135,7 +135,8 @@ func parseVolumes(t *testing.T, text string) volumes {
 // split cuts a text at any of the separators, and returns the trimmed pieces that are not blank.
 func split(text, separators string) (pieces []string) {
 	for piece := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
-		if piece = strings.TrimSpace(piece); piece != "" {
+		piece = strings.TrimSpace(piece)
+		if piece != "" {
 			pieces = append(pieces, piece)
 		}
 	}

@@ -43,7 +43,8 @@ func (s *site) followGuide(exact bool, skip func(command string) bool) {
 			p := s.start(args...).exits(0)
 			printed := strings.Join(strings.Fields(p.stdout.String()+p.stderr.String()), " ")
 			for line := range strings.Lines(shown) {
-				if line, _, _ = strings.Cut(line, "…"); exact && !strings.Contains(printed, strings.Join(strings.Fields(line), " ")) {
+				line, _, _ = strings.Cut(line, "…")
+				if exact && !strings.Contains(printed, strings.Join(strings.Fields(line), " ")) {
 					s.t.Errorf("the guide shows %q, and %s printed\n%s%s", line, p, &p.stdout, &p.stderr)
 				}
 			}

@@ -49,7 +49,8 @@ func TestMetricsHeartbeatAndLogTellOfTheBridge(t *testing.T) {
 		defer monitor.Close()
 		s.configure("monitoring: {metrics: '127.0.0.1:0', heartbeat_url: '" + monitor.URL + "/secret', heartbeat_every: 1s}")
 		s.configure("source: {compare_every: 1s, url: '" + s.db.URL + "'}")
-		if s.catchUp(); beats.Load() != 1 {
+		s.catchUp()
+		if beats.Load() != 1 {
 			t.Errorf("run --once gave %d heartbeats", beats.Load())
 		}
 		opening := len(s.events())

@@ -33,7 +33,8 @@ func (s *site) wantQueue(kinds ...string) {
 	for _, item := range s.review() {
 		got = append(got, string(item.Kind))
 	}
-	if slices.Sort(got); !slices.Equal(got, kinds) {
+	slices.Sort(got)
+	if !slices.Equal(got, kinds) {
 		s.t.Fatalf("the queue has %q, want %q", got, kinds)
 	}
 }

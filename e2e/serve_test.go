@@ -59,7 +59,8 @@ func TestAgentsProposeAndPeopleApproveBesideTheBridge(t *testing.T) {
 			must(t, err)
 			request.Header.Set("Authorization", "Bearer "+approver)
 			r, err := http.DefaultClient.Do(request)
-			if must(t, err); r.StatusCode != http.StatusOK {
+			must(t, err)
+			if r.StatusCode != http.StatusOK {
 				t.Fatalf("%s gives %s", path, r.Status)
 			}
 			return r

@@ -38,7 +38,8 @@ func TestPausedWriterTakesTheLogBackFromACommand(t *testing.T) {
 		s.ask("propose --kind sample --from T1 --litres 1 --reason lab")
 		s.pump(1, 2, 3, 50)
 		s.awaitTransfers(bridge.signal(syscall.SIGCONT), 1)
-		if bridge.stop(); s.broker == "" { // On Kafka it may first find that a request has timed out.
+		bridge.stop()
+		if s.broker == "" { // On Kafka it may first find that a request has timed out.
 			bridge.says("taking the log back")
 		}
 		s.wantQueue("proposal")

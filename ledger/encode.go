@@ -114,7 +114,8 @@ func (w *encoder) double(f *float64) {
 }
 
 func (w *encoder) boolean(b bool) {
-	if w.out = append(w.out, 0); b {
+	w.out = append(w.out, 0)
+	if b {
 		w.out[len(w.out)-1] = 1
 	}
 }

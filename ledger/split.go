@@ -74,7 +74,8 @@ func balancedParts(postings []Posting) [][]Posting {
 					part[*at].Volume = 0
 				}
 				part[*at].Volume += volume
-				if next.Volume -= volume; next.Volume == 0 {
+				next.Volume -= volume
+				if next.Volume == 0 {
 					*queue, *at = (*queue)[1:], -1
 				}
 			}

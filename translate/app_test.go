@@ -184,7 +184,8 @@ func (a *app) snapshot(after time.Duration) {
 func (a *app) restart() {
 	a.Helper()
 	a.check(a.translator.Save(func(key string, value []byte) error {
-		if a.state[key] = value; value == nil {
+		a.state[key] = value
+		if value == nil {
 			delete(a.state, key)
 		}
 		return nil

@@ -30,7 +30,8 @@ func (t *Translator) apportion(l *leg) {
 		m := s.movement
 		s.Amount, slack = s.Want, slack+t.slack(m, s)
 		if s.Role != "" && s.Replaced == 0 {
-			if last = i; !m.Metered || !t.plan.Metered(m.Kind) {
+			last = i
+			if !m.Metered || !t.plan.Metered(m.Kind) {
 				weights[i] = max(s.Want.Abs(), 1)
 				weighed += weights[i]
 			}

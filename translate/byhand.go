@@ -92,7 +92,8 @@ func (v *vessel) leanOnEmptying(e *ledger.Event, amount ledger.Volume) {
 	if at < 0 {
 		at, v.Twice = len(v.Twice), append(v.Twice, dip{Seq: seq})
 	}
-	if v.Twice[at].Gap -= amount; v.Twice[at].Gap == 0 {
+	v.Twice[at].Gap -= amount
+	if v.Twice[at].Gap == 0 {
 		v.Twice = slices.Delete(v.Twice, at, at+1)
 	}
 }

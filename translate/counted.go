@@ -36,7 +36,8 @@ func (t *Translator) Scale(vesselID string, celsius, alcohol *float64) Scale {
 	if celsius == nil && v.Corrected > 0 && v.Gauge() == 0 {
 		celsius = v.Agreed
 	}
-	if s.Factor = t.factor(&leg{vessel: v}); celsius != nil {
+	s.Factor = t.factor(&leg{vessel: v})
+	if celsius != nil {
 		s.Factor = book.FactorAt(*celsius, *cmp.Or(alcohol, new(book.DefaultAlcohol)))
 	}
 	return s
@@ -59,7 +60,8 @@ func (t *Translator) takeInCount(events []ledger.Event) {
 		for v, amount := range t.amounts(e) {
 			switch e.Kind {
 			case ledger.KindOpeningBalance:
-				if measured[v], reopened[v] = &e.Evidence, true; t.progress.Opened.IsZero() || e.EventTime.Before(t.progress.Opened) {
+				measured[v], reopened[v] = &e.Evidence, true
+				if t.progress.Opened.IsZero() || e.EventTime.Before(t.progress.Opened) {
 					t.progress.Opened = e.EventTime
 				}
 			case ledger.KindReversal:
@@ -73,7 +75,8 @@ func (t *Translator) takeInCount(events []ledger.Event) {
 		}
 	}
 	for v, evidence := range measured {
-		if t.takeInTemperature(v, evidence); !at.Before(v.Count.Time) || reopened[v] {
+		t.takeInTemperature(v, evidence)
+		if !at.Before(v.Count.Time) || reopened[v] {
 			t.forgetBackDated(v)
 			v.Count.Time = at
 		}

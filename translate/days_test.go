@@ -84,7 +84,8 @@ func play(t *testing.T, lines []string, restarting bool) (got []string) {
 		}
 		told := len(a.book.Events)
 		rows, resync := strings.CutPrefix(rows, "resync")
-		switch a.write(rows); {
+		a.write(rows)
+		switch {
 		case first == "end":
 			a.check(a.translator.Flush())
 		case resync:

@@ -124,7 +124,8 @@ func (t *Translator) choose(m *movement, s *side) choice {
 		const longestRun = 8
 		total, last := l.Change, l
 		for more := 1; more < longestRun && l.untouched() && !m.InPlace; more++ {
-			if last = last.next(); last == nil || !last.untouched() || !t.together(last.At, m.At) {
+			last = last.next()
+			if last == nil || !last.untouched() || !t.together(last.At, m.At) {
 				break
 			}
 			total += last.Change

@@ -94,8 +94,10 @@ func (t *Translator) newLeg(v *vessel, at *commit) *leg {
 	}
 	var most ledger.Volume
 	for _, h := range v.Holdings {
-		if l.Before += h.Seen; h.Seen > 0 {
-			if l.Held = append(l.Held, h.Lot); h.Seen > most {
+		l.Before += h.Seen
+		if h.Seen > 0 {
+			l.Held = append(l.Held, h.Lot)
+			if h.Seen > most {
 				last := len(l.Held) - 1
 				most, l.Held[0], l.Held[last] = h.Seen, h.Lot, l.Held[0]
 			}
@@ -150,7 +152,8 @@ func (l *leg) add(p book.Portion) {
 	if at < 0 {
 		at, l.Lots = len(l.Lots), append(l.Lots, book.Portion{Lot: p.Lot})
 	}
-	if l.Lots[at].Volume += p.Volume; l.Lots[at].Volume == 0 {
+	l.Lots[at].Volume += p.Volume
+	if l.Lots[at].Volume == 0 {
 		l.Lots = slices.Delete(l.Lots, at, at+1)
 	}
 }

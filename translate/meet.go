@@ -25,7 +25,8 @@ func (t *Translator) meet(l *leg) {
 	if v.astray() {
 		e := t.event(ledger.KindRelabel, l.At, mapping.Said{})
 		e.Basis, e.EventTime, e.Evidence.Rule = ledger.Inferred, l.At.Time, ruleAppsLots
-		if e.Postings = t.post(v, nil, 0); len(e.Postings) > 0 {
+		e.Postings = t.post(v, nil, 0)
+		if len(e.Postings) > 0 {
 			l.cite(e)
 			t.emit(e)
 		}

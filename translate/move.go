@@ -101,7 +101,8 @@ func (t *Translator) raiseIfShort(m *movement, seq int64, whole, gap ledger.Volu
 		return
 	}
 	s := m.only()
-	if whole = max(whole, m.Volume); m.InPlace && m.Volume == 0 {
+	whole = max(whole, m.Volume)
+	if m.InPlace && m.Volume == 0 {
 		whole = s.leg.Before
 	}
 	if gap.Abs() <= max(hair, book.Scale(whole, reviewShare)) {

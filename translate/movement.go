@@ -286,7 +286,8 @@ func (t *Translator) retire(m *movement) {
 	for _, u := range m.Undoes {
 		delete(t.window.undoing, u.Seq)
 	}
-	if t.unsaved.movements[m] = struct{}{}; !m.saved {
+	t.unsaved.movements[m] = struct{}{}
+	if !m.saved {
 		delete(t.unsaved.movements, m)
 	}
 }

@@ -45,7 +45,8 @@ func (t *Translator) operations(legs []*leg) []*movement {
 	var operations []*movement
 	for i, r := range rows {
 		var m *movement
-		switch rows[i] = nil; {
+		rows[i] = nil
+		switch {
 		case r.Values == "" && r.Inserted:
 		case r.Values == "" && purged:
 			t.noteEmptied(r.Table.Name, t.now.Time)

@@ -51,7 +51,8 @@ func (t *Translator) leave(l *leg) {
 	l.vessel.queue.Remove(l.queued)
 	l.queued, l.claims = nil, nil
 	delete(t.window.legs, l.N)
-	if t.unsaved.legs[l] = struct{}{}; !l.saved {
+	t.unsaved.legs[l] = struct{}{}
+	if !l.saved {
 		delete(t.unsaved.legs, l)
 	}
 }
@@ -67,7 +68,8 @@ func (t *Translator) book(m *movement) {
 	}
 	for i := range m.Sides {
 		l := m.Sides[i].leg
-		if l.unbooked--; l.unbooked == 0 {
+		l.unbooked--
+		if l.unbooked == 0 {
 			t.window.stirred = append(t.window.stirred, l)
 		}
 		t.touchLeg(l)

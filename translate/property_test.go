@@ -117,7 +117,8 @@ func runChaos(t *testing.T, seed uint64, between func(a *app, now, next time.Dur
 	} else if c.warm {
 		keys = append(keys, "dip_tolerance: 0.3%")
 	}
-	if c.app = newApp(t, keys...); polled(seed) {
+	c.app = newApp(t, keys...)
+	if polled(seed) {
 		c.origin = capture.FromPoll
 	}
 	c.write(usualRows)
@@ -127,13 +128,15 @@ func runChaos(t *testing.T, seed uint64, between func(a *app, now, next time.Dur
 	for range 120 {
 		job := c.statements()
 		c.random.Shuffle(len(job), func(i, j int) { job[i], job[j] = job[j], job[i] })
-		if pending = append(pending, job...); c.random.IntN(4) == 0 { // someone else is at work too
+		pending = append(pending, job...)
+		if c.random.IntN(4) == 0 { // someone else is at work too
 			c.random.Shuffle(len(pending), func(i, j int) { pending[i], pending[j] = pending[j], pending[i] })
 			continue
 		}
 		alone := c.random.IntN(2) == 0
 		for i, statement := range pending {
-			if statement(); alone || i == len(pending)-1 {
+			statement()
+			if alone || i == len(pending)-1 {
 				next := now + []time.Duration{0, 0, 100, 900, 2500, 9000}[c.random.IntN(6)]*time.Millisecond
 				c.commit(now)
 				between(c.app, now, next)
@@ -182,7 +185,8 @@ func TestAnyChangesLeaveTheBookEqualToTheSource(t *testing.T) {
 				stored -= volume
 			}
 		}
-		if c.restart(); stored != 0 || len(ids) != len(c.book.Events) {
+		c.restart()
+		if stored != 0 || len(ids) != len(c.book.Events) {
 			t.Errorf("seed %d: %s L more than the app stores; %d ids for %d events", seed, stored, len(ids), len(c.book.Events))
 		}
 		for key := range c.state {

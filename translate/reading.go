@@ -26,14 +26,16 @@ func (t *Translator) readRest(l *leg) {
 		t.pauseWork(l)
 		return
 	}
-	if t.unsaved.vessels[v] = struct{}{}; len(l.Lots) > 0 && t.readLots(l) {
+	t.unsaved.vessels[v] = struct{}{}
+	if len(l.Lots) > 0 && t.readLots(l) {
 		v.Prune()
 		return
 	}
 	t.relabel(l)
 	typed := slices.ContainsFunc(l.Lots, func(p book.Portion) bool { return !equal(p.Volume, 0) })
 	if typed || v.Gauge()+book.Sum(l.Lots) == 0 && v.Book() != 0 {
-		if t.read(l); v.settleEchoes() {
+		t.read(l)
+		if v.settleEchoes() {
 			t.realign(l, ruleOtherLot)
 		}
 		t.settleCount(l)
@@ -74,7 +76,8 @@ func (t *Translator) postRelabel(l *leg, moved []book.Portion, why string) {
 	if t.snapshot != nil {
 		e.Reason = l.Rest
 	}
-	if e.Postings = t.post(l.vessel, moved, 0); len(e.Postings) > 0 {
+	e.Postings = t.post(l.vessel, moved, 0)
+	if len(e.Postings) > 0 {
 		l.cite(e)
 		setCorrection(e, l.vessel.Corrected, nil)
 		t.emit(e)
@@ -123,7 +126,8 @@ func (t *Translator) read(l *leg) {
 	t.explain(adjust, l)
 	v.Regauge(l.Lots)
 	v.Agree(l.Celsius)
-	if adjust.Postings = t.post(v, nil, gap); len(adjust.Postings) == 0 {
+	adjust.Postings = t.post(v, nil, gap)
+	if len(adjust.Postings) == 0 {
 		return
 	}
 	if gap != 0 {

@@ -36,7 +36,8 @@ func (t *Translator) echoOf(m *movement, alike func(*side, echo) bool) (found []
 		for i := range m.Sides {
 			for _, h := range m.Sides[i].vessel.Echoes {
 				if h.Seq == first.Seq && alike(&m.Sides[i], h) {
-					if echoes = append(echoes, h); h.Dipped {
+					echoes = append(echoes, h)
+					if h.Dipped {
 						dipped++
 					}
 				}
@@ -76,7 +77,8 @@ func (t *Translator) moveOnce(m *movement, latest time.Time) {
 	var twice []string
 	for i := range m.Sides {
 		s := &m.Sides[i]
-		if s.vessel.dropEcho(hand.Seq); echoes[i].Dipped && s.Amount != 0 {
+		s.vessel.dropEcho(hand.Seq)
+		if echoes[i].Dipped && s.Amount != 0 {
 			twice = append(twice, s.vessel.Name)
 		}
 	}

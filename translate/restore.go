@@ -98,7 +98,8 @@ func (t *Translator) restoreWindow(legs []*leg, movements []*movement) error {
 	slices.SortFunc(legs, func(a, b *leg) int { return cmp.Or(cmp.Compare(a.At.N, b.At.N), cmp.Compare(a.N, b.N)) })
 	slices.SortFunc(movements, func(a, b *movement) int { return cmp.Compare(a.N, b.N) })
 	for _, l := range legs {
-		if l.vessel, l.saved = t.vesselByID(l.Vessel), true; l.vessel == nil {
+		l.vessel, l.saved = t.vesselByID(l.Vessel), true
+		if l.vessel == nil {
 			return errDangling
 		}
 	}
@@ -115,7 +116,8 @@ func (t *Translator) restoreWindow(legs []*leg, movements []*movement) error {
 		}
 		for i := range m.Sides {
 			s := &m.Sides[i]
-			if s.vessel = t.vesselByID(s.Vessel); s.vessel == nil || m.Matched && t.window.legs[s.Leg] == nil {
+			s.vessel = t.vesselByID(s.Vessel)
+			if s.vessel == nil || m.Matched && t.window.legs[s.Leg] == nil {
 				return errDangling
 			}
 			if m.Matched {
@@ -123,7 +125,8 @@ func (t *Translator) restoreWindow(legs []*leg, movements []*movement) error {
 				s.leg.claims, s.leg.unbooked = append(s.leg.claims, s), s.leg.unbooked+1
 			}
 		}
-		if m.saved = true; m.Matched {
+		m.saved = true
+		if m.Matched {
 			t.track(m)
 		} else {
 			t.await(m)

@@ -171,7 +171,8 @@ func (t *Translator) undo(m *movement) {
 			if v.Book() == 0 && e.Evidence.Correction == ledger.Corrected {
 				v.Corrected = 1
 			}
-			if v.Holding(posting.LotID).Book += posting.Volume; !cited[v] {
+			v.Holding(posting.LotID).Book += posting.Volume
+			if !cited[v] {
 				cited[v], v.Last = true, last{}
 				v.dropEcho(u.Seq)
 				v.Dips = slices.DeleteFunc(v.Dips, func(d dip) bool { return d.Seq == u.Seq })

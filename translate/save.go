@@ -83,7 +83,8 @@ func (t *Translator) Save(put func(key string, value []byte) error) error {
 		save(legPrefix+strconv.FormatInt(l.N, 10), l, l.queued == nil)
 	}
 	for m := range changed.movements {
-		if m.saved = true; !m.done {
+		m.saved = true
+		if !m.done {
 			m.spellOut()
 		}
 		save(movementPrefix+strconv.FormatInt(m.N, 10), m, m.done)

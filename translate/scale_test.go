@@ -32,11 +32,13 @@ func (a *app) topAll(barrels int, logged, alone bool) {
 	for i := 1; i <= barrels; i++ {
 		id, litres := strconv.Itoa(i), 1+i%5
 		total += litres
-		if a.set("tanks", id, record{"litres": strconv.Itoa(220 + litres)}); alone {
+		a.set("tanks", id, record{"litres": strconv.Itoa(220 + litres)})
+		if alone {
 			a.commit(time.Second)
 		}
 		if logged {
-			if a.set("ops", id, record{"op": "top", "from": "0", "to": id, "litres": strconv.Itoa(litres)}); alone {
+			a.set("ops", id, record{"op": "top", "from": "0", "to": id, "litres": strconv.Itoa(litres)})
+			if alone {
 				a.commit(time.Second)
 			}
 		}

@@ -56,7 +56,8 @@ func (t *Translator) beginEpoch() {
 	if !t.opening() {
 		return
 	}
-	if t.progress.Captured = t.now.Time; !t.progress.Opened.IsZero() {
+	t.progress.Captured = t.now.Time
+	if !t.progress.Opened.IsZero() {
 		t.snapshot.afterFile = true
 		return
 	}
@@ -110,14 +111,16 @@ func (t *Translator) open(l *leg) {
 		v.Corrected, v.Agreed = 1, l.Celsius
 	}
 	e := t.event(ledger.KindOpeningBalance, l.At, mapping.Said{})
-	if e.Postings = t.post(v, l.Lots, volume); len(e.Postings) == 0 {
+	e.Postings = t.post(v, l.Lots, volume)
+	if len(e.Postings) == 0 {
 		e.Postings = []ledger.Posting{t.posting(v, "", 0)}
 	}
 	e.Postings = append(e.Postings, ledger.Posting{Account: ledger.AccountOpening, Volume: -volume})
 	l.cite(e)
 	setCorrection(e, v.Corrected, l.Celsius)
 	if t.snapshot.afterFile {
-		if e.EventTime = l.At.Time; volume != 0 {
+		e.EventTime = l.At.Time
+		if volume != 0 {
 			t.raiseUncounted(v)
 		}
 	}

@@ -75,7 +75,8 @@ func (t *Translator) matchWithin(operations []*movement, own map[*vessel]*leg) (
 				y.root, tallies[s.vessel] = y, y
 			}
 			y.net, y.slack, y.topped = y.net+s.net(), y.slack+t.slack(m, s), y.topped && m.tops(s)
-			if y.misfit = y.misfit || !complete; first == nil {
+			y.misfit = y.misfit || !complete
+			if first == nil {
 				first = y
 			}
 			y.find().root = first.find()
@@ -94,11 +95,13 @@ func (t *Translator) matchWithin(operations []*movement, own map[*vessel]*leg) (
 		legs, borneOut := make([]*leg, len(m.Sides)), len(m.Sides) > 0
 		for i := range m.Sides {
 			s, y := &m.Sides[i], tallies[m.Sides[i].vessel]
-			if s.Others, legs[i] = y.net-s.net(), y.leg; y.leg != nil {
+			s.Others, legs[i] = y.net-s.net(), y.leg
+			if y.leg != nil {
 				s.Leg = y.leg.N
 			}
 			root := y.find()
-			if borneOut = root.moved && !root.misfit; borneOut && y.topped && (y.leg == nil || y.leg.Change == 0) {
+			borneOut = root.moved && !root.misfit
+			if borneOut && y.topped && (y.leg == nil || y.leg.Change == 0) {
 				s.Replaced, s.Want = s.Want, 0
 			}
 		}
@@ -108,7 +111,8 @@ func (t *Translator) matchWithin(operations []*movement, own map[*vessel]*leg) (
 		}
 		t.claim(m, legs)
 		for i, s := range m.Sides {
-			if tallies[s.vessel].leg = s.leg; len(s.leg.claims) == 1 {
+			tallies[s.vessel].leg = s.leg
+			if len(s.leg.claims) == 1 {
 				claimed = append(claimed, m.Sides[i].leg)
 			}
 		}

@@ -55,7 +55,8 @@ func (t *Translator) restock(r *mapping.Row, s *mapping.Scope) {
 			}, t.vesselByID(now.Vessel), about...)
 		}
 		source.Remember(&now, s)
-		if r.Stock[i] = now; was.Kept != now.Kept {
+		r.Stock[i] = now
+		if was.Kept != now.Kept {
 			t.storeKept(was, -1)
 			t.storeKept(now, 1)
 		}
@@ -131,7 +132,8 @@ func (t *Translator) moveStock(r *mapping.Row, source *mapping.VolumeSource, s *
 			cited.After = now.Text
 		}
 		if now.Vessel == "" {
-			if d.closed = true; saidBefore.Note != "" && len(d.closedNotes) < mostRowsCited {
+			d.closed = true
+			if saidBefore.Note != "" && len(d.closedNotes) < mostRowsCited {
 				d.closedNotes = append(d.closedNotes, saidBefore.Note)
 			}
 		}
@@ -141,7 +143,8 @@ func (t *Translator) moveStock(r *mapping.Row, source *mapping.VolumeSource, s *
 			d.omitted++
 			continue
 		}
-		if cited.VesselID = id; t.snapshot == nil {
+		cited.VesselID = id
+		if t.snapshot == nil {
 			cited.Columns = r.Table.ColumnsChanged(before, s.Row)
 		}
 		d.rows = append(d.rows, cited)

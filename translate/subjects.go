@@ -51,7 +51,8 @@ func newRegister(of ledger.SubjectType) *register {
 }
 
 func (r *register) enter(s *subject) {
-	if r.byID[s.ID] = s; s.Target.Key != "" {
+	r.byID[s.ID] = s
+	if s.Target.Key != "" {
 		r.byTarget[s.Target] = s
 	} else if s.unbound() {
 		r.unbound[facts.Fold(s.Name)] = s
@@ -97,7 +98,8 @@ func (t *Translator) point(r *register, at mapping.Target, s *subject) {
 	if r.byTarget[s.Target] == s {
 		delete(r.byTarget, s.Target)
 	}
-	if s.Target, r.byTarget[at] = at, s; r.byFolded != nil {
+	s.Target, r.byTarget[at] = at, s
+	if r.byFolded != nil {
 		r.byFolded[at.Folded()] = s
 	}
 	t.unsaved.subjects[s] = struct{}{}
@@ -115,7 +117,8 @@ func (t *Translator) resolve(r *register, at mapping.Target) *subject {
 		if at.Table == "" {
 			name = ledger.Cut(at.Key)
 		}
-		if s = r.bind(name, at); at.Key != "" {
+		s = r.bind(name, at)
+		if at.Key != "" {
 			t.point(r, at, s)
 		}
 		t.describe(s, ledger.Subject{Type: r.of, ID: s.ID, Name: cmp.Or(name, s.ID)}, nil)

@@ -58,7 +58,8 @@ func (p *progress) advance(to time.Time) time.Time {
 	case p.Skew > 0 && to.Add(p.Skew).Sub(p.Clock) > p.Skew-jitter && p.Clock.Sub(to) <= jitter:
 		p.Skew = 0 // The source's clock is back where it was.
 	}
-	if to = to.Add(p.Skew); to.After(p.Clock) {
+	to = to.Add(p.Skew)
+	if to.After(p.Clock) {
 		p.Clock = to
 	}
 	return p.Clock

@@ -303,7 +303,8 @@ func (t *Translator) booked(table, key string) []ledger.Event {
 // standing returns an event, or nil if it has been reversed.
 func (t *Translator) standing(seq int64) *ledger.Event {
 	e, reversedBy, err := t.ledger.Event(seq)
-	if t.fail(err); err != nil || reversedBy != 0 {
+	t.fail(err)
+	if err != nil || reversedBy != 0 {
 		return nil
 	}
 	return &e

@@ -136,7 +136,8 @@ func (t *Translator) counterpart(p book.Portion, legs []*leg) (last *leg) {
 			if q.Lot != p.Lot || !sameWay(q.Volume, -p.Volume) {
 				continue
 			}
-			if all, last = all+q.Volume, l; t.tolerance().balances(q.Volume, -p.Volume) {
+			all, last = all+q.Volume, l
+			if t.tolerance().balances(q.Volume, -p.Volume) {
 				return l
 			}
 		}

@@ -61,7 +61,8 @@ func (t *Translator) readLots(l *leg) bool {
 // settleCount is called when a reading has brought the app and the book together.
 func (t *Translator) settleCount(l *leg) {
 	v := l.vessel
-	if t.clearDifference(v); v.Counted && v.astray() {
+	t.clearDifference(v)
+	if v.Counted && v.astray() {
 		t.postRelabel(l, nil, ruleAppsLots)
 	}
 	v.Counted = false
@@ -78,7 +79,8 @@ func (t *Translator) raiseIfCounted(e *ledger.Event, seq int64) {
 		if v == nil || e.EventTime.After(v.Count.Time) || e.EventTime.Equal(v.Count.Time) && e.Evidence.StatedTime == "" {
 			continue
 		}
-		if v.Count.Gap, v.Count.Seq = v.Count.Gap+p.Volume, seq; v.Count.Gap == 0 {
+		v.Count.Gap, v.Count.Seq = v.Count.Gap+p.Volume, seq
+		if v.Count.Gap == 0 {
 			t.forgetBackDated(v)
 			continue
 		}

@@ -24,7 +24,8 @@ func playVersion(t *testing.T, seed uint64, transfers, dips int) (made map[strin
 	}
 	order := random.Perm(len(lot))
 	for i, tank := range order {
-		if lot[tank] = tank % 8; i < 2*transfers && i%2 == 1 { // The wine will join more of its kind.
+		lot[tank] = tank % 8
+		if i < 2*transfers && i%2 == 1 { // The wine will join more of its kind.
 			lot[tank] = lot[order[i-1]]
 		}
 		a.write(fmt.Sprintf("lots %d code=L%[1]d", lot[tank]))

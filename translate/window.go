@@ -135,7 +135,8 @@ func (t *Translator) enter(at *commit, due time.Time, legs ...*leg) *transaction
 	tx := &transaction{at: at, due: due, legs: legs}
 	for _, l := range legs {
 		l.transaction, l.Due, l.queued = tx, due, l.vessel.queue.PushBack(l)
-		if t.window.legs[l.N] = l; !l.Closed {
+		t.window.legs[l.N] = l
+		if !l.Closed {
 			l.opened = l.vessel.open.PushBack(l)
 			tx.open++
 		}
@@ -216,7 +217,8 @@ func (t *Translator) close(l *leg) {
 	}
 	l.Closed = true
 	l.vessel.open.Remove(l.opened)
-	if l.transaction.open--; l.transaction.open == 0 {
+	l.transaction.open--
+	if l.transaction.open == 0 {
 		t.window.transactions.Remove(l.transaction.listed)
 	}
 	slices.SortFunc(l.claims, func(a, b *side) int { return cmp.Compare(a.movement.N, b.movement.N) })

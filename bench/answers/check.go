@@ -44,7 +44,8 @@ func sameBooks(balance, plain []byte) error {
 	filled := false
 	for _, books := range []map[string]ledger.Volume{x, y} {
 		for id := range books {
-			if filled = filled || x[id] != 0; x[id] != y[id] {
+			filled = filled || x[id] != 0
+			if x[id] != y[id] {
 				return fmt.Errorf("%s has %s L by balance, and %s L by the plain query", id, x[id], y[id])
 			}
 		}

@@ -18,14 +18,16 @@ var (
 )
 
 func main() {
-	if flag.Parse(); flag.NArg() > 0 || !(*size >= 0.01) || *prepare && *folder == "" {
+	flag.Parse()
+	if flag.NArg() > 0 || !(*size >= 0.01) || *prepare && *folder == "" {
 		fmt.Fprintln(os.Stderr, "There are no arguments, -size is at least 0.01, and -prepare needs -folder.")
 		flag.Usage()
 		os.Exit(2)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}

@@ -66,7 +66,8 @@ func oneVessel(ctx context.Context, large, tenth *site) (rows []row, err error) 
 		for n := range sample {
 			var times [2][]time.Duration
 			for i, s := range []*site{large, tenth} {
-				if times[i], err = s.askAbout(ctx, fmt.Sprint(class.name, "s/", 1+n*class.count(s)/sample), commands); err != nil {
+				times[i], err = s.askAbout(ctx, fmt.Sprint(class.name, "s/", 1+n*class.count(s)/sample), commands)
+				if err != nil {
 					return nil, err
 				}
 			}

@@ -19,7 +19,8 @@ func (m *merge) admit(ctx context.Context, l *lane) (again bool, err error) {
 	own := m.headOf(e)
 	switch {
 	case own != nil && own.head.place.compareMajor(x.place) == 0:
-		if m.hold = nil; len(m.transactions.lanes) > 1 && !m.settled(own, own.head.Offset) {
+		m.hold = nil
+		if len(m.transactions.lanes) > 1 && !m.settled(own, own.head.Offset) {
 			return false, nil
 		}
 		m.begin(own.head, e)

@@ -27,7 +27,8 @@ func decodeAvro(t *avroType, data []byte) (object, error) {
 }
 
 func (r *avroReader) value(t *avroType) any {
-	if r.budget--; r.budget < 0 || r.bad {
+	r.budget--
+	if r.budget < 0 || r.bad {
 		r.bad = true
 		return nil
 	}

@@ -101,7 +101,8 @@ func (n avroNames) union(branches []json.RawMessage, space string) (*schema, err
 		if err != nil {
 			return nil, err
 		}
-		if layout.inner = append(layout.inner, branch.avro); branch.Type == "null" {
+		layout.inner = append(layout.inner, branch.avro)
+		if branch.Type == "null" {
 			optional = true
 		} else {
 			s = branch

@@ -46,7 +46,8 @@ func (e *event) row(values object, only []string) (row capture.Row, lacking erro
 		case !there:
 			lacking = e.blame(flawf("it has no column %q: if that was renamed or dropped, change the mapping; if it is new, %s", name, snapshotAgain))
 		default:
-			if row[i], err = convert(value, e.columns.field(name), e.table.expected[name]); err != nil {
+			row[i], err = convert(value, e.columns.field(name), e.table.expected[name])
+			if err != nil {
 				return nil, e.blame(flawf("column %q: %w", name, err))
 			}
 		}
@@ -69,7 +70,8 @@ func (l link) change(ctx context.Context, e *event) (c capture.Change, err error
 		}
 	}
 	if e.op == capture.Delete || e.op == capture.Update && e.before != nil && believed {
-		if c.Old, err = e.row(e.before, only); c.Old == nil {
+		c.Old, err = e.row(e.before, only)
+		if c.Old == nil {
 			return c, err
 		}
 	}

@@ -48,7 +48,8 @@ func (s *Source) Check(ctx context.Context, tables []capture.Selection, at captu
 			return capture.Health{}, err
 		}
 	}
-	if c.checkTransactions(); at.Position != "" {
+	c.checkTransactions()
+	if at.Position != "" {
 		err = c.checkPosition(ctx, tables, at)
 		return c.Health, err
 	}
@@ -68,7 +69,8 @@ func (c *checkup) checkRecords(ctx context.Context) error {
 			continue
 		}
 		e, err := c.event(ctx, records[0])
-		if e.table = t; err == nil && e.kind != flawed {
+		e.table = t
+		if err == nil && e.kind != flawed {
 			_, err = c.change(ctx, e)
 		}
 		if err = errors.Join(err, e.flaw); isFlaw(err) {

@@ -62,7 +62,8 @@ func (m *merge) watch(ctx context.Context) error {
 			return err
 		}
 	}
-	if c.informed = true; m.waiting() {
+	c.informed = true
+	if m.waiting() {
 		return nil
 	}
 	if len(m.heartbeats) == 0 {
@@ -132,7 +133,8 @@ func (m *merge) watchOthers(ctx context.Context) (silent bool, err error) {
 		return false, err
 	}
 	was, first := c.others, c.lookedAt.IsZero()
-	if c.others, c.lookedAt, c.informed = now, time.Now(), !first; first {
+	c.others, c.lookedAt, c.informed = now, time.Now(), !first
+	if first {
 		return false, nil
 	}
 	for _, topic := range catalog.topics {

@@ -112,7 +112,8 @@ func TestConnectIsKilled(t *testing.T) {
 		}
 		for n := 3 * len(want); n > 0; {
 			for change := range strings.SplitSeq(c.Spell(c.NextChanges(streams[1]))[0], "; ") {
-				if n--; changes[change] != 1 {
+				n--
+				if changes[change] != 1 {
 					t.Fatalf("without metadata, %q came again", change)
 				}
 				changes[change]++
@@ -140,7 +141,8 @@ func registry(t *testing.T) string {
 	mux.HandleFunc("POST /apis/registry/v2/groups/{group}/artifacts", func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		var extended struct{ Content string }
-		if _ = json.Unmarshal(body, &extended); extended.Content == "" {
+		_ = json.Unmarshal(body, &extended)
+		if extended.Content == "" {
 			extended.Content = string(body)
 		}
 		mu.Lock()
@@ -279,7 +281,8 @@ func TestSnapshotsInMidStreamAndRetention(t *testing.T) {
 	c.Must(err)
 	wantError(c, nextError(c, stream), true, "deleted or made anew")
 	groups, err := brokers.ListGroups(c.Ctx)
-	if c.Must(err); os.Getenv("CELLAR_TEST_KAFKA") == "" {
+	c.Must(err)
+	if os.Getenv("CELLAR_TEST_KAFKA") == "" {
 		c.Equal("consumer groups", groups.Groups(), []string{})
 	}
 }

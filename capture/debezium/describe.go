@@ -156,7 +156,8 @@ func (s *Source) Sample(ctx context.Context, selection capture.Selection, limit 
 	t, seen := &table{Selection: selection}, map[string]bool{}
 	for _, e := range events {
 		stale := e.Key != nil && seen[string(e.Key)]
-		if seen[string(e.Key)], e.table = true, t; stale || e.after == nil {
+		seen[string(e.Key)], e.table = true, t
+		if stale || e.after == nil {
 			continue
 		}
 		if row, err := e.row(e.after, nil); err == nil { // An older record may have had other columns.

@@ -77,10 +77,12 @@ func (m *endMark) passed(transaction string, lsn uint64, at time.Time) bool {
 
 func (m *endMark) pass(e *ending) {
 	ms := e.time.UnixMilli()
-	if m.Early = slices.DeleteFunc(m.Early, func(id string) bool { return id == e.transaction }); ms > m.Time {
+	m.Early = slices.DeleteFunc(m.Early, func(id string) bool { return id == e.transaction })
+	if ms > m.Time {
 		m.Time, m.AtTime, m.LSN = ms, nil, e.lsn
 	}
-	if m.LSN = max(m.LSN, e.lsn); e.lsn == 0 && ms == m.Time && len(m.AtTime) < mostIDs && !slices.Contains(m.AtTime, e.transaction) {
+	m.LSN = max(m.LSN, e.lsn)
+	if e.lsn == 0 && ms == m.Time && len(m.AtTime) < mostIDs && !slices.Contains(m.AtTime, e.transaction) {
 		m.AtTime = append(m.AtTime, e.transaction)
 	}
 }
@@ -176,7 +178,8 @@ func (m *merge) passEnding(e *ending) {
 	m.ended.pass(e)
 	m.position = fmt.Sprintf("transaction[%d]@%d", e.Partition, e.Offset)
 	// With several partitions, an earlier END may still be on its way.
-	if m.clock.pass(e.Timestamp, time.Time{}); len(m.transactions.lanes) == 1 || e.Offset < e.lane.settled {
+	m.clock.pass(e.Timestamp, time.Time{})
+	if len(m.transactions.lanes) == 1 || e.Offset < e.lane.settled {
 		m.clock.pass(e.Timestamp, e.time)
 	}
 	e.lane.drop()

@@ -85,11 +85,13 @@ func (e *event) read(value object, s *schema, from prefix) error {
 	case e.op == capture.Delete && e.before == nil || e.op < capture.Delete && e.after == nil:
 		return flawf("its op is %s, but it has no row: remove the transform that takes it out", op)
 	}
-	if e.time = sourceTime(e.source); e.time.IsZero() {
+	e.time = sourceTime(e.source)
+	if e.time.IsZero() {
 		return flawf("its source has no time in ts_ms: %s", leastSource)
 	}
 	var placed bool
-	switch e.place, placed = e.connector.place(e.source); {
+	e.place, placed = e.connector.place(e.source)
+	switch {
 	case op == "r" && e.marker() == "incremental":
 		e.kind = reread
 	case op == "r":

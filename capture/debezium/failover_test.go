@@ -36,7 +36,8 @@ func TestAFailoverToHigherBinlogNumbersIsAGap(t *testing.T) {
 				b.send(b.logged("u tanks 1 2", 1, c.second, 3, 200))
 				r.expect("u tanks 1 1", "u tanks 1 2")
 				r.restart()
-				if b.send(b.logged("u tanks 1 3", c.server, c.next, c.file, 300)); !c.gap {
+				b.send(b.logged("u tanks 1 3", c.server, c.next, c.file, 300))
+				if !c.gap {
 					r.expect("u tanks 1 3")
 					return
 				}

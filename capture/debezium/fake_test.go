@@ -180,7 +180,8 @@ func (b *bench) record(words string, source, envelope object) kgo.Record {
 	maps.Copy(source, object{"connector": b.connector, "name": "app", "version": "3", "ts_ms": time.Now().Add(-b.behind).UnixMilli()})
 	value := object{"op": op, "source": source, "before": nil, "after": object{"id": id, "litres": litres}}
 	r := kgo.Record{Topic: b.topic(table), Partition: int32(id), Key: encode(object{"id": id})}
-	switch maps.Copy(value, envelope); op {
+	maps.Copy(value, envelope)
+	switch op {
 	case "d":
 		value["before"], value["after"] = object{"id": id, "litres": 0}, nil
 	case "t":
@@ -200,7 +201,8 @@ func (b *bench) commit(changes string) (records []kgo.Record) {
 			envelope["transaction"] = object{"id": b.id(b.n, i), "total_order": i + 1}
 		}
 		r := b.record(words, b.dialect.source(b.n, i), envelope)
-		if records = append(records, r); words[0] == 'd' {
+		records = append(records, r)
+		if words[0] == 'd' {
 			r.Value = nil
 			records = append(records, r)
 		}
@@ -228,7 +230,8 @@ func (b *bench) rows(rows ...string) (records []kgo.Record) {
 	b.n++
 	for i, row := range rows {
 		source := b.dialect.source(b.n, 0)
-		switch source["snapshot"] = "true"; {
+		source["snapshot"] = "true"
+		switch {
 		case i == len(rows)-1:
 			source["snapshot"] = "last"
 		case i == 0:
@@ -345,7 +348,8 @@ func (r *reader) read(within time.Duration) (transactions []string, err error) {
 		} else if err != nil {
 			return transactions, err
 		}
-		if changes = append(changes, batch.Changes...); batch.More {
+		changes = append(changes, batch.Changes...)
+		if batch.More {
 			continue
 		}
 		r.at, r.clock, r.caughtUp = batch.Checkpoint, later(r.clock, batch.Time), batch.CaughtUp

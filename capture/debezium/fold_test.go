@@ -109,7 +109,8 @@ func TestAnAuditsRowsAreThoseAtTheEndOfItsBacklog(t *testing.T) {
 		b.must(b.source.Audit(b.Context(), b.tables, capture.Auditor{
 			From: func(context.Context) (capture.Checkpoint, error) { return r.at, nil },
 			Backlog: func(batch capture.Batch) error {
-				if backlog = append(backlog, batch.Changes...); batch.CaughtUp {
+				backlog = append(backlog, batch.Changes...)
+				if batch.CaughtUp {
 					b.do("u tanks 2 1; c work 1 1")
 				}
 				return nil

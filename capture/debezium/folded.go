@@ -85,7 +85,8 @@ func (f *folded) apply(ctx context.Context, l link, e *event, row *foldedRow) (e
 	if e.kind != snapshotted && f.snapshot != nil {
 		f.snapshot.more = false
 	}
-	switch f.reread = f.reread || e.kind == reread; {
+	f.reread = f.reread || e.kind == reread
+	switch {
 	case e.kind == snapshotted:
 		f.inSnapshot(e)
 	case e.op == capture.Truncate:
@@ -116,7 +117,8 @@ func (f *folded) apply(ctx context.Context, l link, e *event, row *foldedRow) (e
 	if e.takesKey() {
 		old = f.leaving
 	}
-	if delete(f.rows, oldKey); e.op == capture.Delete {
+	delete(f.rows, oldKey)
+	if e.op == capture.Delete {
 		f.leaving = old
 		return nil
 	}
@@ -125,7 +127,8 @@ func (f *folded) apply(ctx context.Context, l link, e *event, row *foldedRow) (e
 			row.values[i] = old.values[i]
 		}
 	}
-	if f.rows[key] = row; f.Latest && len(f.rows) > 2*mostLatest {
+	f.rows[key] = row
+	if f.Latest && len(f.rows) > 2*mostLatest {
 		f.forgetOldest()
 	}
 	return nil

@@ -72,7 +72,8 @@ func (l *lane) sight(p partition, asked, answered time.Time, settle time.Duratio
 func (m *merge) peek(ctx context.Context, l *lane) (*kgo.Record, error) {
 	for l.next < l.end {
 		if len(l.records) == 0 {
-			if l.next = l.fetched; l.next >= l.end {
+			l.next = l.fetched
+			if l.next >= l.end {
 				break
 			}
 			page, err := m.fetch(ctx, l.partition, l.fetched)
@@ -93,7 +94,8 @@ func (m *merge) peek(ctx context.Context, l *lane) (*kgo.Record, error) {
 			return nil, gapf("topic %s was compacted before the ledger had read offset %d of partition %d: "+
 				"set its min.compaction.lag.ms to more than the bridge may be stopped for", l.topic, l.next, l.index)
 		}
-		if l.next = r.Offset; r.Offset >= l.end {
+		l.next = r.Offset
+		if r.Offset >= l.end {
 			break
 		}
 		// A tombstone only repeats the delete before it.
@@ -131,13 +133,15 @@ func (m *merge) fill(ctx context.Context, l *lane) error {
 		if err != nil {
 			return err
 		}
-		if e.table = l.table; e.kind == snapshotted {
+		e.table = l.table
+		if e.kind == snapshotted {
 			m.snapshotTime, m.snapshotSent = later(m.snapshotTime, e.time), later(m.snapshotSent, r.Timestamp)
 		}
 		wanted := e.kind == flawed || !l.table.ChangesOnly // The old rows of a log of work explain nothing new.
 		if e.kind == changed {
 			standing := l.mark.judge(e)
-			if wanted = standing != repeated; wanted && !e.time.After(l.table.floor) {
+			wanted = standing != repeated
+			if wanted && !e.time.After(l.table.floor) {
 				l.mark.pass(e)
 				wanted = false
 			} else if gap := standing.gap(e); gap != nil && !m.folding && m.snapshotTime.UnixMilli() < l.mark.Time { // Else a snapshot has made up for it.
@@ -147,7 +151,8 @@ func (m *merge) fill(ctx context.Context, l *lane) error {
 		if e.kind == flawed && !r.Timestamp.After(l.table.floor) {
 			wanted = false
 		}
-		if l.head = e; !wanted {
+		l.head = e
+		if !wanted {
 			m.clock.pass(r.Timestamp, time.Time{})
 			l.drop()
 		}

@@ -133,7 +133,8 @@ func (e *event) hashes() (key, content uint64) {
 		_ = json.NewEncoder(hash).Encode(v) // It was decoded from JSON, or from Avro into the same types.
 		return hash.Sum64()
 	}
-	if content = sum([]any{e.op, e.before, e.after}); e.Key == nil || e.op == capture.Truncate {
+	content = sum([]any{e.op, e.before, e.after})
+	if e.Key == nil || e.op == capture.Truncate {
 		return content, content
 	}
 	return sum(e.Key), content

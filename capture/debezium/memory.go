@@ -93,7 +93,8 @@ func (t *topic) restore(saved topicMemory) {
 	id, _ := hex.DecodeString(saved.ID) // A wrong one is that of another topic.
 	for i, p := range saved.Partitions {
 		l := &lane{partition: partition{topic: t.name, index: int32(i)}, next: p.Next, fetched: p.Next}
-		if copy(l.id[:], id); p.Mark != nil {
+		copy(l.id[:], id)
+		if p.Mark != nil {
 			l.mark = *p.Mark
 		}
 		t.lanes = append(t.lanes, l)

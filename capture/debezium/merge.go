@@ -84,7 +84,8 @@ func (l link) resume(ctx context.Context, selections []capture.Selection, from c
 	m.transactions.restore(saved.Transactions)
 	for _, t := range m.tables {
 		topic, known := saved.Tables[t.Table]
-		if t.restore(topic); !known {
+		t.restore(topic)
+		if !known {
 			t.floor = saved.Time
 		}
 	}

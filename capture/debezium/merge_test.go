@@ -53,11 +53,13 @@ func (b *bench) work(random *rand.Rand, n int) (transactions []string, log []kgo
 			if slices.ContainsFunc(changes, func(other string) bool { return rowOf(other) == rowOf(change) }) {
 				continue
 			}
-			if changes = append(changes, change); !strings.Contains(change, "unmapped") {
+			changes = append(changes, change)
+			if !strings.Contains(change, "unmapped") {
 				selected = append(selected, change)
 			}
 		}
-		if log = append(log, b.commit(strings.Join(changes, "; "))...); len(selected) > 0 {
+		log = append(log, b.commit(strings.Join(changes, "; "))...)
+		if len(selected) > 0 {
 			transactions = append(transactions, strings.Join(selected, "; "))
 		}
 	}
@@ -68,21 +70,24 @@ func (r *reader) readThroughCrashes(random *rand.Rand, log []kgo.Record) (got []
 	read := func(within time.Duration) {
 		some, err := r.read(within)
 		r.must(err)
-		if got = append(got, some...); random.IntN(3) == 0 {
+		got = append(got, some...)
+		if random.IntN(3) == 0 {
 			r.restart()
 		}
 	}
 	for sent := 0; sent < len(log); {
 		upTo := min(len(log), sent+1+random.IntN(40))
 		r.send(log[sent:upTo]...)
-		if sent = upTo; random.IntN(2) == 0 {
+		sent = upTo
+		if random.IntN(2) == 0 {
 			read(time.Duration(random.IntN(1500)) * time.Millisecond)
 			continue
 		}
 		cut := map[string]bool{}
 		for _, record := range log[sent:min(len(log), sent+30)] {
 			lane := fmt.Sprint(record.Topic, int(record.Partition)%r.width(record.Topic))
-			if cut[lane] = cut[lane] || random.IntN(5) == 0; !cut[lane] {
+			cut[lane] = cut[lane] || random.IntN(5) == 0
+			if !cut[lane] {
 				r.put(record)
 			}
 		}

@@ -39,7 +39,8 @@ func (c catalog) find(name string) (string, error) {
 	var found, usual []string
 	for _, topic := range c.topics {
 		if table := c.prefix.table(topic); names(name, table) {
-			if found = append(found, topic); names("public."+name, table) || names("dbo."+name, table) {
+			found = append(found, topic)
+			if names("public."+name, table) || names("dbo."+name, table) {
 				usual = append(usual, topic)
 			}
 		}

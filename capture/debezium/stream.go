@@ -35,7 +35,8 @@ func (s *stream) Next(ctx context.Context) (capture.Batch, error) {
 		if err := s.watch(ctx); err != nil {
 			return capture.Batch{}, err
 		}
-		if s.owed = time.Since(s.tickedAt) >= 2*s.pace.survey; s.owed && s.open == nil {
+		s.owed = time.Since(s.tickedAt) >= 2*s.pace.survey
+		if s.owed && s.open == nil {
 			return s.tick()
 		}
 		if err := s.await(ctx); err != nil {
@@ -66,7 +67,8 @@ func (m *merge) batch(ctx context.Context, p *part) (batch capture.Batch, err er
 	if batch.Changes, err = m.changes(ctx, p.events); err != nil {
 		return capture.Batch{}, err
 	}
-	if batch.More = p.more; !p.more {
+	batch.More = p.more
+	if !p.more {
 		batch.Time = p.time
 		batch.Checkpoint, err = m.checkpoint()
 	}

@@ -38,7 +38,8 @@ func (m *merge) survey(ctx context.Context) error {
 	}
 	m.alignTransactions(listed[m.prefix.transactions()])
 	for _, l := range slices.Concat(m.lanes, m.transactions.lanes) {
-		if l.sight(listed[l.topic][l.index], asked, answered, m.pace.settle); !m.settledIn() {
+		l.sight(listed[l.topic][l.index], asked, answered, m.pace.settle)
+		if !m.settledIn() {
 			l.opening = l.end
 		}
 	}
@@ -81,7 +82,8 @@ func (m *merge) align(t *table, partitions []partition) error {
 		t.lanes = append(t.lanes, l)
 	}
 	for i, l := range t.lanes {
-		if l.table = t; l.fetched < partitions[i].start {
+		l.table = t
+		if l.fetched < partitions[i].start {
 			return l.lost()
 		}
 	}
@@ -92,7 +94,8 @@ func (m *merge) align(t *table, partitions []partition) error {
 // to lose some of it is no gap.
 func (m *merge) alignTransactions(partitions []partition) {
 	t := &m.transactions
-	if t.name = m.prefix.transactions(); !t.continues(partitions) {
+	t.name = m.prefix.transactions()
+	if !t.continues(partitions) {
 		t.lanes = nil
 	}
 	for i, p := range partitions {

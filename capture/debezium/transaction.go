@@ -70,7 +70,8 @@ func (m *merge) gather(ctx context.Context) (*part, error) {
 func (m *merge) add(t *transaction, l *lane) {
 	e := m.take(l)
 	t.events[l], t.size, t.last, t.reached[l] = append(t.events[l], e), t.size+1, e, e.Offset
-	if m.clock.pass(e.Timestamp, time.Time{}); t.owns(e) {
+	m.clock.pass(e.Timestamp, time.Time{})
+	if t.owns(e) {
 		t.counts[e.table]++
 		t.time = later(t.time, e.time)
 		return
@@ -127,7 +128,8 @@ func (m *merge) cut(t *transaction) []*event {
 				first = i
 			}
 		}
-		if events, queues[first] = append(events, queues[first][0]), queues[first][1:]; len(queues[first]) == 0 {
+		events, queues[first] = append(events, queues[first][0]), queues[first][1:]
+		if len(queues[first]) == 0 {
 			queues = slices.Delete(queues, first, first+1)
 		}
 	}

@@ -228,7 +228,8 @@ func FuzzRecord(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if e.table = (&table{Selection: capture.Selection{Columns: []string{"id", "litres"}}}); e.kind == flawed {
+		e.table = (&table{Selection: capture.Selection{Columns: []string{"id", "litres"}}})
+		if e.kind == flawed {
 			return
 		}
 		c, err := l.change(context.Background(), e)

@@ -16,7 +16,8 @@ import (
 func (s *Source) Check(ctx context.Context, tables []capture.Selection, at capture.Checkpoint) (health capture.Health, err error) {
 	var checks []capture.Check
 	err = s.look(ctx, func(c *content) error {
-		if health.Server = "CSV file " + c.Name(); c.isWorkbook() {
+		health.Server = "CSV file " + c.Name()
+		if c.isWorkbook() {
 			health.Server = "workbook " + c.Name()
 		}
 		for _, selection := range tables {

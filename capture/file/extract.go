@@ -84,7 +84,8 @@ func (x *extract) column(name string) (column, error) {
 	if len(places) > 1 && !x.lenient {
 		return c, fmt.Errorf("the columns %s and %s are both called %q: rename one", found.Letter, x.table.Columns[places[1]].Letter, name)
 	}
-	if c.at = places[0]; !c.Use.numeric() || !isUnit(found.Unit) {
+	c.at = places[0]
+	if !c.Use.numeric() || !isUnit(found.Unit) {
 		return c, nil
 	}
 	// Whoever maps "Must (kg)" by its whole header has seen the unit.
@@ -116,7 +117,8 @@ func (x *extract) read(selection capture.Selection) error {
 	x.Figures, x.Unended = map[string]int{}, x.table.Unended
 	for i, name := range selection.Columns {
 		var err error
-		if columns[i], err = x.column(name); err != nil {
+		columns[i], err = x.column(name)
+		if err != nil {
 			return err
 		}
 		if columns[i].Use == Amount {
@@ -140,7 +142,8 @@ func (x *extract) read(selection capture.Selection) error {
 	}
 	x.noteEnding(columns)
 	x.noteParts(columns)
-	if x.Rows = len(x.rows); len(faults) > listed {
+	x.Rows = len(x.rows)
+	if len(faults) > listed {
 		faults = append(faults[:listed], fmt.Sprintf("and %d more", len(faults)-listed))
 	}
 	if len(faults) > 0 {
@@ -161,7 +164,8 @@ func (x *extract) row(columns []column, row sheet.Row) (capture.Row, error) {
 			continue
 		}
 		var err error
-		if values[i], err = x.value(c, row.Cells[c.at]); err != nil && !x.lenient {
+		values[i], err = x.value(c, row.Cells[c.at])
+		if err != nil && !x.lenient {
 			return nil, err
 		}
 		if _, counted := x.Figures[c.name]; counted && values[i].Type != capture.Null {
@@ -180,7 +184,8 @@ func (x *extract) isOwnerless(columns []column, row sheet.Row) bool {
 	for _, c := range columns {
 		filled := c.at >= 0 && !isBlank(row.Cells[c.at])
 		if slices.Contains(x.layout.Owners, c.name) {
-			if asked = true; filled {
+			asked = true
+			if filled {
 				return false
 			}
 		}

@@ -26,7 +26,8 @@ func TestEachExportIsTakenOnceAndInOrder(t *testing.T) {
 		d.save(other, "no table")
 	}
 	first, err := d.stream(d.source()).Next(t.Context())
-	if must(t, err); !first.Time.Equal(ninth) || !strings.HasPrefix(first.Checkpoint.Position, "export 9.csv 1-") {
+	must(t, err)
+	if !first.Time.Equal(ninth) || !strings.HasPrefix(first.Checkpoint.Position, "export 9.csv 1-") {
 		t.Errorf("the first version has the time %s and the position %q", first.Time, first.Checkpoint.Position)
 	}
 	d.is(d.catchUp(), "T1=9 | T1=10 | T1=9")

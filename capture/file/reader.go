@@ -193,7 +193,8 @@ func (s *Source) rows(c *content, selection capture.Selection, wanted int, was s
 		return nil, incomplete{fmt.Errorf("%s stops within its last row, as if it were half written: save it again, with a line end after that row", where)}
 	}
 	x := &extract{table: table, layout: s.settings.layout(selection.Table, table), strict: first, shape: shape{Decimal: was.Decimal}}
-	if x.markGiven = s.settings.Decimal != 0; x.markGiven {
+	x.markGiven = s.settings.Decimal != 0
+	if x.markGiven {
 		x.Decimal = ""
 	}
 	if err := x.read(selection); errors.Is(err, errNoColumn) && c.path != s.path {

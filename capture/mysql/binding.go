@@ -28,7 +28,8 @@ type binding struct {
 
 func (b *binding) fit(table *schema.Table, m binlog.TableMap) {
 	b.table = table
-	if b.fields, b.misfit = m.Fields(); b.misfit != nil {
+	b.fields, b.misfit = m.Fields()
+	if b.misfit != nil {
 		return
 	}
 	b.before, b.after = make([]binlog.Cell, len(b.fields)), make([]binlog.Cell, len(b.fields))

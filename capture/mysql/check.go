@@ -83,7 +83,8 @@ func (e *examination) rights(ctx context.Context) (readable bool, err error) {
 	default:
 		e.filters(end)
 		r, err := e.source.openLog(ctx, c.server, startOf(end.File))
-		switch readable = err == nil; {
+		readable = err == nil
+		switch {
 		case readable:
 			r.close()
 		case denied(err):
@@ -141,7 +142,8 @@ func (e *examination) table(catalog *schema.Catalog, selection capture.Selection
 	for parent := range cascadesInto(catalog, []string{name}) {
 		parents = append(parents, parent.Table)
 	}
-	if slices.Sort(parents); len(parents) > 0 {
+	slices.Sort(parents)
+	if len(parents) > 0 {
 		e.add("cascades", capture.Warn, fmt.Sprintf("changes to %s can cascade into table %s without reaching the binlog; "+
 			"they are found only by comparing rows afterwards", strings.Join(parents, ", "), name),
 			"have the app change the rows of "+name+" itself, or give its foreign keys ON DELETE RESTRICT ON UPDATE RESTRICT")

@@ -50,7 +50,8 @@ func TestConnectionErrors(t *testing.T) {
 	eachEngine(t, func(t *testing.T, engine servers.Engine) {
 		c := newCellar(t, engine)
 		err := c.tablesError(strings.Replace(c.DB.URL, ":bridge@", ":secret@", 1))
-		if c.says(err, "user and password"); err != nil && strings.Contains(err.Error(), "secret") {
+		c.says(err, "user and password")
+		if err != nil && strings.Contains(err.Error(), "secret") {
 			t.Errorf("the error holds the password: %v", err)
 		}
 		c.says(c.tablesError(c.DB.URL+"_typo"), "no database", "_typo")

@@ -52,7 +52,8 @@ func (s *Source) resume(ctx context.Context, on server, files []binlog.Place, p 
 	r, err := s.openLog(ctx, on, p.place())
 	if err == nil {
 		var found bool
-		if found, err = p.findIn(r, files[i]); found {
+		found, err = p.findIn(r, files[i])
+		if found {
 			return r, nil
 		}
 		r.close()
@@ -100,7 +101,8 @@ func (s *Source) followGTIDs(ctx context.Context, on server, files []binlog.Plac
 		}
 		r.close()
 		if p.GTIDs.HasAll(r.header) {
-			if start = file.File; !r.header.Has(p.GTID) {
+			start = file.File
+			if !r.header.Has(p.GTID) {
 				break
 			}
 		}

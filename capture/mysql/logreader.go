@@ -34,7 +34,8 @@ func (s *Source) openLog(ctx context.Context, on server, from binlog.Place) (*lo
 	}
 	for err == nil && (r.Born == 0 || from.Offset == binlog.FileStart && r.header == nil) {
 		var t *transaction
-		if t, err = r.begin(binlog.Place{File: from.File, Offset: r.At.Offset + 1}); t != nil || r.At.File != from.File {
+		t, err = r.begin(binlog.Place{File: from.File, Offset: r.At.Offset + 1})
+		if t != nil || r.At.File != from.File {
 			err = binlog.ErrDamaged
 		}
 	}

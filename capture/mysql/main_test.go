@@ -85,13 +85,15 @@ func (c cellar) read(from capture.Checkpoint) reading {
 func (c cellar) readOn(stream capture.Stream) (r reading) {
 	for {
 		batch, err := stream.Next(c.Ctx)
-		if r.err = err; err != nil {
+		r.err = err
+		if err != nil {
 			return r
 		}
 		if len(batch.Changes) > 0 {
 			r.lines = append(r.lines, c.Spell(batch)...)
 		}
-		if r.at, r.recheck = batch.Checkpoint, r.recheck || batch.Recheck; batch.CaughtUp {
+		r.at, r.recheck = batch.Checkpoint, r.recheck || batch.Recheck
+		if batch.CaughtUp {
 			return r
 		}
 	}

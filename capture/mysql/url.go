@@ -69,7 +69,8 @@ func (a *address) secure(query url.Values, hostname string) error {
 		if err != nil {
 			return fmt.Errorf("read the source's ssl-ca: %w", err)
 		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(pem) {
 			return fmt.Errorf("ssl-ca %s holds no certificate: give a PEM file", file)
 		}
 		fallback = "verify_ca"

@@ -122,7 +122,8 @@ func namesTheRight(c *conformance.Cellar) {
 	c.Exec(fmt.Sprintf(script, c.DB.Name))
 	c.Tables[1].ChangesOnly = true // A log needs no right to such a table.
 	health, err := c.Source.Check(c.Ctx, c.Tables, capture.Checkpoint{})
-	if c.Must(err); health.Checks[0].Verdict != capture.Fail || !strings.Contains(health.Checks[0].Found, "GRANT SELECT ON") {
+	c.Must(err)
+	if health.Checks[0].Verdict != capture.Fail || !strings.Contains(health.Checks[0].Found, "GRANT SELECT ON") {
 		c.Errorf("Check() = %+v, want the grant", health)
 	}
 }

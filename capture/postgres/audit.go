@@ -123,7 +123,8 @@ func (a *audit) holdLog(ctx context.Context, ledgers slot) (string, error) {
 	}
 	start, _, err := a.createSlot(ctx, a.srv.sender, a.logSlot, true)
 	for deadline := time.Now().Add(2 * time.Minute); err == nil; err = sleep(ctx, tickEvery/4) {
-		switch ledgers, err = a.srv.slot(ctx, a.names.slot); {
+		ledgers, err = a.srv.slot(ctx, a.names.slot)
+		switch {
 		case err != nil || ledgers.Confirmed >= start:
 			return a.logSlot, err
 		case ledgers.Holder == 0:

@@ -105,7 +105,8 @@ func (d *decoder) decode(ctx context.Context, op capture.Op, oids []uint32, w *w
 	if err != nil || len(r.targets) == 0 {
 		return changes, err
 	}
-	if d.images = w.images(r, op, d.images); w.bad {
+	d.images = w.images(r, op, d.images)
+	if w.bad {
 		return changes, errMalformed
 	}
 	for _, t := range r.targets {
@@ -177,7 +178,8 @@ func (s *Source) adopter(tables []table, f footprint) func(context.Context, *rel
 				owners = append(owners, i)
 			}
 		}
-		if itself = c.tables[len(tables)]; len(owners) == 0 &&
+		itself = c.tables[len(tables)]
+		if len(owners) == 0 &&
 			(len(itself.members) == 0 || itself.root().Listing == "" && !itself.root().Partition) {
 			return nil, gap("the log has changes of %s, which may have been a partition of a mapped table and is none now", r.name)
 		}

@@ -158,7 +158,8 @@ func (l *link) report(wantReply bool) {
 	for _, field := range []uint64{l.received.Load(), uint64(flush), uint64(flush), uint64(time.Now().UnixMicro() - epochMicros)} {
 		status = binary.BigEndian.AppendUint64(status, field)
 	}
-	if status = append(status, 0); wantReply {
+	status = append(status, 0)
+	if wantReply {
 		status[len(status)-1] = 1
 	}
 	l.write(&pgproto3.CopyData{Data: status})

@@ -137,7 +137,8 @@ func (c cellar) expectGap(from capture.Checkpoint, phrase string, want ...string
 	}
 	for err == nil {
 		var batch capture.Batch
-		if batch, err = stream.Next(c.Ctx); batch.CaughtUp {
+		batch, err = stream.Next(c.Ctx)
+		if batch.CaughtUp {
 			c.Fatalf("the stream caught up, want a gap that says %q", phrase)
 		} else if len(batch.Changes) > 0 {
 			got = append(got, batch)

@@ -171,7 +171,8 @@ func (r *reader) begin(c commit) error {
 
 func (r *reader) change(ctx context.Context, op capture.Op, w *wire) (part capture.Batch, err error) {
 	size := len(w.rest)
-	if r.oids = subjects(op, w, r.oids[:0]); w.bad || !r.inside {
+	r.oids = subjects(op, w, r.oids[:0])
+	if w.bad || !r.inside {
 		return part, errMalformed
 	}
 	if !r.proven {

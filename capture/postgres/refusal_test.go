@@ -131,7 +131,8 @@ func TestSnapshotOutlastsTheRolesTimeouts(t *testing.T) {
 			END LOOP; END $$`)
 		rows := 0
 		_, err := c.Source.Snapshot(c.Ctx, c.Tables, func(capture.Change) error {
-			if rows++; rows == 1 || rows == 3 {
+			rows++
+			if rows == 1 || rows == 3 {
 				time.Sleep(600 * time.Millisecond)
 			}
 			return nil
@@ -169,7 +170,8 @@ func TestServerThatIsNotReady(t *testing.T) {
 			c.Options.URL = fmt.Sprintf(url, server.Addr)
 			c.Reopen()
 			_, err := c.Source.Tables(c.Ctx)
-			if c.says(err, fix); strings.Contains(err.Error(), "s3cret") || strings.Contains(err.Error(), "\n") {
+			c.says(err, fix)
+			if strings.Contains(err.Error(), "s3cret") || strings.Contains(err.Error(), "\n") {
 				t.Errorf("%q should be one line without the password", err)
 			}
 		}

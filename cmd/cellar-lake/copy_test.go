@@ -42,7 +42,8 @@ func TestReadersAgreeWithCellarBalance(t *testing.T) {
 			must(t, json.Unmarshal(line, &balance))
 			balances[asOf][balance.VesselID] = balance.Litres.String()
 		}
-		if dropEmpty(balances[asOf]); len(balances[asOf]) == 0 {
+		dropEmpty(balances[asOf])
+		if len(balances[asOf]) == 0 {
 			t.Fatalf("the cellar is empty as of %s, which proves nothing", asOf)
 		}
 	}
@@ -54,7 +55,8 @@ func TestReadersAgreeWithCellarBalance(t *testing.T) {
 		for asOf, want := range balances {
 			var got map[string]string
 			must(t, request{table: to, Action: "query", SQL: balanceQuery, AsOf: asOf}.send(t, &got))
-			if dropEmpty(got); !maps.Equal(want, got) {
+			dropEmpty(got)
+			if !maps.Equal(want, got) {
 				t.Errorf("as of %s (-cellar +table):\n%s", asOf, cmp.Diff(want, got))
 			}
 		}

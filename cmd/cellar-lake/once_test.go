@@ -58,7 +58,8 @@ func (s *site) killWriter(to table, share float64) {
 	var said []string
 	var commits []time.Time
 	for lines := bufio.NewScanner(log); len(commits) < 2 && lines.Scan(); {
-		if said = append(said, lines.Text()); strings.Contains(lines.Text(), "committed  table") {
+		said = append(said, lines.Text())
+		if strings.Contains(lines.Text(), "committed  table") {
 			commits = append(commits, time.Now())
 		}
 	}

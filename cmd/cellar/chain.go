@@ -66,7 +66,8 @@ func (c *chain) link(stored sink.Stored, each func(*ledger.Event) error) error {
 	case e.Seq == c.committed.Seq && c.head.Hash != c.committed.Hash:
 		return fmt.Errorf("%w: event %d is not the one that its writer committed", ledger.ErrBrokenChain, e.Seq)
 	}
-	if c.offset = stored.Offset + 1; e.Seq < c.first {
+	c.offset = stored.Offset + 1
+	if e.Seq < c.first {
 		return nil
 	}
 	return each(&e)

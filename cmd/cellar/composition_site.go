@@ -60,7 +60,8 @@ func (l lineageSite) valuesOf(attribute string) ([]string, error) {
 			if d.Type != ledger.SubjectLot {
 				continue
 			}
-			if names[fact.Name] = true; strings.EqualFold(fact.Name, attribute) {
+			names[fact.Name] = true
+			if strings.EqualFold(fact.Name, attribute) {
 				values[strings.TrimSpace(fact.Value)] = true
 			}
 		}

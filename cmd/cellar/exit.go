@@ -34,7 +34,8 @@ func (a *app) exitStatus(ctx context.Context, err error) int {
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		message = "interrupted"
 	}
-	if message = render.Text(strings.Join(strings.Fields(message), " ")); a.logsFailure {
+	message = render.Text(strings.Join(strings.Fields(message), " "))
+	if a.logsFailure {
 		a.log.Error(message)
 	} else {
 		fmt.Fprintln(a.stderr, "cellar:", message)

@@ -122,7 +122,8 @@ func (a *app) openUnconfigured(url string, site *setup.Site) (capture.Source, er
 	if site.Name == "" {
 		_, address, _ := strings.Cut(cfg.SourceName(), "://")
 		_, database := path.Split(address)
-		if database = strings.Trim(notInSiteName.ReplaceAllString(database, "-"), "-"); database != "" && strings.Contains(address, "/") {
+		database = strings.Trim(notInSiteName.ReplaceAllString(database, "-"), "-")
+		if database != "" && strings.Contains(address, "/") {
 			name = database[:min(len(database), 64)]
 		}
 		site.Name = name

@@ -32,7 +32,8 @@ func (a *app) besideConfig(path string) string {
 		// Either fails only without a working directory, and the path is then no worse.
 		dir, _ := filepath.Abs(filepath.Dir(a.configPath))
 		whole, _ := filepath.Abs(path)
-		if path = whole; dir != "" {
+		path = whole
+		if dir != "" {
 			if near, err := filepath.Rel(dir, whole); err == nil {
 				path = filepath.ToSlash(near)
 			}

@@ -43,7 +43,8 @@ func readStretch(cmd *cobra.Command, zone *time.Location) (s stretch, err error)
 		if err != nil {
 			return s, usagef("--from %.60q %w", from.Value, err)
 		}
-		if s.from = &first; s.asOf != nil && s.asOf.Before(first) {
+		s.from = &first
+		if s.asOf != nil && s.asOf.Before(first) {
 			return s, usagef("--from is after --as-of: give the earlier date to --from")
 		}
 	}
@@ -68,7 +69,8 @@ func addGroupingFlag[T ~string](cmd *cobra.Command, ways ...T) *groupingFlag[T] 
 }
 
 func (f *groupingFlag[T]) Set(text string) error {
-	if text = strings.ToLower(text); !slices.Contains(f.words, text) {
+	text = strings.ToLower(text)
+	if !slices.Contains(f.words, text) {
 		return usagef("%s", suggest.Hint(text, f.words))
 	}
 	f.value = T(text)

@@ -48,7 +48,8 @@ func chosenClass(store *projection.Store, typed string) (string, error) {
 		}
 	}
 	slices.Sort(classes)
-	if classes = slices.Compact(classes); !slices.Contains(classes, typed) {
+	classes = slices.Compact(classes)
+	if !slices.Contains(classes, typed) {
 		return "", usagef("there is no class of vessel %.100q; %s", typed, suggest.Hint(typed, classes))
 	}
 	return typed, nil

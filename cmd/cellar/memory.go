@@ -18,7 +18,8 @@ func paceCollector() {
 		return
 	}
 	live, garbagePercent := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}, 100
-	if metrics.Read(live); live[0].Value.Uint64() > largeHeap {
+	metrics.Read(live)
+	if live[0].Value.Uint64() > largeHeap {
 		garbagePercent = 10
 	}
 	debug.SetGCPercent(garbagePercent)

@@ -136,7 +136,8 @@ func TestFollowShowsEachEventAsItIsBooked(t *testing.T) {
 		s.book(described(name, ledger.Subject{Name: name}))
 		next(name)
 	}
-	if stop(); <-status != exitDone {
+	stop()
+	if <-status != exitDone {
 		t.Error("Ctrl-C is a failure")
 	}
 }

@@ -55,7 +55,8 @@ A closed period is shown as it was filed, with what has amended it since.`,
 	cmd.Flags().StringVar(&chosen.Class, "class", "", "list the entries behind the column of this tax `CLASS`")
 	cmd.Flags().BoolVar(&entries, "entries", false, "list the entries behind every figure")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		switch entries = entries || chosen != (report.Cell{}); {
+		entries = entries || chosen != (report.Cell{})
+		switch {
 		case cmd.Flags().Changed("line") && chosen.Line.Title() == "":
 			return usagef("--line %d is not on the worksheet, which has lines 1 to 25 and 29 to 32", chosen.Line)
 		case entries && flags.xlsx != "":

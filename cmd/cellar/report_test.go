@@ -94,7 +94,8 @@ func TestANoteStaysTextInSpreadsheets(t *testing.T) {
 
 		book := s.workbook(line)
 		found, err := book.SearchSheet(sheet, formulaNote)
-		if s.check(err); len(found) != 1 {
+		s.check(err)
+		if len(found) != 1 {
 			t.Fatalf("%s: the note is in %v", name, found)
 		}
 		formula, _ := book.GetCellFormula(sheet, found[0])
@@ -102,7 +103,8 @@ func TestANoteStaysTextInSpreadsheets(t *testing.T) {
 			t.Errorf("%s: the note has type %v and the formula %q", name, kind, formula)
 		}
 		rows, err := book.GetRows(book.GetSheetName(0))
-		if s.check(err); !strings.HasSuffix(rows[2][0], "event 19, hash "+s.head.Hash.String()) {
+		s.check(err)
+		if !strings.HasSuffix(rows[2][0], "event 19, hash "+s.head.Hash.String()) {
 			t.Errorf("%s: the workbook is stamped %q", name, rows[2])
 		}
 	}
@@ -138,12 +140,14 @@ func TestEachFigureOfAWorkbookLinksToItsEntries(t *testing.T) {
 			s.check(err)
 			for _, entry := range entries[first-1 : last] {
 				_, err := fmt.Sscan(entry[5], &part)
-				if s.check(err); entry[0] != row[0] || !strings.HasPrefix(form[top][2+j], entry[1]) {
+				s.check(err)
+				if entry[0] != row[0] || !strings.HasPrefix(form[top][2+j], entry[1]) {
 					t.Errorf("line %s of %s links to %q", row[0], form[top][2+j], entry)
 				}
 				gallons -= part
 			}
-			if links++; max(gallons, -gallons) > 0.025 {
+			links++
+			if max(gallons, -gallons) > 0.025 {
 				t.Errorf("line %s of %s is %g gallons off its entries", row[0], form[top][2+j], gallons)
 			}
 		}

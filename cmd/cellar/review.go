@@ -36,7 +36,8 @@ sense of. Nothing here has changed a volume. Settle it with approve or reject.`,
 			}
 			items := make([]proposal.Item, len(proposals))
 			for i, p := range proposals {
-				if items[i], err = d.Preview(p); err != nil {
+				items[i], err = d.Preview(p)
+				if err != nil {
 					return err
 				}
 			}

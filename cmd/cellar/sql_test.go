@@ -35,7 +35,8 @@ func TestThePlainQueryGivesTheLitresOfBalance(t *testing.T) {
 			var row map[string]json.RawMessage
 			s.check(json.Unmarshal([]byte(line), &row))
 			volume, err := ledger.ParseLitres(string(row[field])) // It refuses a fourth decimal.
-			if s.check(err); volume != 0 {
+			s.check(err)
+			if volume != 0 {
 				sums[string(row["vessel_id"])] = volume
 			}
 		}
@@ -98,7 +99,8 @@ func TestEveryViewAndColumnIsDocumented(t *testing.T) {
 	for view := range strings.Lines(views) {
 		names := strings.Fields(view)
 		_, help, _ := strings.Cut(strings.Join(strings.Fields(sqlHelp), " "), names[0]+" ")
-		if help, _, _ = strings.Cut(help, " cellar_"); !strings.Contains(help, strings.Join(names[1:], ", ")) {
+		help, _, _ = strings.Cut(help, " cellar_")
+		if !strings.Contains(help, strings.Join(names[1:], ", ")) {
 			t.Errorf("the help lacks %s", view)
 		}
 		for _, name := range names {

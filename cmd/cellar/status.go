@@ -142,7 +142,8 @@ func oldestUnread(ctx context.Context, s site, source capture.Source, tables []c
 			return saved.Checkpoint, nil
 		},
 		Backlog: func(batch capture.Batch) error {
-			if changed = changed || len(batch.Changes) > 0; !changed || batch.More {
+			changed = changed || len(batch.Changes) > 0
+			if !changed || batch.More {
 				return nil
 			}
 			if batch.Origin == capture.FromPoll { // It may be as old as the last poll that was booked.

@@ -38,7 +38,8 @@ If a period was closed with that hash, its reports are made again and compared.`
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var earlier *ledger.Hash
 			if cmd.Flags().Changed("head") {
-				if earlier = new(ledger.Hash); earlier.UnmarshalText([]byte(strings.TrimSpace(head))) != nil {
+				earlier = new(ledger.Hash)
+				if earlier.UnmarshalText([]byte(strings.TrimSpace(head))) != nil {
 					return usagef("--head %.80q is not a hash: give all 64 hex digits, as a worksheet or `cellar close` prints them", head)
 				}
 			}

@@ -50,7 +50,8 @@ func (r *rig) takeOverFromPaused() {
 func (r *rig) awaitSuccession(successor *process) (alive bool) {
 	working := r.working()
 	r.until(successor.String()+" is at work", func() bool {
-		if r.alive(successor); successor.said("if it is paused, resume or end it") {
+		r.alive(successor)
+		if successor.said("if it is paused, resume or end it") {
 			r.bridge.kill()
 		}
 		return working() && successor.said("caught up")

@@ -37,7 +37,8 @@ func (r *rig) loseBroker() {
 		metadata, err := kadm.NewClient(client).Metadata(r.t.Context())
 		inStep := err == nil && len(metadata.Brokers) == 3
 		metadata.Topics.EachPartition(func(p kadm.PartitionDetail) {
-			if inStep = inStep && len(p.ISR) == 3; leader && p.Topic == topic {
+			inStep = inStep && len(p.ISR) == 3
+			if leader && p.Topic == topic {
 				lost = int(p.Leader) - 1
 			}
 		})

@@ -115,7 +115,8 @@ func (r *rig) ask(random *rand.Rand, args ...string) (receipt proposal.Receipt, 
 		select {
 		case <-p.exited:
 		case <-time.After(limit):
-			if p.kill(); !p.ProcessState.Exited() {
+			p.kill()
+			if !p.ProcessState.Exited() {
 				r.count("kill a command that proposes or approves")
 			}
 		}
@@ -148,7 +149,8 @@ func (c *consumer) follow(ctx context.Context, log sink.Log) error {
 	for offset := int64(0); ; {
 		err := log.Read(ctx, offset, true, func(stored sink.Stored) error {
 			e, err := head.Follow(stored.Data)
-			if offset = stored.Offset + 1; e.Evidence.Origin == ledger.OriginLog {
+			offset = stored.Offset + 1
+			if e.Evidence.Origin == ledger.OriginLog {
 				c.committed.Store(max(c.committed.Load(), e.Evidence.CommitTime.UnixMicro()))
 			}
 			c.seq.Store(head.Seq)

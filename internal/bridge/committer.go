@@ -88,7 +88,8 @@ func (c *committer) write(ctx context.Context, writer sink.Writer, onCommit func
 		if onCommit != nil {
 			records = append(records, p.Records...)
 		}
-		if open = p.committed == nil; !open {
+		open = p.committed == nil
+		if !open {
 			if err := writer.Commit(ctx); err != nil {
 				return err
 			}

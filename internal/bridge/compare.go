@@ -168,7 +168,8 @@ func (c *Comparison) compareHoldings(remembered, found []translate.Holding) {
 		if i == 0 || remembered[i-1].VesselID != h.VesselID {
 			c.Known = append(c.Known, Known{Vessel: h.Vessel})
 		}
-		if c.Known[len(c.Known)-1].Volume += h.Book - h.Stored; h.Stored != 0 {
+		c.Known[len(c.Known)-1].Volume += h.Book - h.Stored
+		if h.Stored != 0 {
 			vessels[h.VesselID] = true
 		}
 	}

@@ -70,7 +70,8 @@ func (c *comparer) report(result comparison) {
 	c.raised = map[string]bool{}
 	for _, d := range result.Differences {
 		id := ledger.NewID(string(proposal.Drifted), 0, d.Message, 0)[:16]
-		if c.raised[id] = true; !earlier[id] {
+		c.raised[id] = true
+		if !earlier[id] {
 			c.book.Raise(translate.Finding{
 				ID: id, Kind: proposal.Drifted, Time: c.clock, VesselID: d.VesselID, Vessel: d.Vessel,
 				Message: ledger.Cut(d.Message + ". `cellar resync` books the difference."),

@@ -36,7 +36,8 @@ func (t *term) propose(p proposal.Proposal) (proposal.Receipt, error) {
 	if d, decided := t.saved.Decisions[p.ID]; decided {
 		return proposal.Receipt{Decision: d, Repeated: true}, nil
 	}
-	if _, r.Repeated = t.saved.Proposals[p.ID]; r.Repeated {
+	_, r.Repeated = t.saved.Proposals[p.ID]
+	if r.Repeated {
 		return r, nil
 	}
 	own := 0

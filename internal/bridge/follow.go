@@ -140,14 +140,16 @@ func (f *follower) take(ctx context.Context, batch capture.Batch) error {
 	if !batch.Time.IsZero() {
 		f.reached = batch.Time
 	}
-	if f.inParts = batch.More; !f.inParts && (f.spilled > 0 || f.book.page().bytes >= commitBytes) {
+	f.inParts = batch.More
+	if !f.inParts && (f.spilled > 0 || f.book.page().bytes >= commitBytes) {
 		return f.commitDue()
 	}
 	if !batch.CaughtUp {
 		return nil
 	}
 	f.Vitals.caughtUp()
-	if f.ticked, f.atEnd = batch.Time, time.Now(); f.caughtUp.IsZero() {
+	f.ticked, f.atEnd = batch.Time, time.Now()
+	if f.caughtUp.IsZero() {
 		f.caughtUp = batch.Time
 		if f.until == nil {
 			f.Log.Info("caught up, and following the source", "position", f.at.Position, "head", f.book.head.Seq)

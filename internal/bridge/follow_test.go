@@ -50,7 +50,8 @@ func TestACommitterIsNotIdleWhileItWrites(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		if <-c.idle; time.Since(began) != 2*time.Second {
+		<-c.idle
+		if time.Since(began) != 2*time.Second {
 			t.Errorf("it was idle after %s, with two commits of a second each", time.Since(began))
 		}
 	})

@@ -49,7 +49,8 @@ func startReading(ctx context.Context, stream capture.Stream) *readAhead {
 	r.reading.Go(func() {
 		for {
 			batch, err := stream.Next(ctx)
-			if r.add(delivery{batch, err}); err != nil {
+			r.add(delivery{batch, err})
+			if err != nil {
 				return
 			}
 			for r.full() {

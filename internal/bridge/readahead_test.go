@@ -44,7 +44,8 @@ func TestReadingAheadKeepsTheOrderAndIsBounded(t *testing.T) {
 				if errors.Is(d.err, io.EOF) && taken == stream.all {
 					return
 				}
-				if taken++; d.err != nil || d.batch.Checkpoint.Position != strconv.Itoa(taken) {
+				taken++
+				if d.err != nil || d.batch.Checkpoint.Position != strconv.Itoa(taken) {
 					t.Fatalf("delivery %d is at %q, with %v", taken, d.batch.Checkpoint.Position, d.err)
 				}
 			}
@@ -58,7 +59,8 @@ func TestReadingAheadStopsWhileItWaitsForRoom(t *testing.T) {
 		ahead := startReading(t.Context(), stream)
 		synctest.Wait()
 		before := stream.given
-		if ahead.stop(); stream.given != before {
+		ahead.stop()
+		if stream.given != before {
 			t.Errorf("%d more transactions were read after the stop", stream.given-before)
 		}
 	})

@@ -83,7 +83,8 @@ func send(ctx context.Context, cfg *config.Config, log sink.Log, options Options
 		if err := json.Unmarshal(outcome.Body, &r); err != nil {
 			return reply{}, fmt.Errorf("the outcome of %q cannot be read, so it is damaged or from a later release: %w", attemptKey, err)
 		}
-		switch r.Repeated = r.Sender != sender; {
+		r.Repeated = r.Sender != sender
+		switch {
 		case r.Refusal == "":
 			return r, nil
 		case !r.Repeated:
@@ -114,7 +115,8 @@ func (b *bridge) await(ctx context.Context, key string) (sink.Outcome, error) {
 		case <-time.After(pause):
 		}
 		status, err := b.log.Status(ctx)
-		switch pause = claimEvery; {
+		pause = claimEvery
+		switch {
 		case err != nil:
 			return sink.Outcome{}, err
 		case !status.Claim.Alive(time.Now()):

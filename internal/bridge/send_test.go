@@ -57,7 +57,8 @@ func TestOneOfManySendersWithOneKeyBooks(t *testing.T) {
 	for i := range outcomes {
 		senders.Go(func() {
 			var err error
-			if outcomes[i], err = c.send("k", closeOfMarch()); err != nil {
+			outcomes[i], err = c.send("k", closeOfMarch())
+			if err != nil {
 				t.Error(err)
 			}
 		})

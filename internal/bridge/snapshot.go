@@ -66,7 +66,8 @@ func (t *term) snapshot(ctx context.Context) error {
 func feedRows(translator *translate.Translator, plan *Plan, log *slog.Logger) func(capture.Change) error {
 	rows, told, tables := 0, time.Now(), plan.Selections()
 	return func(row capture.Change) error {
-		if rows++; rows%256 == 0 && time.Since(told) > progressEvery {
+		rows++
+		if rows%256 == 0 && time.Since(told) > progressEvery {
 			told = time.Now()
 			log.Info("reading the source's rows", "table", tables[row.Table].Table, "rows", rows)
 		}

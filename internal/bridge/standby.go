@@ -67,7 +67,8 @@ func (b *bridge) awaitVacancy(ctx context.Context, watch *vigil) error {
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case errors.Is(err, sink.ErrUnavailable):
-			if watch.blind(); told != err.Error() {
+			watch.blind()
+			if told != err.Error() {
 				told = err.Error()
 				b.Log.Warn("standing by, and waiting for the log", "cause", err)
 			}

@@ -29,7 +29,8 @@ func TestOnlyAResyncTakesTheLogBackAndOnlyFromAStandby(t *testing.T) {
 
 		terms := 0
 		err = b.persist(t.Context(), func(term *term) error {
-			if terms++; terms == 1 {
+			terms++
+			if terms == 1 {
 				intruder, err := b.log.Acquire(t.Context(), sink.Claim{Writer: c.intruder})
 				if err != nil {
 					return err

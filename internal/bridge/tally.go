@@ -64,7 +64,8 @@ func newTally() *tally {
 func (t *tally) add(batch sink.Batch) {
 	for _, record := range batch.Records {
 		t.seq = record.Head().Seq
-		if t.events[record.Kind()]++; record.Kind() == ledger.KindAdjust {
+		t.events[record.Kind()]++
+		if record.Kind() == ledger.KindAdjust {
 			e, _ := ledger.Decode(record.Data())
 			t.addAdjust(&e)
 		}

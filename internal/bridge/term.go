@@ -139,7 +139,8 @@ func (t *term) apply(batch capture.Batch) error {
 // note puts the source's notes into the commit under way. A nil value forgets its key.
 func (t *term) note(notes map[string][]byte) error {
 	for key, value := range notes {
-		if t.at.Notes[key] = value; value == nil {
+		t.at.Notes[key] = value
+		if value == nil {
 			delete(t.at.Notes, key)
 		}
 		if err := t.book.put(sink.Entry{Key: notePrefix + key, Value: value}); err != nil {
@@ -161,7 +162,8 @@ func (t *term) spill() error {
 		return err
 	}
 	// Only the first part has events of earlier transactions, which this one may reverse.
-	if t.spilled++; t.spilled > 1 {
+	t.spilled++
+	if t.spilled > 1 {
 		p.Records = nil
 	}
 	t.book.turn()
@@ -206,7 +208,8 @@ func (t *term) commitNow() error {
 }
 
 func (t *term) logFinding(f translate.Finding) {
-	if t.raised++; t.raised <= findingsLogged {
+	t.raised++
+	if t.raised <= findingsLogged {
 		t.Log.Warn("for review: " + f.Message)
 	}
 }

@@ -37,10 +37,12 @@ func (v *vigil) see(status sink.Status, now time.Time) bool {
 	if !v.looked.IsZero() {
 		passed = min(now.Sub(v.looked), 4*lookEvery)
 	}
-	if v.still += passed; !sameStatus(status, v.last) {
+	v.still += passed
+	if !sameStatus(status, v.last) {
 		v.still = 0
 	}
-	if v.free += passed; heldByBridge(status.Claim) || heldByBridge(v.last.Claim) {
+	v.free += passed
+	if heldByBridge(status.Claim) || heldByBridge(v.last.Claim) {
 		v.free = 0
 	}
 	v.last, v.looked = status, now

@@ -63,7 +63,8 @@ func (v *Vitals) note(change func(*Signs)) {
 func (v *Vitals) begin(saved *Saved) (end func()) {
 	v.note(func(s *Signs) {
 		s.Writer, s.Ledger, s.Seq = true, saved.Ledger, saved.Head.Seq
-		if s.reach(saved.SourceTime); s.AsOf.IsZero() {
+		s.reach(saved.SourceTime)
+		if s.AsOf.IsZero() {
 			s.AsOf = time.Now()
 		}
 		v.open = map[string]translate.FindingKind{}
@@ -94,7 +95,8 @@ func (v *Vitals) caughtUp() {
 
 func (v *Vitals) compared(err error) {
 	v.note(func(s *Signs) {
-		if s.Comparisons++; err != nil {
+		s.Comparisons++
+		if err != nil {
 			s.FailedComparisons++
 		}
 	})

@@ -100,7 +100,8 @@ func (c *Config) read(root *node) error {
 	if err != nil {
 		return err
 	}
-	if c.Reports = report.DefaultRules(c.Limits.TaxClasses); reports != nil {
+	c.Reports = report.DefaultRules(c.Limits.TaxClasses)
+	if reports != nil {
 		if err := c.readReports(reports); err != nil {
 			return err
 		}

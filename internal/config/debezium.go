@@ -53,7 +53,8 @@ func expectations(m mapping.Mapping) (tables []capture.Table) {
 		// Only the source knows whether a field is a column or an expression, so it counts as both.
 		l := &layout{has: func(string) bool { return false }}
 		for _, field := range fields {
-			if l.field(field, file.Amount, ""); field.Text != "" && !field.Constant {
+			l.field(field, file.Amount, "")
+			if field.Text != "" && !field.Constant {
 				l.use(field.Text, file.Amount, "")
 			}
 		}

@@ -124,7 +124,8 @@ func (l *layout) words(fields ...mapping.Field) {
 
 // units returns the unit of a table's volumes, or nothing if each row has its own.
 func (l *layout) units(u mapping.Units) string {
-	if l.words(u.UnitColumn); u.UnitColumn.Text != "" {
+	l.words(u.UnitColumn)
+	if u.UnitColumn.Text != "" {
 		return ""
 	}
 	return cmp.Or(u.Unit, "L")

@@ -25,7 +25,8 @@ func TestTheMappingGivesASheetItsKeyAndTypes(t *testing.T) {
 		layout := layoutOf(cfg.Mapping, "s", func(column string) bool { return slices.Contains(headers, column) })
 		columns := map[string]string{}
 		for name, c := range layout.Columns {
-			if columns[name] = uses[c.Use]; c.Unit != "" {
+			columns[name] = uses[c.Use]
+			if c.Unit != "" {
 				columns[name] += " " + c.Unit
 			}
 		}

@@ -142,7 +142,8 @@ func (c *Config) registryReader(l *kafkaSettings) reader {
 }
 
 func parseMechanism(name string) (string, error) {
-	switch name = strings.ToLower(name); name {
+	name = strings.ToLower(name)
+	switch name {
 	case "plain", "scram-sha-256", "scram-sha-512":
 		return name, nil
 	}

@@ -55,7 +55,8 @@ func (c *Config) AsCaptured(at capture.Checkpoint) *Config {
 		return c
 	}
 	earlier := *c
-	if earlier.Source.Poll = 0; poll.Wrote(at) {
+	earlier.Source.Poll = 0
+	if poll.Wrote(at) {
 		earlier.Source.Poll = usualPoll
 	}
 	return &earlier

@@ -17,7 +17,8 @@ type tlsSettings struct {
 func (c *Config) tlsReader(t *tlsSettings) reader {
 	readFiles := object(keys{"ca_file": c.path(&t.caFile), "cert_file": c.path(&t.certFile), "key_file": c.path(&t.keyFile)})
 	return func(n *node) error {
-		if t.at = n; n.shape != mapped {
+		t.at = n
+		if n.shape != mapped {
 			return boolean(&t.on)(n)
 		}
 		t.on = true
@@ -40,7 +41,8 @@ func (t *tlsSettings) load() (*tls.Config, error) {
 		if err != nil {
 			return nil, err
 		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(authorities) {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(authorities) {
 			return nil, t.at.child("ca_file").errorf("the file holds no certificate: give one in PEM form")
 		}
 	}

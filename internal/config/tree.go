@@ -117,7 +117,8 @@ func (t *tree) copy(n, from *node, depth int) error {
 }
 
 func (t *tree) count(n *node, depth int) error {
-	switch t.values++; {
+	t.values++
+	switch {
 	case depth > maxDepth:
 		return &Error{File: n.file, Line: n.line, Problem: tooDeep}
 	case t.values > maxValues:

@@ -120,7 +120,8 @@ func show(ctx context.Context, url, postgresBin, configPath string, options Opti
 	}
 	served := func(link string) {
 		screen.suggest(suggestions(link, options.Program, configPath, postgresBin, url))
-		if logged.over.Store(true); options.For > 0 {
+		logged.over.Store(true)
+		if options.For > 0 {
 			time.AfterFunc(options.For, stop)
 		}
 		alongside(func() error { return player.play(running) })

@@ -92,7 +92,8 @@ func watch(t *testing.T) (guide string) {
 			address = regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(string(text))
 		}),
 		Events: writerFunc(func(shown string) {
-			if events.WriteString(shown); configPath != "" {
+			events.WriteString(shown)
+			if configPath != "" {
 				stop()
 			}
 		}),

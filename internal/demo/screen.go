@@ -72,7 +72,8 @@ func (s *screen) print(event *ledger.Event) error {
 	if err := s.events.Flush(); err != nil {
 		return err
 	}
-	if s.shown++; s.shown%remindEvery == 0 {
+	s.shown++
+	if s.shown%remindEvery == 0 {
 		fmt.Fprint(s.guide, s.suggestions)
 	}
 	return nil

@@ -28,7 +28,8 @@ func newScript() *script {
 
 // next returns one transaction, and whether it changes a volume.
 func (s *script) next(now time.Time) (statements []app.Statement, visible bool) {
-	if s.steps++; s.steps == 1 {
+	s.steps++
+	if s.steps == 1 {
 		return s.opening, false
 	}
 	for len(s.queue) == 0 {

@@ -147,7 +147,8 @@ func (b *batch) commit(last bool) error {
 		vesselID, lotID := any(h.vesselID), any(h.lotID)
 		for _, p := range b.postings[h] {
 			e := p.event
-			if values = append(values, vesselID, lotID, e.seq, p.line, e.stamp, p.ml, e.kind, p.vessel, p.lot); len(values) == cap(values) {
+			values = append(values, vesselID, lotID, e.seq, p.line, e.stamp, p.ml, e.kind, p.vessel, p.lot)
+			if len(values) == cap(values) {
 				b.exec(insertPostings, values...)
 				values = values[:0]
 			}
@@ -157,7 +158,8 @@ func (b *batch) commit(last bool) error {
 	for row := range slices.Chunk(values, postingValues) {
 		b.exec(insertPosting, row...)
 	}
-	if b.saveSubjects(); last && b.failed == nil {
+	b.saveSubjects()
+	if last && b.failed == nil {
 		b.failed = b.file.saveRoster()
 	}
 	if b.failed != nil {

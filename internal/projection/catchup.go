@@ -125,7 +125,8 @@ func (b *batch) read(ctx context.Context, log sink.Log, offset int64) error {
 		if found {
 			return b.add(stored)
 		}
-		if found = sha256.Sum256(stored.Data) == b.at.head.Hash; found {
+		found = sha256.Sum256(stored.Data) == b.at.head.Hash
+		if found {
 			b.at.offset = stored.Offset
 		} else if e, err := ledger.Decode(stored.Data); err != nil || e.Seq >= b.at.head.Seq {
 			return errDiverged

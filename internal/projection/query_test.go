@@ -23,7 +23,8 @@ func TestBalancesEqualAPlainSum(t *testing.T) {
 	for i := range 300 {
 		e := transfer(vessel(), vessel(), ledger.Volume(random.IntN(9000)))
 		e.EventTime, e.Postings[1].LotID = moment(), fmt.Sprint("lot", random.IntN(3))
-		if log.add(e); i%7 == 0 {
+		log.add(e)
+		if i%7 == 0 {
 			log.reverse(log.head.Seq)
 		}
 		if i%50 == 49 {

@@ -27,7 +27,8 @@ func TestManyCatchUpAtOnce(t *testing.T) {
 		group.Go(func() error {
 			s := open(t, path, log)
 			err := s.CatchUp(t.Context())
-			if wantBook(t, s, 2000); s.file.Path != path || s.Head() != log.head {
+			wantBook(t, s, 2000)
+			if s.file.Path != path || s.Head() != log.head {
 				t.Errorf("reached %+v in %q", s.Head(), s.file.Path)
 			}
 			return err

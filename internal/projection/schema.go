@@ -84,7 +84,8 @@ const stampLayout = "2006-01-02T15:04:05.000000Z"
 
 // Stamp gives a time in [stampLayout]. Those after the year 9999 are all its last.
 func Stamp(t time.Time) string {
-	if t = t.UTC(); t.Year() > 9999 {
+	t = t.UTC()
+	if t.Year() > 9999 {
 		return "9999-12-31T23:59:59.999999Z"
 	}
 	return t.Format(stampLayout)

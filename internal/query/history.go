@@ -100,13 +100,15 @@ func (s *Site) History(ctx context.Context, q HistoryQuestion) (a History, err e
 func (h *History) sumUp(steps []line) {
 	h.Closing, h.ByKind, h.Unexplained.Latest = h.Opening, map[ledger.Kind]ledger.Volume{}, []line{}
 	for _, step := range steps {
-		if h.Closing += step.Change; step.Change == 0 || step.Reverses != nil || step.ReversedBy != nil {
+		h.Closing += step.Change
+		if step.Change == 0 || step.Reverses != nil || step.ReversedBy != nil {
 			continue
 		}
 		h.ByKind[step.Kind] += step.Change
 		if g := &h.Unexplained; step.Kind == ledger.KindAdjust && step.Basis == ledger.Unexplained {
 			g.Short, g.Over = g.Short+max(0, -step.Change), g.Over+max(0, step.Change)
-			if g.Count++; g.Count <= latestGaps {
+			g.Count++
+			if g.Count <= latestGaps {
 				g.Latest = append(g.Latest, step)
 			}
 		}

@@ -37,7 +37,8 @@ func page[T any](s *Site, p Paging, items []T, key func(i int) string) ([]T, Pag
 	}
 	first := 0
 	for p.Cursor != "" && (first == len(items) || key(first) != p.Cursor) {
-		if first++; first >= len(items) {
+		first++
+		if first >= len(items) {
 			return nil, Page{}, mistake("the cursor %.60q is not in this list, which may have changed: begin again without it", p.Cursor)
 		}
 	}
@@ -57,7 +58,8 @@ func (s *Site) note(text string) string {
 	if s.size.note == 0 {
 		return text
 	}
-	if text = render.Text(text); utf8.RuneCountInString(text) > s.size.note {
+	text = render.Text(text)
+	if utf8.RuneCountInString(text) > s.size.note {
 		return string([]rune(text)[:s.size.note]) + "…"
 	}
 	return text

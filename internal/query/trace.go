@@ -77,7 +77,8 @@ func (s *Site) Trace(ctx context.Context, q TraceQuestion) (a Trace, err error) 
 	from, a.From = side("from", t.From)
 	to, a.To = side("to", t.To)
 	ends := slices.Concat(to, from)
-	if a.Direction, a.Volume, a.MadeHere = forwards, t.Volume, t.MadeHere; asked.Backwards {
+	a.Direction, a.Volume, a.MadeHere = forwards, t.Volume, t.MadeHere
+	if asked.Backwards {
 		a.Direction, ends = backwards, slices.Concat(from, to)
 	}
 	if !q.Steps {

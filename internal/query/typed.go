@@ -74,7 +74,8 @@ func (s *Site) wine(vessel, lot string) (vesselID, lotID string, err error) {
 	}
 	if vessel != "" {
 		v, err := s.vessel(vessel)
-		if vesselID = v.ID; err != nil {
+		vesselID = v.ID
+		if err != nil {
 			return "", "", err
 		}
 	}
@@ -88,7 +89,8 @@ func (s *Site) wine(vessel, lot string) (vesselID, lotID string, err error) {
 func oneOf[T ~string](name, typed string, words ...T) (T, error) {
 	known := make([]string, len(words))
 	for i, word := range words {
-		if known[i] = string(word); strings.EqualFold(typed, known[i]) {
+		known[i] = string(word)
+		if strings.EqualFold(typed, known[i]) {
 			return word, nil
 		}
 	}

@@ -89,14 +89,16 @@ func (o Output) Balances(books []balances.Book, unit Unit) error {
 func (b balance) appendJSON(line []byte, unit Unit) []byte {
 	text := func(before, value string) { line = appendJSONText(append(line, before...), value) }
 	volume := func(v ledger.Volume) {
-		if line = append(append(line, `,"litres_20c":`...), v.String()...); unit != InLitres {
+		line = append(append(line, `,"litres_20c":`...), v.String()...)
+		if unit != InLitres {
 			line = append(line, `,"`+unit.Field()+`":`+unit.Number(v)...)
 		}
 	}
 	text(`{"vessel_id":`, b.ID)
 	text(`,"vessel":`, b.Name)
 	volume(b.Volume)
-	if text(`,"class":`, b.Class); b.Removed {
+	text(`,"class":`, b.Class)
+	if b.Removed {
 		line = append(line, `,"removed":true`...)
 	}
 	line = append(line, `,"lots":[`...)
@@ -119,7 +121,8 @@ func (b balance) lotNames(unit *Unit) []string {
 	}
 	names := make([]string, len(b.Holdings))
 	for i, h := range b.Holdings {
-		if names[i] = lotName(h.Lot); unit != nil {
+		names[i] = lotName(h.Lot)
+		if unit != nil {
 			names[i] += " (" + unit.Format(h.Volume) + ")"
 		}
 	}

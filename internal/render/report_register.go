@@ -34,7 +34,8 @@ func (o Output) Register(w *report.Worksheet[report.Register]) error {
 		}
 		account.add(row)
 	}
-	if account.flush(); len(w.Report.Accounts)+len(w.Amendments) == 0 {
+	account.flush()
+	if len(w.Report.Accounts)+len(w.Amendments) == 0 {
 		writeParagraph(out, "There was no wine.")
 	}
 	writeParagraph(out, RegisterNotes(w)...)

@@ -64,7 +64,8 @@ func (b *workbook) writeTo(to io.Writer) error {
 }
 
 func (b *workbook) addSheet(name string) {
-	if b.sheets++; b.sheets == 1 {
+	b.sheets++
+	if b.sheets == 1 {
 		b.note(b.file.SetSheetName(b.file.GetSheetName(0), name))
 		return
 	}
@@ -106,7 +107,8 @@ func cellName(column, row int) string {
 func (b *workbook) list(name string, heading []string, s reportSheet) {
 	b.addSheet(name)
 	stream, err := b.file.NewStreamWriter(name)
-	if b.note(err); err != nil {
+	b.note(err)
+	if err != nil {
 		return
 	}
 	if len(heading) > 0 {

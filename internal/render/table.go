@@ -47,7 +47,8 @@ func newTable(out *bufio.Writer, columns []column) *table { return &table{out: o
 func (t *table) add(row []string) {
 	for i, text := range row {
 		c := &t.columns[i]
-		if row[i] = Text(text); !c.whole && len(row[i]) > maxCellWidth {
+		row[i] = Text(text)
+		if !c.whole && len(row[i]) > maxCellWidth {
 			row[i] = widths.Truncate(row[i], maxCellWidth, "…")
 		}
 		if text != "" {

@@ -48,7 +48,8 @@ func (d *Desk) Propose(ctx context.Context, a Ask, by Author, dryRun bool) (prop
 	}
 	defer d.written()
 	result, err := bridge.Propose(ctx, d.config, d.log, d.options, p)
-	if r.Decision, r.Repeated = result.Decision, result.Repeated; result.Refusal != "" {
+	r.Decision, r.Repeated = result.Decision, result.Repeated
+	if result.Refusal != "" {
 		err = fmt.Errorf("%w: %s", bridge.ErrRefused, result.Refusal)
 	}
 	return r, err
@@ -68,7 +69,8 @@ func (d *Desk) Correct(ctx context.Context, asks []Ask, by string, dryRun bool) 
 			return nil, mistake("say which event to reverse or explain")
 		}
 		var p proposal.Proposal
-		if p, receipts[i], err = d.prepare(q, a, Author{Name: by}, a.Reverses == 0, ""); err != nil {
+		p, receipts[i], err = d.prepare(q, a, Author{Name: by}, a.Reverses == 0, "")
+		if err != nil {
 			return nil, err
 		}
 		if !receipts[i].Repeated && !dryRun {
@@ -114,7 +116,8 @@ func (d *Desk) decide(ctx context.Context, verdict bridge.Decide, ids []string) 
 	for i, id := range ids {
 		r := &receipts[i]
 		p, decision, err := q.Find(id)
-		switch r.Decision = decision; {
+		r.Decision = decision
+		switch {
 		case err != nil:
 			return nil, err
 		case p == nil: // The writer says how it was decided.

@@ -80,7 +80,8 @@ func (a Ask) check(by Author) error {
 
 // draft makes a proposal of an ask, with the ids of its vessels and nothing left open.
 func (d *Desk) draft(a Ask, by Author, id string, still bool, now time.Time) (p proposal.Proposal, err error) {
-	if a.Kind = ledger.Kind(strings.ToLower(strings.TrimSpace(string(a.Kind)))); a.Kind == "" && a.Reverses != 0 {
+	a.Kind = ledger.Kind(strings.ToLower(strings.TrimSpace(string(a.Kind))))
+	if a.Kind == "" && a.Reverses != 0 {
 		a.Kind = ledger.KindReversal
 	} else if a.Kind == "" && len(a.Explains) > 0 {
 		a.Kind = ledger.KindAdjust
@@ -116,7 +117,8 @@ func (d *Desk) resolve(a Ask, draft *proposal.Draft, now time.Time) (err error) 
 	}{{a.From, &draft.FromID}, {a.To, &draft.ToID}} {
 		if side.typed != "" {
 			vessel, err := names.Vessel(d.store, side.typed)
-			if *side.id = vessel.ID; err != nil {
+			*side.id = vessel.ID
+			if err != nil {
 				return err
 			}
 		}

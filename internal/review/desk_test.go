@@ -51,7 +51,8 @@ func (o office) books(at *time.Time) map[string]ledger.Volume {
 	must(o.T, err)
 	books := map[string]ledger.Volume{}
 	for _, h := range holdings {
-		if books[h.VesselID] += h.Volume; at == nil && h.Volume < 0 {
+		books[h.VesselID] += h.Volume
+		if at == nil && h.Volume < 0 {
 			o.Errorf("%+v is below zero", h)
 		}
 	}

@@ -155,7 +155,8 @@ func TestPagesAddUpToTheWhole(t *testing.T) {
 	for after, end := int64(0), int64(1); after < end; {
 		page := decode[query.Events](t, s.ask(auth.Viewer, fmt.Sprint("GET /api/v1/events?after=", after)).is(200).text)
 		for _, e := range page.Events {
-			if after++; e.Seq != after {
+			after++
+			if e.Seq != after {
 				t.Fatalf("event %d stands in the place of %d", e.Seq, after)
 			}
 			for _, p := range e.Postings {

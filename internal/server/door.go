@@ -122,7 +122,8 @@ func (d *door) makeRoom(secret string) {
 		if time.Now().After(s.ends) {
 			delete(d.sessions, id)
 		} else if s.secret == secret {
-			if count++; oldest == "" || s.ends.Before(d.sessions[oldest].ends) {
+			count++
+			if oldest == "" || s.ends.Before(d.sessions[oldest].ends) {
 				oldest = id
 			}
 		}

@@ -77,7 +77,8 @@ func wantTooLarge(t *testing.T, s *server, request *http.Request) {
 	t.Helper()
 	r, err := s.client.Do(request)
 	must(t, err)
-	if r.Body.Close(); r.StatusCode != http.StatusRequestEntityTooLarge {
+	r.Body.Close()
+	if r.StatusCode != http.StatusRequestEntityTooLarge {
 		t.Errorf("a large body for %s gives %s", request.URL.Path, r.Status)
 	}
 }

@@ -112,11 +112,13 @@ func TestEveryToolWithEveryRole(t *testing.T) {
 		must(t, err)
 		var names []string
 		for _, tool := range listed.Tools {
-			if names = append(names, tool.Name); tool.Annotations.ReadOnlyHint != (reading[tool.Name] != "") {
+			names = append(names, tool.Name)
+			if tool.Annotations.ReadOnlyHint != (reading[tool.Name] != "") {
 				t.Errorf("%s has the wrong read-only hint", tool.Name)
 			}
 		}
-		if slices.Sort(names); !slices.Equal(names, slices.Sorted(maps.Keys(offered))) {
+		slices.Sort(names)
+		if !slices.Equal(names, slices.Sorted(maps.Keys(offered))) {
 			t.Errorf("%s is offered %q", role, names)
 		}
 		for _, tool := range append(slices.Sorted(maps.Keys(calls)), "approve", "reject", "set_volume") {

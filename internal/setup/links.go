@@ -40,7 +40,8 @@ func (c *cellar) vesselLink(t *table, side test) (l link) {
 			return link{{expr: spelledOut(name).expr}}
 		}
 	}
-	if l = c.polymorphicLink(t, side); l != nil {
+	l = c.polymorphicLink(t, side)
+	if l != nil {
 		return l
 	}
 	for _, vessels := range c.vessels {

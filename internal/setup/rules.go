@@ -51,12 +51,14 @@ func (c *cellar) hasClass(side string, words vocabulary.Words) string {
 	var classes []string
 	for _, t := range c.vessels {
 		class, constant := c.class(t)
-		if classes = append(classes, constant); class.column != nil && len(class.counts) <= mostValues {
+		classes = append(classes, constant)
+		if class.column != nil && len(class.counts) <= mostValues {
 			classes = append(classes, class.distinct()...)
 		}
 	}
 	slices.Sort(classes)
-	if classes = saying(slices.Compact(classes), words); len(classes) == 0 {
+	classes = saying(slices.Compact(classes), words)
+	if len(classes) == 0 {
 		return ""
 	}
 	return isOneOf(side+".class", quoted(classes))

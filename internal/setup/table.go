@@ -47,7 +47,8 @@ func (c *column) add(value string) {
 	if len(value) > longestValue {
 		value = strings.ToValidUTF8(strings.Clone(value[:longestValue]), "")
 	}
-	if c.values = append(c.values, value); value != "" {
+	c.values = append(c.values, value)
+	if value != "" {
 		c.counts[value]++
 		c.worded = c.worded || !isNumber(value)
 	}

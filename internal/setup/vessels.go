@@ -143,7 +143,8 @@ func (c *cellar) class(t *table) (f field, constant string) {
 	if t.words.Has(vocabulary.Barrel) {
 		return field{}, tableClass(t)
 	}
-	if f = classOf(t); f.column == nil && len(c.vessels) > 1 {
+	f = classOf(t)
+	if f.column == nil && len(c.vessels) > 1 {
 		constant = tableClass(t)
 	}
 	return f, constant

@@ -92,7 +92,8 @@ func word(text string) string {
 
 // scalar spells a value, with as few quotes as it can have.
 func scalar(text string) string {
-	switch text = literally(text); {
+	text = literally(text)
+	switch {
 	case (plainWord().MatchString(text) || plainText().MatchString(text)) && !notText().MatchString(text):
 		return text
 	case printable(text) == text:

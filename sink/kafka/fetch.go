@@ -107,7 +107,8 @@ func (t *topic) scan(ctx context.Context, from int64, each func(*kgo.Record) err
 				return 0, err
 			}
 		}
-		if from = p.next; from >= p.end {
+		from = p.next
+		if from >= p.end {
 			return from, nil
 		}
 	}

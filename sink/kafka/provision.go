@@ -80,7 +80,8 @@ func (t *topic) create(ctx context.Context, compacted bool) error {
 			if err != nil {
 				return err
 			}
-			if replicas = min(3, brokers); replicas == 0 {
+			replicas = min(3, brokers)
+			if replicas == 0 {
 				return errNotYet
 			}
 		}

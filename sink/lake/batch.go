@@ -87,7 +87,8 @@ func (b *batch) seek(stored sink.Stored) error {
 	if err != nil {
 		return err
 	}
-	if b.site = e.Site; e.Seq < b.at.Seq {
+	b.site = e.Site
+	if e.Seq < b.at.Seq {
 		return nil
 	}
 	hash := ledger.Hash(sha256.Sum256(stored.Data))
@@ -106,7 +107,8 @@ func (b *batch) add(stored sink.Stored) error {
 	b.at = movements.Position{Seq: e.Seq, Hash: b.head.Hash.String(), Site: e.Site, Offset: stored.Offset}
 	before := len(b.rows)
 	e.Evidence = ledger.Evidence{} // It is most of an event, and in no column.
-	if b.rows = movements.AppendRows(b.rows, &e); len(b.rows) > before {
+	b.rows = movements.AppendRows(b.rows, &e)
+	if len(b.rows) > before {
 		b.bytes += len(stored.Data)
 	}
 	return nil

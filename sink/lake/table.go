@@ -98,7 +98,8 @@ func (t *Table) reach(ctx context.Context, log sink.Log, goal ledger.Head) error
 		case err == nil:
 			continue
 		}
-		if failures++; failures == tries || !mayPass(err) {
+		failures++
+		if failures == tries || !mayPass(err) {
 			return fmt.Errorf("table %s: %w", t.name, err)
 		}
 		if errors.Is(err, fs.ErrExist) {

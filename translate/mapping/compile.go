@@ -106,7 +106,8 @@ func (c *compiler) subjects(of ledger.SubjectType, section string, i int, rows R
 		c.fail("table", fmt.Errorf("table %s is listed twice: tell its rows apart with expressions in one entry", rows.Table))
 	}
 	c.listing[of] = append(c.listing[of], rows.Table)
-	if source.key, _ = c.table.useAll(rows.Key); source.key == nil {
+	source.key, _ = c.table.useAll(rows.Key)
+	if source.key == nil {
 		source.key = c.table.key
 	}
 	source.name = c.field("name", name)

@@ -134,7 +134,8 @@ func fromExpression(result any) capture.Value {
 	case []any: // a key of several columns
 		row, columns := make(capture.Row, len(result)), make([]int, len(result))
 		for i, part := range result {
-			if row[i], columns[i] = fromExpression(part), i; row[i].Type == capture.Null {
+			row[i], columns[i] = fromExpression(part), i
+			if row[i].Type == capture.Null {
 				return null
 			}
 		}

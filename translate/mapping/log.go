@@ -55,7 +55,8 @@ func (l *Log) Take(table *Table, change capture.Change) {
 
 // End returns the rows, and makes ready for the next transaction.
 func (l *Log) End() (rows []*LogRow) {
-	if rows, l.rows = l.rows, nil; len(rows) > usualRows {
+	rows, l.rows = l.rows, nil
+	if len(rows) > usualRows {
 		l.byID = nil
 	}
 	clear(l.byID)

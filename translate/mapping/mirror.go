@@ -174,7 +174,8 @@ func (m *Mirror) noteIfDeleted(r *Row) {
 // note records what a row has looked up, in place of what it had.
 func (m *Mirror) note(r *Row, looked []rowID) {
 	for _, id := range r.looked {
-		if delete(m.readers[id], r); len(m.readers[id]) == 0 {
+		delete(m.readers[id], r)
+		if len(m.readers[id]) == 0 {
 			delete(m.readers, id)
 		}
 	}

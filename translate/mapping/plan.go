@@ -143,7 +143,8 @@ func (p *Plan) Continues(earlier *Plan) bool { return p.layout() == earlier.layo
 func (p *Plan) layout() [sha256.Size]byte {
 	columns := map[string][]string{}
 	for _, t := range p.Tables {
-		if columns[t.Name] = nil; t.Mirrored() {
+		columns[t.Name] = nil
+		if t.Mirrored() {
 			columns[t.Name] = t.columns
 		}
 	}

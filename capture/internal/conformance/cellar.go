@@ -165,7 +165,8 @@ func (c *Cellar) Drain(from capture.Checkpoint) (batches []capture.Batch, tick c
 	c.Helper()
 	stream := c.Stream(from)
 	for !tick.CaughtUp {
-		if tick = c.Next(stream); len(tick.Changes) > 0 {
+		tick = c.Next(stream)
+		if len(tick.Changes) > 0 {
 			batches = append(batches, tick)
 		}
 	}

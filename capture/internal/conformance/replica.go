@@ -29,7 +29,8 @@ func (r replica) apply(changes ...capture.Change) error {
 		if _, exists := r[key]; exists == (change.Op == capture.Insert) {
 			return fmt.Errorf("%+v does not fit: the row exists = %t", change, exists)
 		}
-		if r[key] = row[1].Text; change.Op == capture.Delete {
+		r[key] = row[1].Text
+		if change.Op == capture.Delete {
 			delete(r, key)
 		}
 	}

@@ -124,7 +124,8 @@ func restore(c *Cellar) {
 		{"tanks is suddenly empty", "INSERT INTO tanks VALUES (1, 5000), (2, 2990)"},
 	} {
 		health, err := c.Source.Check(c.Ctx, c.Tables, from)
-		if c.Must(err); health.Checks[0].Verdict != capture.Fail || !strings.Contains(health.Checks[0].Found, step.found) {
+		c.Must(err)
+		if health.Checks[0].Verdict != capture.Fail || !strings.Contains(health.Checks[0].Found, step.found) {
 			c.Errorf("Check() = %+v, want it to fail with %s", health, step.found)
 		}
 		time.Sleep(100 * time.Millisecond) // The stream should get to see it, too.

@@ -17,7 +17,8 @@ func (f *Feed) Examine(ctx context.Context, tables []capture.Selection, at captu
 	add := func(topic string, verdict capture.Verdict, found, fix string) {
 		health.Checks = append(health.Checks, capture.Check{Topic: topic, Verdict: verdict, Found: found, Fix: fix})
 	}
-	if health.BehindBytes = -1; len(tables) == 0 {
+	health.BehindBytes = -1
+	if len(tables) == 0 {
 		return
 	}
 	r, err := f.try(ctx, tables, at)

@@ -67,7 +67,8 @@ func (f *Feed) Audit(ctx context.Context, tables []capture.Selection, auditor ca
 			return err
 		}
 		step := r.step()
-		if s = step.state; auditor.From != nil {
+		s = step.state
+		if auditor.From != nil {
 			for _, batch := range f.batches(step, r) {
 				if err := auditor.Backlog(batch); err != nil {
 					return err
@@ -86,7 +87,8 @@ const partRows = 4096
 // batches gives a version's transaction, if it has one, and a tick.
 func (f *Feed) batches(step step, r *reading) (batches []capture.Batch) {
 	tick := f.tick(step.state, r.seen())
-	if tick.CaughtUp = !r.More; r.More {
+	tick.CaughtUp = !r.More
+	if r.More {
 		tick.Time = r.Time
 	}
 	changes := step.changes

@@ -114,7 +114,8 @@ func (a *app) poll() (changes []string, err error) {
 func (a *app) expect(want ...string) {
 	a.Helper()
 	got, err := a.poll()
-	if a.must(err); !slices.Equal(got, want) {
+	a.must(err)
+	if !slices.Equal(got, want) {
 		a.Fatalf("got %q, want %q", got, want)
 	}
 }
@@ -139,7 +140,8 @@ func TestTheNotesAloneCarryTheFeedOn(t *testing.T) {
 			}
 		}
 		got, err := a.poll()
-		if a.must(err); !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
+		a.must(err)
+		if !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
 			t.Fatalf("got %q, want %q", got, want)
 		}
 		if len(want) > 0 && positions[a.at.Position] {
@@ -172,14 +174,16 @@ func TestALargeCellarHasSmallNotesAndRewritesFew(t *testing.T) {
 		t.Errorf("%d notes take %d bytes", len(a.at.Notes), size)
 	}
 	a.tanks[12] = 0
-	if a.expect("~tanks 12"); a.notes != 1 {
+	a.expect("~tanks 12")
+	if a.notes != 1 {
 		t.Errorf("one change wrote %d notes", a.notes)
 	}
 }
 
 func TestALogIsWatchedFromAFloor(t *testing.T) {
 	a := newApp(t, 1, 1000)
-	if a.expect(); a.read != 1+5 {
+	a.expect()
+	if a.read != 1+5 {
 		t.Errorf("a poll read %d rows", a.read)
 	}
 	for id := 1002; id <= 1010; id++ {
@@ -196,7 +200,8 @@ func TestALogIsWatchedFromAFloor(t *testing.T) {
 
 	a.now = a.now.Add(time.Second)
 	a.expect()
-	if a.expect(); a.read != 1+5 {
+	a.expect()
+	if a.read != 1+5 {
 		t.Errorf("after the hour, a poll read %d rows", a.read)
 	}
 }
@@ -209,7 +214,8 @@ func TestASensorGivesItsNewestRowsOldestFirst(t *testing.T) {
 		keys = append(keys, row.New[0].Text)
 		return nil
 	})
-	if a.must(err); !slices.Equal(keys, []string{"1", "96", "97", "98", "99", "100"}) {
+	a.must(err)
+	if !slices.Equal(keys, []string{"1", "96", "97", "98", "99", "100"}) {
 		t.Errorf("the snapshot has the keys %q", keys)
 	}
 	a.store(tick)
@@ -334,7 +340,8 @@ func TestTheStoredFormatStays(t *testing.T) {
 	got := fmt.Sprintf("%s %s %x", a.at.Position, a.at.Memory, a.at.Notes[noteName("tanks", pageOf("\x03\x011"))])
 	const want = `poll 1-3f08032eda78162b {"versions":1,"n":1,"digest":"3f08032eda78162b","tables":{"tanks":{"columns":["id","litres"],"key":["id"]},` +
 		`"work":{"columns":["id","litres"],"key":["id"]}}} 03030131134dbb17de59514a ["tanks/560" "work/560"]`
-	if got = fmt.Sprintf("%s %q", got, slices.Sorted(maps.Keys(a.at.Notes))); got != want {
+	got = fmt.Sprintf("%s %q", got, slices.Sorted(maps.Keys(a.at.Notes)))
+	if got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }

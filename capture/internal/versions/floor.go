@@ -60,7 +60,8 @@ func (t *table) bound(now *known, recent int, at time.Time) {
 	case !t.found:
 		now.Floor = newest(now.rows, recent)
 	case now.Next == "" && len(now.rows) > recent:
-		if now.Next = newest(now.rows, recent); now.Next != "" {
+		now.Next = newest(now.rows, recent)
+		if now.Next != "" {
 			now.Due = at.Add(watchedFor).UTC()
 		}
 		return

@@ -139,10 +139,12 @@ func (t *table) take(index int, row capture.Row) error {
 		return Passing(fmt.Errorf("two rows of %s have the key %s: remove one, or name under `key` columns that no two rows share", t.Table, spell(key)))
 	}
 	page := &t.pageBytes[pageOf(key)]
-	if *page += len(key) + 12; *page > mostPageBytes {
+	*page += len(key) + 12
+	if *page > mostPageBytes {
 		return fmt.Errorf("the keys of %s are too long to remember: name shorter columns under `key`", t.Table)
 	}
-	if t.now[key] = hash; len(t.now) > MostRows {
+	t.now[key] = hash
+	if len(t.now) > MostRows {
 		return fmt.Errorf("table %s has over %d rows to compare, which is the most without a change log: archive old rows, or capture from the log",
 			t.Table, MostRows)
 	}

@@ -99,7 +99,8 @@ func (s *stream) poll(ctx context.Context) error {
 	step := r.step()
 	s.state, s.ready = step.state, s.batches(step, r)
 	s.idle = s.ready[len(s.ready)-1]
-	if s.idle.Notes = nil; r.More {
+	s.idle.Notes = nil
+	if r.More {
 		s.due = began
 	}
 	return nil

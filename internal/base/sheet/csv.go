@@ -122,7 +122,8 @@ func split(text string, separator rune, lenient bool, mostRows int) (*grid, erro
 		if len(l.cells) > 0 {
 			g.lines = append(g.lines, l)
 		}
-		if cells += len(l.cells); cells > MaxCells {
+		cells += len(l.cells)
+		if cells > MaxCells {
 			return g, errCells
 		} else if len(g.lines) > mostRows {
 			return g, errRows
@@ -147,7 +148,8 @@ var errorTexts = strings.Fields(`#div0 #na #name #null #num #ref #value #spill #
 	#nv #wert #bezug #zahl #nom #valeur #nombre #valor #nd #valore #rif #nome`)
 
 func textCell(text string) Cell {
-	switch text = clean(text); {
+	text = clean(text)
+	switch {
 	case text == "":
 		return Cell{}
 	case text[0] == '#' && (slices.Contains(errorTexts, Fold(text)) && strings.ToUpper(text) == text || strings.HasPrefix(text, "###")):

@@ -68,7 +68,8 @@ func scan(text string) (f figure, ok bool) {
 	case rest == "." || rest == ",":
 		digits, rest = digits+rest, ""
 	}
-	if f.unit = strings.TrimSpace(rest); f.unit != "" && (!isUnit(f.unit) || strings.ContainsAny(f.unit[:1], ".-_([)]")) {
+	f.unit = strings.TrimSpace(rest)
+	if f.unit != "" && (!isUnit(f.unit) || strings.ContainsAny(f.unit[:1], ".-_([)]")) {
 		return f, false
 	}
 	exponent := 0
@@ -78,7 +79,8 @@ func scan(text string) (f figure, ok bool) {
 			return f, false
 		}
 		// Nobody groups the digits of 4.920E+03.
-		if digits = digits[:e]; !strings.ContainsAny(digits, ".,") {
+		digits = digits[:e]
+		if !strings.ContainsAny(digits, ".,") {
 			f.point = spell(sign, digits, '.', exponent)
 			f.comma = f.point
 		} else if strings.Contains(digits, ",") {

@@ -66,7 +66,8 @@ func parseFormat(code string) (f format) {
 		case token == "." || lower == "e+" || lower == "e-":
 			whole = false
 		case token == "0" || token == "#" || token == "?" || lower == "general":
-			if words, f.suffix = &f.suffix, ""; token == "0" && whole {
+			words, f.suffix = &f.suffix, ""
+			if token == "0" && whole {
 				f.digits++
 			}
 		case len(token) == 1 && strings.ContainsAny(lower, "dmyhs"):

@@ -48,7 +48,8 @@ func (s *worksheet) calculate(sheet string) {
 			continue
 		}
 		worked.line, worked.column, worked.sums = cell.line, cell.column, cell.sums
-		if *cell = worked; worked.Kind == Empty {
+		*cell = worked
+		if worked.Kind == Empty {
 			s.lines[i].cells = slices.Delete(s.lines[i].cells, at, at+1)
 		}
 		if len(s.lines[i].cells) == 0 {

@@ -28,7 +28,8 @@ func findHeader(lines []line, o Options) int {
 		}
 		if figures > 0 && best >= 0 && len(lines[best].cells) > 2 {
 			// Past a few rows of figures, a better header is another table's.
-			if dataRows++; dataRows >= 3 {
+			dataRows++
+			if dataRows >= 3 {
 				break
 			}
 		}
@@ -141,10 +142,12 @@ func splitWords(header string) (name, unitName string) {
 		if i > 0 && isPowerOfTen(header[words[i-1][0]:words[i-1][1]]) {
 			start = words[i-1][0]
 		}
-		if name = beforeAUnit().ReplaceAllString(header[:start], ""); name == "" {
+		name = beforeAUnit().ReplaceAllString(header[:start], "")
+		if name == "" {
 			name = header
 		}
-		if unitName = header[start:]; !strings.EqualFold(unitName, "in") || i == 0 || !isUnit(name) {
+		unitName = header[start:]
+		if !strings.EqualFold(unitName, "in") || i == 0 || !isUnit(name) {
 			return name, unitName
 		}
 	}

@@ -50,7 +50,8 @@ func (t *Table) Number(c Cell) (decimal, unit string, err error) {
 		return "", "", fmt.Errorf("%s is the date %s, not a number: format the cell as a number and type the figure again", c.Name(), c.Text)
 	case c.Kind == Number:
 		f, _ := scan(c.Text[c.prefix : len(c.Text)-int(c.suffix)])
-		if unit = strings.TrimSpace(c.Text[len(c.Text)-int(c.suffix):]); !isUnit(unit) {
+		unit = strings.TrimSpace(c.Text[len(c.Text)-int(c.suffix):])
+		if !isUnit(unit) {
 			unit = ""
 		}
 		if f.point != "" {

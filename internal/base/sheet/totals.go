@@ -142,7 +142,8 @@ func labelOf(row Row) label {
 			continue
 		}
 		if _, ok := scan(c.Text); !ok {
-			if texts++; text < 0 {
+			texts++
+			if text < 0 {
 				text = i
 			}
 		}

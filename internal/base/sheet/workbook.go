@@ -45,7 +45,8 @@ func openWorkbook(data []byte) (*workbook, error) {
 	// Package zip fails on a part that is larger than it says.
 	var size uint64
 	for _, part := range archive.File {
-		if size += min(part.UncompressedSize64, MaxUnpacked+1); size > MaxUnpacked {
+		size += min(part.UncompressedSize64, MaxUnpacked+1)
+		if size > MaxUnpacked {
 			return nil, errUnpacked
 		}
 		w.parts[partName(part.Name)] = part
@@ -132,7 +133,8 @@ func (w *workbook) unpack(name string) ([]byte, error) {
 		return nil, fmt.Errorf("%s is missing", name)
 	}
 	// Many sheets may name one part.
-	if w.unpacked += part.UncompressedSize64; w.unpacked > 2*MaxUnpacked {
+	w.unpacked += part.UncompressedSize64
+	if w.unpacked > 2*MaxUnpacked {
 		return nil, errUnpacked
 	}
 	r, err := part.Open()

@@ -104,7 +104,8 @@ func TestTheSheetIsChosenOnlyIfOneFits(t *testing.T) {
 	if several := new(ChoiceError); !errors.As(err, &several) || !slices.Equal(several.Sheets, []string{"Tanks", "Fässer"}) {
 		t.Errorf("two sheets fit, and the error is %v", err)
 	}
-	if o.Sheet = "FÄSSER"; stock(parse(t, both, o)) != "B1=2" {
+	o.Sheet = "FÄSSER"
+	if stock(parse(t, both, o)) != "B1=2" {
 		t.Error("the named sheet was not read")
 	}
 	o.Sheet = "Vats"

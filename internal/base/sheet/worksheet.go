@@ -137,7 +137,8 @@ func (s *worksheet) endCell() error {
 		return nil
 	}
 	c.line, c.column, c.sums = s.cell.line, s.cell.column, s.cell.sumsColumn()
-	if s.cells++; s.cells > MaxCells {
+	s.cells++
+	if s.cells > MaxCells {
 		return errCells
 	}
 	if len(s.lines) == 0 || s.lines[len(s.lines)-1].number < c.line {

@@ -44,7 +44,8 @@ func KindIn(p Phrase) ledger.Kind {
 
 // KindOf also understands a code that is the beginning of the words of one kind, such as SOUT.
 func KindOf(code string) (kind ledger.Kind) {
-	if kind = KindIn(PhraseOf(code)); kind != "" || len(code) < 3 {
+	kind = KindIn(PhraseOf(code))
+	if kind != "" || len(code) < 3 {
 		return kind
 	}
 	for _, work := range works {

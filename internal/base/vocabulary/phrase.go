@@ -84,7 +84,8 @@ const longestWord = 40
 // PhraseOf takes a name apart.
 func PhraseOf(name string) (p Phrase) {
 	for _, word := range Tokens(name) {
-		switch word = Fold(word); {
+		word = Fold(word)
+		switch {
 		case len(word) > longestWord:
 			p = append(p, word)
 		case stem(word) != "":

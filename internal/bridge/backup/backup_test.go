@@ -206,7 +206,8 @@ func TestRestoreCarriesOnWhereItBrokeOff(t *testing.T) {
 	for ; ; breaks++ {
 		ctx, interrupt := context.WithCancel(t.Context())
 		err := f.restore(ctx, log, 4<<10, func(int64) { interrupt() })
-		if interrupt(); err == nil {
+		interrupt()
+		if err == nil {
 			break
 		}
 		if !errors.Is(err, context.Canceled) || sealOf(t, log) != bridge.Restoring || breaks > 100 {

@@ -62,7 +62,8 @@ type encoder struct {
 func newEncoder(out io.Writer) (*encoder, error) {
 	e := &encoder{out: out, sum: sha256.New()}
 	summed := io.MultiWriter(out, e.sum)
-	if _, e.err = io.WriteString(summed, firstLine); e.err == nil {
+	_, e.err = io.WriteString(summed, firstLine)
+	if e.err == nil {
 		// One core is enough: the machine may be the app's.
 		e.stream, e.err = zstd.NewWriter(summed, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(windowBytes))
 	}

@@ -50,7 +50,8 @@ func (f *File) restore(ctx context.Context, log sink.Log, pieceBytes int, progre
 			case head.Seq <= present.Seq:
 				return w.Append(ctx, sink.Batch{}) // That keeps the claim alive.
 			}
-			if records, size = append(records, record), size+len(it.value); size < pieceBytes {
+			records, size = append(records, record), size+len(it.value)
+			if size < pieceBytes {
 				return nil
 			}
 			if err := commit(ctx, w, sink.Batch{Records: records, Entries: []sink.Entry{bridge.Restoring.Entry()}}); err != nil {

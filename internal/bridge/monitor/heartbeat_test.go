@@ -59,11 +59,13 @@ func TestFailuresAreToldOnceAndWithoutTheURL(t *testing.T) {
 		}
 	})
 	for _, answer := range []int{http.StatusFound, http.StatusNotFound, http.StatusOK} {
-		if status.Store(int64(answer)); h.beat(t.Context()) != (answer == http.StatusOK) {
+		status.Store(int64(answer))
+		if h.beat(t.Context()) != (answer == http.StatusOK) {
 			t.Errorf("%d was taken wrongly", answer)
 		}
 	}
-	if server.Close(); h.beat(t.Context()) {
+	server.Close()
+	if h.beat(t.Context()) {
 		t.Error("a monitor that is gone took a beat")
 	}
 	said := log.String()

@@ -71,7 +71,8 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	send(comparisons, float64(s.Comparisons-s.FailedComparisons), "done")
 	send(comparisons, float64(s.FailedComparisons), "failed")
 	if source := c.source(); source != nil {
-		if send(sourceUp, flag(source.up)); source.up {
+		send(sourceUp, flag(source.up))
+		if source.up {
 			send(retained, float64(source.retainedBytes))
 		}
 	}

@@ -132,7 +132,8 @@ func TestAnAddressThatIsTakenIsWaitedFor(t *testing.T) {
 	for path, want := range map[string]int{"/metrics": http.StatusAccepted, "/": http.StatusNotFound} {
 		response, err := http.Get("http://" + address + path)
 		must(t, err)
-		if response.Body.Close(); response.StatusCode != want {
+		response.Body.Close()
+		if response.StatusCode != want {
 			t.Errorf("%s gives %s", path, response.Status)
 		}
 	}

@@ -33,7 +33,8 @@ type answer struct {
 func (p *probe) run(ctx context.Context, read func() bridge.Signs) {
 	for rest := time.Duration(0); pause(ctx, rest); {
 		id := read().Ledger
-		if rest = time.Second; id == "" {
+		rest = time.Second
+		if id == "" {
 			continue
 		}
 		asked := time.Now()
@@ -42,7 +43,8 @@ func (p *probe) run(ctx context.Context, read func() bridge.Signs) {
 		if err != nil && ctx.Err() == nil && (before == nil || before.up) {
 			p.log.Warn("cannot ask the source how much log it keeps", "cause", err)
 		}
-		if rest = probeEvery; err == nil { // A source that is slow to answer, as a large workbook is, is asked less often.
+		rest = probeEvery
+		if err == nil { // A source that is slow to answer, as a large workbook is, is asked less often.
 			rest = max(rest, 100*time.Since(asked))
 		}
 	}

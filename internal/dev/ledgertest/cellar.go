@@ -105,7 +105,8 @@ func (g *generator) newLot() *ledger.Subject {
 		Alcohol:    pick(g, nil, new(0.0), new(12.5), new(13.5), new(14.5), new(17.5)),
 		Attributes: []ledger.Fact{{Name: "variety", Value: variety}, {Name: "vintage", Value: strconv.Itoa(g.now.Year() - g.random.IntN(2))}},
 	}
-	if g.lots = append(g.lots, lot); g.chance(0.95) {
+	g.lots = append(g.lots, lot)
+	if g.chance(0.95) {
 		g.describe(*lot)
 	}
 	return lot

@@ -80,7 +80,8 @@ func (g *generator) book(e ledger.Event) {
 		e.Basis = ledger.Stated
 	}
 	var record ledger.Record
-	if record, g.err = g.head.Append(&e, g.now, g.mistakes); g.err != nil {
+	record, g.err = g.head.Append(&e, g.now, g.mistakes)
+	if g.err != nil {
 		return
 	}
 	for _, p := range e.Postings {

@@ -68,7 +68,8 @@ func (g *generator) transfer(from, to *vessel) {
 	drawn := from.draw(g.between(500, 25_000))
 	poured, rest := to.pour(drawn), ledger.AccountLoss
 	difference := poured[0].Volume / 300 * pick[ledger.Volume](g, -1, -1, 0, 1)
-	if poured[0].Volume += difference; difference > 0 {
+	poured[0].Volume += difference
+	if difference > 0 {
 		rest = ledger.AccountVariance
 	}
 	g.move(pick(g, ledger.KindTransfer, ledger.KindTransfer, ledger.KindRack, ledger.KindFilter), "", rest, append(drawn, poured...)...)
@@ -142,7 +143,8 @@ func (g *generator) top(barrels []*vessel, tank *vessel) {
 		return
 	}
 	for _, barrel := range barrels {
-		if postings = append(postings, barrel.posting(barrel.lot(), share)); replaces {
+		postings = append(postings, barrel.posting(barrel.lot(), share))
+		if replaces {
 			postings = append(postings, barrel.posting(barrel.lot(), -share))
 		}
 	}

@@ -34,7 +34,8 @@ func provideDebezium(ctx context.Context, avro bool) (java, classPath string, er
 		return "", "", err
 	}
 	dir, err := cache(ctx, debeziumEntry, func(dir string) error { return fetchJars(ctx, dir, debeziumJars) })
-	if classPath = filepath.Join(dir, "libs", "*"); err != nil || !avro {
+	classPath = filepath.Join(dir, "libs", "*")
+	if err != nil || !avro {
 		return java, classPath, err
 	}
 	dir, err = cache(ctx, "apicurio-"+apicurioVersion, func(dir string) error {

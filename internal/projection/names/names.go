@@ -42,7 +42,8 @@ func Lot(store *projection.Store, typed string) (string, error) {
 	folded := facts.Fold(typed)
 	for _, s := range subjects {
 		lot := projection.Vessel{ID: s.ID, Name: s.Name, Removed: s.Removed}
-		if all = append(all, lot); s.ID == typed || facts.Fold(s.Name) == folded {
+		all = append(all, lot)
+		if s.ID == typed || facts.Fold(s.Name) == folded {
 			called = append(called, lot)
 		}
 	}

@@ -85,7 +85,8 @@ func (b *Bridge) add(e *ledger.Event) {
 		return
 	}
 	lag := e.RecordedTime.Sub(e.Evidence.CommitTime)
-	if b.Longest.keepLongest(Delay{lag, e.Seq}); lag > heldUpAfter {
+	b.Longest.keepLongest(Delay{lag, e.Seq})
+	if lag > heldUpAfter {
 		b.HeldUp++
 	}
 }

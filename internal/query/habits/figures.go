@@ -53,7 +53,8 @@ func figuresOf(e *ledger.Event, zone *time.Location) (f Figures) {
 			gap += p.Volume
 		}
 	}
-	if f.Adjusts = 1; e.Basis != ledger.Unexplained {
+	f.Adjusts = 1
+	if e.Basis != ledger.Unexplained {
 		f.Explained = gap.Abs()
 		return f
 	}

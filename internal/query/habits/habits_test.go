@@ -54,7 +54,8 @@ func naive(events []ledger.Event, q Question) map[string]sums {
 			s.Explained += short.Abs() * ledger.Volume(times(!unknown))
 			s.Adjusts, s.Inferred, s.Entries = s.Adjusts+times(short != 0), s.Inferred+times(e.Basis == "inferred"), s.Entries+n
 			s.Late, s.OverOneWeek = s.Late+times(delay.Hours() > 24), s.OverOneWeek+times(delay.Hours() > 168)
-			if all[name] = s; s == (sums{}) {
+			all[name] = s
+			if s == (sums{}) {
 				delete(all, name)
 			}
 		}

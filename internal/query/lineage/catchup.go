@@ -87,7 +87,8 @@ func (x *Index) build(ctx context.Context, f *file, q projection.Query, first fu
 		bodies := bodiesOf(m.Postings)
 		for _, b := range bodies {
 			if _, met := c[b]; !met {
-				if c[b], err = first(b); err != nil {
+				c[b], err = first(b)
+				if err != nil {
 					return err
 				}
 			}
@@ -133,7 +134,8 @@ func (x *Index) follow(ctx context.Context, after, upTo int64) error {
 	}
 	t := &timeline{store: x.store, file: x.file, upTo: upTo}
 	return due.each(ctx, func(at moment) error {
-		if patience--; patience < 0 {
+		patience--
+		if patience < 0 {
 			return errFarBehind // An old event has reached much of the cellar.
 		}
 		return t.remix(at, due)
@@ -162,7 +164,8 @@ func (t *timeline) remix(at moment, due *agenda) error {
 			continue
 		}
 		next, err := t.file.following(b, at)
-		switch due.add(next); {
+		due.add(next)
+		switch {
 		case err != nil:
 		case stands:
 			err = t.file.save(b, at, encoded)

@@ -102,7 +102,8 @@ func (t *tracer) chooseLabelled(lots map[string]bool) error {
 			if p.Account != ledger.AccountVessel || p.Volume >= 0 {
 				continue
 			}
-			if drawn -= p.Volume; lots[labelOf(p)] {
+			drawn -= p.Volume
+			if lots[labelOf(p)] {
 				labelled -= p.Volume
 			}
 		}

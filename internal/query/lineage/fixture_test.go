@@ -178,7 +178,8 @@ func checkBalanced(t *testing.T, trace Trace) {
 	for sign, ends := range map[ledger.Volume][]End{+1: trace.From, -1: trace.To} {
 		var sum ledger.Volume
 		for _, e := range ends {
-			if sum, left[placeName(e.Place)] = sum+e.Volume, left[placeName(e.Place)]+sign*e.Volume; e.Volume <= 0 {
+			sum, left[placeName(e.Place)] = sum+e.Volume, left[placeName(e.Place)]+sign*e.Volume
+			if e.Volume <= 0 {
 				t.Errorf("an end has no wine: %+v", e)
 			}
 		}
@@ -188,7 +189,8 @@ func checkBalanced(t *testing.T, trace Trace) {
 	}
 	for i, f := range trace.Flows {
 		left[placeName(f.From)] -= f.Volume
-		if left[placeName(f.To)] += f.Volume; i > 0 && f.EventTime.Before(trace.Flows[i-1].EventTime) {
+		left[placeName(f.To)] += f.Volume
+		if i > 0 && f.EventTime.Before(trace.Flows[i-1].EventTime) {
 			t.Errorf("the flow of event %d is out of order", f.Seq)
 		}
 	}

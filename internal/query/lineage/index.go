@@ -89,7 +89,8 @@ func (x *Index) ask(ctx context.Context, query func(f *file, upTo int64) error) 
 	path := x.file.Path
 	err := attempt(path, x.file.Moved())
 	if damaged(err) {
-		if x.file.Close(); path == "" || projection.Remove(path) != nil {
+		x.file.Close()
+		if path == "" || projection.Remove(path) != nil {
 			path = ""
 		}
 		err = attempt(path, true)

@@ -64,7 +64,8 @@ func (p parcel) merged(q parcel, sign ledger.Volume) parcel {
 		for len(p) > 0 && p[0].lot < next.lot {
 			sum, p = append(sum, p[0]), p[1:]
 		}
-		if next.volume *= sign; len(p) > 0 && p[0].lot == next.lot {
+		next.volume *= sign
+		if len(p) > 0 && p[0].lot == next.lot {
 			next.volume, p = next.volume+p[0].volume, p[1:]
 		}
 		if next.volume != 0 {

@@ -116,7 +116,8 @@ func TestCompositionsEqualANaiveReplay(t *testing.T) {
 				want[d.lot] += ml
 			}
 			book := t.naive.book[vessel]
-			if want[""] += float64(min(book, 0)); c.Volume != book || sum != book {
+			want[""] += float64(min(book, 0))
+			if c.Volume != book || sum != book {
 				t.Errorf("%s has %s L in lots that add up to %s L, and a book of %s L", vessel, c.Volume, sum, book)
 			}
 			t.near(vessel, got, want)

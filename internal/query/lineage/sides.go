@@ -26,7 +26,8 @@ func sidesOf(postings []ledger.Posting) (sources, sinks []side) {
 			i, index[who] = len(sides), len(sides)
 			sides = append(sides, side{account: who.account, body: who.body})
 		}
-		if sides[i].volume += p.Volume; p.Account == ledger.AccountVessel {
+		sides[i].volume += p.Volume
+		if p.Account == ledger.AccountVessel {
 			sides[i].labels = sides[i].labels.plus(single(labelOf(p), p.Volume))
 		}
 	}

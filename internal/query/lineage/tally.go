@@ -78,7 +78,8 @@ func (t *tracer) noteFlows(m *movement.Movement, near, far []leg) {
 			if t.Backwards {
 				f.From, f.To = f.To, f.From
 			}
-			if room[i], left = room[i]-f.Volume, left-f.Volume; f.Volume > 0 {
+			room[i], left = room[i]-f.Volume, left-f.Volume
+			if f.Volume > 0 {
 				t.flows = append(t.flows, f)
 			}
 		}

@@ -97,7 +97,8 @@ func (t *timeline) held(b body, m moment) (contents, error) {
 func (t *timeline) cellarBefore(bodies []body, m moment) (c cellar, err error) {
 	c = make(cellar, len(bodies))
 	for _, b := range bodies {
-		if c[b], err = t.held(b, m); err != nil {
+		c[b], err = t.held(b, m)
+		if err != nil {
 			return nil, err
 		}
 	}

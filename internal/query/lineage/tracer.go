@@ -69,8 +69,10 @@ func (t *tracer) visit(at moment) error {
 	c := make(cellar, len(bodies))
 	for _, b := range bodies {
 		var known bool
-		if c[b], known = t.current[b]; !known {
-			if c[b], err = t.held(b, at); err != nil {
+		c[b], known = t.current[b]
+		if !known {
+			c[b], err = t.held(b, at)
+			if err != nil {
 				return err
 			}
 		}
@@ -118,7 +120,8 @@ func (t *tracer) carry(m *movement.Movement, p pour) {
 	}
 	var taken, given []leg
 	for _, l := range near {
-		if l.wine = t.setOut(m, p, l); len(l.wine) > 0 {
+		l.wine = t.setOut(m, p, l)
+		if len(l.wine) > 0 {
 			taken = append(taken, l)
 		}
 	}
@@ -132,10 +135,12 @@ func (t *tracer) carry(m *movement.Movement, p pour) {
 	}
 	for _, l := range far {
 		wine := carried.times(l.wine, left)
-		if carried, left, l.wine = carried.minus(wine), left.minus(l.wine), wine; len(wine) == 0 {
+		carried, left, l.wine = carried.minus(wine), left.minus(l.wine), wine
+		if len(wine) == 0 {
 			continue
 		}
-		if given = append(given, l); l.account == ledger.AccountVessel {
+		given = append(given, l)
+		if l.account == ledger.AccountVessel {
 			t.marked[l.body] = t.marked[l.body].plus(wine)
 		} else {
 			t.note(m, l, t.Backwards)

@@ -157,7 +157,8 @@ func (m *meter) comparison() Comparison {
 	if m.Per != "" {
 		// Only Overall has wine that passed, and a last span that is not yet over.
 		held, months := m.held+float64(c.Base)*(m.now-m.since), m.now-m.start
-		if c.Base, c.Spans = 0, months/m.span(); months > 0 {
+		c.Base, c.Spans = 0, months/m.span()
+		if months > 0 {
 			c.Base = ledger.Volume(math.Round(held / months))
 		}
 	}

@@ -33,7 +33,8 @@ func charges(m *movement.Movement) (all []charge) {
 	if len(parties) == 0 {
 		// No vessel's volume changed. A kind yet to come may not even name one.
 		named := slices.IndexFunc(m.Postings, func(p ledger.Posting) bool { return p.Account == ledger.AccountVessel })
-		if parties = []party{{}}; named >= 0 {
+		parties = []party{{}}
+		if named >= 0 {
 			parties[0].holding = holdingOf(m.Postings[named])
 		}
 	}

@@ -32,7 +32,8 @@ func (e *Events) count(m *ledger.Event, charges []charge, counts func(charge) bo
 	borne, most := map[string]ledger.Volume{}, ""
 	for _, ch := range charges {
 		if counts(ch) {
-			if borne[ch.vesselID] += ch.change.Abs(); borne[ch.vesselID] > borne[most] {
+			borne[ch.vesselID] += ch.change.Abs()
+			if borne[ch.vesselID] > borne[most] {
 				most = ch.vesselID
 			}
 		}

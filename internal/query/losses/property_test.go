@@ -47,7 +47,8 @@ func naiveAt(events []ledger.Event, knownAt *time.Time) naive {
 	n := naive{classes: map[string]string{}}
 	for _, e := range events {
 		if knownAt == nil || !e.RecordedTime.After(*knownAt) {
-			if n.events = append(n.events, e); e.Subject != nil {
+			n.events = append(n.events, e)
+			if e.Subject != nil {
 				n.classes[e.Subject.ID] = e.Subject.Class
 			}
 		}
@@ -120,7 +121,8 @@ func checkBalance(t *testing.T, name string, w Waterfall) {
 	t.Helper()
 	var stock ledger.Volume
 	for step := range Closing {
-		if stock += w.Change(step); step != Opening && w[step] < 0 {
+		stock += w.Change(step)
+		if step != Opening && w[step] < 0 {
 			t.Fatalf("%s has %s in %s", name, w[step], step)
 		}
 	}
@@ -171,10 +173,12 @@ func (n naive) checkParts(t *testing.T, r *Report, q Question) {
 			sum[step] += v
 		}
 	}
-	if sum[MovedOut] -= sum[MovedIn]; q.By.isPeriod() {
+	sum[MovedOut] -= sum[MovedIn]
+	if q.By.isPeriod() {
 		sum[Opening], sum[Closing] = r.Total[Opening], r.Total[Closing]
 	}
-	if sum[MovedIn] = 0; sum != r.Total {
+	sum[MovedIn] = 0
+	if sum != r.Total {
 		t.Fatalf("by %s, the parts come to\n%v, want\n%v", q.By, sum, r.Total)
 	}
 }

@@ -101,7 +101,8 @@ func (f *Filing) read(store *projection.Store, facts map[string]string) error {
 		return err
 	}
 	for _, class := range f.Rules.ColumnNames() {
-		if f.figures[class], err = decodeFigures(facts[factColumn+class]); err != nil {
+		f.figures[class], err = decodeFigures(facts[factColumn+class])
+		if err != nil {
 			return err
 		}
 	}

@@ -89,7 +89,8 @@ func (j *journal) describeUpTo(at time.Time, seq int64) {
 		was := j.lots[d.ID]
 		j.add(d.Subject)
 		is := j.lots[d.ID]
-		if is.onHand = was.onHand; is.group != was.group && is.onHand != 0 {
+		is.onHand = was.onHand
+		if is.group != was.group && is.onHand != 0 {
 			j.cross(&ledger.Event{Seq: d.Seq, EventTime: d.EventTime, Kind: ledger.KindDescribe}, &part{lot: was}, &part{lot: is}, is.onHand)
 		}
 	}

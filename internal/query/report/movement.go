@@ -72,7 +72,8 @@ func (j *journal) partsOf(e *ledger.Event) (parts []*part) {
 			topped[posting.VesselID] = e.Kind == ledger.KindTop
 			continue
 		}
-		if p.out -= posting.Volume; topped[posting.VesselID] {
+		p.out -= posting.Volume
+		if topped[posting.VesselID] {
 			p.evaporated -= posting.Volume
 		}
 	}

@@ -16,7 +16,8 @@ type naive struct {
 type sums[K comparable] map[K]ledger.Volume
 
 func (s sums[K]) add(key K, volume ledger.Volume) {
-	if s[key] += volume; s[key] == 0 {
+	s[key] += volume
+	if s[key] == 0 {
 		delete(s, key)
 	}
 }

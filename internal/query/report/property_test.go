@@ -200,7 +200,8 @@ func TestAmendmentsLeadFromWhatWasFiledToWhatIsKnown(t *testing.T) {
 			checkRegister(t, must(period.Register(report.Amended)), tr.Events)
 			for _, e := range w.Amendments {
 				if e.ReversedBy != 0 {
-					if reversed++; *tr.Events[e.ReversedBy-1].Reverses != e.Seq {
+					reversed++
+					if *tr.Events[e.ReversedBy-1].Reverses != e.Seq {
 						t.Errorf("%+v names the wrong reversal", e)
 					}
 				}

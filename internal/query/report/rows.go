@@ -45,7 +45,8 @@ func Rows(w *Worksheet[Register]) iter.Seq[Row] {
 			balance := account.Opening
 			give := func(t RowType, entries ...Entry) bool {
 				for _, e := range entries {
-					if balance += e.Volume; !yield(Row{t, e, balance}) {
+					balance += e.Volume
+					if !yield(Row{t, e, balance}) {
 						return false
 					}
 				}

@@ -70,7 +70,8 @@ func (t *TTB) enter(entries []Entry, lineOf func(*Entry) Line) {
 		if column == nil {
 			continue
 		}
-		if e.Line = lineOf(&e); e.Line.moves() {
+		e.Line = lineOf(&e)
+		if e.Line.moves() {
 			e.Volume = e.Volume.Abs()
 		}
 		column[e.Line].Volume += e.Volume

@@ -110,7 +110,8 @@ func (q Query) run(ctx context.Context, uri string, result *Result) error {
 	result.Columns = distinct(c.columns())
 	for kept := int64(0); ctx.Err() == nil; {
 		row, size, err := c.next()
-		switch kept += size; {
+		kept += size
+		switch {
 		case row == nil:
 			return c.explain(err)
 		case len(result.Rows) == q.Limits.Rows:

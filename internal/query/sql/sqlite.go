@@ -162,7 +162,8 @@ func (c *connection) next() (row []any, size int64, err error) {
 				return nil, 0, c.check(code)
 			}
 			data := libc.GoBytes(p, int(sqlite3.Xsqlite3_column_bytes(c.tls, c.statement, i)))
-			if size += int64(len(data)); kind == sqlite3.SQLITE_TEXT {
+			size += int64(len(data))
+			if kind == sqlite3.SQLITE_TEXT {
 				row[i] = string(data)
 			} else {
 				row[i] = bytes.Clone(data)

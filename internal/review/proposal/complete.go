@@ -30,7 +30,8 @@ func (d *Draft) Complete(store *projection.Store, now time.Time) error {
 			return err
 		}
 		id, gap := gapOf(adjust)
-		if named[id] = true; gap < 0 && w.from {
+		named[id] = true
+		if gap < 0 && w.from {
 			d.FromID = cmp.Or(d.FromID, id)
 		} else if gap > 0 && w.to {
 			d.ToID = cmp.Or(d.ToID, id)
@@ -55,7 +56,8 @@ func (d *Draft) Complete(store *projection.Store, now time.Time) error {
 		if err != nil {
 			return err
 		}
-		if *side.name = v.Name; dated || named[v.ID] {
+		*side.name = v.Name
+		if dated || named[v.ID] {
 			continue
 		}
 		if adjust := v.gapFor(side.change, d.Time); adjust != nil {

@@ -222,7 +222,8 @@ func (c *counter) withdrawAllBut(named map[string]int) error {
 	for _, id := range slices.Sorted(maps.Keys(c.vessels)) {
 		switch v := c.vessels[id]; {
 		case v.mark != "":
-			if earlier++; named[id] == 0 && !c.Add {
+			earlier++
+			if named[id] == 0 && !c.Add {
 				left = append(left, v)
 			}
 		case named[id] == 0 && v.snapshot != nil && sum(v.postings(*v.snapshot)) != 0:

@@ -86,7 +86,8 @@ func (c *counter) describeLots() {
 		s, _ := lots.find(given.Name)
 		isNew := s == nil
 		if isNew {
-			if s = lots.create(given.Name); c.app != nil {
+			s = lots.create(given.Name)
+			if c.app != nil {
 				c.NewLots = append(c.NewLots, s.Name)
 			}
 		}

@@ -75,7 +75,8 @@ func (r *recount) tellApp(lots []ledger.Posting) {
 	for _, h := range r.app[r.v.ID] {
 		stored, waiting = stored+h.Stored, waiting+h.Stored-h.Accounted
 	}
-	if r.line.InApp = &stored; r.counted == nil || r.anchorOf(&ledger.Event{EventTime: r.At}) != nil {
+	r.line.InApp = &stored
+	if r.counted == nil || r.anchorOf(&ledger.Event{EventTime: r.At}) != nil {
 		return
 	}
 	var since ledger.Volume
@@ -92,7 +93,8 @@ func (r *recount) tellApp(lots []ledger.Posting) {
 	if (should - stored).Abs() < ledger.Litre/10 {
 		return
 	}
-	if r.line.ToType = &should; len(lots) > 1 && stored != 0 {
+	r.line.ToType = &should
+	if len(lots) > 1 && stored != 0 {
 		for _, p := range shared(should, lots) {
 			r.line.ToTypeByLot = append(r.line.ToTypeByLot, LotFigure{p.Lot, p.Volume})
 		}

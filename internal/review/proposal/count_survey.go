@@ -126,7 +126,8 @@ func (s *survey) take(entry projection.Entry, count *Count) {
 		if n := len(v.history); entry.ReversedBy != 0 || entry.Reverses != nil || n > 0 && v.history[n-1].Seq == entry.Seq {
 			continue
 		}
-		if v.history = append(v.history, entry.Event); replaced {
+		v.history = append(v.history, entry.Event)
+		if replaced {
 			v.recounted = append(v.recounted, entry.Seq)
 		}
 	}

@@ -92,7 +92,8 @@ func (c *counter) withdraw(v *countedVessel) {
 		}}
 	}
 	r.line.Volume = sum(r.held()) + sum(v.postings(r.booked...))
-	if r.finish(); r.line.After == 0 && !c.translator.Scale(v.ID, nil, nil).InSource {
+	r.finish()
+	if r.line.After == 0 && !c.translator.Scale(v.ID, nil, nil).InSource {
 		gone := v.Subject
 		gone.Removed = true
 		c.redescribe(&v.Subject, gone)
@@ -194,7 +195,8 @@ func (r *recount) reopen(found []ledger.Posting) bool {
 		at = old.EventTime
 	}
 	if v.snapshot != nil {
-		if inApp = add(slices.Clone(moved), v.postings(*v.snapshot)...); v.snapshot.EventTime.Before(at) {
+		inApp = add(slices.Clone(moved), v.postings(*v.snapshot)...)
+		if v.snapshot.EventTime.Before(at) {
 			at = v.snapshot.EventTime
 		}
 	}
@@ -208,7 +210,8 @@ func (r *recount) reopen(found []ledger.Posting) bool {
 		opened = shared(sum(lots), found)
 	}
 	opening := r.event(ledger.KindOpeningBalance, at)
-	if opening.Postings = slices.Clone(opened); len(opened) == 0 {
+	opening.Postings = slices.Clone(opened)
+	if len(opened) == 0 {
 		opening.Postings = []ledger.Posting{v.posting("", "", 0)}
 	}
 	opening.Postings = append(opening.Postings, ledger.Posting{Account: ledger.AccountOpening, Volume: -sum(opened)})
@@ -239,7 +242,8 @@ func (r *recount) read(found []ledger.Posting) {
 	}
 	tolerance := times(r.line.Volume, r.tolerance)
 	r.observe(sum(held), tolerance)
-	if r.line.Book, r.line.Verdict = sum(held), Agrees; (r.line.Volume - sum(held)).Abs() <= max(tolerance, min(hair, r.line.Volume)) {
+	r.line.Book, r.line.Verdict = sum(held), Agrees
+	if (r.line.Volume - sum(held)).Abs() <= max(tolerance, min(hair, r.line.Volume)) {
 		return
 	}
 	adjust := r.event(ledger.KindAdjust, r.At)

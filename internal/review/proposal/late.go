@@ -17,7 +17,8 @@ import (
 // fromFinding drafts the work that the app logged, and that the book lacks or has twice.
 func fromFinding(f translate.Finding) Proposal {
 	op := f.Operation
-	if f.Operation = nil; op == nil {
+	f.Operation = nil
+	if op == nil {
 		return Proposal{Finding: f}
 	}
 	if f.Kind == translate.RowsVanished {

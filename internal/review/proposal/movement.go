@@ -181,7 +181,8 @@ func (p *planner) pour(v *vessel, e *ledger.Event) error {
 	if len(lots) == 0 {
 		lots = []ledger.Posting{{Account: ledger.AccountVessel, LotID: p.draft.LotID, Volume: 1}}
 		if lot, err := p.store.Subject(ledger.SubjectLot, p.draft.LotID); p.draft.LotID != "" {
-			if lots[0].Lot = lot.Name; err != nil {
+			lots[0].Lot = lot.Name
+			if err != nil {
 				return refuse("no lot has the id %.100q", p.draft.LotID)
 			}
 		}

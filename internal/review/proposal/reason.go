@@ -47,7 +47,8 @@ func (p *planner) cover() error {
 		return err
 	}
 	for _, v := range p.vessels {
-		if v.findAnchor(late.EventTime, late.Seq); v.anchor == nil || v.anchor.seq > late.Seq {
+		v.findAnchor(late.EventTime, late.Seq)
+		if v.anchor == nil || v.anchor.seq > late.Seq {
 			continue
 		}
 		posted, dipped := v.postings(*late), v.anchor.time

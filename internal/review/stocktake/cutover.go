@@ -73,7 +73,8 @@ func NewCutover(site string, store *projection.Store, holdings []translate.Holdi
 	}
 	for _, v := range vessels {
 		if o := opened[v.ID]; o != nil && (o.Seq != 0 || books[v.ID] != 0) {
-			if o.VesselID, o.Vessel, o.Book = v.ID, v.Name, books[v.ID]; sourced {
+			o.VesselID, o.Vessel, o.Book = v.ID, v.Name, books[v.ID]
+			if sourced {
 				o.InApp = new(stored[v.ID])
 			}
 			c.Vessels, c.Total = append(c.Vessels, *o), c.Total+o.Volume
@@ -116,7 +117,8 @@ func openings(store *projection.Store, upTo int64) (map[string]*Opened, error) {
 			o.Snapshot = &volume
 		}
 		if e.ReversedBy == 0 {
-			if o.Volume, o.Time, o.Seq, o.Origin = volume, e.EventTime, e.Seq, ledger.OriginFile; mark == "" {
+			o.Volume, o.Time, o.Seq, o.Origin = volume, e.EventTime, e.Seq, ledger.OriginFile
+			if mark == "" {
 				o.Origin = ledger.OriginSnapshot
 			}
 		}

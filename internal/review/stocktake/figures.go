@@ -58,7 +58,8 @@ func (t *table) figure(row sheet.Row, role vocabulary.Role, measures measure.Qua
 		t.unitless = t.unitless || role == vocabulary.RoleVolume && name+t.options.Unit == ""
 		name = cmp.Or(name, t.options.Unit, "L")
 	}
-	if f.unit, _ = measure.Parse(name); f.unit.Name == "°" || name == "" {
+	f.unit, _ = measure.Parse(name)
+	if f.unit.Name == "°" || name == "" {
 		f.unit = measure.Unit{}
 	} else if f.unit.Measures != measures {
 		return nil, fmt.Errorf("%s is in %.20q, which is no unit of %s: %s", f.cell.Name(), name, role, unitsOf[measures])

@@ -54,7 +54,8 @@ func (l *lotList) take(row sheet.Row) (string, error) {
 	if name == "" {
 		name = strings.TrimSpace(l.cell(row, vocabulary.RoleVariety).Text + " " + l.cell(row, vocabulary.RoleVintage).Text)
 	}
-	if name = ledger.Cut(name); name == "" {
+	name = ledger.Cut(name)
+	if name == "" {
 		return "", nil
 	}
 	known := l.byName[facts.Fold(name)]

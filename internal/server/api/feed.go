@@ -45,7 +45,8 @@ func (f *Feed) Run(ctx context.Context) {
 			return
 		}
 		head := f.site.Store.Head().Seq
-		if f.ready.Store(err == nil && head > 0); head != told {
+		f.ready.Store(err == nil && head > 0)
+		if head != told {
 			told = head
 			f.wake()
 		}

@@ -79,7 +79,8 @@ func (a *API) stream(w http.ResponseWriter, r *http.Request) {
 				return errOver
 			}
 			text, err := json.Marshal(e.Event)
-			if sent = e.Seq; err != nil {
+			sent = e.Seq
+			if err != nil {
 				return err
 			}
 			return send("id: %d\ndata: %s\n\n", e.Seq, text)

@@ -88,12 +88,14 @@ func readQuery[Q any](r *http.Request, known []string) (q Q, err error) {
 		case text == "":
 		case field.CanInt():
 			n, err := wholeNumber(name, text)
-			if field.SetInt(n); err != nil {
+			field.SetInt(n)
+			if err != nil {
 				return q, err
 			}
 		case field.Kind() == reflect.Bool:
 			yes, err := strconv.ParseBool(text)
-			if field.SetBool(yes); err != nil {
+			field.SetBool(yes)
+			if err != nil {
 				return q, mistake("%s is %.40q: give true or false", name, text)
 			}
 		default:

@@ -81,7 +81,8 @@ func add[Q, A any](t tools, tool *sdk.Tool, answer func(context.Context, Q) (A, 
 	if err != nil {
 		panic(err) // The types are fixed, so any test finds this.
 	}
-	if tool.InputSchema = schema; tool.Annotations == nil {
+	tool.InputSchema = schema
+	if tool.Annotations == nil {
 		tool.Annotations = &sdk.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, OpenWorldHint: new(false)}
 	}
 	sdk.AddTool(t.server, tool, func(ctx context.Context, _ *sdk.CallToolRequest, q Q) (*sdk.CallToolResult, any, error) {

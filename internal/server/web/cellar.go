@@ -137,7 +137,8 @@ func (p *cellarPage) list(r request, stock *stock, unexplained map[string]ledger
 		if v.Removed && len(v.holdings) == 0 {
 			continue
 		}
-		if p.Vessels, p.Volume = p.Vessels+1, p.Volume+v.volume; v.volume != 0 {
+		p.Vessels, p.Volume = p.Vessels+1, p.Volume+v.volume
+		if v.volume != 0 {
 			p.Filled++
 		}
 		fits := strings.Contains(v.folded, search)
@@ -150,7 +151,8 @@ func (p *cellarPage) list(r request, stock *stock, unexplained map[string]ledger
 			classes[v.Class] = c
 		}
 		hidden := p.Show == "filled" && v.volume == 0 || p.Show == "empty" && v.volume != 0 || p.Show == "unexplained" && unexplained[v.ID] == 0
-		if c.fullest = max(c.fullest, v.volume); fits && !hidden {
+		c.fullest = max(c.fullest, v.volume)
+		if fits && !hidden {
 			c.found = append(c.found, v)
 		}
 	}
@@ -178,7 +180,8 @@ func (p *cellarPage) chooseClass(r request, classes map[string]*class) (found []
 	for _, c := range slices.SortedFunc(maps.Values(classes), func(a, b *class) int {
 		return cmp.Or(cmp.Compare(b.fullest, a.fullest), cmp.Compare(a.name, b.name))
 	}) {
-		if p.Classes[0].Count += len(c.found); p.Class == "" || p.Class == c.name {
+		p.Classes[0].Count += len(c.found)
+		if p.Class == "" || p.Class == c.name {
 			found = append(found, c.found...)
 		}
 		if c.name != "" && (len(c.found) > 0 || p.Class == c.name) {

@@ -80,7 +80,8 @@ func newChart(lines []*line, vessel card, until time.Time, zone *time.Location) 
 		case l.dips(vessel.ID):
 			m.Sort, m.Y, m.Title = "dip", c.y(l.Reading.Volume), fmt.Sprintf("%s: a dip of %s L", day, render.Litres(l.Reading.Volume))
 		case l.Kind == ledger.KindAdjust:
-			if m.Sort, m.Title = "adjust", fmt.Sprintf("%s: an adjust of %s L, %s", day, render.Litres(l.Change), l.Reason); l.Open() {
+			m.Sort, m.Title = "adjust", fmt.Sprintf("%s: an adjust of %s L, %s", day, render.Litres(l.Change), l.Reason)
+			if l.Open() {
 				m.Sort = "unexplained"
 			}
 		default:

@@ -79,7 +79,8 @@ func TestACorrectionIsShownBeforeItIsBooked(t *testing.T) {
 			}
 			o.confirm(preview).says(c.then...)
 			head = o.head()
-			if o.confirm(preview).says("Already approved"); o.head() != head {
+			o.confirm(preview).says("Already approved")
+			if o.head() != head {
 				t.Error("a second click booked more")
 			}
 		})

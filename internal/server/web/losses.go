@@ -84,7 +84,8 @@ func (s *server) drawWaterfall(p *lossesPage) {
 	var stock, widest, largest ledger.Volume
 	for at := range losses.Closing {
 		stock += p.Total.Change(at)
-		if widest = max(widest, stock); at.Loses() {
+		widest = max(widest, stock)
+		if at.Loses() {
 			largest = max(largest, p.Total[at])
 		}
 	}
@@ -92,7 +93,8 @@ func (s *server) drawWaterfall(p *lossesPage) {
 	for at := range losses.Closing + 1 {
 		bar := step{Name: capital(s.words.Step(at)), Section: at.Section(), Volume: p.Total.Change(at), Behind: p.Behind[at]}
 		from, to := stock, stock+bar.Volume
-		if stock = to; at == losses.Closing {
+		stock = to
+		if at == losses.Closing {
 			from, bar.Volume = 0, stock
 		}
 		if bar.Volume == 0 && at.Section() != losses.Stock {
@@ -101,7 +103,8 @@ func (s *server) drawWaterfall(p *lossesPage) {
 		const thinnest = 0.004
 		bar.Width = max(thinnest, shareOf((to-from).Abs(), widest))
 		bar.Start = min(shareOf(min(from, to), widest), 1-bar.Width)
-		if p.Steps = append(p.Steps, bar); at.Loses() {
+		p.Steps = append(p.Steps, bar)
+		if at.Loses() {
 			bar.Volume, bar.Start, bar.Width = p.Total[at], 0, max(thinnest, shareOf(p.Total[at], largest))
 			p.Causes = append(p.Causes, bar)
 		}

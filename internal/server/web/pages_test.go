@@ -104,7 +104,8 @@ func TestPagingShowsEachVesselOnce(t *testing.T) {
 	for _, v := range vessels {
 		want = append(want, v.Name)
 	}
-	if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
+	slices.Sort(got)
+	if !slices.Equal(got, slices.Sorted(slices.Values(want))) {
 		t.Errorf("the pages have %v, want %v", got, want)
 	}
 }

@@ -56,7 +56,8 @@ func (s *server) takePulse(ctx context.Context) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.goodUntil = time.Now().Add(rest(time.Since(began))); err != nil {
+	p.goodUntil = time.Now().Add(rest(time.Since(began)))
+	if err != nil {
 		s.Logger.Debug("the writer's state could not be read", "cause", err)
 		return
 	}

@@ -17,7 +17,8 @@ func (r request) field(name string) string { return strings.TrimSpace(r.Form.Get
 func (r request) with(name, value string) string {
 	query := maps.Clone(r.URL.Query())
 	query.Del("page")
-	if query.Del(name); value != "" {
+	query.Del(name)
+	if value != "" {
 		query.Set(name, value)
 	}
 	return strings.TrimSuffix(r.URL.Path+"?"+query.Encode(), "?")

@@ -83,7 +83,8 @@ func (s *server) review(r request) (answer, error) {
 	counts := map[translate.FindingKind]int{}
 	for i := range slices.Backward(q.Proposals) {
 		waiting := &q.Proposals[i]
-		switch counts[waiting.Kind]++; {
+		counts[waiting.Kind]++
+		switch {
 		case kind != "" && kind != waiting.Kind:
 		case waiting.Kind == proposal.Proposed:
 			asked = append(asked, waiting)

@@ -38,7 +38,8 @@ func TestEveryRouteWithEveryRoleAndWithNone(t *testing.T) {
 		}
 		t.Run(route.pattern, func(t *testing.T) {
 			o, form, want := o, url.Values(nil), map[auth.Role]int{"": 401, "owner": 401, auth.Viewer: 200, auth.Agent: 200, auth.Approver: 200}
-			if o.TB = t; s.form != "" {
+			o.TB = t
+			if s.form != "" {
 				o, _ = smallCellar(t, "")
 				form, want[auth.Viewer], want[auth.Agent], want[auth.Approver] = formOf(s.form), 403, 403, 303
 			}

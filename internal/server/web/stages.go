@@ -111,8 +111,10 @@ func cut(wine map[spot]*node, whole ledger.Volume, at time.Time) stage {
 	for i, n := range spots {
 		if n.rank != held || rest == nil {
 			alone := &node{spot: n.spot, volume: n.volume, from: slices.Clone(n.from)}
-			if s.nodes = append(s.nodes, alone); n.rank == held {
-				if vessels++; vessels > vesselsNamed || shareOf(n.volume, whole) < leastNamed {
+			s.nodes = append(s.nodes, alone)
+			if n.rank == held {
+				vessels++
+				if vessels > vesselsNamed || shareOf(n.volume, whole) < leastNamed {
 					rest = alone
 				}
 			}

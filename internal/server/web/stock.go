@@ -119,7 +119,8 @@ func (v *stocked) add(lotID string, volume ledger.Volume) {
 	if i < 0 {
 		i, v.holdings = len(v.holdings), append(v.holdings, holding{lotID: lotID})
 	}
-	if v.holdings[i].volume += volume; v.holdings[i].volume == 0 {
+	v.holdings[i].volume += volume
+	if v.holdings[i].volume == 0 {
 		v.holdings = slices.Delete(v.holdings, i, i+1)
 	}
 }

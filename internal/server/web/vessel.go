@@ -110,7 +110,8 @@ func (p *vesselPage) journal(history []projection.Entry) (lines []*line) {
 			}
 		}
 		p.Card.Volume += l.Change
-		if l.Balance, lines = p.Card.Volume, append(lines, l); l.Open() {
+		l.Balance, lines = p.Card.Volume, append(lines, l)
+		if l.Open() {
 			p.Short, p.Over = p.Short+max(0, -l.Change), p.Over+max(0, l.Change)
 		} else if l.dips(p.Card.ID) {
 			p.LastDip = l

@@ -114,7 +114,8 @@ func (d *Dump) follow(raw []byte) (Event, error) {
 		c.Bytes(2 + 50) // versions of the format and the server
 		d.Born, d.Restarted = event.Time, c.Uint(4) != 0
 		c.Bytes(len(c.Rest) - 1 - crc32.Size)
-		if d.checksums = c.Uint(1) == uint64(replication.BINLOG_CHECKSUM_ALG_CRC32); c.Err != nil {
+		d.checksums = c.Uint(1) == uint64(replication.BINLOG_CHECKSUM_ALG_CRC32)
+		if c.Err != nil {
 			return Event{}, c.Err
 		}
 	}

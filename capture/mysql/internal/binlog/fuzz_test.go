@@ -19,7 +19,8 @@ func FuzzCompressedTransactions(f *testing.F) {
 		var p payload
 		for err := p.open(body); err == nil; {
 			var raw []byte
-			if raw, err = p.next(); raw == nil {
+			raw, err = p.next()
+			if raw == nil {
 				return
 			}
 			if header := (replication.EventHeader{}); header.Decode(raw) != nil || int(header.EventSize) != len(raw) {

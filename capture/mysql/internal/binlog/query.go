@@ -31,7 +31,8 @@ func (e Event) Query() (q Query, err error) {
 	q.readStatus(Cursor{Rest: c.Bytes(statusSize)})
 	q.Database = c.Bytes(databaseSize)
 	c.Bytes(1)
-	if q.Text, err = c.Rest, c.Err; err == nil && e.Type == replication.MARIADB_QUERY_COMPRESSED_EVENT {
+	q.Text, err = c.Rest, c.Err
+	if err == nil && e.Type == replication.MARIADB_QUERY_COMPRESSED_EVENT {
 		q.Text, err = inflate(q.Text)
 	}
 	return q, err

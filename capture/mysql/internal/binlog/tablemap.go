@@ -100,7 +100,8 @@ func (f *Field) read(t byte, meta *Cursor) (known bool) {
 	case mysql.MYSQL_TYPE_STRING:
 		// The first byte is the real type, with two more bits of the length folded in.
 		first, length := meta.Int(1), meta.Int(1)
-		if f.Type = byte(first | 0x30); f.Type == mysql.MYSQL_TYPE_STRING {
+		f.Type = byte(first | 0x30)
+		if f.Type == mysql.MYSQL_TYPE_STRING {
 			f.Precision = length | (first&0x30^0x30)<<4
 			f.prefix = prefixFor(f.Precision)
 		} else {

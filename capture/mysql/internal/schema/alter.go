@@ -191,7 +191,8 @@ func (a *alteration) arrange() error {
 		case p.position.Tp == ast.ColumnPositionFirst:
 			at = 0
 		case p.position.Tp == ast.ColumnPositionAfter:
-			if at = table.Index(p.position.RelativeColumn.Name.O) + 1; at == 0 {
+			at = table.Index(p.position.RelativeColumn.Name.O) + 1
+			if at == 0 {
 				return errMismatch
 			}
 		}

@@ -141,7 +141,8 @@ func (c *Column) setDefault(expr ast.ExprNode) {
 		c.Default = &value
 	case int64, uint64, float64, *literals.MyDecimal:
 		// An enum's or a set's numeric default counts members, and a year's may lack its century.
-		if c.Computed = c.Type == Enum || c.Type == Set || c.Type == Year; !c.Computed {
+		c.Computed = c.Type == Enum || c.Type == Set || c.Type == Year
+		if !c.Computed {
 			c.Default = new(sign + fmt.Sprint(value))
 		}
 	case literals.BinaryLiteral:
@@ -149,7 +150,8 @@ func (c *Column) setDefault(expr ast.ExprNode) {
 		for _, b := range value {
 			bits = bits<<8 | uint64(b)
 		}
-		if c.Computed = c.Type != Bit; !c.Computed {
+		c.Computed = c.Type != Bit
+		if !c.Computed {
 			c.Default = new(strconv.FormatUint(bits, 10))
 		}
 	default:
@@ -172,7 +174,8 @@ func charsetOf(collation string) string {
 }
 
 func charsetName(name string) string {
-	if name = strings.ToLower(name); name == "utf8mb3" {
+	name = strings.ToLower(name)
+	if name == "utf8mb3" {
 		return "utf8"
 	}
 	return name

@@ -51,7 +51,8 @@ func parse(ts tokens, sqlMode uint64) (ast.StmtNode, error) {
 		if _, err := fmt.Sscanf(err.Error(), "line %d", &line); err != nil || line < 1 || line > len(tokenOnLine) {
 			break
 		}
-		if ts = restate(ts, tokenOnLine[line-1]); ts == nil {
+		ts = restate(ts, tokenOnLine[line-1])
+		if ts == nil {
 			break
 		}
 	}

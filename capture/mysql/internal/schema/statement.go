@@ -109,7 +109,8 @@ func (e *edit) unwrap() {
 	if e.tokens.at(0, "SET", "STATEMENT") {
 		e.tokens = e.tokens[e.tokens.find("FOR")+1:]
 	}
-	if e.replaces = e.tokens.at(0, "CREATE", "OR", "REPLACE"); e.replaces {
+	e.replaces = e.tokens.at(0, "CREATE", "OR", "REPLACE")
+	if e.replaces {
 		e.tokens = slices.Delete(e.tokens, 1, 3)
 	}
 	for e.tokens.at(0, "ALTER", "ONLINE|IGNORE") {

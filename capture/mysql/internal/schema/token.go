@@ -152,7 +152,8 @@ func (ts tokens) closing(i int) int {
 		if ts[i].is("(") {
 			depth++
 		} else if ts[i].is(")") {
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		}

@@ -34,7 +34,8 @@ func NewCodec(column schema.Column) (Codec, error) {
 	case column.Charset == schema.Binary:
 		c.decode = hex.EncodeToString
 	default:
-		if c.decode = Decoder(column.Charset); c.decode == nil {
+		c.decode = Decoder(column.Charset)
+		if c.decode == nil {
 			return c, fmt.Errorf("column %s has the character set %q, which cannot be read: convert it to utf8mb4",
 				column.Name, column.Charset)
 		}

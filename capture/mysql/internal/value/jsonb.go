@@ -33,7 +33,8 @@ type unpacker struct {
 }
 
 func (u *unpacker) node(kind byte, b []byte) (node any) {
-	if u.budget--; u.budget < 0 {
+	u.budget--
+	if u.budget < 0 {
 		u.malformed = true
 		return nil
 	}
@@ -93,7 +94,8 @@ func (u *unpacker) container(b []byte, width int, isObject bool) any {
 		}
 		values = append(values, u.node(kind, data))
 	}
-	if u.malformed = u.malformed || entries.Err != nil; u.malformed || !isObject {
+	u.malformed = u.malformed || entries.Err != nil
+	if u.malformed || !isObject {
 		return values
 	}
 	object := make(map[string]any, len(keys))

@@ -54,7 +54,8 @@ func TestACommitDuringAReadingSucceedsAndIsNeverHalfSeen(t *testing.T) {
 		}
 		var seen string
 		_, err := (&File{path}).ReadVersion(t.Context(), request, func(table int, row capture.Row) error {
-			if seen += row[0].Text + " "; table == 0 {
+			seen += row[0].Text + " "
+			if table == 0 {
 				if err := db.Exec(t.Context(), test.script); err != nil {
 					t.Errorf("the app fails: %v", err)
 				}

@@ -69,7 +69,8 @@ func parseWAL(header []byte, frames io.Reader) (wal, error) {
 		sum.order = binary.BigEndian
 	}
 	w := wal{pageSize: int64(field(header, 8)), pages: map[int64][]byte{}}
-	if sum.add(header[:24]); field(header, 0)&^1 != walMagic || !sum.is(header[24:]) || w.pageSize%512 != 0 || w.pageSize == 0 || w.pageSize > 64<<10 {
+	sum.add(header[:24])
+	if field(header, 0)&^1 != walMagic || !sum.is(header[24:]) || w.pageSize%512 != 0 || w.pageSize == 0 || w.pageSize > 64<<10 {
 		return wal{}, nil // SQLite, too, takes such a log for an empty one.
 	}
 	if version := field(header, 4); version != walVersion {
@@ -81,7 +82,8 @@ func parseWAL(header []byte, frames io.Reader) (wal, error) {
 			return w, unlessEnd(err)
 		}
 		sum.add(frame[:8])
-		if sum.add(frame[frameHeader:]); !bytes.Equal(frame[8:16], header[16:24]) || !sum.is(frame[16:]) {
+		sum.add(frame[frameHeader:])
+		if !bytes.Equal(frame[8:16], header[16:24]) || !sum.is(frame[16:]) {
 			return w, nil
 		}
 		open[int64(field(frame, 0))] = frame[frameHeader:]

@@ -35,7 +35,8 @@ func Debezium(t testing.TB, connector servers.Connector) *servers.Debezium {
 func PrivateDebezium(t testing.TB, options servers.DebeziumOptions) *servers.Debezium {
 	t.Helper()
 	skipIfShort(t)
-	if options.QuickStart = true; options.Broker == "" {
+	options.QuickStart = true
+	if options.Broker == "" {
 		options.Broker = Kafka(t).Addr
 	}
 	worker, err := servers.StartDebezium(t.Context(), options)

@@ -74,7 +74,8 @@ func TestOnlyTemperatureMovesAFlawlessDip(t *testing.T) {
 			}
 			now := litres(leg.After.Volume) / wine{lot: leg.After.Lot, celsius: *leg.Celsius}.expansion()
 			if before, ok := last[leg.Vessel]; ok {
-				if compared++; math.Abs(now-before) > 0.002 {
+				compared++
+				if math.Abs(now-before) > 0.002 {
 					t.Errorf("%.3f L at 20 °C became %.3f L in %s", before, now, &entry)
 				}
 			}

@@ -41,7 +41,8 @@ func (w *world) approve(ctx context.Context, person string) {
 		for try := 1; try <= 3 && ctx.Err() == nil; try++ {
 			p := w.start(ctx, fmt.Sprintf("%s %s/%d", person, volume, try))
 			receipt, err := p.approve(person, sample)
-			if p.ended(err); err == nil && !p.isDead() {
+			p.ended(err)
+			if err == nil && !p.isDead() {
 				if receipt.First == 0 {
 					w.violated("%s was told %+v", p.name, receipt)
 				}

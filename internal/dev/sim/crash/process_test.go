@@ -116,7 +116,8 @@ func (p *process) between(step string) error {
 		pause = time.Duration(p.draw(step) * float64(2*sink.ClaimLife))
 	}
 	p.mu.Lock()
-	if p.dead = p.dead || crashes; pause > 0 {
+	p.dead = p.dead || crashes
+	if pause > 0 {
 		p.resumes = time.Now().Add(pause)
 	}
 	resumes := p.resumes

@@ -123,12 +123,14 @@ func (s *stream) Next(ctx context.Context) (batch capture.Batch, err error) {
 
 func (s *stream) next(d *database) capture.Batch {
 	p := s.source.process
-	if s.ticked = s.rest == nil && s.at == d.end(); s.ticked {
+	s.ticked = s.rest == nil && s.at == d.end()
+	if s.ticked {
 		return d.tick(s.at)
 	}
 	if s.rest == nil {
 		s.at++
-		if s.rest = new(d.batch(s.at, s.tables)); s.at <= d.sent {
+		s.rest = new(d.batch(s.at, s.tables))
+		if s.at <= d.sent {
 			p.world.count(redelivered)
 		}
 		d.sent = max(d.sent, s.at)

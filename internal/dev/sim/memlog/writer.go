@@ -77,7 +77,8 @@ func (w *writer) Commit(context.Context) error {
 			l.events = append(l.events, record.Data())
 		}
 		for _, entry := range w.open.Entries {
-			if l.entries[entry.Key] = entry.Value; entry.Value == nil {
+			l.entries[entry.Key] = entry.Value
+			if entry.Value == nil {
 				delete(l.entries, entry.Key)
 			}
 		}

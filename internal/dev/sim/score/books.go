@@ -75,7 +75,8 @@ func (j *judge) dips() {
 			if gap := adjusted[leg.Vessel.Name]; gap != 0 {
 				problem = fmt.Sprintf("%s was adjusted by %s L", leg.Vessel.Name, gap)
 			}
-			if j.count(measure, work, problem); problem != "" {
+			j.count(measure, work, problem)
+			if problem != "" {
 				j.faults[len(j.faults)-1].vessel = leg.Vessel
 			}
 			worked[leg.Vessel] = false

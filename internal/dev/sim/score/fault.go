@@ -94,7 +94,8 @@ func (f Fault) explainVessel(w io.Writer) {
 				text += "      " + describeEvent(event) + "\n"
 			}
 		}
-		if past = append(past, text); work == f.work {
+		past = append(past, text)
+		if work == f.work {
 			break
 		}
 	}
@@ -106,7 +107,8 @@ func (f Fault) nearby() (nearby []app.Transaction, start time.Time) {
 	var end time.Time
 	for _, transaction := range f.judge.transactions {
 		if transaction.Work.Entry.Job == f.work.Entry.Job {
-			if end = transaction.Time; start.IsZero() {
+			end = transaction.Time
+			if start.IsZero() {
 				start = end
 			}
 		}

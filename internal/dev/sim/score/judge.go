@@ -94,7 +94,8 @@ type moves map[string]ledger.Volume
 func (m moves) add(event *ledger.Event) moves {
 	for _, posting := range event.Postings {
 		if posting.Account == ledger.AccountVessel {
-			if m[posting.Vessel] += posting.Volume; m[posting.Vessel] == 0 {
+			m[posting.Vessel] += posting.Volume
+			if m[posting.Vessel] == 0 {
 				delete(m, posting.Vessel)
 			}
 		}

@@ -33,7 +33,8 @@ func (t *Table) Load(ctx context.Context) (movements.Position, error) {
 	if err != nil {
 		return movements.Position{}, err
 	}
-	if t.version = version; version < 0 {
+	t.version = version
+	if version < 0 {
 		t.version = 0
 		return movements.Position{}, t.log.Create(ctx, 0, encode(creation()))
 	}
@@ -44,7 +45,8 @@ func (t *Table) Load(ctx context.Context) (movements.Position, error) {
 		} else if ours {
 			return at, nil
 		}
-		if version--; version < 0 {
+		version--
+		if version < 0 {
 			return movements.Position{}, fmt.Errorf("cellar-lake did not make it: %w", movements.ErrForeign)
 		}
 	}

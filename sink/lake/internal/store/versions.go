@@ -81,7 +81,8 @@ func (v *Versions) prove(ctx context.Context) error {
 		return nil
 	}
 	err := v.Store.Create(ctx, v.Location(v.newest), v.data)
-	if v.proven = errors.Is(err, fs.ErrExist); v.proven {
+	v.proven = errors.Is(err, fs.ErrExist)
+	if v.proven {
 		return nil
 	}
 	if err == nil {
