@@ -7,7 +7,7 @@ TEST_TIMEOUT := 30m
 SEED := 1
 FUZZTIME := 20000x
 
-.PHONY: help build lake spark demo test test-matrix dist lint kafka bench fidelity chaos fuzz $(SERVERS)
+.PHONY: help build lake spark demo test quick race test-matrix dist lint kafka bench fidelity chaos fuzz $(SERVERS)
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-12s %s\n", $$1, $$2}' Makefile
@@ -24,6 +24,12 @@ demo: build ## Run a simulated cellar with the bridge and the web page, until Ct
 test: $(SERVERS) ## Get the servers and run the tests
 	$(SERVERS) install
 	go test -vet=off -timeout $(TEST_TIMEOUT) ./...
+
+quick: ## Run the tests that need no server, in under a minute
+	go test -vet=off ./ledger ./translate/... ./internal/base/... ./internal/config ./internal/query/... ./internal/review/... ./internal/render ./internal/server
+
+race: ## Run the tests of the bridge, the sinks and the server under the race detector; needs a C compiler
+	CGO_ENABLED=1 go test -vet=off -race -timeout $(TEST_TIMEOUT) ./internal/bridge/... ./internal/dev/sim/crash ./sink/... ./internal/server/...
 
 test-matrix: ## Run every test on every database and storage, the oldest and newest too
 	CELLAR_TEST_MATRIX=1 $(MAKE) test TEST_TIMEOUT=4h

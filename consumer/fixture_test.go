@@ -16,6 +16,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/cellarledger/cellarledger/consumer"
+	"github.com/cellarledger/cellarledger/internal/base/broker"
 	"github.com/cellarledger/cellarledger/internal/dev/servers/servertest"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
@@ -46,7 +47,7 @@ func newBridge(t *testing.T, addr string) *bridge {
 // takeOver starts a new writer, which aborts what the last one left open.
 func (b *bridge) takeOver(registry string) {
 	b.t.Helper()
-	log, err := kafka.Open(kafka.Config{Brokers: b.topic.Brokers, Topic: b.topic.Name, Registry: kafka.Registry{URL: registry}})
+	log, err := kafka.Open(kafka.Config{Brokers: b.topic.Brokers, Topic: b.topic.Name, Registry: broker.Registry{URL: registry}})
 	must(b.t, err)
 	b.t.Cleanup(func() { log.Close() })
 	writer, err := log.Acquire(b.t.Context(), sink.Claim{Writer: rand.Text()})

@@ -2,10 +2,13 @@ package ledger
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"math"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -67,13 +70,13 @@ func TestFingerprintIsTheSpecifications(t *testing.T) {
 
 func TestALaterVersionIsReadAsFarAsItIsKnown(t *testing.T) {
 	end := strings.LastIndex(schemas.EventV1, "]")
-	later := newCodec(schemas.EventV1[:end] + `,{"name": "colour", "type": "string", "default": ""}]}`)
+	later := goavroCodec(t, schemas.EventV1[:end]+`,{"name": "colour", "type": "string", "default": ""}]}`)
 	want := []Event{transfer()}
-	native, _, err := codec.NativeFromSingle(seal(t, want)[0])
+	native, _, err := goavroCodec(t, schemas.EventV1).NativeFromSingle(seal(t, want)[0])
 	if err != nil {
 		t.Fatal(err)
 	}
-	native.(record)["version"], native.(record)["colour"] = 2, "red"
+	native.(map[string]any)["version"], native.(map[string]any)["colour"] = 2, "red"
 	data, err := later.SingleFromNative(nil, native)
 	if err != nil {
 		t.Fatal(err)
@@ -148,5 +151,34 @@ func TestVolumesAsText(t *testing.T) {
 		if got, err := ParseLitres(text); err == nil {
 			t.Errorf("%q was read as %s", text, got)
 		}
+	}
+}
+
+// goavroCodec is a second opinion. Its canonical form leaves {"type":"long"} where it strips
+// a logical type, so it is made from the specification's, and sees times as plain longs.
+func goavroCodec(t *testing.T, schema string) *goavro.Codec {
+	c, err := goavro.NewCodec(schema)
+	if err == nil {
+		c, err = goavro.NewCodec(strings.ReplaceAll(c.CanonicalSchema(), `{"type":"long"}`, `"long"`))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func TestImportingTheLedgerLeavesGoavrosLimitsAlone(t *testing.T) {
+	if goavro.MaxBlockCount != math.MaxInt32 {
+		t.Errorf("goavro.MaxBlockCount is %d", goavro.MaxBlockCount)
+	}
+}
+
+func TestAnArrayThatClaimsMoreThanItHasIsRefused(t *testing.T) {
+	e := transfer()
+	data := encode(&e)
+	count := bytes.Index(data, []byte("\x0cvessel")) - 1
+	damaged := slices.Concat(data[:count], binary.AppendVarint(nil, 1<<40), data[count+1:])
+	if _, err := Decode(damaged); !errors.Is(err, ErrNotEvent) {
+		t.Errorf("got %v", err)
 	}
 }

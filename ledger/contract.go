@@ -16,26 +16,6 @@ type Past interface {
 	Event(seq int64) (event Event, reversedBy int64, err error)
 }
 
-// outside lists, for each kind that moves wine, the accounts that it may post to
-// besides vessels.
-var outside = map[Kind][]Account{
-	KindOpeningBalance: {AccountOpening},
-	KindReceive:        {AccountSupply, AccountLoss, AccountVariance},
-	KindDispatch:       {AccountDispatch, AccountLoss, AccountVariance},
-	KindTransfer:       {AccountLoss, AccountVariance},
-	KindBlend:          {AccountLoss, AccountVariance},
-	KindTop:            {AccountLoss, AccountVariance},
-	KindRack:           {AccountLoss, AccountVariance},
-	KindFilter:         {AccountLoss, AccountVariance},
-	KindFine:           {AccountLoss, AccountVariance},
-	KindSample:         {AccountLab, AccountLoss, AccountVariance},
-	KindBottle:         {AccountFinishedGoods, AccountLoss, AccountVariance},
-	KindLoss:           {AccountLoss},
-	KindRelabel:        {},
-	KindRestate:        {AccountThermal},
-	KindAdjust:         {AccountVariance},
-}
-
 // Check holds an event against the data contract. It consults past only for a
 // reversal. A breach is an [ErrContract].
 func Check(e *Event, past Past) error {
@@ -134,15 +114,15 @@ func checkKind(e *Event) string {
 }
 
 func checkAccounts(e *Event) string {
-	allowed, known := outside[e.Kind]
+	rules, known := kinds[e.Kind]
 	if !known {
 		return "there is no such kind"
 	}
-	oneVessel := e.Kind == KindOpeningBalance || e.Kind == KindRelabel || e.Kind == KindRestate || e.Kind == KindAdjust
+	oneVessel := rules.flow == 0
 	vessel := ""
 	for _, posting := range e.Postings {
 		switch {
-		case posting.Account != AccountVessel && !slices.Contains(allowed, posting.Account):
+		case posting.Account != AccountVessel && !rules.allows(posting.Account):
 			return fmt.Sprintf("this kind does not post to %q", posting.Account)
 		case posting.Account != AccountVessel:
 		case oneVessel && vessel != "" && vessel != posting.VesselID:

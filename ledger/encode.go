@@ -9,8 +9,8 @@ import (
 )
 
 // encoder writes Avro's binary encoding, field by field in the schema's order.
-// Going through goavro's maps took longer than translating the event. The tests
-// hold the bytes against goavro's.
+// The hash chain covers these bytes, so no library's next version may choose them.
+// The tests hold them against goavro's.
 type encoder struct{ out []byte }
 
 var encoders = sync.Pool{New: func() any { return new(encoder) }}
@@ -19,7 +19,7 @@ var encoders = sync.Pool{New: func() any { return new(encoder) }}
 func encode(e *Event) []byte {
 	w := encoders.Get().(*encoder)
 	defer encoders.Put(w)
-	w.out = binary.LittleEndian.AppendUint64(append(w.out[:0], 0xC3, 0x01), codec.Rabin)
+	w.out = append(w.out[:0], header...)
 	w.event(e)
 	return bytes.Clone(w.out)
 }

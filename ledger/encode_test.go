@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/cellarledger/cellarledger/schemas"
 )
 
 // scramble sets every field under v at random, so that a field which the encoder
@@ -50,6 +52,7 @@ func scramble(v reflect.Value, random *rand.Rand) {
 }
 
 func TestEncodingIsGoavrosAndLosesNothing(t *testing.T) {
+	codec := goavroCodec(t, schemas.EventV1)
 	for seed := range uint64(300) {
 		want := Event{Postings: []Posting{}}
 		scramble(reflect.ValueOf(&want).Elem(), rand.New(rand.NewPCG(seed, 0)))

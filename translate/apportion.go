@@ -5,7 +5,6 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/ledger"
-	"github.com/cellarledger/cellarledger/translate/book"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 	"github.com/cellarledger/cellarledger/translate/match"
 )
@@ -56,16 +55,15 @@ func (t *Translator) apportion(l *leg) {
 // lees, which apps count in that figure or leave out of it as they please.
 func (t *Translator) leavesLees(s *side) bool {
 	m, rest := s.movement, s.leg.rest()
-	work := mapping.WorkOf(m.Kind)
-	if work.Flow != mapping.Between || !m.Metered || m.Back || s.Role == "" || s.Replaced != 0 || t.plan.Metered(m.Kind) {
+	if m.Kind.Flow() != ledger.FlowBetween || !m.Metered || m.Back || s.Role == "" || s.Replaced != 0 || t.plan.Metered(m.Kind) {
 		return false
 	}
 	drains := func(s side) bool { return s.Role == from && s.leg.Change != 0 && equal(s.leg.Before, -s.leg.Change) }
 	switch {
-	case s.leg.Change == 0 || rest.Abs() > book.Scale(m.Volume, match.LeesShare):
+	case s.leg.Change == 0 || rest.Abs() > share.Scale(m.Volume, match.LeesShare):
 		return false
 	case s.Role == from:
 		return rest < 0 && drains(*s) || m.Loss > 0 && equal(rest, m.Loss)
 	}
-	return rest < 0 && (work.InPlace || slices.ContainsFunc(m.Sides[:min(len(m.Sides), horizon)], drains))
+	return rest < 0 && (m.Kind.InPlace() || slices.ContainsFunc(m.Sides[:min(len(m.Sides), horizon)], drains))
 }

@@ -62,7 +62,7 @@ func (t *Translator) TakeIn(events []ledger.Event) {
 			for v, gap := range t.amounts(e) {
 				v.noteDip(dip{Time: e.EventTime, Gap: gap, Seq: e.Seq})
 			}
-		case mapping.WorkOf(e.Kind).Flow != 0 && mapping.WorkOf(e.Kind).Flow != mapping.Remark:
+		case e.Kind.Moves():
 			t.expectEcho(e, e.EventTime, net)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cellarledger/cellarledger/internal/base/facts"
+	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate/book"
 )
@@ -131,6 +132,6 @@ func (t *Translator) takeInTemperature(v *vessel, evidence *ledger.Evidence) {
 		v.Corrected, v.Agreed = 0, nil
 	case evidence.Correction == ledger.Corrected && celsius != nil && (v.Corrected < 1 || v.Gauge() == 0):
 		v.Corrected, v.Agreed = 1, celsius
-		v.Tolerated = v.Book() - book.Scale(v.Gauge(), t.factor(&leg{vessel: v, Celsius: celsius}))
+		v.Tolerated = v.Book() - share.Scale(v.Gauge(), t.factor(&leg{vessel: v, Celsius: celsius}))
 	}
 }

@@ -3,8 +3,8 @@ package translate
 import (
 	"iter"
 
+	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/ledger"
-	"github.com/cellarledger/cellarledger/translate/book"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
@@ -39,7 +39,7 @@ func (t *Translator) nearestLeg(m *movement, s *side) *leg {
 		return nearest
 	}
 	for l := range t.openLegs(m, s) {
-		goes := l.rest() != 0 && (mapping.WorkOf(m.Kind).Flow == mapping.Remark || m.Unsure || s.Member && s.Role == "" || l.rest() > 0 == (s.Role == to))
+		goes := l.rest() != 0 && (mapping.IsRemark(m.Kind) || m.Unsure || s.Member && s.Role == "" || l.rest() > 0 == (s.Role == to))
 		if goes && (nearest == nil || apart(l.At, m.At) < apart(nearest.At, m.At)) {
 			nearest = l
 		}
@@ -79,7 +79,7 @@ func (t *Translator) fitOf(m *movement, s *side, l *leg) fit {
 	want, rest, slack := s.net(), l.rest(), t.slack(m, s)
 	withOthers := func(all, change ledger.Volume) bool {
 		// People round what a topping took.
-		rounded := m.Kind == ledger.KindTop && sameWay(all, change) && (all-change).Abs() <= max(ledger.Litre, book.Scale(change.Abs(), unmeteredSlack))
+		rounded := m.Kind == ledger.KindTop && sameWay(all, change) && (all-change).Abs() <= max(ledger.Litre, share.Scale(change.Abs(), unmeteredSlack))
 		return all != want && (t.tolerance().balances(all, change) || rounded) && change != 0
 	}
 	// One of many deleted rows may match a dip by chance. All of them together do not.

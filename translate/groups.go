@@ -7,7 +7,6 @@ import (
 	"github.com/cellarledger/cellarledger/internal/base/facts"
 	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/ledger"
-	"github.com/cellarledger/cellarledger/translate/book"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
@@ -76,7 +75,7 @@ func (t *Translator) chooseMembers(m *movement, legOf func(*side) *leg) bool {
 		}
 		named = append(named, members...)
 	}
-	m.Sides, m.Grouped, m.Metered = named, false, m.Metered && mapping.WorkOf(m.Kind).Flow == mapping.Between
+	m.Sides, m.Grouped, m.Metered = named, false, m.Metered && m.Kind.Flow() == ledger.FlowBetween
 	if m.Volume == 0 {
 		m.sizeByMembers()
 	}
@@ -104,7 +103,7 @@ func (t *Translator) addingUp(members []side, m *movement, r role) []side {
 			left[s.vessel] = true
 		}
 	}
-	if (total - want).Abs() > book.Scale(want, unmeteredSlack) {
+	if (total - want).Abs() > share.Scale(want, unmeteredSlack) {
 		return nil
 	}
 	return slices.DeleteFunc(members, func(s side) bool { return left[s.vessel] })

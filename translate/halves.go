@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/ledger"
-	"github.com/cellarledger/cellarledger/translate/book"
-	"github.com/cellarledger/cellarledger/translate/mapping"
 	"github.com/cellarledger/cellarledger/translate/match"
 )
 
@@ -33,7 +32,7 @@ func outAndInOf(halves []*movement) (out, in ledger.Volume) {
 // isWhole reports whether as much arrives in some halves as leaves, but for a share of it.
 func (t *Translator) isWhole(halves []*movement, lost float64) bool {
 	out, in := outAndInOf(halves)
-	return in > 0 && (t.tolerance().balances(out, in) || in < out && out-in <= book.Scale(out, lost))
+	return in > 0 && (t.tolerance().balances(out, in) || in < out && out-in <= share.Scale(out, lost))
 }
 
 // kin is what the halves of one job have in common: its number, or else their kind.
@@ -54,7 +53,7 @@ func (t *Translator) leavesWineInWork(halves []*movement) bool {
 // they say that they take work back, or are the exact inverse of their vessels' last movement.
 func takeBackLees(halves []*movement) bool {
 	out, in := outAndInOf(halves)
-	if in < out || in-out > book.Scale(in, match.LeesShare) {
+	if in < out || in-out > share.Scale(in, match.LeesShare) {
 		return false
 	}
 	return !slices.ContainsFunc(halves, func(m *movement) bool { return !m.Back && !m.only().vessel.Last.isUndoneBy(m.poured()) })
@@ -206,7 +205,7 @@ func (t *Translator) completeHalf(m *movement) {
 	}
 	t.withdraw(m)
 	s, own := m.only(), nearest(m)
-	inPlace := mapping.WorkOf(m.Kind).InPlace
+	inPlace := m.Kind.InPlace()
 	switch {
 	case own == nil || !t.tolerance().balances(own.rest()-s.Undo, s.Want) && m.Volume != 0:
 		if inPlace {
@@ -222,7 +221,7 @@ func (t *Translator) completeHalf(m *movement) {
 // drawsLees reports whether a job's only row takes the lees from under its wine.
 func (m *movement) drawsLees(kin []*movement) bool {
 	s := m.only()
-	return len(kin) == 1 && mapping.WorkOf(m.Kind).InPlace && s.Role == from && m.Volume <= book.Scale(s.vessel.Gauge(), match.LeesShare)
+	return len(kin) == 1 && m.Kind.InPlace() && s.Role == from && m.Volume <= share.Scale(s.vessel.Gauge(), match.LeesShare)
 }
 
 // joinWithWork joins a job's halves, and has its wine in work make up what they leave over.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate/book"
 	"github.com/cellarledger/cellarledger/translate/mapping"
@@ -123,7 +124,7 @@ func (t *Translator) reopen(v *vessel, m *movement) {
 func (t *Translator) pauseWork(l *leg) {
 	v, w := l.vessel, l.vessel.Work
 	left := v.Gauge()
-	finished := w.Delivered > 0 && left >= -t.tolerance().slack(w.Drawn) && left <= book.Scale(w.Drawn, match.LeesShare)
+	finished := w.Delivered > 0 && left >= -t.tolerance().slack(w.Drawn) && left <= share.Scale(w.Drawn, match.LeesShare)
 	if left != 0 && !finished {
 		t.raiseIfUnfinished(l)
 		return

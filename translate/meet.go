@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/internal/base/suggest"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate/book"
@@ -19,7 +20,7 @@ func (t *Translator) meet(l *leg) {
 	if v.Corrected > 0 {
 		factor = t.factor(&leg{vessel: v, Lots: l.Lots, Celsius: cmp.Or(l.Celsius, v.Agreed)})
 	}
-	stored := book.Scale(l.Change, factor)
+	stored := share.Scale(l.Change, factor)
 	v.Regauge(l.Lots)
 	v.Tolerated, v.Counted = v.Book()-stored, true
 	if v.astray() {

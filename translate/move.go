@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate/book"
 	"github.com/cellarledger/cellarledger/translate/mapping"
@@ -86,7 +87,7 @@ func (t *Translator) keepMeter(m *movement, booked *ledger.Event, drawn *book.Po
 		e := t.event(ledger.KindObserve, m.At, mapping.Said{Time: m.Said.Time, Operator: m.Said.Operator, Note: gapReason})
 		e.Reading = &ledger.Reading{
 			VesselID: s.Vessel, Vessel: s.vessel.Name, Instrument: ledger.Meter, Measured: s.Want.Abs(),
-			Volume: book.Scale(s.Want.Abs(), drawn.Factor()), Book: book.Scale(s.Amount.Abs(), drawn.Factor()), Tolerance: t.tolerance().slack(s.Want),
+			Volume: share.Scale(s.Want.Abs(), drawn.Factor()), Book: share.Scale(s.Amount.Abs(), drawn.Factor()), Tolerance: t.tolerance().slack(s.Want),
 		}
 		e.Evidence.Correction, e.Evidence.Temperature = booked.Evidence.Correction, booked.Evidence.Temperature
 		m.cite(e)
@@ -97,7 +98,7 @@ func (t *Translator) keepMeter(m *movement, booked *ledger.Event, drawn *book.Po
 
 // raiseIfShort raises a finding if much more or less arrived than the app said would.
 func (t *Translator) raiseIfShort(m *movement, seq int64, whole, gap ledger.Volume) {
-	if mapping.WorkOf(m.Kind).Flow != mapping.Between || len(m.Cites) == 0 && !m.has(to) {
+	if m.Kind.Flow() != ledger.FlowBetween || len(m.Cites) == 0 && !m.has(to) {
 		return
 	}
 	s := m.only()
@@ -105,7 +106,7 @@ func (t *Translator) raiseIfShort(m *movement, seq int64, whole, gap ledger.Volu
 	if m.InPlace && m.Volume == 0 {
 		whole = s.leg.Before
 	}
-	if gap.Abs() <= max(hair, book.Scale(whole, reviewShare)) {
+	if gap.Abs() <= max(hair, share.Scale(whole, reviewShare)) {
 		return
 	}
 	what := "went missing"

@@ -166,13 +166,13 @@ func (m *movement) only() *side {
 
 // isHalf reports whether an operation between vessels names only one of them.
 func (m *movement) isHalf() bool {
-	return mapping.WorkOf(m.Kind).Flow == mapping.Between && !m.InPlace && !m.Grouped && m.has(from) != m.has(to)
+	return m.Kind.Flow() == ledger.FlowBetween && !m.InPlace && !m.Grouped && m.has(from) != m.has(to)
 }
 
 // unsized reports whether an operation leaves it to the vessels to say how much moved.
 func (m *movement) unsized() bool {
-	flow := mapping.WorkOf(m.Kind).Flow
-	return m.Volume == 0 && !m.InPlace && flow != 0 && flow != mapping.Remark && (flow != mapping.Outward || m.Loss == 0)
+	flow := m.Kind.Flow()
+	return m.Volume == 0 && !m.InPlace && flow != 0 && (flow != ledger.FlowOut || m.Loss == 0)
 }
 
 // join adds another side to a movement, or to the side that it has in that vessel.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
@@ -116,11 +117,10 @@ func (t *Translator) stated(st mapping.Statement) *movement {
 	if st.To.Key != "" && st.To != st.From {
 		m.Sides = append(m.Sides, side{Role: to, vessel: t.vessel(t.resolve(t.vessels, st.To))})
 	}
-	work := mapping.WorkOf(m.Kind)
-	m.Back = work.Flow == mapping.Between && (st.Reverses != "" || st.Negative && len(m.Sides) == 2)
+	m.Back = m.Kind.Flow() == ledger.FlowBetween && (st.Reverses != "" || st.Negative && len(m.Sides) == 2)
 	m.size(m.Volume)
 	t.addGroups(m, st)
-	onlyLoses := work.InPlace && m.Volume == 0 && m.Loss > 0
+	onlyLoses := m.Kind.InPlace() && m.Volume == 0 && m.Loss > 0
 	switch {
 	case len(m.Sides) == 1 && !m.Grouped && (st.To == st.From || onlyLoses):
 		m.keepInPlace()

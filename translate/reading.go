@@ -94,10 +94,10 @@ func (t *Translator) read(l *leg) {
 		v.Corrected = 0
 	}
 	measured := v.Gauge() + book.Sum(l.Lots)
-	volume, booked := book.Scale(measured, t.factor(l)), v.Book()
-	v.Doubt = min(v.Doubt, book.Scale(volume.Abs(), book.GaugeShare))
+	volume, booked := share.Scale(measured, t.factor(l)), v.Book()
+	v.Doubt = min(v.Doubt, share.Scale(volume.Abs(), book.GaugeShare))
 	allowance := v.Allowance(l.Celsius, volume) + v.Doubt
-	tolerance := allowance + book.Scale(volume.Abs(), t.plan.Mapping.DipTolerance)
+	tolerance := allowance + share.Scale(volume.Abs(), t.plan.Mapping.DipTolerance)
 	observe.Reading = &ledger.Reading{
 		VesselID: v.ID, Vessel: v.Name, Instrument: ledger.Dip, Measured: measured, Volume: volume, Book: booked, Tolerance: tolerance,
 	}

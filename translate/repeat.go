@@ -7,9 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/ledger"
-	"github.com/cellarledger/cellarledger/translate/book"
-	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // Work that was booked by hand must not count again when it reaches the app. Typed
@@ -56,7 +55,7 @@ func (t *Translator) echoOf(m *movement, alike func(*side, echo) bool) (found []
 
 // sameLitres allows for the tolerance, and for the app's litres not being at 20 °C.
 func (t *Translator) sameLitres(amount ledger.Volume, h echo) bool {
-	return (h.Amount - amount).Abs() <= max(t.tolerance().slack(h.Amount), book.Scale(h.Amount.Abs(), reviewShare))
+	return (h.Amount - amount).Abs() <= max(t.tolerance().slack(h.Amount), share.Scale(h.Amount.Abs(), reviewShare))
 }
 
 // moveOnce books a movement, unless or in place of the same one by hand.
@@ -131,13 +130,13 @@ func (t *Translator) acknowledge(m *movement, hand echo) {
 	e.Reason = fmt.Sprintf("the app now has event %d too", hand.Seq)
 	e.Reading = &ledger.Reading{
 		VesselID: first.Vessel, Vessel: first.vessel.Name, Instrument: ledger.Meter, Measured: measured,
-		Volume: book.Scale(measured, t.factor(first.leg)), Book: hand.Amount.Abs(), Tolerance: t.tolerance().slack(measured),
+		Volume: share.Scale(measured, t.factor(first.leg)), Book: hand.Amount.Abs(), Tolerance: t.tolerance().slack(measured),
 	}
 	m.cite(e)
 	for _, s := range m.Sides {
 		v, l := s.vessel, s.leg
 		l.cite(e)
-		v.Tolerated -= book.Scale(s.Amount, t.factor(l))
+		v.Tolerated -= share.Scale(s.Amount, t.factor(l))
 		v.Regauge(l.draw(s.Amount, l.unbooked == 1, first.leg.mainLot()))
 		t.unsaved.vessels[v] = struct{}{}
 	}
@@ -154,7 +153,7 @@ func (t *Translator) takeParts(m *movement) {
 	for _, s := range m.Sides {
 		for i := range s.vessel.Echoes {
 			h := &s.vessel.Echoes[i]
-			between := mapping.WorkOf(h.Kind).Flow == mapping.Between && mapping.WorkOf(m.Kind).Flow == mapping.Between
+			between := h.Kind.Flow() == ledger.FlowBetween && m.Kind.Flow() == ledger.FlowBetween
 			if h.Dipped || !sameWay(s.booked(), h.Amount) || !between && h.Kind != m.Kind || m.At.Time.Sub(h.Booked) > echoLife {
 				continue
 			}
@@ -200,7 +199,7 @@ func (t *Translator) hasAll(hand *ledger.Event, m *movement) bool {
 
 // addUp reports whether some of the parts, with a sum, come to an echo's litres. Other work may lie between them.
 func (t *Translator) addUp(parts []ledger.Volume, sum ledger.Volume, h echo) bool {
-	if sum != 0 && (h.Amount-sum).Abs() <= max(hair, book.Scale(h.Amount.Abs(), reviewShare)) {
+	if sum != 0 && (h.Amount-sum).Abs() <= max(hair, share.Scale(h.Amount.Abs(), reviewShare)) {
 		return true
 	}
 	return len(parts) > 0 && (t.addUp(parts[1:], sum+parts[0], h) || t.addUp(parts[1:], sum, h))

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/cellarledger/cellarledger/internal/base/facts"
+	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate/book"
 	"github.com/cellarledger/cellarledger/translate/mapping"
@@ -59,18 +60,18 @@ func (t *Translator) edited(r *mapping.LogRow, booked []ledger.Event) *movement 
 	now, err := t.state(r.Table, r.Values.Unpack())
 	kind := booked[slices.IndexFunc(booked, func(e ledger.Event) bool { return e.Kind != ledger.KindRestate })].Kind
 	recoded, counts := was.Code != now.Code || was.Ignored != now.Ignored, now.Code != "" || now.Ignored
-	switch flow := mapping.WorkOf(now.Kind).Flow; {
-	case err == nil && counts && was.SameWine(now) && (!recoded || flow == mapping.WorkOf(kind).Flow):
-		if recoded && flow != mapping.Remark {
+	switch remark := mapping.IsRemark(now.Kind); {
+	case err == nil && counts && was.SameWine(now) && (!recoded || mapping.SameWay(now.Kind, kind)):
+		if recoded && !remark {
 			kind = now.Kind
 		}
 		if (kind != booked[0].Kind && recoded || was.Said.Time != now.Said.Time) && !t.window.undoing[booked[0].Seq] {
 			t.rebook(booked, kind, r, now)
 		}
 		return nil
-	case flow == mapping.Remark && kind == ledger.KindAdjust:
+	case remark && kind == ledger.KindAdjust:
 		return t.operation(r, true) // The difference is one more reading.
-	case flow == mapping.Remark:
+	case remark:
 		return t.undoing(nil, r, booked)
 	}
 	return t.undoing(t.operation(r, false), r, booked)
@@ -219,7 +220,7 @@ func (t *Translator) followUndo(s *side) {
 func (t *Translator) realign(l *leg, why string) {
 	v := l.vessel
 	astray := slices.ContainsFunc(v.Holdings, func(h book.Holding) bool {
-		return (h.Book-h.Gauge).Abs() > book.Scale(h.Gauge.Abs(), book.MostCorrection) || v.Corrected == 0 && v.Tolerated == 0 && !equal(h.Book, h.Gauge)
+		return (h.Book-h.Gauge).Abs() > share.Scale(h.Gauge.Abs(), book.MostCorrection) || v.Corrected == 0 && v.Tolerated == 0 && !equal(h.Book, h.Gauge)
 	})
 	if astray && v.Gauge() != 0 {
 		t.postRelabel(l, nil, why)
@@ -249,8 +250,8 @@ func (t *Translator) rebook(booked []ledger.Event, kind ledger.Kind, r *mapping.
 			e.Evidence.Rows = append(e.Evidence.Rows, row)
 		}
 		for _, posting := range was.Postings {
-			if posting.Account == mapping.WorkOf(was.Kind).Party || e.Kind == ledger.KindLoss && posting.Account != ledger.AccountVessel {
-				posting.Account = mapping.WorkOf(e.Kind).Party
+			if posting.Account == was.Kind.Party() || e.Kind == ledger.KindLoss && posting.Account != ledger.AccountVessel {
+				posting.Account = e.Kind.Party()
 			}
 			e.Postings = append(e.Postings, posting)
 		}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/cellarledger/cellarledger/internal/base/facts"
+	"github.com/cellarledger/cellarledger/internal/base/fold"
 	"github.com/cellarledger/cellarledger/internal/base/suggest"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate/mapping"
@@ -19,7 +19,7 @@ func (t *Translator) ofFile() bool { return t.now != nil && t.now.Origin == ledg
 // alike returns a text that is the same for names that the source takes for one.
 func (t *Translator) alike(name string) string {
 	if t.ofFile() {
-		return facts.Fold(name)
+		return fold.Name(name)
 	}
 	return name
 }
@@ -53,7 +53,7 @@ func (t *Translator) placed(st mapping.Statement) (mapping.Statement, error) {
 	for _, at := range []*mapping.Target{&st.From, &st.To} {
 		if s := t.referredTo(t.vessels, *at); s != nil {
 			*at = s.Target
-		} else if at.Key != "" && t.vessels.unbound[facts.Fold(at.Key)] == nil {
+		} else if at.Key != "" && t.vessels.unbound[fold.Name(at.Key)] == nil {
 			return st, fmt.Errorf("the file has no vessel %.60q%s", at.Key, t.nearestVessel(*at))
 		}
 	}

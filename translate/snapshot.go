@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/ledger"
-	"github.com/cellarledger/cellarledger/translate/book"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
@@ -106,7 +106,7 @@ func (t *Translator) settleSnapshot(legs []*leg) {
 
 func (t *Translator) open(l *leg) {
 	v := l.vessel
-	volume := book.Scale(l.Change, t.factor(l))
+	volume := share.Scale(l.Change, t.factor(l))
 	if l.Celsius != nil {
 		v.Corrected, v.Agreed = 1, l.Celsius
 	}

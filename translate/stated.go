@@ -3,8 +3,8 @@ package translate
 import (
 	"slices"
 
+	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/ledger"
-	"github.com/cellarledger/cellarledger/translate/book"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
@@ -61,7 +61,7 @@ func (y *tally) find() *tally {
 // out, also where several share a leg or pass through a vessel. It returns the others.
 func (t *Translator) matchWithin(operations []*movement, own map[*vessel]*leg) (waiting []*movement) {
 	operations = slices.DeleteFunc(operations, func(m *movement) bool {
-		return mapping.WorkOf(m.Kind).Flow == mapping.Remark && len(m.Sides) == 1 && t.annotate(m, own[m.Sides[0].vessel])
+		return mapping.IsRemark(m.Kind) && len(m.Sides) == 1 && t.annotate(m, own[m.Sides[0].vessel])
 	})
 	tallies := make(map[*vessel]*tally, len(own))
 	for _, m := range operations {
@@ -135,7 +135,7 @@ func (t *Translator) prepare(m *movement, legOf func(*side) *leg) bool {
 	if m.Unsure {
 		t.turnIfShown(m, legOf)
 	}
-	if m.isHalf() && mapping.WorkOf(m.Kind).InPlace {
+	if m.isHalf() && m.Kind.InPlace() {
 		s := m.only()
 		if l := legOf(s); l != nil && m.Volume > 0 && (l.rest()-s.Undo+m.Loss).Abs() <= t.tolerance().slack(m.Volume) {
 			m.keepInPlace()
@@ -166,7 +166,7 @@ func (t *Translator) prepare(m *movement, legOf func(*side) *leg) bool {
 		}
 		m.size(least)
 	}
-	return !m.isHalf() && !m.unsized() && mapping.WorkOf(m.Kind).Flow != mapping.Remark
+	return !m.isHalf() && !m.unsized() && !mapping.IsRemark(m.Kind)
 }
 
 // unmeteredSlack is how far its vessels may be apart when an operation gives no
@@ -177,9 +177,9 @@ const unmeteredSlack = 0.25
 func (t *Translator) slack(m *movement, s *side) ledger.Volume {
 	switch {
 	case m.InPlace && m.Volume == 0 && m.Loss == 0:
-		return book.Scale(s.vessel.Gauge().Abs(), unmeteredSlack)
+		return share.Scale(s.vessel.Gauge().Abs(), unmeteredSlack)
 	case !m.InPlace && !m.Metered && m.Kind != "":
-		return book.Scale(m.Volume+m.Loss, unmeteredSlack)
+		return share.Scale(m.Volume+m.Loss, unmeteredSlack)
 	case m.InPlace:
 		return t.tolerance().slack(m.Volume + m.Loss)
 	}
@@ -189,7 +189,7 @@ func (t *Translator) slack(m *movement, s *side) ledger.Volume {
 // matchExact matches a waiting operation if each of its vessels has a leg of
 // exactly its figure, which needs no waiting for something better.
 func (t *Translator) matchExact(m *movement) bool {
-	if m.done || m.Matched || m.Grouped || m.isHalf() || m.unsized() || mapping.WorkOf(m.Kind).Flow == mapping.Remark || len(m.Sides) == 0 {
+	if m.done || m.Matched || m.Grouped || m.isHalf() || m.unsized() || mapping.IsRemark(m.Kind) || len(m.Sides) == 0 {
 		return false
 	}
 	legs := make([]*leg, len(m.Sides))
@@ -231,7 +231,7 @@ func (t *Translator) matchBestEffort(m *movement) {
 		t.completeHalf(m)
 	}
 	t.withdraw(m)
-	if mapping.WorkOf(m.Kind).Flow == mapping.Remark && len(m.Sides) == 1 {
+	if mapping.IsRemark(m.Kind) && len(m.Sides) == 1 {
 		t.annotate(m, t.nearestLeg(m, &m.Sides[0]))
 		t.retire(m)
 		return

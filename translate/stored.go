@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/ledger"
-	"github.com/cellarledger/cellarledger/translate/book"
 )
 
 // An event's postings are at 20 °C, but an app that takes an operation back does so
@@ -27,7 +27,7 @@ func storedFacts(m *movement, e *ledger.Event, factor float64) (facts []ledger.F
 		return facts
 	}
 	for _, s := range m.Sides {
-		if !equal(book.Scale(postedTo(s.vessel, e), 1/factor), s.Amount) {
+		if !equal(share.Scale(postedTo(s.vessel, e), 1/factor), s.Amount) {
 			facts = append(facts, ledger.Fact{Name: storedFact + s.Vessel, Value: s.Amount.String()})
 		}
 	}
@@ -50,7 +50,7 @@ func (t *Translator) undoSides(e *ledger.Event) (sides []side) {
 	}
 	for _, posting := range e.Postings {
 		if v := t.vesselByID(posting.VesselID); v != nil && !known[v.ID] {
-			sides = append(sides, side{vessel: v, Undo: -book.Scale(posting.Volume, 1/factor)})
+			sides = append(sides, side{vessel: v, Undo: -share.Scale(posting.Volume, 1/factor)})
 		}
 	}
 	return sides

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/base/facts"
+	"github.com/cellarledger/cellarledger/internal/base/fold"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )
@@ -55,15 +56,15 @@ func (r *register) enter(s *subject) {
 	if s.Target.Key != "" {
 		r.byTarget[s.Target] = s
 	} else if s.unbound() {
-		r.unbound[facts.Fold(s.Name)] = s
+		r.unbound[fold.Name(s.Name)] = s
 	}
 }
 
 // bind returns the subject that an opening file gave a name, or else a new one.
 func (r *register) bind(name string, at mapping.Target) *subject {
 	if len(r.unbound) > 0 {
-		if s := r.unbound[facts.Fold(name)]; s != nil {
-			delete(r.unbound, facts.Fold(name))
+		if s := r.unbound[fold.Name(name)]; s != nil {
+			delete(r.unbound, fold.Name(name))
 			return s
 		}
 	}

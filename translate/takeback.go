@@ -43,7 +43,7 @@ func (m *movement) turn() {
 		s := &m.Sides[i]
 		s.Role, s.Want = map[role]role{from: to, to: from}[s.Role], -s.Want
 	}
-	m.Back = !m.Back || mapping.WorkOf(m.Kind).Flow == mapping.Between
+	m.Back = !m.Back || m.Kind.Flow() == ledger.FlowBetween
 }
 
 // turnIfShown turns an operation whose direction is unsure, if its vessels went the other way.
@@ -61,7 +61,7 @@ func (t *Translator) turnIfShown(m *movement, legOf func(*side) *leg) {
 
 // mixes reports whether pouring a movement back would leave other wine, or less, than there was.
 func (m *movement) mixes() bool {
-	if mapping.WorkOf(m.Kind).Flow != mapping.Between || m.InPlace || m.Kind == ledger.KindTop {
+	if m.Kind.Flow() != ledger.FlowBetween || m.InPlace || m.Kind == ledger.KindTop {
 		return false
 	}
 	var net ledger.Volume
@@ -162,7 +162,7 @@ func (t *Translator) mayTakeBack(m *movement) []ledger.Event {
 	case m.Back:
 		all := t.since(first, m.At.Time.Add(-takenBackWithin))
 		return slices.DeleteFunc(all, func(e ledger.Event) bool {
-			between := mapping.WorkOf(e.Kind).Flow == mapping.Between && mapping.WorkOf(m.Kind).Flow == mapping.Between
+			between := e.Kind.Flow() == ledger.FlowBetween && m.Kind.Flow() == ledger.FlowBetween
 			return e.Kind != m.Kind && !between || e.Evidence.Origin == ledger.OriginPerson
 		})
 	case inverse:

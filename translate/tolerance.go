@@ -1,9 +1,9 @@
 package translate
 
 import (
+	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/ledger"
-	"github.com/cellarledger/cellarledger/translate/book"
 )
 
 // hair is the most by which two figures differ and are still equal: apps round
@@ -19,7 +19,7 @@ type tolerance float64
 
 // slack is how far a figure may be from an amount and still be taken for it.
 func (t tolerance) slack(amount ledger.Volume) ledger.Volume {
-	return max(hair, book.Scale(amount.Abs(), float64(t)))
+	return max(hair, share.Scale(amount.Abs(), float64(t)))
 }
 
 // balances reports whether two figures can be taken for the same amount.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cellarledger/cellarledger/internal/base/facts"
+	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate/book"
 )
@@ -26,7 +27,7 @@ func (t *Translator) typesCount(l *leg) bool {
 
 // repeats reports whether a change takes a figure to the book's, but for rounding.
 func (t *Translator) repeats(l *leg, before, change, booked ledger.Volume) bool {
-	typed := book.Scale(before+change, t.factor(l))
+	typed := share.Scale(before+change, t.factor(l))
 	rounding := max(l.vessel.Allowance(l.Celsius, typed), ledger.Litre)
 	return (typed - booked).Abs() <= max(hair, min(rounding, change.Abs()/4))
 }
@@ -48,11 +49,11 @@ func (t *Translator) readLots(l *leg) bool {
 	e, factor := t.event(ledger.KindObserve, l.At, l.Said), t.factor(l)
 	e.Reading, e.Evidence.Facts = &ledger.Reading{VesselID: v.ID, Vessel: v.Name, Instrument: ledger.Dip, Tolerance: ledger.Litre}, typedFact
 	v.Regauge(l.Lots)
-	v.Tolerated -= book.Scale(book.Sum(l.Lots), factor)
+	v.Tolerated -= share.Scale(book.Sum(l.Lots), factor)
 	for _, p := range l.Lots {
 		e.Reading.Measured, e.Reading.Book = e.Reading.Measured+v.Holding(p.Lot).Gauge, e.Reading.Book+v.Holding(p.Lot).Book
 	}
-	e.Reading.Volume = book.Scale(e.Reading.Measured, factor)
+	e.Reading.Volume = share.Scale(e.Reading.Measured, factor)
 	l.cite(e)
 	t.emit(e)
 	return true

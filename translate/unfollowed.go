@@ -17,7 +17,7 @@ func (t *Translator) giveUp(m *movement) {
 	if slices.ContainsFunc(m.Undoes, func(u undoing) bool { return u.Deleted }) {
 		t.noteEmptied(m.Cites[0].Table, time.Time{})
 	}
-	if mapping.WorkOf(m.Kind).Flow == mapping.Remark || m.Old || m.Doubtful && !slices.ContainsFunc(m.Undoes, func(u undoing) bool { return !u.Deleted }) {
+	if mapping.IsRemark(m.Kind) || m.Old || m.Doubtful && !slices.ContainsFunc(m.Undoes, func(u undoing) bool { return !u.Deleted }) {
 		return
 	}
 	// Rows that cancel in a log's sum, as a carry-forward and the rows that it replaces do, are no work.
@@ -25,7 +25,7 @@ func (t *Translator) giveUp(m *movement) {
 		return
 	}
 	byHand := func(s *side, h echo) bool {
-		otherWork := h.Dipped && mapping.WorkOf(h.Kind).Party != mapping.WorkOf(m.Kind).Party && h.Kind != ledger.KindReversal
+		otherWork := h.Dipped && h.Kind.Party() != m.Kind.Party() && h.Kind != ledger.KindReversal
 		return t.sameLitres(s.Want+s.Replaced, h) && !otherWork
 	}
 	if t.echoOf(m, byHand) != nil || t.raiseIfDipped(m, 0) {

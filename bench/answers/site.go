@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	sites "github.com/cellarledger/cellarledger/internal/site"
+
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/internal/dev/ledgertest"
 )
@@ -62,7 +64,7 @@ func (s *site) generate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	log, err := c.OpenLog()
+	log, err := sites.OpenLog(c)
 	if err != nil {
 		return err
 	}

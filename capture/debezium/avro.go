@@ -1,126 +1,128 @@
 package debezium
 
 import (
-	"encoding/binary"
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"math"
+	"regexp"
 	"strconv"
+	"strings"
+
+	"github.com/twmb/avro"
 )
 
-// avroReader decodes Avro into the values that JSON gives, so that one reading of
-// the envelope serves both. A library would turn logical types into its own, and
-// allocate whatever a damaged record claims.
-type avroReader struct {
-	data []byte
-	// budget is how many more values may come. Some take no byte.
-	budget int
-	bad    bool
+// avroLogical gives Connect's names for Avro's logical types, for converters that leave them out.
+var avroLogical = map[string]string{"decimal": connectDecimal, "date": connectTypes + "Date", "timestamp-millis": connectTypes + "Timestamp"}
+
+// uninterpreted finds the keys that the library must take for mere properties. A value is read by
+// its Connect name, whatever its logical type, and converters write defaults that Avro does not allow.
+var uninterpreted = regexp.MustCompile(`"(logicalType|precision|scale|default)"\s*:`)
+
+// parseAvro reads schemas, of which the last may use the others' types.
+func parseAvro(texts ...string) (s *schema, err error) {
+	var cache avro.SchemaCache
+	named := avroNames{}
+	for _, text := range texts {
+		parsed, err := cache.Parse(uninterpreted.ReplaceAllString(text, `"given.$1":`), avro.WithLaxNames(nil))
+		if err != nil {
+			return nil, err
+		}
+		s = named.describe(parsed.Root(), "")
+		s.avro = parsed
+	}
+	return s, nil
 }
 
-func decodeAvro(t *avroType, data []byte) (object, error) {
-	r := &avroReader{data: data, budget: 1024 + 4*len(data)}
-	value, ok := r.value(t).(map[string]any)
-	if !ok || r.bad || len(r.data) > 0 {
+// avroNames are the named types that have been described so far, by their full names.
+type avroNames map[string]schema
+
+// describe gives an Avro type as Connect's JSON converter would have described it.
+func (n avroNames) describe(node avro.SchemaNode, space string) *schema {
+	for _, name := range []string{space + "." + node.Type, node.Type, "." + node.Type} {
+		if known, ok := n[name]; ok {
+			return &known
+		}
+	}
+	if len(node.Branches) > 0 {
+		return n.describeUnion(node.Branches, space)
+	}
+	name := node.Name
+	space = cmp.Or(node.Namespace, space)
+	if dot := strings.LastIndexByte(name, '.'); dot >= 0 {
+		space, name = name[:dot], name[dot+1:]
+	}
+	properties := object(node.Props)
+	logical := properties.text("given.logicalType")
+	s := &schema{Type: node.Type, Name: cmp.Or(properties.text("connect.name"), avroLogical[logical]), Parameters: map[string]string{}}
+	if logical == "decimal" {
+		s.Parameters["scale"] = fmt.Sprint(cmp.Or[any](properties["given.scale"], 0))
+	}
+	parameters := properties.object("connect.parameters")
+	for key := range parameters {
+		s.Parameters[strings.TrimPrefix(key, "given.")] = parameters.text(key)
+	}
+	for _, f := range node.Fields {
+		field := n.describe(f.Type, space)
+		field.Field = f.Name
+		field.Default, _ = json.Marshal(f.Props["given.default"]) // It was read from JSON.
+		s.Fields = append(s.Fields, field)
+	}
+	if items := cmp.Or(node.Items, node.Values); items != nil {
+		n.describe(*items, space) // A later field may use a type that is named there.
+	}
+	if name != "" {
+		n[space+"."+name] = *s
+	}
+	return s
+}
+
+// describeUnion describes what is not null in it: Connect makes one only of an optional value.
+func (n avroNames) describeUnion(branches []avro.SchemaNode, space string) *schema {
+	s, optional := &schema{}, false
+	for _, branch := range branches {
+		if branch.Type == "null" {
+			optional = true
+		} else {
+			s = n.describe(branch, space)
+		}
+	}
+	s.Optional = optional
+	return s
+}
+
+func decodeAvro(s *avro.Schema, data []byte) (object, error) {
+	var value any
+	rest, err := s.Decode(data, &value)
+	record, ok := asJSON(value).(map[string]any)
+	if err != nil || !ok || len(rest) > 0 {
 		return nil, flawf("it does not fit its Avro schema: check that source.schema_registry is the registry that the connector uses")
 	}
-	return value, nil
+	return record, nil
 }
 
-func (r *avroReader) value(t *avroType) any {
-	r.budget--
-	if r.budget < 0 || r.bad {
-		r.bad = true
-		return nil
-	}
-	switch t.kind {
-	case "boolean":
-		return r.fixed(1)[0] != 0
-	case "int", "long":
-		return json.Number(strconv.FormatInt(r.long(), 10))
-	case "float":
-		return float(float64(math.Float32frombits(binary.LittleEndian.Uint32(r.fixed(4)))), 32)
-	case "double":
-		return float(math.Float64frombits(binary.LittleEndian.Uint64(r.fixed(8))), 64)
-	case "bytes":
-		return r.take(r.long())
-	case "string":
-		return string(r.take(r.long()))
-	case "fixed":
-		return r.take(int64(t.size))
-	case "enum":
-		return pick(r, t.names)
-	case "union":
-		if branch := pick(r, t.inner); branch != nil {
-			return r.value(branch)
+// asJSON spells numbers as the JSON converter does, so that one reading of the envelope serves both.
+func asJSON(value any) any {
+	switch v := value.(type) {
+	case int32, int64:
+		return json.Number(fmt.Sprint(v))
+	case float32:
+		return float(float64(v), 32)
+	case float64:
+		return float(v, 64)
+	case []any:
+		for i := range v {
+			v[i] = asJSON(v[i])
 		}
-	case "record":
-		fields := make(map[string]any, len(t.inner))
-		for i, field := range t.inner {
-			fields[t.names[i]] = r.value(field)
-		}
-		return fields
-	case "array":
-		items := []any{}
-		r.blocks(func() { items = append(items, r.value(t.inner[0])) })
-		return items
-	case "map":
-		entries := map[string]any{}
-		r.blocks(func() {
-			key := string(r.take(r.long()))
-			entries[key] = r.value(t.inner[0])
-		})
-		return entries
-	}
-	return nil
-}
-
-func (r *avroReader) blocks(item func()) {
-	for count := r.long(); count != 0 && !r.bad; count = r.long() {
-		if count < 0 {
-			count, _ = -count, r.long() // The block's size follows.
-		}
-		for ; count > 0 && !r.bad; count-- {
-			item()
+	case map[string]any:
+		for key := range v {
+			v[key] = asJSON(v[key])
 		}
 	}
+	return value
 }
 
-func pick[T any](r *avroReader, choices []T) (choice T) {
-	if i := r.long(); i >= 0 && i < int64(len(choices)) {
-		return choices[i]
-	}
-	r.bad = true
-	return choice
-}
-
-func (r *avroReader) long() int64 {
-	n, size := binary.Varint(r.data)
-	if size <= 0 {
-		r.bad = true
-		return 0
-	}
-	r.data = r.data[size:]
-	return n
-}
-
-func (r *avroReader) take(n int64) (taken []byte) {
-	if n < 0 || n > int64(len(r.data)) {
-		r.bad = true
-		return nil
-	}
-	taken, r.data = r.data[:n:n], r.data[n:]
-	return taken
-}
-
-// fixed is take for a few bytes, which are zero if they are not there.
-func (r *avroReader) fixed(n int64) []byte {
-	if taken := r.take(n); taken != nil {
-		return taken
-	}
-	return make([]byte, n)
-}
-
-// float spells a number as the JSON converter does, which quotes those that JSON lacks.
+// float quotes the numbers that JSON lacks.
 func float(f float64, bits int) any {
 	switch {
 	case math.IsNaN(f):

@@ -10,6 +10,8 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/cellarledger/cellarledger/internal/base/wait"
 )
 
 // cluster is all that is asked of Kafka. Each call is one attempt.
@@ -83,18 +85,10 @@ func persist[T any](ctx context.Context, l link, try func() (T, error)) (T, erro
 			told = true
 			l.log.Warn("waiting for the source", slog.Any("cause", err))
 		}
-		if err := sleep(ctx, pause.NextBackOff()); err != nil {
+		if err := wait.For(ctx, pause.NextBackOff()); err != nil {
 			return result, err
 		}
 	}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
-	return ctx.Err()
 }
 
 func (l link) catalog(ctx context.Context) (catalog, error) {

@@ -20,6 +20,7 @@ import (
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/capture/debezium"
 	"github.com/cellarledger/cellarledger/capture/internal/conformance"
+	"github.com/cellarledger/cellarledger/internal/base/broker"
 	"github.com/cellarledger/cellarledger/internal/dev/servers"
 	"github.com/cellarledger/cellarledger/internal/dev/servers/servertest"
 )
@@ -200,7 +201,7 @@ func TestEachEncodingGivesTheSameValues(t *testing.T) {
 				t.Fatal(err)
 			}
 			numbers := []capture.Column{{Name: "fixed", Type: capture.Number}, {Name: "free", Type: capture.Number}}
-			c := newCellar(t, db, debezium.Config{Registry: debezium.Registry{URL: url}, Expect: []capture.Table{{Name: "dips", Columns: numbers}}}, format.settings)
+			c := newCellar(t, db, debezium.Config{Registry: broker.Registry{URL: url}, Expect: []capture.Table{{Name: "dips", Columns: numbers}}}, format.settings)
 			c.Tables = []capture.Selection{{Table: "dips", Columns: format.columns}}
 			want := capture.Row{
 				capture.NumberValue("1"), capture.NumberValue("4990.5"), capture.NumberValue("-1.25"),

@@ -13,6 +13,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/cellarledger/cellarledger/internal/base/broker"
 )
 
 const (
@@ -30,27 +32,14 @@ const (
 type kafka struct {
 	client *kgo.Client
 	name   string // for messages
-	sasl   SASL
+	sasl   broker.SASL
 
 	mu     sync.Mutex
 	topics map[string]kmsg.MetadataResponseTopic
 }
 
 func newKafka(brokers []string, config Config) (*kafka, error) {
-	login, err := config.SASL.mechanisms()
-	if err != nil {
-		return nil, err
-	}
-	options := []kgo.Opt{
-		kgo.SeedBrokers(brokers...), kgo.ClientID("cellar"), kgo.SASL(login...), kgo.DisableClientMetrics(),
-		kgo.DialTimeout(attempt / 2),
-		// Enough to move on to another broker. The waiting is done in persist.
-		kgo.RequestRetries(len(brokers) + 1), kgo.RetryBackoffFn(func(int) time.Duration { return 10 * time.Millisecond }),
-	}
-	if config.TLS != nil {
-		options = append(options, kgo.DialTLSConfig(config.TLS))
-	}
-	client, err := kgo.NewClient(options...)
+	client, err := broker.NewClient(brokers, config.TLS, config.SASL, kgo.DialTimeout(attempt/2))
 	return &kafka{
 		client: client, name: "Kafka at " + strings.Join(brokers, ","), sasl: config.SASL,
 		topics: map[string]kmsg.MetadataResponseTopic{},

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/base/wait"
 )
 
 // partSize is how many events a part has, or one more to keep a change of key whole.
@@ -184,7 +185,7 @@ func (m *merge) await(ctx context.Context) error {
 	if err := m.endure(); err != nil {
 		return err
 	}
-	if err := sleep(ctx, m.pace.survey-time.Since(m.surveyed)); err != nil {
+	if err := wait.For(ctx, m.pace.survey-time.Since(m.surveyed)); err != nil {
 		return err
 	}
 	return m.survey(ctx)

@@ -1,15 +1,13 @@
 package debezium
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"net/http"
-	"net/url"
-	"strings"
 	"sync"
 
 	"github.com/twmb/franz-go/pkg/sr"
+
+	"github.com/cellarledger/cellarledger/internal/base/broker"
 )
 
 // mostReferences bounds the schemas that one may draw on.
@@ -17,28 +15,19 @@ const mostReferences = 64
 
 // registry gives the schemas of Avro records. Nil is none.
 type registry struct {
-	name   string
+	config broker.Registry
 	client *sr.Client
 
 	mu   sync.Mutex
 	byID map[uint32]*schema
 }
 
-func newRegistry(config Registry) (*registry, error) {
+func newRegistry(config broker.Registry) (*registry, error) {
 	if config.URL == "" {
 		return nil, nil
 	}
-	address, err := url.Parse(config.URL)
-	if err != nil || address.Host == "" || address.User != nil || address.Scheme != "http" && address.Scheme != "https" {
-		return nil, errors.New("the schema registry's URL must look like http://host:8081 or https://host")
-	}
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: config.TLS, DisableKeepAlives: true}
-	options := []sr.ClientOpt{sr.URLs(strings.TrimRight(config.URL, "/")), sr.HTTPClient(&http.Client{Transport: transport, Timeout: attempt})}
-	if config.Username != "" {
-		options = append(options, sr.BasicAuth(config.Username, config.Password))
-	}
-	client, err := sr.NewClient(options...)
-	return &registry{name: "the schema registry at " + config.URL, client: client, byID: map[uint32]*schema{}}, err
+	client, err := config.Client(attempt)
+	return &registry{config: config, client: client, byID: map[uint32]*schema{}}, err
 }
 
 func (r *registry) schema(ctx context.Context, id uint32) (*schema, error) {
@@ -90,26 +79,10 @@ func (r *registry) withReferences(ctx context.Context, s sr.Schema, seen map[sr.
 }
 
 func (r *registry) explain(id uint32, err error) error {
-	if refusal := refusedTLS(r.name, err); refusal != nil {
-		return refusal
+	mayPass, explained := r.config.Explain(err, "read schemas")
+	if mayPass {
+		return passing{explained}
 	}
-	if errors.Is(err, http.ErrSchemeMismatch) {
-		return fmt.Errorf("%s does not speak TLS: begin its URL with http://", r.name)
-	}
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return passing{fmt.Errorf("%s does not answer (%s); check the address, and that it is running", r.name, failure.Err.Error())}
-	}
-	response, ok := errors.AsType[*sr.ResponseError](err)
-	if !ok {
-		return fmt.Errorf("%s does not answer as a registry would: check its URL", r.name)
-	}
-	switch status := response.StatusCode; {
-	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		return fmt.Errorf("%s refused the login: check the registry's username and password, and that they may read schemas", r.name)
-	case status >= http.StatusInternalServerError || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout:
-		return passing{fmt.Errorf("%s answered with status %d", r.name, status)}
-	default:
-		return flawf("%s has no schema %d (status %d): name the registry that the connector uses, and for Apicurio its /apis/ccompat/v7, with as-confluent=true in the converter",
-			r.name, id, status)
-	}
+	return cmp.Or(explained, flawf("%s has no schema %d: name the registry that the connector uses, "+
+		"and for Apicurio its /apis/ccompat/v7, with as-confluent=true in the converter", r.config, id))
 }

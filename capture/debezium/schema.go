@@ -1,6 +1,10 @@
 package debezium
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"github.com/twmb/avro"
+)
 
 // schema is a type of Kafka Connect's, as its JSON converter writes it. An Avro
 // schema is read into the same shape. The methods accept nil, for JSON without schemas.
@@ -15,7 +19,7 @@ type schema struct {
 	Field  string    `json:"field"`
 	Fields []*schema `json:"fields"`
 
-	avro *avroType
+	avro *avro.Schema // of a whole record in Avro
 }
 
 func (s *schema) field(name string) *schema {

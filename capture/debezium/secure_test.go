@@ -9,31 +9,32 @@ import (
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/capture/debezium"
 	"github.com/cellarledger/cellarledger/capture/internal/conformance"
+	"github.com/cellarledger/cellarledger/internal/base/broker"
 	"github.com/cellarledger/cellarledger/internal/dev/servers"
 	"github.com/cellarledger/cellarledger/internal/dev/servers/servertest"
 )
 
 func TestASecureBrokerThatRestarts(t *testing.T) {
 	servertest.OnlyInMatrix(t)
-	broker, db := servertest.PrivateKafka(t, servers.KafkaOptions{Secure: true}), servertest.Postgres(t)
-	authority, err := os.ReadFile(broker.Security.CAFile)
+	server, db := servertest.PrivateKafka(t, servers.KafkaOptions{Secure: true}), servertest.Postgres(t)
+	authority, err := os.ReadFile(server.Security.CAFile)
 	if err != nil {
 		t.Fatal(err)
 	}
 	trusting := &tls.Config{RootCAs: x509.NewCertPool(), MinVersion: tls.VersionTLS12}
 	trusting.RootCAs.AppendCertsFromPEM(authority)
-	login := debezium.SASL{Mechanism: "scram-sha-512", Username: broker.Security.User, Password: broker.Security.Password}
+	login := broker.SASL{Mechanism: "scram-sha-512", Username: server.Security.User, Password: server.Security.Password}
 	open := func(config debezium.Config) (capture.Source, error) {
-		return debezium.Open(capture.Options{URL: "debezium://" + broker.Security.SASLTLSAddr + "/" + db.Name}, config)
+		return debezium.Open(capture.Options{URL: "debezium://" + server.Security.SASLTLSAddr + "/" + db.Name}, config)
 	}
 	c := conformance.NewCellar(t, db, func(capture.Options) (capture.Source, error) {
 		return open(debezium.Config{TLS: trusting, SASL: login})
 	})
-	servertest.PrivateDebezium(t, servers.DebeziumOptions{Broker: broker.Addr, Connectors: []servers.Connector{connectorFor(db, nil)}})
+	servertest.PrivateDebezium(t, servers.DebeziumOptions{Broker: server.Addr, Connectors: []servers.Connector{connectorFor(db, nil)}})
 
 	for want, config := range map[string]debezium.Config{
 		"cannot be trusted": {TLS: &tls.Config{MinVersion: tls.VersionTLS12}, SASL: login},
-		"refused user":      {TLS: trusting, SASL: debezium.SASL{Mechanism: "plain", Username: login.Username, Password: "wrong"}},
+		"refused user":      {TLS: trusting, SASL: broker.SASL{Mechanism: "plain", Username: login.Username, Password: "wrong"}},
 		"source.tls":        {},
 	} {
 		source, err := open(config)
@@ -49,10 +50,10 @@ func TestASecureBrokerThatRestarts(t *testing.T) {
 		}
 	}
 	stream := c.Stream(c.Start())
-	broker.Stop()
+	server.Stop()
 	c.Exec("UPDATE tanks SET litres = 4990 WHERE id = 1")
 	started := make(chan error)
-	go func() { started <- broker.Start(c.Ctx) }()
+	go func() { started <- server.Start(c.Ctx) }()
 	defer func() { c.Must(<-started) }()
 	c.Equal("after the restart", c.Spell(c.NextChanges(stream)), []string{"update tanks 1 4990"})
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/base/broker"
 )
 
 // How long an outage is waited out: by a question, and by reading that someone waits for.
@@ -30,7 +31,7 @@ type Source struct {
 // Open returns the source at a URL such as debezium://host:9092,host2:9092/prefix,
 // whose path is the connector's topic.prefix. It does not connect.
 func Open(options capture.Options, config Config) (*Source, error) {
-	brokers, name, err := parseURL(options.URL)
+	brokers, name, err := broker.ParseURL(options.URL, "debezium", "source", "topic.prefix")
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"github.com/cellarledger/cellarledger/internal/base/wait"
 )
 
 // survey lists the topics again: which exist, with what partitions, and how far those go.
@@ -21,7 +23,7 @@ func (m *merge) survey(ctx context.Context) error {
 	listed, err := m.list(ctx, names...)
 	// A broker that has just started may not know of every topic yet.
 	for since := time.Now(); err == nil && m.lacksTopic(listed) && time.Since(since) < 3*m.pace.settle; {
-		if err = sleep(ctx, m.pace.survey); err == nil {
+		if err = wait.For(ctx, m.pace.survey); err == nil {
 			listed, err = m.list(ctx, names...)
 		}
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/base/broker"
 )
 
 var typeNames = []string{"missing", "null", "text", "number", "bool", "clock", "instant"}
@@ -166,7 +167,7 @@ func TestAvroFromARegistry(t *testing.T) {
 	defer server.Close()
 	read := func(password string, value []byte) (row []string, err error) {
 		l := link{sourceOn(nil), briefly}
-		if l.registry, err = newRegistry(Registry{URL: server.URL, Username: "cellar", Password: password}); err != nil {
+		if l.registry, err = newRegistry(broker.Registry{URL: server.URL, Username: "cellar", Password: password}); err != nil {
 			t.Fatal(err)
 		}
 		e, err := l.event(t.Context(), &kgo.Record{Value: value})

@@ -12,7 +12,9 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/base/fold"
 	"github.com/cellarledger/cellarledger/internal/base/sheet"
+	"github.com/cellarledger/cellarledger/internal/base/wait"
 )
 
 const (
@@ -87,10 +89,8 @@ func (s *Source) settle(ctx context.Context, c *content, quiet time.Duration) er
 	if c.isWorkbook() || c.last.Sub(c.first) >= quiet || time.Since(c.ModTime()) > quiet+skew {
 		return nil
 	}
-	select {
-	case <-time.After(time.Until(c.first.Add(quiet))):
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := wait.For(ctx, time.Until(c.first.Add(quiet))); err != nil {
+		return err
 	}
 	info, err := os.Stat(c.path)
 	if err != nil {
@@ -126,7 +126,7 @@ func (s *Source) table(c *content, name string, wanted int) (*sheet.Table, error
 		return nil, err
 	}
 	sheets, o := c.book.Sheets(), s.sheetOptions(name)
-	named := c.isWorkbook() && slices.ContainsFunc(sheets, func(own string) bool { return sheet.Fold(own) == sheet.Fold(name) })
+	named := c.isWorkbook() && slices.ContainsFunc(sheets, func(own string) bool { return fold.Header(own) == fold.Header(name) })
 	if named || len(sheets) != 1 || wanted > 1 {
 		o.Sheet = name
 	}
@@ -149,14 +149,14 @@ func (s *Source) table(c *content, name string, wanted int) (*sheet.Table, error
 func (s *Source) sheetOptions(table string) sheet.Options {
 	uses := map[string]Use{}
 	for name, column := range s.settings.sought(table) {
-		uses[sheet.Fold(name)] = max(uses[sheet.Fold(name)], column.Use)
+		uses[fold.Header(name)] = max(uses[fold.Header(name)], column.Use)
 	}
 	use := func(header string) (Use, bool) {
-		if use, ok := uses[sheet.Fold(header)]; ok {
+		if use, ok := uses[fold.Header(header)]; ok {
 			return use, true
 		}
 		name, _ := sheet.SplitHeader(header)
-		use, ok := uses[sheet.Fold(name)]
+		use, ok := uses[fold.Header(name)]
 		return use, ok
 	}
 	return sheet.Options{

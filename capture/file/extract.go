@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/base/fold"
 	"github.com/cellarledger/cellarledger/internal/base/measure"
 	"github.com/cellarledger/cellarledger/internal/base/sheet"
 	"github.com/cellarledger/cellarledger/internal/base/suggest"
@@ -45,11 +46,11 @@ type column struct {
 // find returns the places of the columns that go by a name: those with that header,
 // or else nearly that, or else that but for a unit.
 func find(t *sheet.Table, name string) (places []int) {
-	folded := sheet.Fold(name)
+	folded := fold.Header(name)
 	for _, matches := range []func(sheet.Column) bool{
 		func(c sheet.Column) bool { return c.Header == name },
-		func(c sheet.Column) bool { return folded != "" && sheet.Fold(c.Header) == folded },
-		func(c sheet.Column) bool { return folded != "" && sheet.Fold(c.Name) == folded && isUnit(c.Unit) },
+		func(c sheet.Column) bool { return folded != "" && fold.Header(c.Header) == folded },
+		func(c sheet.Column) bool { return folded != "" && fold.Header(c.Name) == folded && isUnit(c.Unit) },
 	} {
 		for i, c := range t.Columns {
 			if matches(c) {

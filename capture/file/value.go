@@ -9,6 +9,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/base/fold"
 	"github.com/cellarledger/cellarledger/internal/base/measure"
 	"github.com/cellarledger/cellarledger/internal/base/sheet"
 )
@@ -120,7 +121,7 @@ func convert(number, from, to string) (string, bool) {
 	case !known:
 		return number, false
 	// A gallon that is not called a US one is the mapping's.
-	case have.Name == "°" && want.Measures != measure.Volume, have.Name == "gal" && want.Name == "imp_gal" && !strings.Contains(sheet.Fold(from), "us"):
+	case have.Name == "°" && want.Measures != measure.Volume, have.Name == "gal" && want.Name == "imp_gal" && !strings.Contains(fold.Header(from), "us"):
 		return number, true
 	}
 	converted, fits := have.Convert(decimal.RequireFromString(number), want)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/base/wait"
 )
 
 // Audit implements [capture.Source]. For a moment it needs two more replication
@@ -122,7 +123,7 @@ func (a *audit) holdLog(ctx context.Context, ledgers slot) (string, error) {
 		return a.names.slot, nil
 	}
 	start, _, err := a.createSlot(ctx, a.srv.sender, a.logSlot, true)
-	for deadline := time.Now().Add(2 * time.Minute); err == nil; err = sleep(ctx, tickEvery/4) {
+	for deadline := time.Now().Add(2 * time.Minute); err == nil; err = wait.For(ctx, tickEvery/4) {
 		ledgers, err = a.srv.slot(ctx, a.names.slot)
 		switch {
 		case err != nil || ledgers.Confirmed >= start:

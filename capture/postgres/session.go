@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+
+	"github.com/cellarledger/cellarledger/internal/base/wait"
 )
 
 const (
@@ -42,7 +44,7 @@ func (s *stream) reconnect(ctx context.Context, err error) error {
 			log.Warn("lost the source; trying again", "error", err)
 		}
 		s.disconnect()
-		if err = sleep(ctx, s.backoff.NextBackOff()); err == nil {
+		if err = wait.For(ctx, s.backoff.NextBackOff()); err == nil {
 			err = s.connect(ctx)
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"github.com/jackc/pglogrepl"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/cellarledger/cellarledger/internal/base/wait"
 )
 
 type lsn = pglogrepl.LSN
@@ -106,7 +108,7 @@ func (d db) awaitRelease(ctx context.Context, name string, holder uint32, patien
 		if now.Holder != holder {
 			return true, nil
 		}
-		if err := sleep(ctx, slotPoll); err != nil {
+		if err := wait.For(ctx, slotPoll); err != nil {
 			return false, err
 		}
 	}

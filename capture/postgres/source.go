@@ -195,12 +195,3 @@ func (s *Source) cleanUp(ctx context.Context, undo func(context.Context, db) err
 	defer d.close()
 	return undo(ctx, d)
 }
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"sync/atomic"
 	"time"
+
+	"github.com/cellarledger/cellarledger/internal/base/wait"
 )
 
 const (
@@ -55,7 +57,7 @@ func (w *watcher) run() {
 		if err := w.probe(w.link.ctx); err != nil {
 			w.link.fail(err)
 		}
-		if sleep(w.link.ctx, tickEvery) != nil {
+		if wait.For(w.link.ctx, tickEvery) != nil {
 			return
 		}
 	}

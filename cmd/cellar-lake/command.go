@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/cellarledger/cellarledger/internal/config"
+	"github.com/cellarledger/cellarledger/internal/site"
 	"github.com/cellarledger/cellarledger/sink/lake"
 )
 
@@ -104,7 +105,7 @@ func (o *options) run(ctx context.Context) error {
 		return err
 	}
 	table.BatchRows, o.began = o.batchRows, true
-	log, err := c.OpenLog()
+	log, err := site.OpenLog(c)
 	if err != nil {
 		return err
 	}

@@ -77,7 +77,7 @@ func TestFollowsFromAnEmptyLedger(t *testing.T) {
 }
 
 // follow writes the ledger in steps, and sees each arrive in the table.
-func (s *site) follow(to table) {
+func (s *winery) follow(to table) {
 	t := s.t
 	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
 	defer stop()

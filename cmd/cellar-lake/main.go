@@ -11,15 +11,16 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/cellarledger/cellarledger/internal/base/logline"
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/config"
-	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second signal has its usual effect.
-	slog.SetDefault(slog.New(render.NewLogHandler(os.Stderr)))
+	slog.SetDefault(slog.New(logline.New(os.Stderr)))
 	os.Exit(execute(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }
 
@@ -46,6 +47,6 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	case errors.Is(err, ledger.ErrBrokenChain):
 		message += "; `cellar verify` says what to do"
 	}
-	fmt.Fprintln(stderr, "cellar-lake:", render.Text(strings.Join(strings.Fields(message), " ")))
+	fmt.Fprintln(stderr, "cellar-lake:", show.Text(strings.Join(strings.Fields(message), " ")))
 	return status
 }

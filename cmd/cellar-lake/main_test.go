@@ -35,38 +35,38 @@ func TestMain(m *testing.M) {
 }
 
 // site is a configuration file with a generated ledger, not yet written to its log.
-type site struct {
+type winery struct {
 	*ledgertest.Ledger
 	t      *testing.T
 	config string
 }
 
-func newSite(t *testing.T, seed uint64) *site {
+func newSite(t *testing.T, seed uint64) *winery {
 	dir := t.TempDir()
-	s := &site{t: t, config: filepath.Join(dir, "cellar.yaml")}
+	s := &winery{t: t, config: filepath.Join(dir, "cellar.yaml")}
 	s.Ledger = ledgertest.NewAt(t, ledgertest.Small(seed), filepath.Join(dir, "cellar-data", "ledger.db"))
 	s.configure("")
 	return s
 }
 
-func (s *site) configure(more string) {
+func (s *winery) configure(more string) {
 	must(s.t, os.WriteFile(s.config, fmt.Appendf(nil, "site: %s\nsource: {url: '${UNSET}'}\n%s", ledgertest.Site, more), 0o600))
 }
 
 // run runs cellar-lake in this process, and returns its exit status and error.
-func (s *site) run(args ...string) (int, string) {
+func (s *winery) run(args ...string) (int, string) {
 	var out bytes.Buffer
 	return execute(s.t.Context(), append([]string{"--config", s.config}, args...), &out, &out), out.String()
 }
 
-func (s *site) copyTo(to table, args ...string) {
+func (s *winery) copyTo(to table, args ...string) {
 	s.t.Helper()
 	if status, said := s.run(to.flags(append(args, "--once")...)...); status != 0 {
 		s.t.Fatalf("exit status %d: %s", status, said)
 	}
 }
 
-func (s *site) refuses(to table, cause string) {
+func (s *winery) refuses(to table, cause string) {
 	s.t.Helper()
 	if status, said := s.run(to.flags("--once")...); status != 1 || !strings.Contains(said, cause) {
 		s.t.Fatalf("got exit status %d and %q, want 1 and %q", status, said, cause)

@@ -45,7 +45,7 @@ func TestKilledAtRandom(t *testing.T) {
 
 // killWriter starts cellar-lake, times its second commit, and kills it after a
 // share of that time, so within its third on a machine of any speed.
-func (s *site) killWriter(to table, share float64) {
+func (s *winery) killWriter(to table, share float64) {
 	ctx, kill := context.WithTimeout(s.t.Context(), time.Minute)
 	defer kill()
 	cmd := exec.CommandContext(ctx, os.Args[0], to.flags("--config", s.config, "--batch-rows=1", "--every=10ms")...)

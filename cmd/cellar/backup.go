@@ -3,8 +3,9 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/bridge/backup"
-	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/site"
 )
 
 func (a *app) backupCommand() *cobra.Command {
@@ -26,17 +27,17 @@ that the file has its last commit and nothing is ever written here again.`,
 			if move {
 				take = backup.Move
 			}
-			return a.withSite(func(s site) error {
-				m, err := take(cmd.Context(), s.log, args[0])
+			return a.withSite(func(s *site.Site) error {
+				m, err := take(cmd.Context(), s.Log, args[0])
 				if err != nil {
 					return pointToVerify(err)
 				}
 				for _, offset := range m.LeftOut {
 					a.log.Warn("left out a record that is not the ledger's; the hash chain is whole without it", "offset", offset)
 				}
-				a.say("%s has %s of %s, up to the hash %s.", args[0], render.Count(m.Head.Seq, "event"), m.Site, m.Head.Hash)
+				a.say("%s has %s of %s, up to the hash %s.", args[0], show.Count(m.Head.Seq, "event"), m.Site, m.Head.Hash)
 				if move {
-					a.say("%s is sealed. Name the new log in %s, then run `cellar restore` and `cellar run`.", s.config.LogName(), a.configPath)
+					a.say("%s is sealed. Name the new log in %s, then run `cellar restore` and `cellar run`.", s.Config.LogName(), a.configPath)
 				}
 				return nil
 			})

@@ -11,8 +11,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cellarledger/cellarledger/internal/base/dates"
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/bridge"
-	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/bridge/inbox"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
+	"github.com/cellarledger/cellarledger/internal/query"
 	"github.com/cellarledger/cellarledger/internal/query/report"
 	"github.com/cellarledger/cellarledger/internal/render"
 )
@@ -20,14 +23,14 @@ import (
 // closer carries out one `cellar close`.
 type closer struct {
 	*app
-	site  site
-	store *projection.Store
+	site  *query.Site
 	by    string
 	amend bool
 }
 
 func (a *app) closeCommand() *cobra.Command {
 	var formats formatFlags
+	var seq string
 	c := &closer{app: a}
 	cmd := &cobra.Command{
 		Use:   "close PERIOD",
@@ -47,32 +50,30 @@ been entered since it was printed shows as an amendment too.`,
 	cmd.Flags().BoolVar(&formats.json, "json", false, "print the close as a JSON object")
 	cmd.Flags().StringVar(&c.by, "by", loginName(), "the `NAME` of who signs")
 	cmd.Flags().BoolVar(&c.amend, "amend", false, "record that a closed period was filed again, with its amendments and by today's rules")
-	cmd.Flags().String("seq", "", "what was filed counts events up to this `SEQ` (default: the last)")
+	cmd.Flags().StringVar(&seq, "seq", "", "what was filed counts events up to this `SEQ` (default: the last)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if strings.TrimSpace(c.by) == "" {
-			return usagef("a close needs the name of who signs it: give --by NAME")
+			return mistake.Wrong("a close needs the name of who signs it: give --by NAME")
 		}
-		return a.withSite(func(s site) error {
-			span, err := dates.Period(args[0], s.config.Location)
+		return a.withLedger(cmd.Context(), errors.New("there is nothing to close"), func(s *query.Site) error {
+			c.site = s
+			span, err := s.Period(args[0])
 			if err != nil {
-				return usagef("%.60q %w", args[0], err)
+				return err
 			}
 			if span.Until.After(time.Now()) {
 				return fmt.Errorf("%s has not ended: close it from %s on", span.Name, span.Until.Format(time.DateOnly))
 			}
-			c.site = s
-			err = a.withProjection(cmd.Context(), s, func(store *projection.Store) error {
-				c.store = store
-				seq, err := seqFlag(cmd, store)
-				if err != nil {
+			upTo := s.Store.Head().Seq
+			if cmd.Flags().Changed("seq") {
+				if upTo, err = parseSeq(seq); err != nil {
 					return err
 				}
-				return c.close(cmd.Context(), a.output(s, formats.format()), span, seq)
-			})
-			if err == nil && c.store == nil {
-				return errors.New("there is nothing to close")
 			}
-			return err
+			if _, err := s.Event(cmd.Context(), query.EventParams{Seq: upTo}); err != nil {
+				return err
+			}
+			return c.close(cmd.Context(), a.output(s.Site, formats.format()), span, upTo)
 		})
 	}
 	return cmd
@@ -107,8 +108,8 @@ func (c *closer) close(ctx context.Context, out render.Output, span dates.Span, 
 	if err := c.warnOfBacklog(ctx, span); err != nil {
 		return err
 	}
-	request := bridge.Request{Close: &bridge.Close{Closing: draft.Closing(), By: c.by, Facts: draft.Facts()}}
-	outcome, err := bridge.Send(ctx, c.site.config, c.site.log, bridge.Options{Log: c.log}, key, request)
+	request := inbox.Request{Close: &inbox.Close{Closing: draft.Closing(), By: c.by, Facts: draft.Facts()}}
+	outcome, err := bridge.Inbox(c.site.Site).Send(ctx, key, request)
 	if err != nil {
 		return err
 	}
@@ -123,35 +124,35 @@ func (c *closer) close(ctx context.Context, out render.Output, span dates.Span, 
 
 // draft works out what would be filed, from the ledger up to seq.
 func (c *closer) draft(span dates.Span, seq int64) (*report.Period, *report.Filing, error) {
-	period, err := findPeriod(c.site, c.store, span, c.store.Head().Seq)
+	period, err := c.site.Filed(query.ReportParams{Period: span.Name})
 	if err != nil {
 		return nil, nil, err
 	}
 	basis := period.Present
-	if basis.Stamp, err = report.StampAt(c.store, seq); err != nil {
+	if basis.Stamp, err = report.StampAt(c.site.Store, seq); err != nil {
 		return nil, nil, err
 	}
-	draft, err := report.Draft(c.store, basis)
+	draft, err := report.Draft(c.site.Store, basis)
 	return period, draft, err
 }
 
 func (c *closer) warnOfBacklog(ctx context.Context, span dates.Span) error {
-	saved, err := bridge.Load(ctx, c.site.log)
+	saved, err := state.Load(ctx, c.site.Log)
 	if err == nil && !saved.SourceTime.IsZero() && saved.SourceTime.Before(span.Until) {
 		c.say("The bridge has read the source only up to %s. What it books for %s from now on will show as amendments.",
-			saved.SourceTime.In(c.site.config.Location).Format(time.DateTime), span.Name)
+			saved.SourceTime.In(c.site.Config.Location).Format(time.DateTime), span.Name)
 	}
 	return err
 }
 
 // booked reads a filing back from the ledger.
 func (c *closer) booked(ctx context.Context, seq int64) (*report.Filing, error) {
-	if err := c.store.CatchUp(ctx); err != nil {
+	if err := c.site.Store.CatchUp(ctx); err != nil {
 		return nil, pointToVerify(err)
 	}
-	e, _, err := c.store.Event(seq)
+	e, _, err := c.site.Store.Event(seq)
 	if err != nil {
 		return nil, err
 	}
-	return report.ReadFiling(c.store, &e)
+	return report.ReadFiling(c.site.Store, &e)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cellarledger/cellarledger/internal/site"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -15,8 +16,8 @@ import (
 func (s *shelf) closes(arguments string) {
 	s.t.Helper()
 	s.want(exitDone, "close --by mara "+arguments, fmt.Sprint("is closed, by mara in event ", s.head.Seq+1))
-	s.check((&app{configPath: s.path("cellar.yaml")}).withSite(func(at site) error {
-		status, err := at.log.Status(s.t.Context())
+	s.check((&app{configPath: s.path("cellar.yaml")}).withSite(func(at *site.Site) error {
+		status, err := at.Log.Status(s.t.Context())
 		s.head, s.events = status.Head, append(s.events, ledger.Event{})
 		return err
 	}))

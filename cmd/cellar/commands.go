@@ -1,9 +1,28 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cellarledger/cellarledger/internal/query"
+)
 
 // addCommands gives the root its commands, in the groups that its help shows.
 func (a *app) addCommands(root *cobra.Command) {
+	var questions []*cobra.Command
+	var review *cobra.Command
+	report := reportCommand()
+	for _, q := range query.All {
+		switch {
+		case q.Command == "review":
+			review = a.questionCommand(q)
+		case strings.HasPrefix(q.Command, "report "):
+			report.AddCommand(a.questionCommand(q))
+		case q.Command != "":
+			questions = append(questions, a.questionCommand(q))
+		}
+	}
 	for _, group := range []struct {
 		title    string
 		commands []*cobra.Command
@@ -13,14 +32,11 @@ func (a *app) addCommands(root *cobra.Command) {
 		}},
 		{"Keep it safe:", []*cobra.Command{a.backupCommand(), a.restoreCommand()}},
 		{"Open the books and take stock:", []*cobra.Command{a.openingCommand(), a.cutoverCommand(), a.countCommand()}},
-		{"Ask the ledger:", []*cobra.Command{
-			a.balanceCommand(), a.historyCommand(), a.eventsCommand(), a.whyCommand(), a.compositionCommand(), a.traceCommand(),
-			a.lossesCommand(), a.habitsCommand(), a.sqlCommand(),
-		}},
+		{"Ask the ledger:", questions},
 		{"Correct it:", []*cobra.Command{
-			a.reviewCommand(), a.proposeCommand(), a.approveCommand(), a.rejectCommand(), a.explainCommand(), a.reverseCommand(),
+			review, a.proposeCommand(), a.approveCommand(), a.rejectCommand(), a.explainCommand(), a.reverseCommand(),
 		}},
-		{"Report and audit:", []*cobra.Command{a.reportCommand(), a.closeCommand(), a.verifyCommand(), a.rebuildCommand()}},
+		{"Report and audit:", []*cobra.Command{report, a.closeCommand(), a.verifyCommand(), a.rebuildCommand()}},
 		{"Serve people and agents:", []*cobra.Command{a.serveCommand(), a.tokenCommand(), a.mcpCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

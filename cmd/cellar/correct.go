@@ -3,6 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
+	"github.com/cellarledger/cellarledger/internal/query"
 	"github.com/cellarledger/cellarledger/internal/review"
 )
 
@@ -39,7 +41,7 @@ func (a *app) correctCommand(cmd *cobra.Command, flags *askFlags, about func(*re
 	cmd.Args, cmd.ValidArgsFunction = arguments(1, 10_000), cobra.NoFileCompletions
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if flags.Reason == "" {
-			return usagef("say what happened, with --reason TEXT")
+			return mistake.Wrong("say what happened, with --reason TEXT")
 		}
 		asks := make([]review.Ask, len(args))
 		for i, arg := range args {
@@ -50,12 +52,12 @@ func (a *app) correctCommand(cmd *cobra.Command, flags *askFlags, about func(*re
 			asks[i] = flags.Ask
 			about(&asks[i], seq)
 		}
-		return a.withDesk(cmd.Context(), func(s site, d *review.Desk) error {
-			if err := flags.checkPerson(s); err != nil {
+		return a.withLedger(cmd.Context(), errNoEvents, func(s *query.Site) error {
+			if err := flags.checkPerson(s.Site); err != nil {
 				return err
 			}
-			receipts, err := d.Correct(cmd.Context(), asks, flags.by, flags.dryRun)
-			if err = a.printReceipts(s, flags.format(), receipts, err); err == nil && flags.dryRun {
+			receipts, err := s.Desk.Correct(cmd.Context(), asks, flags.by, flags.dryRun)
+			if err = a.printReceipts(s.Site, flags.format(), receipts, err); err == nil && flags.dryRun {
 				a.say("Nothing was booked.")
 			}
 			return err

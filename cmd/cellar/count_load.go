@@ -12,18 +12,21 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/base/dates"
 	"github.com/cellarledger/cellarledger/internal/base/measure"
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/bridge"
+	"github.com/cellarledger/cellarledger/internal/bridge/inbox"
 	"github.com/cellarledger/cellarledger/internal/projection"
-	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/internal/review/stocktake"
+	"github.com/cellarledger/cellarledger/internal/site"
 )
 
 // loader carries out one `cellar opening` or `cellar count`.
 type loader struct {
 	*app
 	purpose proposal.Purpose
-	site    site
+	site    *site.Site
 	store   *projection.Store
 
 	options              stocktake.Options
@@ -49,7 +52,7 @@ func (l *loader) command(cmd *cobra.Command) *cobra.Command {
 		if err := l.checkFlags(cmd); err != nil {
 			return err
 		}
-		return l.withSite(func(s site) error { return l.load(cmd, s, args[0]) })
+		return l.withSite(func(s *site.Site) error { return l.load(cmd, s, args[0]) })
 	}
 	return cmd
 }
@@ -60,30 +63,30 @@ func (l *loader) checkFlags(cmd *cobra.Command) error {
 	unit, _ := measure.Parse(cmp.Or(l.options.Unit, "L"))
 	switch {
 	case !known:
-		return usagef("--decimal %.20q is no decimal mark: give point or comma", l.decimal)
+		return mistake.Wrong("--decimal %.20q is no decimal mark: give point or comma", l.decimal)
 	case unit.Measures != measure.Volume:
-		return usagef("--unit %.20q is no unit of volume: give L, hL, mL, m3, gal or imp_gal", l.options.Unit)
+		return mistake.Wrong("--unit %.20q is no unit of volume: give L, hL, mL, m3, gal or imp_gal", l.options.Unit)
 	case strings.TrimSpace(l.by) == "":
-		return usagef("a count needs the name of who loads it: give --by NAME")
+		return mistake.Wrong("a count needs the name of who loads it: give --by NAME")
 	case l.add && l.replace:
-		return usagef("--add and --replace do not go together: choose one")
+		return mistake.Wrong("--add and --replace do not go together: choose one")
 	case l.purpose == proposal.StockTake && !cmd.Flags().Changed("at"):
-		return usagef("a stock-take is held against the book of its moment: give --at DATE, such as --at \"%s\"", time.Now().Format("2006-01-02 15:04"))
+		return mistake.Wrong("a stock-take is held against the book of its moment: give --at DATE, such as --at \"%s\"", time.Now().Format("2006-01-02 15:04"))
 	}
 	return nil
 }
 
-func (l *loader) load(cmd *cobra.Command, s site, path string) error {
+func (l *loader) load(cmd *cobra.Command, s *site.Site, path string) error {
 	ctx := cmd.Context()
-	status, err := s.log.Status(ctx)
+	status, err := s.Log.Status(ctx)
 	if err != nil {
 		return err
 	}
-	kept := s.config.ProjectionPath()
+	kept := s.Config.ProjectionPath()
 	if status.Head.Seq == 0 { // Nothing is left on the disk unless something is booked.
 		kept = ""
 	}
-	if l.store, err = projection.Open(kept, s.log); err != nil {
+	if l.store, err = projection.Open(kept, s.Log); err != nil {
 		return err
 	}
 	defer l.store.Close()
@@ -105,26 +108,26 @@ func (l *loader) load(cmd *cobra.Command, s site, path string) error {
 			return err
 		}
 	}
-	tally, err := bridge.Preview(ctx, s.config, s.log, l.store, &file.Count)
+	tally, err := bridge.Preview(ctx, s, l.store, &file.Count)
 	if err != nil {
 		return err
 	}
 	if err := l.refuse(path, append(file.Problems, tally.Problems...)); err != nil {
 		return err
 	}
-	var outcome bridge.Outcome
+	var reply inbox.Reply
 	if !l.dryRun && len(tally.Events) > 0 {
-		if outcome, err = bridge.Book(ctx, s.config, s.log, bridge.Options{Log: l.log}, &file.Count); err != nil {
+		if reply, err = bridge.Inbox(s).Count(ctx, &file.Count); err != nil {
 			return err
 		}
 	}
-	return l.report(file, tally, outcome)
+	return l.report(file, tally, reply.Outcome)
 }
 
 // moment is when the count was taken. Where that is left open, by a day that has not
 // ended or by no --at, a file that is loaded again or corrected keeps its moment.
 func (l *loader) moment(cmd *cobra.Command, file *stocktake.File) (time.Time, error) {
-	zone, now := l.site.config.Location, time.Now().Truncate(time.Microsecond)
+	zone, now := l.site.Config.Location, time.Now().Truncate(time.Microsecond)
 	today, _ := dates.Period(now.In(zone).Format(time.DateOnly), zone)
 	at, err := timeFlag(cmd, "at", zone)
 	switch {
@@ -132,11 +135,11 @@ func (l *loader) moment(cmd *cobra.Command, file *stocktake.File) (time.Time, er
 		return time.Time{}, err
 	case at == nil:
 		last, _, err := stocktake.LastCounted(l.store, l.purpose, nil)
-		return cmp.Or(last, l.site.config.Mapping.OpeningAt, now), err
+		return cmp.Or(last, l.site.Config.Mapping.OpeningAt, now), err
 	case !at.After(now):
 		return *at, nil
 	case !at.Equal(today.Last()):
-		return time.Time{}, usagef("--at is in the future, as it is %s: give the time at which the count was taken", l.clock(now))
+		return time.Time{}, mistake.Wrong("--at is in the future, as it is %s: give the time at which the count was taken", l.clock(now))
 	}
 	// Another stock-take of today is a new one, and wine may have moved in between.
 	last, sum, err := stocktake.LastCounted(l.store, l.purpose, &today.From)
@@ -177,12 +180,12 @@ func (l *loader) refuse(path string, problems []proposal.Problem) error {
 	for _, p := range problems {
 		l.say("%s, row %d: %s", path, p.Line, p.Message)
 	}
-	return fmt.Errorf("%s of %s cannot be booked, so nothing was", render.Count(len(problems), "row"), path)
+	return fmt.Errorf("%s of %s cannot be booked, so nothing was", show.Count(len(problems), "row"), path)
 }
 
 // catchUp sees to it that the book has all that the app had when the count was taken.
 func (l *loader) catchUp(ctx context.Context, at time.Time) error {
-	read, behind, err := bridge.Behind(ctx, l.site.config, l.site.log, at)
+	read, behind, err := bridge.Behind(ctx, l.site, at)
 	if err != nil || !behind {
 		return err
 	}
@@ -190,12 +193,12 @@ func (l *loader) catchUp(ctx context.Context, at time.Time) error {
 		l.say("The source has been read up to %s. What it had between then and the count is not in this preview: `cellar run --once` reads it, as does the load itself.", l.clock(read))
 		return nil
 	}
-	if err := bridge.CatchUp(ctx, l.site.config, l.site.log, bridge.Options{Log: l.log}, at); err != nil {
+	if err := bridge.CatchUp(ctx, l.site, at); err != nil {
 		return fmt.Errorf("the source must be read up to the count first, and has been only up to %s: %w", l.clock(read), err)
 	}
 	return nil
 }
 
 func (l *loader) clock(t time.Time) string {
-	return t.In(l.site.config.Location).Format("2006-01-02 15:04:05 MST")
+	return t.In(l.site.Config.Location).Format("2006-01-02 15:04:05 MST")
 }

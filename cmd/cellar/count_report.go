@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/base/units"
-	"github.com/cellarledger/cellarledger/internal/bridge"
+	"github.com/cellarledger/cellarledger/internal/bridge/inbox"
 	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/internal/review/stocktake"
@@ -13,11 +14,11 @@ import (
 )
 
 // report prints a count's vessels, and says what became of it.
-func (l *loader) report(file *stocktake.File, tally proposal.Tally, outcome bridge.Outcome) error {
+func (l *loader) report(file *stocktake.File, tally proposal.Tally, outcome inbox.Outcome) error {
 	for _, notice := range file.Notices {
 		l.say("%s", notice)
 	}
-	if err := l.output(l.site, l.formats.format()).Tally(tally.Lines, appUnit(l.site.config.Mapping)); err != nil {
+	if err := l.output(l.site, l.formats.format()).Tally(tally.Lines, appUnit(l.site.Config.Mapping)); err != nil {
 		return err
 	}
 	var words render.Words
@@ -48,18 +49,18 @@ func (l *loader) report(file *stocktake.File, tally proposal.Tally, outcome brid
 	}
 	if tally.SameDay > 0 && len(tally.Events) > 0 {
 		l.say("The count is taken to have in it the %s of the 24 hours before it. If it was taken earlier, give the time with --at.",
-			render.Count(tally.SameDay, "movement"))
+			show.Count(tally.SameDay, "movement"))
 	}
 	switch at := l.clock(file.At); {
 	case len(tally.Events) == 0 || !l.dryRun && outcome.First == 0:
 		l.say("The ledger has this count of %s already, so nothing was booked.", at)
 	case l.dryRun:
-		l.say("This is a preview of the count of %s. Without --dry-run it books %s.", at, render.Count(len(tally.Events), "event"))
+		l.say("This is a preview of the count of %s. Without --dry-run it books %s.", at, show.Count(len(tally.Events), "event"))
 	default:
 		l.say("Booked the count of %s, in events %d to %d.", at, outcome.First, outcome.Last)
 	}
 	if toType > 0 && !l.dryRun {
-		l.say("The app still has another volume for %s. Type in the last column: that books nothing more.", render.Count(toType, "vessel"))
+		l.say("The app still has another volume for %s. Type in the last column: that books nothing more.", show.Count(toType, "vessel"))
 	}
 	return nil
 }

@@ -10,10 +10,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/bridge"
+	"github.com/cellarledger/cellarledger/internal/bridge/inbox"
 	"github.com/cellarledger/cellarledger/internal/projection"
-	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/query"
 	"github.com/cellarledger/cellarledger/internal/review/stocktake"
+	"github.com/cellarledger/cellarledger/internal/site"
 	"github.com/cellarledger/cellarledger/translate"
 )
 
@@ -36,12 +40,12 @@ repeat this.`,
 	cmd.Flags().StringVar(&signer, "sign", "", "sign the opening balances as `NAME`")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if cmd.Flags().Changed("sign") && strings.TrimSpace(signer) == "" {
-			return usagef("--sign needs the name of who signs")
+			return mistake.Wrong("--sign needs the name of who signs")
 		}
-		return a.withSite(func(s site) error {
+		return a.withSite(func(s *site.Site) error {
 			var sheet *stocktake.Cutover
-			err := a.withProjection(cmd.Context(), s, func(store *projection.Store) (err error) {
-				sheet, err = a.cutover(cmd.Context(), s, store, signer)
+			err := a.withProjection(cmd.Context(), s, nil, func(asked *query.Site) (err error) {
+				sheet, err = a.cutover(cmd.Context(), s, asked.Store, signer)
 				return err
 			})
 			switch {
@@ -59,15 +63,15 @@ repeat this.`,
 }
 
 // cutover returns the sheet, having signed it first if there is a signer.
-func (a *app) cutover(ctx context.Context, s site, store *projection.Store, signer string) (*stocktake.Cutover, error) {
-	saved, holdings, err := bridge.Holdings(ctx, s.config, s.log)
+func (a *app) cutover(ctx context.Context, s *site.Site, store *projection.Store, signer string) (*stocktake.Cutover, error) {
+	saved, holdings, err := bridge.Holdings(ctx, s)
 	if err == nil {
 		err = store.CatchUp(ctx)
 	}
 	if err != nil {
 		return nil, err
 	}
-	sheet, err := stocktake.NewCutover(s.config.Site, store, holdings, saved.Opened())
+	sheet, err := stocktake.NewCutover(s.Config.Site, store, holdings, saved.Opened())
 	if err != nil {
 		return nil, err
 	}
@@ -84,14 +88,14 @@ func (a *app) cutover(ctx context.Context, s site, store *projection.Store, sign
 		a.say("The opening balances had been signed already, so nothing was booked.")
 	case signer != "":
 		closing, facts := sheet.Closing(time.Now())
-		request := bridge.Request{Close: &bridge.Close{Closing: closing, By: signer, Facts: facts, Seen: sheet.Seq}}
-		if _, err := bridge.Send(ctx, s.config, s.log, bridge.Options{Log: a.log}, "close/"+closing.Period, request); err != nil {
+		request := inbox.Request{Close: &inbox.Close{Closing: closing, By: signer, Facts: facts, Seen: sheet.Seq}}
+		if _, err := bridge.Inbox(s).Send(ctx, "close/"+closing.Period, request); err != nil {
 			return nil, err
 		}
 		return a.cutover(ctx, s, store, "")
 	}
 	if len(open) > 0 {
-		a.say("The opening count and the app differ in %s. `cellar review` lists them.", render.Count(len(open), "vessel"))
+		a.say("The opening count and the app differ in %s. `cellar review` lists them.", show.Count(len(open), "vessel"))
 	}
 	return sheet, nil
 }

@@ -7,10 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
+	"github.com/cellarledger/cellarledger/internal/base/show"
+	"github.com/cellarledger/cellarledger/internal/query"
 	"github.com/cellarledger/cellarledger/internal/render"
-	"github.com/cellarledger/cellarledger/internal/review"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/internal/server/auth"
+	"github.com/cellarledger/cellarledger/internal/site"
 )
 
 func (a *app) approveCommand() *cobra.Command {
@@ -44,24 +47,22 @@ func (a *app) decideCommand(status proposal.Status, cmd *cobra.Command) *cobra.C
 	cmd.ValidArgsFunction = cobra.NoFileCompletions
 	cmd.RunE = func(cmd *cobra.Command, ids []string) error {
 		if all != (kind != "") || all == (len(ids) > 0) {
-			return usagef("give either the ids that `cellar review` lists, or --all with a --kind")
+			return mistake.Wrong("give either the ids that `cellar review` lists, or --all with a --kind")
 		}
-		return a.withDesk(cmd.Context(), func(s site, d *review.Desk) error {
-			if err := signer.checkPerson(s); err != nil {
+		return a.withLedger(cmd.Context(), errNoEvents, func(s *query.Site) error {
+			if err := signer.checkPerson(s.Site); err != nil {
 				return err
 			}
 			if all {
-				proposals, err := waiting(cmd.Context(), d, kind)
+				proposals, err := s.Proposals(cmd.Context(), query.ProposalsParams{Kind: kind})
 				if err != nil {
 					return err
 				}
-				for _, p := range proposals {
-					ids = append(ids, p.ID)
-				}
-				a.say("%s of that kind.", render.Count(len(ids), "proposal"))
+				ids = proposals.IDs()
+				a.say("%s of that kind.", show.Count(len(ids), "proposal"))
 			}
-			receipts, err := d.Decide(cmd.Context(), status, ids, signer.by, note)
-			return a.printReceipts(s, signer.format(), receipts, err)
+			receipts, err := s.Desk.Decide(cmd.Context(), status, ids, signer.by, note)
+			return a.printReceipts(s.Site, signer.format(), receipts, err)
 		})
 	}
 	return cmd
@@ -79,16 +80,16 @@ func (f *signFlags) addTo(cmd *cobra.Command) {
 }
 
 // checkPerson keeps an agent's name from under a decision.
-func (f *signFlags) checkPerson(s site) error {
-	holder, err := auth.Open(s.config.DataDir).Named(f.by)
+func (f *signFlags) checkPerson(s *site.Site) error {
+	holder, err := auth.Open(s.Config.DataDir).Named(f.by)
 	if holder.Role == auth.Agent {
-		return usagef("%s is an agent, and only people decide: give your own name with --by", holder.Name)
+		return mistake.Wrong("%s is an agent, and only people decide: give your own name with --by", holder.Name)
 	}
 	return err
 }
 
 // printReceipts prints how far a request came, and fails if any of it was refused.
-func (a *app) printReceipts(s site, format render.Format, receipts []proposal.Receipt, err error) error {
+func (a *app) printReceipts(s *site.Site, format render.Format, receipts []proposal.Receipt, err error) error {
 	if err := errors.Join(err, a.output(s, format).Receipts(receipts)); err != nil {
 		return err
 	}
@@ -98,3 +99,5 @@ func (a *app) printReceipts(s site, format render.Format, receipts []proposal.Re
 	}
 	return nil
 }
+
+var errNoEvents = errors.New("there is nothing to correct")

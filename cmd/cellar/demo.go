@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/demo"
 )
 
@@ -31,7 +32,7 @@ micromamba is. Otherwise the app runs on a SQLite file, with a shorter past.`,
 	cmd.Flags().BoolVar(&options.SQLite, "sqlite", false, "poll a SQLite file, even where Postgres could be had")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if cmd.Flags().Changed("for") && options.For <= 0 {
-			return usagef("--for needs a duration above zero, such as 30s")
+			return mistake.Wrong("--for needs a duration above zero, such as 30s")
 		}
 		options.Program = programName()
 		return demo.Run(cmd.Context(), options)
@@ -54,7 +55,7 @@ The mapping for its tables is examples/mappings/tanks.yaml.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			err := demo.RunApp(cmd.Context(), args[0], demo.Pace, a.log)
 			if errors.Is(err, demo.ErrURL) {
-				return usageError{err}
+				return mistake.Wrong("%w", err)
 			}
 			return err
 		},

@@ -8,8 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/config"
-	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/site"
+	"github.com/cellarledger/cellarledger/internal/site/sources"
 	"github.com/cellarledger/cellarledger/sink"
 )
 
@@ -38,7 +40,7 @@ to remove.`,
 }
 
 func (a *app) detach(ctx context.Context, cfg *config.Config) error {
-	source, err := cfg.OpenSource(capture.Options{Log: a.log})
+	source, err := sources.Open(cfg, capture.Options{Log: a.log})
 	if err != nil {
 		return err
 	}
@@ -53,20 +55,20 @@ func (a *app) detach(ctx context.Context, cfg *config.Config) error {
 
 	removed, err := source.Detach(ctx)
 	for _, thing := range removed {
-		fmt.Fprintf(a.stdout, "Removed %s.\n", render.Text(thing))
+		fmt.Fprintf(a.stdout, "Removed %s.\n", show.Text(thing))
 	}
 	if err != nil {
 		return err
 	}
 	if len(removed) == 0 {
-		fmt.Fprintf(a.stdout, "There is nothing of site %s to remove in %s.\n", cfg.Site, render.Text(cfg.SourceName()))
+		fmt.Fprintf(a.stdout, "There is nothing of site %s to remove in %s.\n", cfg.Site, show.Text(cfg.SourceName()))
 	}
 	a.say("The ledger is kept. `cellar resync` attaches it again, and books what changed in between.")
 	return nil
 }
 
 func readClaim(ctx context.Context, cfg *config.Config) (sink.Claim, error) {
-	log, err := cfg.OpenLog()
+	log, err := site.OpenLog(cfg)
 	if err != nil {
 		return sink.Claim{}, err
 	}

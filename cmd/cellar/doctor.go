@@ -9,9 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/bridge"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/site/sources"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -34,9 +37,9 @@ nothing, and may be run beside the bridge. The exit status is 1 if a check fails
 				return err
 			}
 			if failed := e.count(capture.Fail); failed > 0 {
-				return fmt.Errorf("%s failed: apply each fix, and run `cellar doctor` again", render.Count(failed, "check"))
+				return fmt.Errorf("%s failed: apply each fix, and run `cellar doctor` again", show.Count(failed, "check"))
 			}
-			a.say("No check failed, with %s. `cellar run` can follow this source.", render.Count(e.count(capture.Warn), "warning"))
+			a.say("No check failed, with %s. `cellar run` can follow this source.", show.Count(e.count(capture.Warn), "warning"))
 			return nil
 		},
 	}
@@ -76,12 +79,12 @@ func (e *examination) examine(ctx context.Context, configPath string) {
 
 // source checks the mapping and the server. Without a saved state, it goes on as if
 // the ledger had not begun.
-func (e *examination) source(ctx context.Context, cfg *config.Config, saved *bridge.Saved) {
+func (e *examination) source(ctx context.Context, cfg *config.Config, saved *state.Saved) {
 	unread := saved == nil
 	if unread {
-		saved = &bridge.Saved{}
+		saved = &state.Saved{}
 	}
-	source, err := cfg.OpenSource(capture.Options{Ledger: saved.Ledger})
+	source, err := sources.Open(cfg, capture.Options{Ledger: saved.Ledger})
 	if err == nil {
 		defer source.Close()
 		_, err = source.Tables(ctx)
@@ -122,7 +125,7 @@ func (e *examination) source(ctx context.Context, cfg *config.Config, saved *bri
 const topicOtherLedgers = "other ledgers"
 
 // mapping returns the plan, if there is one, and the checkpoint if it is one of that plan's tables.
-func (e *examination) mapping(ctx context.Context, cfg *config.Config, source capture.Source, saved *bridge.Saved) (*bridge.Plan, capture.Checkpoint) {
+func (e *examination) mapping(ctx context.Context, cfg *config.Config, source capture.Source, saved *state.Saved) (*bridge.Plan, capture.Checkpoint) {
 	plan, err := bridge.Prepare(ctx, cfg, source, saved)
 	if err != nil {
 		e.record("mapping", err, "")

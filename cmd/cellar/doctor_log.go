@@ -8,28 +8,29 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/cellarledger/cellarledger/internal/bridge"
+	"github.com/cellarledger/cellarledger/internal/base/show"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/config"
-	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/site"
 	"github.com/cellarledger/cellarledger/sink"
 	"github.com/cellarledger/cellarledger/sink/kafka"
 )
 
 // log checks where the ledger is kept, and returns its state, or nil if that cannot be read.
-func (e *examination) log(ctx context.Context, cfg *config.Config) *bridge.Saved {
+func (e *examination) log(ctx context.Context, cfg *config.Config) *state.Saved {
 	e.record("data folder", checkWritable(cfg.DataDir), cfg.DataDir+" can be written")
-	log, err := cfg.OpenLog()
+	log, err := site.OpenLog(cfg)
 	if err != nil {
 		e.record("log", err, "")
 		return nil
 	}
 	defer log.Close()
 
-	saved, err := bridge.Load(ctx, log)
+	saved, err := state.Load(ctx, log)
 	if err != nil {
 		e.record("log", err, "")
 	} else {
-		e.record("log", nil, cfg.LogName()+" has "+render.Count(saved.Head.Seq, "event"))
+		e.record("log", nil, cfg.LogName()+" has "+show.Count(saved.Head.Seq, "event"))
 	}
 	if broker, ok := log.(*kafka.Log); ok && !errors.Is(err, sink.ErrUnavailable) {
 		existing, err := broker.CheckTopics(ctx)

@@ -8,10 +8,9 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/config"
-	"github.com/cellarledger/cellarledger/internal/projection/names"
-	"github.com/cellarledger/cellarledger/internal/render"
-	"github.com/cellarledger/cellarledger/internal/review"
 )
 
 const (
@@ -19,11 +18,6 @@ const (
 	exitFailed = 1
 	exitUsage  = 2
 )
-
-// usageError is a mistake on the command line.
-type usageError struct{ error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 // exitStatus reports a command's error, on one line.
 func (a *app) exitStatus(ctx context.Context, err error) int {
@@ -34,16 +28,14 @@ func (a *app) exitStatus(ctx context.Context, err error) int {
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		message = "interrupted"
 	}
-	message = render.Text(strings.Join(strings.Fields(message), " "))
+	message = show.Text(strings.Join(strings.Fields(message), " "))
 	if a.logsFailure {
 		a.log.Error(message)
 	} else {
 		fmt.Fprintln(a.stderr, "cellar:", message)
 	}
-	_, usage := errors.AsType[usageError](err)
-	_, misnamed := errors.AsType[names.Error](err)
-	_, mistaken := errors.AsType[review.Mistake](err)
-	if _, misconfigured := errors.AsType[*config.Error](err); usage || misnamed || mistaken || misconfigured {
+	kind := mistake.Of(err)
+	if _, misconfigured := errors.AsType[*config.Error](err); misconfigured || kind == mistake.KindWrong || kind == mistake.KindMissing {
 		return exitUsage
 	}
 	return exitFailed

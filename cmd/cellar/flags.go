@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cellarledger/cellarledger/internal/base/dates"
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/render"
 )
 
@@ -35,7 +36,7 @@ func (f *formatFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.csv, "csv", false, "print CSV")
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if f.json && f.csv {
-			return usagef("--json and --csv do not go together: choose one")
+			return mistake.Wrong("--json and --csv do not go together: choose one")
 		}
 		return nil
 	}
@@ -51,6 +52,14 @@ func (f *formatFlags) format() render.Format {
 	return render.Table
 }
 
+func parseSeq(text string) (int64, error) {
+	seq, err := strconv.ParseInt(strings.TrimPrefix(text, "#"), 10, 64)
+	if err != nil || seq < 1 {
+		return 0, mistake.Wrong("%.60q is not the seq of an event: give a number from 1, as `cellar events` lists them", text)
+	}
+	return seq, nil
+}
+
 // timeFlag reads a flag that ends a period, and returns nil if it was not given.
 func timeFlag(cmd *cobra.Command, name string, zone *time.Location) (*time.Time, error) {
 	flag := cmd.Flags().Lookup(name)
@@ -59,15 +68,7 @@ func timeFlag(cmd *cobra.Command, name string, zone *time.Location) (*time.Time,
 	}
 	moment, err := dates.Last(flag.Value.String(), zone)
 	if err != nil {
-		return nil, usagef("--%s %.60q %w", name, flag.Value, err)
+		return nil, mistake.Wrong("--%s %.60q %w", name, flag.Value, err)
 	}
 	return &moment, nil
-}
-
-func parseSeq(text string) (int64, error) {
-	seq, err := strconv.ParseInt(strings.TrimPrefix(text, "#"), 10, 64)
-	if err != nil || seq < 1 {
-		return 0, usagef("%.60q is not the seq of an event: give a number from 1, as `cellar events` lists them", text)
-	}
-	return seq, nil
 }

@@ -16,9 +16,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/config"
-	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/internal/setup"
+	"github.com/cellarledger/cellarledger/internal/site/sources"
 )
 
 func (a *app) initCommand() *cobra.Command {
@@ -46,7 +48,7 @@ a CSV file, an xlsx workbook or a folder of exports. A debezium:// URL names top
 		RunE: func(cmd *cobra.Command, args []string) error {
 			url := append(args, os.Getenv(setup.Variable))[0]
 			if strings.TrimSpace(url) == "" {
-				return usagef("name the app's database: give a URL such as postgres://user:password@host/database, or export it as %s", setup.Variable)
+				return mistake.Wrong("name the app's database: give a URL such as postgres://user:password@host/database, or export it as %s", setup.Variable)
 			}
 			return a.initialise(cmd.Context(), url, site)
 		},
@@ -128,7 +130,7 @@ func (a *app) openUnconfigured(url string, site *setup.Site) (capture.Source, er
 		}
 		site.Name = name
 	}
-	source, err := cfg.OpenSource(capture.Options{Log: a.log})
+	source, err := sources.Open(cfg, capture.Options{Log: a.log})
 	return source, blameArgument(err)
 }
 
@@ -137,16 +139,16 @@ func yamlLiteral(text string) string { return strconv.Quote(strings.ReplaceAll(t
 
 // blameArgument words a mistake in a configuration as the wrong usage that it came from.
 func blameArgument(err error) error {
-	mistake, ok := errors.AsType[*config.Error](err)
+	wrong, ok := errors.AsType[*config.Error](err)
 	switch {
 	case !ok:
 		return err
-	case mistake.Path == "source.poll":
-		return usagef("--poll: %s", mistake.Problem)
-	case mistake.Path == "site" || mistake.Path == "timezone":
-		return usagef("--%s %s", mistake.Path, mistake.Problem)
+	case wrong.Path == "source.poll":
+		return mistake.Wrong("--poll: %s", wrong.Problem)
+	case wrong.Path == "site" || wrong.Path == "timezone":
+		return mistake.Wrong("--%s %s", wrong.Path, wrong.Problem)
 	}
-	return usagef("the database's URL: %s", mistake.Problem)
+	return mistake.Wrong("the database's URL: %s", wrong.Problem)
 }
 
 // createFile fails if the file exists, and leaves no part of one behind.
@@ -167,7 +169,7 @@ func createFile(name string, data []byte) error {
 
 func refuseToCreate(name string, cause error) error {
 	if errors.Is(cause, fs.ErrExist) {
-		return usagef("%s exists already, and init never overwrites it: move it away, or name another file with --config", name)
+		return mistake.Wrong("%s exists already, and init never overwrites it: move it away, or name another file with --config", name)
 	}
 	return fmt.Errorf("%w: name a file that this user may create with --config", cause)
 }
@@ -175,7 +177,7 @@ func refuseToCreate(name string, cause error) error {
 func (a *app) nextSteps(drafted *setup.Draft, url string) {
 	if len(drafted.Doubts) > 0 {
 		a.say("")
-		a.say("The file has %s to check, marked CHECK:", render.Count(len(drafted.Doubts), "thing"))
+		a.say("The file has %s to check, marked CHECK:", show.Count(len(drafted.Doubts), "thing"))
 		for _, doubt := range drafted.Doubts {
 			a.say("  - %s", doubt)
 		}

@@ -42,7 +42,7 @@ func (a *app) preview(ctx context.Context, drafted *setup.Draft, url string, noL
 		return err
 	}
 	vessels := slices.Collect(maps.Values(opened.vessels))
-	sortVessels(vessels)
+	projection.SortByName(vessels, func(v projection.Vessel) (string, string) { return v.ID, v.Name })
 	return render.Output{To: a.stdout}.Preview(vessels, opened.holdings, drafted.Unit.Name, drafted.Unit.Litres)
 }
 

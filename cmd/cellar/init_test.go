@@ -13,8 +13,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/cellarledger/cellarledger/examples/mappings"
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/dev/servers"
-	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -64,7 +64,7 @@ func testDraft(t *testing.T, engine servers.Engine, file string) {
 		vessel, litres, _ := strings.Cut(holding, " = ")
 		want[vessel], err = ledger.ParseLitres(litres)
 		n.check(err)
-		if !regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(vessel) + ` .* ` + render.Litres(want[vessel])).MatchString(printed) {
+		if !regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(vessel) + ` .* ` + show.Litres(want[vessel])).MatchString(printed) {
 			t.Errorf("init does not print %s:\n%s", holding, printed)
 		}
 	}

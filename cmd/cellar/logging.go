@@ -7,7 +7,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/base/logline"
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 )
 
 // logFlags say what is logged, how and where.
@@ -25,19 +26,19 @@ func (a *app) startLog(f logFlags) error {
 	level, known := map[string]slog.Level{"info": slog.LevelInfo, "warn": slog.LevelWarn, "error": slog.LevelError}[f.level]
 	switch {
 	case !known:
-		return usagef("--log-level %.40q is none of info, warn and error", f.level)
+		return mistake.Wrong("--log-level %.40q is none of info, warn and error", f.level)
 	case f.format != "text" && f.format != "json":
-		return usagef("--log-format %.40q is neither text nor json", f.format)
+		return mistake.Wrong("--log-format %.40q is neither text nor json", f.format)
 	}
 	out := a.stderr
 	if f.file != "" {
 		file, err := os.OpenFile(f.file, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 		if err != nil {
-			return usagef("--log-file: %w", err)
+			return mistake.Wrong("--log-file: %w", err)
 		}
 		out = file
 	}
-	var handler slog.Handler = render.NewLogHandler(out)
+	var handler slog.Handler = logline.New(out)
 	if f.format == "json" {
 		handler = slog.NewJSONHandler(out, &slog.HandlerOptions{ReplaceAttr: spellDuration})
 	}

@@ -10,11 +10,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cellarledger/cellarledger/internal/base/logline"
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/base/service"
-	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/query/sql"
 )
 
 func main() {
+	sql.Work()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal asks for a clean stop. The second has its usual effect.
 	context.AfterFunc(ctx, stop)
@@ -36,7 +39,7 @@ type app struct {
 }
 
 func newApp(stdout, stderr io.Writer) *app {
-	return &app{stdout: stdout, stderr: stderr, log: slog.New(render.NewLogHandler(stderr))}
+	return &app{stdout: stdout, stderr: stderr, log: slog.New(logline.New(stderr))}
 }
 
 // execute runs a command line, and returns its exit status.
@@ -71,7 +74,7 @@ func (a *app) execute(ctx context.Context, args []string) int {
 	}
 	cmd, err := root.ExecuteContextC(ctx)
 	if err != nil && !began {
-		err = usagef("%s; see `%s --help`", err, cmd.CommandPath())
+		err = mistake.Wrong("%s; see `%s --help`", err, cmd.CommandPath())
 	}
 	return a.exitStatus(ctx, err)
 }

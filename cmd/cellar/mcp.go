@@ -5,9 +5,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/query"
 	"github.com/cellarledger/cellarledger/internal/server/auth"
 	"github.com/cellarledger/cellarledger/internal/server/mcp"
+	"github.com/cellarledger/cellarledger/internal/site"
 )
 
 func (a *app) mcpCommand() *cobra.Command {
@@ -25,20 +27,20 @@ volume or approve anything. It needs no source, and the bridge may be running or
 	cmd.Flags().StringVar(&agent.Name, "name", "agent", "the `NAME` under its proposals")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if err := auth.CheckName(agent.Name); err != nil {
-			return usageError{err}
+			return mistake.Wrong("%w", err)
 		}
-		return a.withSite(func(s site) error {
-			if holder, err := auth.Open(s.config.DataDir).Named(agent.Name); err != nil {
+		return a.withSite(func(s *site.Site) error {
+			if holder, err := auth.Open(s.Config.DataDir).Named(agent.Name); err != nil {
 				return err
 			} else if holder.Role != "" && holder.Role != auth.Agent {
-				return usagef("%s has a token with the role %s: give the agent a --name of its own", holder.Name, holder.Role)
+				return mistake.Wrong("%s has a token with the role %s: give the agent a --name of its own", holder.Name, holder.Role)
 			}
-			answering, err := query.Open(s.config, s.log, a.log)
-			if err != nil {
+			asked := query.New(s, query.Agent)
+			defer asked.Close()
+			if err := asked.Open(); err != nil {
 				return err
 			}
-			defer answering.Close()
-			return mcp.Serve(cmd.Context(), answering, agent, describeVersion(), os.Stdin, a.stdout)
+			return mcp.Serve(cmd.Context(), asked, agent, describeVersion(), os.Stdin, a.stdout)
 		})
 	}
 	return cmd

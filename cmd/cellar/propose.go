@@ -5,6 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
+	"github.com/cellarledger/cellarledger/internal/query"
 	"github.com/cellarledger/cellarledger/internal/review"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -34,12 +36,12 @@ that covers it: then it explains that.`,
 	cmd.Flags().BoolVar(&flags.Again, "again", false, "it is further work, though the ledger has a like movement")
 	cmd.Flags().Int64Var(&flags.Reverses, "reverses", 0, "the `SEQ` of an event to undo")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		return a.withDesk(cmd.Context(), func(s site, d *review.Desk) error {
-			r, err := d.Propose(cmd.Context(), flags.Ask, review.Author{Name: flags.by}, flags.dryRun)
+		return a.withLedger(cmd.Context(), errNoEvents, func(s *query.Site) error {
+			r, err := s.Desk.Propose(cmd.Context(), flags.Ask, review.Author{Name: flags.by}, flags.dryRun)
 			if err != nil {
 				return err
 			}
-			if err := a.printReceipts(s, flags.format(), []proposal.Receipt{r}, nil); err != nil || r.Status != proposal.Pending {
+			if err := a.printReceipts(s.Site, flags.format(), []proposal.Receipt{r}, nil); err != nil || r.Status != proposal.Pending {
 				return err
 			}
 			if flags.dryRun {
@@ -69,7 +71,7 @@ func (f *askFlags) addTo(cmd *cobra.Command) {
 func (f *askFlags) addMovement(cmd *cobra.Command) {
 	f.addTo(cmd)
 	flags := cmd.Flags()
-	flags.StringVar((*string)(&f.Kind), "kind", "", "the `KIND` of movement: "+strings.Join(proposal.Kinds(), ", "))
+	flags.StringVar((*string)(&f.Kind), "kind", "", "the `KIND` of movement: "+strings.Join(ledger.Movements(), ", "))
 	flags.StringVar(&f.From, "from", "", "the `VESSEL` that the wine left")
 	flags.StringVar(&f.To, "to", "", "the `VESSEL` that the wine went to")
 	flags.StringVar(&f.Lot, "lot", "", "the `LOT` of wine that is received into an empty vessel")
@@ -77,7 +79,7 @@ func (f *askFlags) addMovement(cmd *cobra.Command) {
 	flags.Var(litresFlag{&f.Loss}, "loss", "`LITRES` that left on top of those, and did not arrive")
 	flags.StringVar(&f.At, "at", "", "the `TIME` of the work, a date, or now")
 	flags.StringVar(&f.Operator, "operator", "", "the `NAME` of who did the work")
-	_ = cmd.RegisterFlagCompletionFunc("kind", cobra.FixedCompletions(proposal.Kinds(), cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("kind", cobra.FixedCompletions(ledger.Movements(), cobra.ShellCompDirectiveNoFileComp))
 }
 
 // litresFlag is a volume above zero.
@@ -94,7 +96,7 @@ func (f litresFlag) String() string {
 
 func (f litresFlag) Set(text string) (err error) {
 	if *f.Volume, err = ledger.ParseLitres(text); err == nil && *f.Volume <= 0 {
-		return usagef("give litres above zero")
+		return mistake.Wrong("give litres above zero")
 	}
 	return err
 }

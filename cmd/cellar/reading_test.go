@@ -66,7 +66,7 @@ func TestFindingAVessel(t *testing.T) {
 	s.want(exitDone, "balance tanks/old", "T12 (removed)")
 	s.want(exitUsage, "history LEES", "tanks/LEES, tanks/twin")
 	s.want(exitUsage, "history B17", "the nearest names are B-17")
-	s.want(exitUsage, "history amphora", "`cellar balance` lists them")
+	s.want(exitUsage, "history amphora", "the list of vessels has them")
 	if table := s.want(exitDone, "balance"); strings.Contains(table, "removed") {
 		t.Errorf("an empty vessel that is gone is listed:\n%s", table)
 	}
@@ -95,13 +95,13 @@ func TestWrongUsageOfReadingCommands(t *testing.T) {
 		"balancs":                    "balance",
 		"balance --asof 2026-03-01":  "see `cellar balance --help`",
 		"balance --as-of 01/02/2026": "ambiguous",
-		"balance --as-of=":           "not a date",
+		"balance --as-of=":           "it is empty",
 		"balance --json --csv":       "choose one",
 		"balance Tank A":             "put quotes around",
 		"history":                    "VESSEL is missing",
 		"events T12":                 "takes no argument",
-		"events --from 0":            "a number from 1",
-		"why T12":                    "a number from 1",
+		"events --from 0":            "a whole number above zero",
+		"why T12":                    "a whole number above zero",
 		"why 15":                     "the ledger ends at 14",
 		"events --config none.yaml":  "cellar init",
 	} {

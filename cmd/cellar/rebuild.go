@@ -5,9 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/query/lineage"
-	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/site"
 )
 
 func (a *app) rebuildCommand() *cobra.Command {
@@ -22,22 +23,22 @@ Late events and reversals need no rebuild. Run it if ` + "`cellar verify`" + ` s
 		Args:              arguments(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.withSite(func(s site) error {
-				if status, err := s.log.Status(cmd.Context()); err != nil {
+			return a.withSite(func(s *site.Site) error {
+				if status, err := s.Log.Status(cmd.Context()); err != nil {
 					return err
 				} else if status.Head.Seq == 0 {
 					a.sayEmpty(s)
 					return nil
 				}
-				path := s.config.ProjectionPath()
-				head, err := projection.Rebuild(cmd.Context(), path, s.log)
+				path := s.Config.ProjectionPath()
+				head, err := projection.Rebuild(cmd.Context(), path, s.Log)
 				if err != nil {
 					return pointToVerify(err)
 				}
 				if err := projection.Remove(lineage.Path(path)); err != nil {
 					return fmt.Errorf("%w; stop the other cellar commands, and try again", err)
 				}
-				_, err = fmt.Fprintf(a.stdout, "Rebuilt %s from %s.\n", render.Text(path), render.Count(head.Seq, "event"))
+				_, err = fmt.Fprintf(a.stdout, "Rebuilt %s from %s.\n", show.Text(path), show.Count(head.Seq, "event"))
 				return err
 			})
 		},

@@ -170,7 +170,7 @@ func TestMistakesInReports(t *testing.T) {
 	}
 	for flags, says := range map[string]string{
 		"--line 27":                 "lines 1 to 25",
-		"--line 0":                  "lines 1 to 25",
+		"--line 0":                  "above zero",
 		"--class desert":            `did you mean "dessert"`,
 		"--seq 20":                  "ends at 19",
 		"--known-at 2026-01-01":     "recorded nothing",

@@ -9,10 +9,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/bridge"
 	"github.com/cellarledger/cellarledger/internal/bridge/backup"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/projection"
-	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/site"
+	"github.com/cellarledger/cellarledger/internal/site/sources"
 )
 
 func (a *app) restoreCommand() *cobra.Command {
@@ -27,7 +31,7 @@ still has the changes since the backup.`,
 		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !check {
-				return a.withSite(func(s site) error { return a.restore(cmd.Context(), s, args[0]) })
+				return a.withSite(func(s *site.Site) error { return a.restore(cmd.Context(), s, args[0]) })
 			}
 			file, err := backup.Open(cmd.Context(), args[0])
 			if err != nil {
@@ -42,30 +46,30 @@ still has the changes since the backup.`,
 }
 
 func describeBackup(m backup.Manifest) string {
-	return fmt.Sprintf("%s of %s as of %s, up to the hash %s", render.Count(m.Head.Seq, "event"), m.Site, m.Taken.Format(time.RFC3339), m.Head.Hash)
+	return fmt.Sprintf("%s of %s as of %s, up to the hash %s", show.Count(m.Head.Seq, "event"), m.Site, m.Taken.Format(time.RFC3339), m.Head.Hash)
 }
 
-func (a *app) restore(ctx context.Context, s site, path string) error {
+func (a *app) restore(ctx context.Context, s *site.Site, path string) error {
 	file, err := backup.Open(ctx, path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	if file.Site != s.config.Site {
-		return usagef("%s is a backup of the site %q, and %s is for %q: use that site's configuration", path, file.Site, a.configPath, s.config.Site)
+	if file.Site != s.Config.Site {
+		return mistake.Wrong("%s is a backup of the site %q, and %s is for %q: use that site's configuration", path, file.Site, a.configPath, s.Config.Site)
 	}
 	told := time.Now()
-	err = file.Restore(ctx, s.log, func(seq int64) {
+	err = file.Restore(ctx, s.Log, func(seq int64) {
 		if time.Since(told) > 3*time.Second {
 			told = time.Now()
 			a.log.Info("restoring", "events", seq, "of", file.Head.Seq)
 		}
 	})
 	if err != nil {
-		return fmt.Errorf("restore into %s: %w", s.config.LogName(), err)
+		return fmt.Errorf("restore into %s: %w", s.Config.LogName(), err)
 	}
-	a.say("%s has %s.", s.config.LogName(), describeBackup(file.Manifest))
-	for _, w := range projection.Witnesses(s.config.ProjectionPath()) {
+	a.say("%s has %s.", s.Config.LogName(), describeBackup(file.Manifest))
+	for _, w := range projection.Witnesses(s.Config.ProjectionPath()) {
 		if w.Head.Seq > file.Head.Seq {
 			a.say("The ledger once reached event %d, as %s shows: use a later backup if there is one. `cellar verify` says more.", w.Head.Seq, w.Path)
 		}
@@ -75,10 +79,10 @@ func (a *app) restore(ctx context.Context, s site, path string) error {
 }
 
 // wayOn says whether the source can still give the changes since a restored ledger's position.
-func wayOn(ctx context.Context, s site) string {
+func wayOn(ctx context.Context, s *site.Site) string {
 	ctx, cancel := context.WithTimeout(ctx, askWithin)
 	defer cancel()
-	saved, err := bridge.Load(ctx, s.log)
+	saved, err := state.Load(ctx, s.Log)
 	if err == nil && !saved.Opened() {
 		return "`cellar run` takes the opening balances from the source."
 	}
@@ -102,13 +106,13 @@ func wayOn(ctx context.Context, s site) string {
 	return "The source can go on from there, so `cellar run` carries on."
 }
 
-func checkPosition(ctx context.Context, s site, saved *bridge.Saved) (capture.Health, error) {
-	source, err := s.config.OpenSource(capture.Options{Ledger: saved.Ledger, GiveUp: true})
+func checkPosition(ctx context.Context, s *site.Site, saved *state.Saved) (capture.Health, error) {
+	source, err := sources.Open(s.Config, capture.Options{Ledger: saved.Ledger, GiveUp: true})
 	if err != nil {
 		return capture.Health{}, err
 	}
 	defer source.Close()
-	plan, err := bridge.Prepare(ctx, s.config, source, saved)
+	plan, err := bridge.Prepare(ctx, s.Config, source, saved)
 	if err == nil {
 		err = plan.Fits(saved)
 	}

@@ -6,6 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/bridge"
 	"github.com/cellarledger/cellarledger/internal/bridge/monitor"
 	"github.com/cellarledger/cellarledger/internal/config"
@@ -33,16 +35,16 @@ With --listen it also does what ` + "`cellar serve`" + ` does.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if !dryRun && format.format() != render.Table {
-				return usagef("--json and --csv go with --dry-run; to watch a running bridge, use `cellar events --follow`")
+				return mistake.Wrong("--json and --csv go with --dry-run; to watch a running bridge, use `cellar events --follow`")
 			}
 			if standby && (once || dryRun) {
-				return usagef("a standby runs until it is stopped: leave out --once and --dry-run")
+				return mistake.Wrong("a standby runs until it is stopped: leave out --once and --dry-run")
 			}
 			paceCollector()
 			options := bridge.Options{Once: once, Standby: standby, Log: a.log}
 			if listen.given(cmd) {
 				if once || dryRun || listen.Listen == "" {
-					return usagef("to serve, give --listen a port, and leave out --once and --dry-run")
+					return mistake.Wrong("to serve, give --listen a port, and leave out --once and --dry-run")
 				}
 				return a.runAndServe(cmd.Context(), listen, options)
 			}
@@ -77,6 +79,6 @@ func (a *app) dryRun(ctx context.Context, cfg *config.Config, format render.Form
 	if err := errors.Join(err, printer.Flush()); err != nil {
 		return err
 	}
-	a.say("A run would append %s. Nothing was changed.", render.Count(count, "event"))
+	a.say("A run would append %s. Nothing was changed.", show.Count(count, "event"))
 	return nil
 }

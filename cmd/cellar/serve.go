@@ -7,8 +7,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/bridge"
 	"github.com/cellarledger/cellarledger/internal/server"
+	"github.com/cellarledger/cellarledger/internal/site"
 )
 
 func (a *app) serveCommand() *cobra.Command {
@@ -24,7 +26,7 @@ It needs no source, and the bridge may be running or not. All but /healthz and
 		Args:              arguments(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.withSite(func(s site) error { return a.serve(cmd.Context(), s, flags, func() {}) })
+			return a.withSite(func(s *site.Site) error { return a.serve(cmd.Context(), s, flags, func() {}) })
 		},
 	}
 	flags.addTo(cmd, "8420")
@@ -47,11 +49,11 @@ func (*listenFlags) given(cmd *cobra.Command) bool {
 	return slices.ContainsFunc([]string{"listen", "tls-cert", "tls-key", "plain-http", "allow-host"}, cmd.Flags().Changed)
 }
 
-func (a *app) serve(ctx context.Context, s site, flags listenFlags, ready func()) error {
+func (a *app) serve(ctx context.Context, s *site.Site, flags listenFlags, ready func()) error {
 	if err := flags.Check(); err != nil {
-		return usageError{err}
+		return mistake.Wrong("%w", err)
 	}
-	flags.Config, flags.Log, flags.Logger, flags.Version = s.config, s.log, a.log, describeVersion()
+	flags.Site, flags.Version = s, describeVersion()
 	flags.Ready = func(url string) {
 		a.log.Info("serving the web page, /api/v1 and /mcp", "url", url)
 		ready()
@@ -62,7 +64,7 @@ func (a *app) serve(ctx context.Context, s site, flags listenFlags, ready func()
 // runAndServe starts the bridge only once it listens, so that a run which cannot
 // does not displace a healthy one. When either ends, so does the other.
 func (a *app) runAndServe(ctx context.Context, flags listenFlags, options bridge.Options) error {
-	return a.withSite(func(s site) error {
+	return a.withSite(func(s *site.Site) error {
 		ctx, stop := context.WithCancel(ctx)
 		defer stop()
 		both, ctx := errgroup.WithContext(ctx)
@@ -70,7 +72,7 @@ func (a *app) runAndServe(ctx context.Context, flags listenFlags, options bridge
 			return a.serve(ctx, s, flags, func() {
 				both.Go(func() error {
 					defer stop()
-					return a.runBridge(ctx, s.config, options)
+					return a.runBridge(ctx, s.Config, options)
 				})
 			})
 		})

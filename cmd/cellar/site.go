@@ -1,73 +1,78 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/query"
 	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/site"
 	"github.com/cellarledger/cellarledger/ledger"
-	"github.com/cellarledger/cellarledger/sink"
 )
 
-// site is a configuration with its log.
-type site struct {
-	config *config.Config
-	log    sink.Log
-}
-
 // withSite calls use with the configured log, which it neither reads nor creates.
-func (a *app) withSite(use func(site) error) error {
-	c, err := config.Load(a.configPath)
+func (a *app) withSite(use func(*site.Site) error) error {
+	cfg, err := config.Load(a.configPath)
 	if err != nil {
 		return err
 	}
-	log, err := c.OpenLog()
+	s, err := site.Open(cfg, a.log)
 	if err != nil {
 		return err
 	}
-	defer log.Close()
-	return use(site{config: c, log: log})
+	defer s.Close()
+	return use(s)
 }
 
-// withProjection calls use with all that was committed before now. If that is
-// nothing, it says so instead, and leaves the disk as it is.
-func (a *app) withProjection(ctx context.Context, s site, use func(*projection.Store) error) error {
-	if status, err := s.log.Status(ctx); err != nil {
-		return err
-	} else if status.Head.Seq == 0 {
-		a.sayEmpty(s)
-		return nil
+// withProjection calls use with all that was committed before now. If that is nothing,
+// it says so, leaves the disk as it is, and returns ifEmpty.
+func (a *app) withProjection(ctx context.Context, s *site.Site, ifEmpty error, use func(*query.Site) error) error {
+	if empty, err := a.sayIfEmpty(ctx, s); err != nil || empty {
+		return cmp.Or(err, ifEmpty)
 	}
-	store, err := projection.Open(s.config.ProjectionPath(), s.log)
-	if err != nil {
-		return err
-	}
-	defer store.Close()
-	if err := store.CatchUp(ctx); err != nil {
+	asked := query.New(s, query.Command)
+	defer asked.Close()
+	if err := asked.CatchUp(ctx); err != nil {
 		return pointToVerify(err)
 	}
-	return use(store)
+	return use(asked)
 }
 
-func (a *app) sayEmpty(s site) {
-	if len(projection.Witnesses(s.config.ProjectionPath())) > 0 {
-		a.say("The ledger at %s has no events, but some were read from it before. `cellar verify` says more.", s.config.LogName())
+// withLedger is withSite and then withProjection.
+func (a *app) withLedger(ctx context.Context, ifEmpty error, use func(*query.Site) error) error {
+	return a.withSite(func(s *site.Site) error { return a.withProjection(ctx, s, ifEmpty, use) })
+}
+
+func (a *app) sayIfEmpty(ctx context.Context, s *site.Site) (empty bool, err error) {
+	status, err := s.Log.Status(ctx)
+	if err != nil || status.Head.Seq > 0 {
+		return false, err
+	}
+	a.sayEmpty(s)
+	return true, nil
+}
+
+func (a *app) sayEmpty(s *site.Site) {
+	if len(projection.Witnesses(s.Config.ProjectionPath())) > 0 {
+		a.say("The ledger at %s has no events, but some were read from it before. `cellar verify` says more.", s.Config.LogName())
 		return
 	}
-	a.say("The ledger at %s has no events yet. `cellar run` books the opening balances and follows the source.", s.config.LogName())
+	a.say("The ledger at %s has no events yet. `cellar run` books the opening balances and follows the source.", s.Config.LogName())
 }
 
 // say tells the user something that is no part of the answer.
 func (a *app) say(format string, args ...any) {
-	fmt.Fprintln(a.stderr, render.Text(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(a.stderr, show.Text(fmt.Sprintf(format, args...)))
 }
 
 // output is standard output, with times in the site's zone.
-func (a *app) output(s site, format render.Format) render.Output {
-	return render.Output{To: a.stdout, Format: format, Zone: s.config.Location}
+func (a *app) output(s *site.Site, format render.Format) render.Output {
+	return render.Output{To: a.stdout, Format: format, Zone: s.Config.Location}
 }
 
 // tampered reports whether err is about what the log holds, not about reaching it.

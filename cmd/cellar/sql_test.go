@@ -76,9 +76,9 @@ func TestSQLFailsWithTheFix(t *testing.T) {
 		query, flags, want string
 	}{
 		{exitUsage, "DELETE FROM cellar_movements", "", "can only read"},
-		{exitUsage, plainQuery, "", "add --param as_of=VALUE"},
+		{exitUsage, plainQuery, "", "give the param as_of=VALUE"},
 		{exitUsage, plainQuery, "--param as_of=01/02/2026", "ambiguous"},
-		{exitUsage, "SELECT 1", "--timeout 0", "always has limits"},
+		{exitUsage, "SELECT 1", "--timeout 0", "above zero"},
 		{exitFailed, endless + "count(*) FROM n", "--timeout 50ms", "raise --timeout"},
 		{exitFailed, endless + "i FROM n", "--max-rows 10", "raise --max-rows"},
 		{exitFailed, endless + "i FROM n ORDER BY -i", "--max-memory 1", "raise --max-memory"},
@@ -98,7 +98,7 @@ func TestEveryViewAndColumnIsDocumented(t *testing.T) {
 	_, views, _ := strings.Cut(listed, "\n")
 	for view := range strings.Lines(views) {
 		names := strings.Fields(view)
-		_, help, _ := strings.Cut(strings.Join(strings.Fields(sqlHelp), " "), names[0]+" ")
+		_, help, _ := strings.Cut(strings.Join(strings.Fields(newShelf(t).want(exitDone, "sql --help")), " "), names[0]+" ")
 		help, _, _ = strings.Cut(help, " cellar_")
 		if !strings.Contains(help, strings.Join(names[1:], ", ")) {
 			t.Errorf("the help lacks %s", view)

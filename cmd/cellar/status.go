@@ -9,8 +9,11 @@ import (
 
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/internal/bridge"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/site"
+	"github.com/cellarledger/cellarledger/internal/site/sources"
 	"github.com/cellarledger/cellarledger/translate"
 )
 
@@ -33,12 +36,12 @@ cannot be asked, it says so and shows the rest.`,
 		Args:              arguments(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.withSite(func(s site) error {
-				saved, err := bridge.Load(cmd.Context(), s.log)
+			return a.withSite(func(s *site.Site) error {
+				saved, err := state.Load(cmd.Context(), s.Log)
 				if err != nil {
 					return err
 				}
-				standing := standingOf(s.config, saved)
+				standing := standingOf(s.Config, saved)
 				ctx, cancel := context.WithTimeout(cmd.Context(), askWithin)
 				defer cancel()
 				if err := askSource(ctx, s, saved, &standing); cmd.Context().Err() != nil {
@@ -57,7 +60,7 @@ cannot be asked, it says so and shows the rest.`,
 }
 
 // standingOf is what the log alone can say.
-func standingOf(cfg *config.Config, saved *bridge.Saved) render.Standing {
+func standingOf(cfg *config.Config, saved *state.Saved) render.Standing {
 	known := func(t time.Time) *time.Time {
 		if t.IsZero() {
 			return nil
@@ -83,14 +86,14 @@ func standingOf(cfg *config.Config, saved *bridge.Saved) render.Standing {
 }
 
 // askSource fills in as much as the source says before any error.
-func askSource(ctx context.Context, s site, saved *bridge.Saved, standing *render.Standing) error {
-	standing.NoLog = !s.config.Source.HasLog()
-	source, err := s.config.OpenSource(capture.Options{Ledger: saved.Ledger, GiveUp: true})
+func askSource(ctx context.Context, s *site.Site, saved *state.Saved, standing *render.Standing) error {
+	standing.NoLog = !s.Config.Source.HasLog()
+	source, err := sources.Open(s.Config, capture.Options{Ledger: saved.Ledger, GiveUp: true})
 	if err != nil {
 		return err
 	}
 	defer source.Close()
-	plan, mappingErr := bridge.Prepare(ctx, s.config, source, saved)
+	plan, mappingErr := bridge.Prepare(ctx, s.Config, source, saved)
 	if mappingErr == nil {
 		mappingErr = plan.Fits(saved)
 	} else if _, misconfigured := errors.AsType[*config.Error](mappingErr); !misconfigured {
@@ -129,12 +132,12 @@ func askSource(ctx context.Context, s site, saved *bridge.Saved, standing *rende
 
 // oldestUnread returns the age of the first change after the ledger's position, or 0.
 // Only the log itself can tell: most of it may be about other tables and databases.
-func oldestUnread(ctx context.Context, s site, source capture.Source, tables []capture.Selection) (age time.Duration, err error) {
+func oldestUnread(ctx context.Context, s *site.Site, source capture.Source, tables []capture.Selection) (age time.Duration, err error) {
 	found, changed := errors.New("found"), false
 	var read time.Time
 	err = source.Audit(ctx, tables, capture.Auditor{
 		From: func(ctx context.Context) (capture.Checkpoint, error) {
-			saved, err := bridge.Load(ctx, s.log)
+			saved, err := state.Load(ctx, s.Log)
 			if err != nil {
 				return capture.Checkpoint{}, err
 			}

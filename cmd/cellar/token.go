@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"time"
 
@@ -112,9 +111,6 @@ func (a *app) withTokens(use func(*config.Config, *auth.Tokens) error) error {
 	cfg, err := config.Load(a.configPath)
 	if err == nil {
 		err = use(cfg, auth.Open(cfg.DataDir))
-	}
-	if _, mistaken := errors.AsType[auth.Mistake](err); mistaken {
-		return usageError{err}
 	}
 	return err
 }

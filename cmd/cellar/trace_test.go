@@ -16,21 +16,20 @@ func TestTraceSaysWhatIsWrong(t *testing.T) {
 	s := redBlend(t)
 	for line, phrase := range map[string]string{
 		"":                                       "say which wine",
-		"GRE-25 --event 10":                      "one wine at a time",
+		"GRE-25 --event 10":                      "just one of these",
 		"GRE-25 SYR-24":                          "is not like variety=Grenache",
 		"GRE-25 --forwards --backwards":          "choose one",
-		"GRE-25 --from 2026-03-02":               "--from needs --vessel and --forwards",
+		"GRE-25 --from 2026-03-02":               "--from needs a vessel and the direction forwards",
 		"GRE-26":                                 `the nearest names are GRE-25`,
-		"--lot=":                                 "there is no lot",
-		"grenache":                               "try `cellar trace variety=Grenache`",
-		"t12":                                    "try `cellar trace --vessel T12`",
+		"--lot=":                                 "it is empty",
+		"grenache":                               `try "variety=Grenache"`,
 		"varietty=Syrah":                         `did you mean "variety"?`,
 		"variety=Sirah":                          `did you mean "Syrah"?`,
 		"variety=":                               "is not like variety=Grenache",
 		"variety=Syrah Variety=Grenache":         "given twice",
 		"--vessel T13":                           "the nearest names are T12",
 		"--vessel T2 --forwards --from 3/4/2026": "--from",
-		"--event ten":                            "not the seq of an event",
+		"--event ten":                            "not a whole number",
 		"--event 99":                             "the ledger ends at 11",
 		"--event 1":                              "moves no wine",
 		"--event 11 --known-at 2026-03-19":       "had not been recorded",
@@ -49,5 +48,12 @@ func TestATraceOfNothingSaysSo(t *testing.T) {
 		if got := s.want(exitDone, "trace "+line, phrase); strings.TrimSpace(got) != "" {
 			t.Errorf("`trace %s` prints %s", line, got)
 		}
+	}
+}
+
+func TestTraceTakesAVesselByItsName(t *testing.T) {
+	s := laterThatMonth(t)
+	if got, want := s.want(exitDone, "trace t12"), s.want(exitDone, "trace --vessel T12", "came from"); got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -10,9 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/query"
 	"github.com/cellarledger/cellarledger/internal/query/report"
-	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/site"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -40,10 +43,10 @@ If a period was closed with that hash, its reports are made again and compared.`
 			if cmd.Flags().Changed("head") {
 				earlier = new(ledger.Hash)
 				if earlier.UnmarshalText([]byte(strings.TrimSpace(head))) != nil {
-					return usagef("--head %.80q is not a hash: give all 64 hex digits, as a worksheet or `cellar close` prints them", head)
+					return mistake.Wrong("--head %.80q is not a hash: give all 64 hex digits, as a worksheet or `cellar close` prints them", head)
 				}
 			}
-			return a.withSite(func(s site) error {
+			return a.withSite(func(s *site.Site) error {
 				if err := a.verify(cmd.Context(), s, earlier); err != nil || !source {
 					return err
 				}
@@ -58,15 +61,15 @@ If a period was closed with that hash, its reports are made again and compared.`
 
 // passed reports one check that holds.
 func (a *app) passed(check, format string, args ...any) {
-	fmt.Fprintf(a.stdout, "ok  %-10s  %s\n", check, render.Text(fmt.Sprintf(format, args...)))
+	fmt.Fprintf(a.stdout, "ok  %-10s  %s\n", check, show.Text(fmt.Sprintf(format, args...)))
 }
 
 // verify also looks for an earlier head, unless that is nil.
-func (a *app) verify(ctx context.Context, s site, earlier *ledger.Hash) error {
-	lookout := &lookout{Log: s.log, sought: earlier}
+func (a *app) verify(ctx context.Context, s *site.Site, earlier *ledger.Hash) error {
+	lookout := &lookout{Log: s.Log, sought: earlier}
 	// The witnesses come first, so that none can have seen more than the tally will.
-	witnesses := projection.Witnesses(s.config.ProjectionPath())
-	t, err := tallyLog(ctx, site{config: s.config, log: lookout}, witnesses, a.log)
+	witnesses := projection.Witnesses(s.Config.ProjectionPath())
+	t, err := tallyLog(ctx, &site.Site{Config: s.Config, Log: lookout}, witnesses, a.log)
 	if err != nil {
 		return whatToDo(err)
 	}
@@ -75,15 +78,16 @@ func (a *app) verify(ctx context.Context, s site, earlier *ledger.Hash) error {
 	}
 	if earlier != nil && lookout.found == 0 {
 		return fmt.Errorf("none of the ledger's %s has the hash %s: check the hash and the site; if both are right, "+
-			"the ledger was cut or rewritten since, so keep a copy of it and restore it from a backup", render.Count(t.head.Seq, "event"), earlier)
+			"the ledger was cut or rewritten since, so keep a copy of it and restore it from a backup", show.Count(t.Head.Seq, "event"), earlier)
 	}
-	if t.head.Seq == 0 {
+	if t.Head.Seq == 0 {
 		a.sayEmpty(s)
 		return nil
 	}
-	a.passed("chain", "%s of %s, each with its own id and the hash of the one before", render.Count(t.head.Seq, "event"), s.config.Site)
-	a.passed("head", "event %d is as its writer committed it: %s", t.committed.Seq, t.committed.Hash)
-	return a.withProjection(ctx, s, func(store *projection.Store) error {
+	a.passed("chain", "%s of %s, each with its own id and the hash of the one before", show.Count(t.Head.Seq, "event"), s.Config.Site)
+	a.passed("head", "event %d is as its writer committed it: %s", t.Committed.Seq, t.Committed.Hash)
+	return a.withProjection(ctx, s, nil, func(asked *query.Site) error {
+		store := asked.Store
 		for i := range t.reversals {
 			if err := ledger.Check(&t.reversals[i], store); err != nil {
 				return whatToDo(err)
@@ -93,7 +97,7 @@ func (a *app) verify(ctx context.Context, s site, earlier *ledger.Hash) error {
 		if err := compareBooks(store, t); err != nil {
 			return err
 		}
-		a.passed("projection", "agrees with a plain sum of the events, for %s", render.Count(len(t.books), "vessel"))
+		a.passed("projection", "agrees with a plain sum of the events, for %s", show.Count(len(t.books), "vessel"))
 		if err := store.CheckSnapshots(t.audit); errors.Is(err, projection.ErrSnapshot) {
 			return fmt.Errorf("%w; %s", err, mendProjection)
 		} else if err != nil {
@@ -103,7 +107,7 @@ func (a *app) verify(ctx context.Context, s site, earlier *ledger.Hash) error {
 		if earlier == nil {
 			return nil
 		}
-		a.passed("extends", "event %d has the given hash, so nothing up to it has changed; it is followed by %s", lookout.found, render.Count(t.head.Seq-lookout.found, "event"))
+		a.passed("extends", "event %d has the given hash, so nothing up to it has changed; it is followed by %s", lookout.found, show.Count(t.Head.Seq-lookout.found, "event"))
 		return a.verifyFilings(store, lookout.found)
 	})
 }
@@ -127,11 +131,11 @@ func (a *app) hear(witnesses []projection.Witness, t *tally) error {
 		switch {
 		case t.hashes[w.Head.Seq] == w.Head.Hash:
 			continue
-		case t.head.Seq > 0 && t.firstID != w.FirstID:
+		case t.Head.Seq > 0 && t.firstID != w.FirstID:
 			a.log.Warn("another ledger was here before this one; if it was replaced on purpose, delete what was read from it", "file", w.Path, "events", w.Head.Seq)
 			continue
-		case t.head.Seq < w.Head.Seq:
-			trouble = fmt.Sprintf("the log has %s, but once reached event %d", render.Count(t.head.Seq, "event"), w.Head.Seq)
+		case t.Head.Seq < w.Head.Seq:
+			trouble = fmt.Sprintf("the log has %s, but once reached event %d", show.Count(t.Head.Seq, "event"), w.Head.Seq)
 		default:
 			trouble = fmt.Sprintf("event %d is not the one that was read from the log before, so it or an earlier one was rewritten", w.Head.Seq)
 		}
@@ -143,7 +147,7 @@ func (a *app) hear(witnesses []projection.Witness, t *tally) error {
 const mendProjection = "the ledger is sound: run `cellar rebuild`"
 
 func compareBooks(store *projection.Store, t *tally) error {
-	books, err := store.Books(t.head.Seq)
+	books, err := store.Books(t.Head.Seq)
 	if err != nil {
 		return err
 	}
@@ -152,7 +156,7 @@ func compareBooks(store *projection.Store, t *tally) error {
 	for _, id := range ids {
 		if books[id] != t.books[id] {
 			return fmt.Errorf("the projection has %s L in the vessel %s, where the events up to %d add up to %s L; %s",
-				render.Litres(books[id]), id, t.head.Seq, render.Litres(t.books[id]), mendProjection)
+				show.Litres(books[id]), id, t.Head.Seq, show.Litres(t.books[id]), mendProjection)
 		}
 	}
 	return nil

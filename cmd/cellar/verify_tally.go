@@ -9,12 +9,16 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/query/chain"
+	"github.com/cellarledger/cellarledger/internal/site"
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/sink"
 )
 
 // tally is what one pass over the whole log finds, without any projection.
 type tally struct {
-	*chain
+	*chain.Reader
+	log     sink.Log
 	site    string
 	firstID string
 	// signed is the seq of the close that signed the opening balances, or 0.
@@ -29,21 +33,21 @@ type tally struct {
 	reversals []ledger.Event
 }
 
-func tallyLog(ctx context.Context, s site, witnesses []projection.Witness, log *slog.Logger) (*tally, error) {
-	c, err := openChain(ctx, s.log, 1)
+func tallyLog(ctx context.Context, s *site.Site, witnesses []projection.Witness, log *slog.Logger) (*tally, error) {
+	c, err := chain.Open(ctx, s.Log, 1)
 	if err != nil {
 		return nil, err
 	}
-	t := &tally{chain: c, site: s.config.Site, ids: map[[16]byte]int64{}, books: map[string]ledger.Volume{}, hashes: map[int64]ledger.Hash{}}
+	t := &tally{Reader: c, log: s.Log, site: s.Config.Site, ids: map[[16]byte]int64{}, books: map[string]ledger.Volume{}, hashes: map[int64]ledger.Hash{}}
 	t.audit = projection.NewAudit()
 	for _, w := range witnesses {
 		t.hashes[w.Head.Seq] = ledger.Hash{}
 	}
 	told := time.Now()
-	err = c.read(ctx, func(e *ledger.Event) error {
+	err = c.Read(ctx, func(e *ledger.Event) error {
 		if time.Since(told) > 5*time.Second {
 			told = time.Now()
-			log.Info("checking the ledger", "event", e.Seq, "of", max(c.committed.Seq, e.Seq))
+			log.Info("checking the ledger", "event", e.Seq, "of", max(c.Committed.Seq, e.Seq))
 		}
 		return t.add(e)
 	})
@@ -72,7 +76,7 @@ func (t *tally) add(e *ledger.Event) error {
 	}
 	t.ids[id] = e.Seq
 	if _, named := t.hashes[e.Seq]; named {
-		t.hashes[e.Seq] = t.head.Hash
+		t.hashes[e.Seq] = t.Head.Hash
 	}
 	t.audit.Add(e)
 	for _, p := range e.Postings {
@@ -91,25 +95,45 @@ func (t *tally) add(e *ledger.Event) error {
 // checkTail is for events after the head that was committed when reading began.
 // They are a running writer's if its head has moved on as far, and else a stranger's.
 func (t *tally) checkTail(ctx context.Context) error {
-	if t.head.Seq == t.committed.Seq {
+	if t.Head.Seq == t.Committed.Seq {
 		return nil
 	}
 	status, err := t.log.Status(ctx)
 	// On Kafka, a commit's events may show a moment before its head does.
-	for try := 0; try < 20 && err == nil && status.Head.Seq < t.head.Seq; try++ {
+	for try := 0; try < 20 && err == nil && status.Head.Seq < t.Head.Seq; try++ {
 		time.Sleep(100 * time.Millisecond)
 		status, err = t.log.Status(ctx)
 	}
 	switch now := status.Head; {
 	case err != nil:
 		return err
-	case now.Seq < t.head.Seq:
+	case now.Seq < t.Head.Seq:
 		return fmt.Errorf("%w: event %d was not committed by the ledger's writer, whose last is %d", ledger.ErrBrokenChain, now.Seq+1, now.Seq)
-	case now.Seq == t.head.Seq && now.Hash != t.head.Hash:
+	case now.Seq == t.Head.Seq && now.Hash != t.Head.Hash:
 		return fmt.Errorf("%w: event %d is not the one that its writer committed", ledger.ErrBrokenChain, now.Seq)
 	}
-	if t.committed.Seq == 0 || status.Head.Seq == t.head.Seq {
-		t.committed = t.head
+	if t.Committed.Seq == 0 || status.Head.Seq == t.Head.Seq {
+		t.Committed = t.Head
 	}
 	return nil
+}
+
+// lookout is a log that watches for a hash while a [chain.Reader] reads it, so that one
+// pass shows both that the event is there and that the rest follows from it.
+type lookout struct {
+	sink.Log
+	sought *ledger.Hash // nil for none
+	// found is the seq of the event with that hash, or 0.
+	found int64
+}
+
+func (l *lookout) Read(ctx context.Context, offset int64, follow bool, each func(sink.Stored) error) error {
+	return l.Log.Read(ctx, offset, follow, func(stored sink.Stored) error {
+		if err := each(stored); err != nil || l.sought == nil || sha256.Sum256(stored.Data) != *l.sought {
+			return err
+		}
+		e, err := ledger.Decode(stored.Data)
+		l.found = e.Seq
+		return err
+	})
 }

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	sites "github.com/cellarledger/cellarledger/internal/site"
+
 	"github.com/cellarledger/cellarledger/e2e/internal/built"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/internal/dev/servers"
@@ -127,7 +129,7 @@ func (r *rig) newSite(folder, name, url, forCellar, forTest string) site {
 	must(r.t, os.WriteFile(s.config, []byte(text+forCellar), 0o600))
 	cfg, err := config.Parse(s.config, []byte(text+forTest))
 	must(r.t, err)
-	s.log, err = cfg.OpenLog()
+	s.log, err = sites.OpenLog(cfg)
 	must(r.t, err)
 	r.t.Cleanup(func() { s.log.Close() })
 	return s

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/wait"
 	"github.com/cellarledger/cellarledger/internal/dev/sim/app"
 	"github.com/cellarledger/cellarledger/internal/dev/sim/vintage"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
@@ -49,7 +50,7 @@ func (r *rig) play(working context.Context) error {
 		for _, transaction := range r.script.Next(1) {
 			if transaction.Work != last {
 				last = transaction.Work
-				sleep(working, jobEvery)
+				_ = wait.For(working, jobEvery)
 			}
 			if err := r.persist(func() error { return r.commit(step, transaction) }); err != nil {
 				return err
@@ -99,7 +100,7 @@ func (r *rig) approve(working context.Context) error {
 			return fmt.Errorf("an approval names no event: %+v", approved)
 		}
 		r.approvals[volume] = approved.First
-		sleep(working, approvalEvery)
+		_ = wait.For(working, approvalEvery)
 	}
 	return nil
 }
@@ -131,7 +132,7 @@ func (r *rig) ask(random *rand.Rand, args ...string) (receipt proposal.Receipt, 
 // persist tries something until it works, or for longer than any fault lasts.
 func (r *rig) persist(try func() error) error {
 	for began := time.Now(); ; {
-		if err := try(); err == nil || time.Since(began) > patience || !sleep(r.t.Context(), 500*time.Millisecond) {
+		if err := try(); err == nil || time.Since(began) > patience || wait.For(r.t.Context(), 500*time.Millisecond) != nil {
 			return err
 		}
 	}
@@ -156,7 +157,7 @@ func (c *consumer) follow(ctx context.Context, log sink.Log) error {
 			c.seq.Store(head.Seq)
 			return err
 		})
-		if !errors.Is(err, sink.ErrUnavailable) || !sleep(ctx, 100*time.Millisecond) {
+		if !errors.Is(err, sink.ErrUnavailable) || wait.For(ctx, 100*time.Millisecond) != nil {
 			return err
 		}
 	}
@@ -174,13 +175,4 @@ func (r *rig) awaitRecovery() {
 	working := r.working()
 	r.until("the bridge is at work", func() bool { r.alive(r.bridge); return working() })
 	r.bridge.stderr.clear()
-}
-
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

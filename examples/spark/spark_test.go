@@ -14,6 +14,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/sr/srfake"
 
+	"github.com/cellarledger/cellarledger/internal/base/broker"
 	"github.com/cellarledger/cellarledger/internal/dev/ledgertest"
 	"github.com/cellarledger/cellarledger/internal/dev/servers"
 	"github.com/cellarledger/cellarledger/internal/dev/servers/servertest"
@@ -32,7 +33,7 @@ func TestGroupBalances(t *testing.T) {
 	if os.Getenv("CELLAR_TEST_SPARK") == "" {
 		t.Skip("it downloads Spark: run `make spark`")
 	}
-	broker, registry := servertest.PrivateKafka(t, servers.KafkaOptions{}).Addr, srfake.New()
+	server, registry := servertest.PrivateKafka(t, servers.KafkaOptions{}).Addr, srfake.New()
 	defer registry.Close()
 	asOf := ledgertest.Start.AddDate(0, 2, 0)
 
@@ -40,7 +41,7 @@ func TestGroupBalances(t *testing.T) {
 	sums := map[string]ledger.Volume{}
 	var last ledger.Record
 	for i, site := range []string{"hillside", "seashore"} {
-		config := kafka.Config{Brokers: []string{broker}, Topic: site, Registry: kafka.Registry{URL: []string{"", registry.URL()}[i]}}
+		config := kafka.Config{Brokers: []string{server}, Topic: site, Registry: broker.Registry{URL: []string{"", registry.URL()}[i]}}
 		events := ledgertest.New(t, ledgertest.Small(uint64(i))).Events
 		last = publish(t, config, site, events)
 		for _, e := range events {
@@ -54,7 +55,7 @@ func TestGroupBalances(t *testing.T) {
 		}
 	}
 
-	out, said, err := submit(t, broker, "hillside", "seashore", "--as-of", asOf.Format(time.RFC3339))
+	out, said, err := submit(t, server, "hillside", "seashore", "--as-of", asOf.Format(time.RFC3339))
 	if err != nil {
 		t.Fatalf("%v\n%s\n%s", err, out, said)
 	}
@@ -70,11 +71,11 @@ func TestGroupBalances(t *testing.T) {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 
-	intruder, err := kgo.NewClient(kgo.SeedBrokers(broker))
+	intruder, err := kgo.NewClient(kgo.SeedBrokers(server))
 	must(t, err)
 	defer intruder.Close()
 	must(t, intruder.ProduceSync(t.Context(), &kgo.Record{Topic: "seashore", Value: last.Data()}).FirstErr())
-	if out, said, err := submit(t, broker, "hillside", "seashore"); err == nil || !strings.Contains(out+said, "chain of seashore is broken") {
+	if out, said, err := submit(t, server, "hillside", "seashore"); err == nil || !strings.Contains(out+said, "chain of seashore is broken") {
 		t.Errorf("with an event repeated: %v\n%s\n%s", err, out, said)
 	}
 }

@@ -3,11 +3,12 @@ package bridge
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/bridge/inbox"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -64,7 +65,7 @@ func (t *term) answer(requests []sink.Request) error {
 		if r.Refusal != "" {
 			t.Log.Warn("refused a request", "key", fmt.Sprintf("%.80s", request.Key), "cause", r.Refusal)
 		}
-		outcome := sink.Outcome{Key: request.Key, Body: jsonEntry(request.Key, r).Value}
+		outcome := sink.Outcome{Key: request.Key, Body: state.Entry(request.Key, r).Value}
 		if len(outcome.Key)+len(outcome.Body) > sink.MaxEntryBytes {
 			outcome.Body = nil // Its sender is told that it cannot be read, and may ask again.
 		}
@@ -74,17 +75,13 @@ func (t *term) answer(requests []sink.Request) error {
 }
 
 // carryOut does what a request asks. Its error is the log's, never the request's.
-func (t *term) carryOut(request sink.Request) (r reply, err error) {
-	var sent envelope
-	refuse := func(why error) reply { return reply{Sender: sent.Sender, Refusal: ledger.Cut(why.Error())} }
-	if json.Unmarshal(request.Body, &sent) != nil || len(request.Key) > ledger.MaxTextBytes || len(sent.Sender) > ledger.MaxTextBytes {
-		return refuse(errors.New("this is not a request that cellar sent")), nil
-	}
-	asked, err := sent.open(t.site())
+func (t *term) carryOut(request sink.Request) (r inbox.Reply, err error) {
+	asked, sender, err := inbox.Open(request, t.site())
+	refuse := func(why error) inbox.Reply { return inbox.Reply{Sender: sender, Refusal: ledger.Cut(why.Error())} }
 	if err != nil {
 		return refuse(err), nil
 	}
-	r.Sender = sent.Sender
+	r.Sender = sender
 	switch {
 	case asked.Propose != nil:
 		var result proposal.Receipt
@@ -116,7 +113,7 @@ type refusal string
 
 func (r refusal) Error() string { return string(r) }
 
-func (t *term) site() string { return cmp.Or(t.saved.site, t.config.Site) }
+func (t *term) site() string { return cmp.Or(t.saved.Site, t.config.Site) }
 
 // projected returns the projection, with all that has been booked.
 func (t *term) projected() (*projection.Store, error) {
@@ -129,7 +126,7 @@ func (t *term) projected() (*projection.Store, error) {
 }
 
 // bookByHand books all of some events or, if one breaks the contract, none. Their ids come from seed.
-func (t *term) bookByHand(events []ledger.Event, request, seed string) (Outcome, error) {
+func (t *term) bookByHand(events []ledger.Event, request, seed string) (inbox.Outcome, error) {
 	trial, now, groups := t.book.head, time.Now(), map[string]string{}
 	for i := range events {
 		e := &events[i]
@@ -140,14 +137,14 @@ func (t *term) bookByHand(events []ledger.Event, request, seed string) (Outcome,
 		}
 		e.Evidence.Origin, e.Evidence.Request = cmp.Or(e.Evidence.Origin, ledger.OriginPerson), request
 		if _, err := trial.Append(e, now, t.book); err != nil {
-			return Outcome{}, err
+			return inbox.Outcome{}, err
 		}
 	}
 	for i := range events {
 		if err := t.book.Append(&events[i]); err != nil {
-			return Outcome{}, err
+			return inbox.Outcome{}, err
 		}
 	}
 	t.translator.TakeIn(events)
-	return Outcome{First: events[0].Seq, Last: t.book.head.Seq}, nil
+	return inbox.Outcome{First: events[0].Seq, Last: t.book.head.Seq}, nil
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/base/facts"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
@@ -136,11 +137,11 @@ func (b *book) put(entry sink.Entry) error {
 // Raise implements [translate.Ledger]. A failure to write shows again at the commit.
 func (b *book) Raise(f translate.Finding) {
 	b.raised(f)
-	_ = b.put(jsonEntry(findingPrefix+f.ID, f))
+	_ = b.put(state.Entry(state.FindingPrefix+f.ID, f))
 }
 
 // Clear implements [translate.Ledger].
-func (b *book) Clear(id string) { _ = b.put(sink.Entry{Key: findingPrefix + id}) }
+func (b *book) Clear(id string) { _ = b.put(sink.Entry{Key: state.FindingPrefix + id}) }
 
 // Booked implements [translate.Ledger].
 func (b *book) Booked(table, key string) ([]ledger.Event, error) {

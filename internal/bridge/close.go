@@ -5,36 +5,27 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/bridge/inbox"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-// Close asks for the event that records a period as filed, or the opening balances as signed.
-type Close struct {
-	ledger.Closing
-	By string `json:"by"`
-	// Facts become the event's evidence.
-	Facts []ledger.Fact `json:"facts,omitempty"`
-	// Seen is the last event on the sheet of opening balances that was signed.
-	Seen int64 `json:"seen,omitempty"`
-}
-
-func (t *term) close(c *Close, key string) (Outcome, error) {
+func (t *term) close(c *inbox.Close, key string) (inbox.Outcome, error) {
 	now := time.Now()
 	switch {
 	case t.book.head.Seq == 0:
-		return Outcome{}, refusal("the ledger has no events to close: `cellar run` books the opening balances")
+		return inbox.Outcome{}, refusal("the ledger has no events to close: `cellar run` books the opening balances")
 	case strings.TrimSpace(c.By) == "":
-		return Outcome{}, refusal("a close needs the name of who signs it")
+		return inbox.Outcome{}, refusal("a close needs the name of who signs it")
 	case c.Period == ledger.PeriodOpening:
 		if err := t.checkOpenings(c.Seen); err != nil {
-			return Outcome{}, err
+			return inbox.Outcome{}, err
 		}
 	case c.Period == "" || c.From.Year() <= 1 || !c.From.Before(c.Until):
-		return Outcome{}, refusal("a close needs a period that begins before it ends")
+		return inbox.Outcome{}, refusal("a close needs a period that begins before it ends")
 	case c.Until.After(now):
-		return Outcome{}, refusal(fmt.Sprintf("%s has not ended, as its clock says %s: close it afterwards", c.Period, now.UTC().Format(time.RFC3339)))
+		return inbox.Outcome{}, refusal(fmt.Sprintf("%s has not ended, as its clock says %s: close it afterwards", c.Period, now.UTC().Format(time.RFC3339)))
 	}
 	return t.bookByHand([]ledger.Event{{
 		Kind: ledger.KindClose, Basis: ledger.Stated, Operator: c.By, EventTime: now,

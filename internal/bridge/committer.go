@@ -5,12 +5,12 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/bridge/lease"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
 )
 
 const (
-	renewEvery = sink.ClaimLife / 5
 	// stopWithin is how long the last commit may take, once a stop is asked for.
 	stopWithin = 15 * time.Second
 )
@@ -55,7 +55,7 @@ func startCommitter(ctx context.Context, writer sink.Writer, head ledger.Head, o
 }
 
 func (c *committer) write(ctx context.Context, writer sink.Writer, onCommit func([]ledger.Record)) error {
-	renew := time.NewTimer(renewEvery)
+	renew := time.NewTimer(lease.RenewEvery)
 	defer renew.Stop()
 	var records []ledger.Record
 	seq, open := c.seq.Load(), false
@@ -100,7 +100,7 @@ func (c *committer) write(ctx context.Context, writer sink.Writer, onCommit func
 				records = nil
 			}
 		}
-		renew.Reset(renewEvery)
+		renew.Reset(lease.RenewEvery)
 	}
 }
 
@@ -123,8 +123,8 @@ func (c *committer) busy() bool {
 	}
 }
 
-// wait returns when all that was sent has been written.
-func (c *committer) wait() error {
+// commit commits all that was sent, and returns when that is durable.
+func (c *committer) commit() error {
 	done := make(chan struct{})
 	if err := c.send(part{committed: func() { close(done) }}); err != nil {
 		return err

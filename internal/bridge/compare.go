@@ -10,8 +10,9 @@ import (
 	"sync"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/base/show"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/config"
-	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate"
 )
@@ -43,7 +44,7 @@ type Difference struct {
 
 // Compare holds the ledger against the source, while the app and the bridge go on.
 func Compare(ctx context.Context, cfg *config.Config, options Options) (c Comparison, err error) {
-	b, err := open(ctx, cfg, options, "verify", func(b *bridge, source capture.Source, saved *Saved) error {
+	b, err := open(ctx, cfg, options, "verify", func(b *bridge, source capture.Source, saved *state.Saved) error {
 		if !saved.Opened() {
 			return errors.New("the ledger has no opening balances from the source yet: `cellar run` books them")
 		}
@@ -71,7 +72,7 @@ func (b *bridge) compare(ctx context.Context, source capture.Source, sums bool) 
 		return err
 	})
 	err = source.Audit(ctx, b.plan.Selections(), capture.Auditor{
-		From: r.from(func(saved *Saved) error {
+		From: r.from(func(saved *state.Saved) error {
 			if err := r.begin(ctx, saved, b.config.ProjectionPath()); err != nil || !sums {
 				return err
 			}
@@ -139,7 +140,7 @@ func (c *Comparison) compareSums(r *rehearsal) error {
 	for _, id := range slices.Sorted(maps.Keys(books)) {
 		if books[id] != sums[id] {
 			c.differs(id, cmp.Or(names[id], id), "has %s L by its events, where the bridge's own book has %s L",
-				render.Litres(sums[id]), render.Litres(books[id]))
+				show.Litres(sums[id]), show.Litres(books[id]))
 		}
 	}
 	return nil
@@ -157,7 +158,7 @@ func (c *Comparison) compareHoldings(remembered, found []translate.Holding) {
 			of = " of " + h.Lot
 		}
 		c.differs(h.VesselID, h.Vessel, "holds %s L%s in the source, where the ledger accounts for %s L",
-			render.Litres(stored), of, render.Litres(accounted))
+			show.Litres(stored), of, show.Litres(accounted))
 	}
 	for i, h := range remembered {
 		at := place{h.VesselID, h.LotID}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/bridge/inbox"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
@@ -17,15 +19,6 @@ const (
 	mostPending     = 2000
 	mostPendingEach = 200
 )
-
-// Decide asks for a person's verdict to be carried out on some proposals.
-type Decide struct {
-	Status proposal.Status `json:"status"`
-	By     string          `json:"by"`
-	Note   string          `json:"note,omitempty"`
-	// Proposals are as that person saw them. Where the log has one, its own counts.
-	Proposals []proposal.Proposal `json:"proposals"`
-}
 
 // effectsTold keeps the outcome of a request small: a reversal may touch thousands of barrels.
 const effectsTold = 8
@@ -46,7 +39,7 @@ func (t *term) propose(p proposal.Proposal) (proposal.Receipt, error) {
 			own++
 		}
 	}
-	entry := jsonEntry(proposalPrefix+p.ID, p)
+	entry := state.Entry(state.ProposalPrefix+p.ID, p)
 	switch {
 	case p.ID == "" || p.Draft == nil || p.Draft.Gone || p.Author == "" || len(entry.Key)+len(entry.Value) > mostProposalBytes:
 		r.Refusal = "this is not a proposal that cellar sent"
@@ -64,7 +57,7 @@ const mostProposalBytes = 128 << 10
 
 // decide carries out a verdict on one proposal. Its events and the decision go
 // into one commit, which is what makes a second approval book nothing.
-func (t *term) decide(verdict *Decide, p proposal.Proposal, key string) (proposal.Receipt, error) {
+func (t *term) decide(verdict *inbox.Decide, p proposal.Proposal, key string) (proposal.Receipt, error) {
 	if stored, ok := t.saved.Proposals[p.ID]; ok {
 		p = stored
 	}
@@ -110,7 +103,7 @@ func (t *term) decide(verdict *Decide, p proposal.Proposal, key string) (proposa
 	t.saved.Decisions[p.ID] = d
 	delete(t.saved.Proposals, p.ID)
 	t.book.Clear(p.ID)
-	return proposal.Receipt{Decision: d, Effects: effects}, cmp.Or(t.book.put(sink.Entry{Key: proposalPrefix + p.ID}), t.book.put(jsonEntry(decisionPrefix+p.ID, d)))
+	return proposal.Receipt{Decision: d, Effects: effects}, cmp.Or(t.book.put(sink.Entry{Key: state.ProposalPrefix + p.ID}), t.book.put(state.Entry(state.DecisionPrefix+p.ID, d)))
 }
 
 // approve books a proposal's draft, as the book is now.

@@ -41,7 +41,7 @@ func (f *follower) follow(ctx context.Context, tables []capture.Selection) error
 	stream, err := f.source.Stream(ctx, tables, f.at)
 	if err != nil {
 		// To a writer that is displaced and does not know yet, its successor's progress looks like a gap.
-		return cmp.Or(f.committer.wait(), err)
+		return cmp.Or(f.committer.commit(), err)
 	}
 	defer stream.Close()
 	f.confirm = stream.Confirm
@@ -54,7 +54,7 @@ func (f *follower) follow(ctx context.Context, tables []capture.Selection) error
 		err = f.commit()
 	}
 	if err == nil {
-		err = f.committer.wait()
+		err = f.committer.commit()
 	}
 	if err != nil {
 		return err

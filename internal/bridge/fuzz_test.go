@@ -8,6 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/bridge/inbox"
+	"github.com/cellarledger/cellarledger/internal/bridge/lease"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/internal/dev/sim/memlog"
 	"github.com/cellarledger/cellarledger/internal/dev/sim/vintage"
@@ -61,7 +64,7 @@ func answers(t *testing.T, request string) {
 	}
 	b := newBridge(cfg, Options{})
 	b.log = smallLog(t)
-	b.claimAs(standInPrefix, "a test")
+	b.claim = lease.StandIn.Claim("a test")
 	if b.log.Submit(t.Context(), sink.Request{Key: "k", Body: []byte(`{"site":"hillside","request":` + request + `}`)}) != nil {
 		return
 	}
@@ -69,13 +72,13 @@ func answers(t *testing.T, request string) {
 		t.Fatalf("the request stops the writer: %v", err)
 	}
 	outcome, err := b.log.Await(t.Context(), "k")
-	if err != nil || json.Unmarshal(outcome.Body, &reply{}) != nil {
+	if err != nil || json.Unmarshal(outcome.Body, &inbox.Reply{}) != nil {
 		t.Errorf("the outcome is %s (%v)", outcome.Body, err)
 	}
 	if _, err := vintage.Read(t.Context(), b.log); err != nil {
 		t.Error(err)
 	}
-	if _, err := Load(t.Context(), b.log); err != nil {
+	if _, err := state.Load(t.Context(), b.log); err != nil {
 		t.Error(err)
 	}
 }
@@ -99,7 +102,7 @@ func FuzzInbox(f *testing.F) {
 func FuzzDrafts(f *testing.F) {
 	f.Add(uint8(0), "T1", "T2", int64(10_000), int64(1), int64(1583193600), int8(3), int8(0), int8(0), uint8(0))
 	f.Add(uint8(1), "T2", "", int64(math.MaxInt64), int64(math.MaxInt64), int64(0), int8(0), int8(3), int8(1), uint8(3))
-	kinds := append(proposal.Kinds(), string(ledger.KindAdjust), string(ledger.KindReversal), string(ledger.KindClose))
+	kinds := append(ledger.Movements(), string(ledger.KindAdjust), string(ledger.KindReversal), string(ledger.KindClose))
 	f.Fuzz(func(t *testing.T, kind uint8, from, to string, ml, loss, at int64, explains, reverses, covers int8, flags uint8) {
 		draft := &proposal.Draft{
 			Kind: ledger.Kind(kinds[int(kind)%len(kinds)]), FromID: from, ToID: to, Volume: ledger.Volume(ml), Loss: ledger.Volume(loss),
@@ -111,7 +114,7 @@ func FuzzDrafts(f *testing.F) {
 			draft.Explains = []int64{seq}
 		}
 		p := proposal.Proposal{Finding: translate.Finding{ID: "a"}, Author: "jonas", Draft: draft}
-		if request, err := json.Marshal(Request{Decide: &Decide{Status: proposal.Approved, By: "mara", Proposals: []proposal.Proposal{p}}}); err == nil {
+		if request, err := json.Marshal(inbox.Request{Decide: &inbox.Decide{Status: proposal.Approved, By: "mara", Proposals: []proposal.Proposal{p}}}); err == nil {
 			answers(t, string(request))
 		}
 	})
@@ -119,14 +122,14 @@ func FuzzDrafts(f *testing.F) {
 
 // FuzzEntries gives the bridge a damaged entry, which it must use or refuse.
 func FuzzEntries(f *testing.F) {
-	f.Add(identityKey, `{"version":1,"site":"hillside","ledger":"0123abcd"}`)
-	f.Add(positionKey, `{"position":"0/16B3748","source_time":"2026-03-04T08:12:05Z"}`)
-	f.Add(mappingKey, `{"mapping":{"site":"hillside","volumes":[{"table":"tanks"}]},"tables":[{"Name":"tanks","Columns":[{"Name":"id","Type":3}],"Key":["id"]}]}`)
-	f.Add(findingPrefix+"a", `{"id":"a","kind":"drift"}`)
-	f.Add(proposalPrefix+"a", string(jsonEntry("", proposal.Proposal{Draft: &proposal.Draft{Kind: ledger.KindSample}}).Value))
-	f.Add(decisionPrefix+"a", `{"id":"a","status":"approved"}`)
+	f.Add(state.IdentityKey, `{"version":1,"site":"hillside","ledger":"0123abcd"}`)
+	f.Add(state.PositionKey, `{"position":"0/16B3748","source_time":"2026-03-04T08:12:05Z"}`)
+	f.Add(state.MappingKey, `{"mapping":{"site":"hillside","volumes":[{"table":"tanks"}]},"tables":[{"Name":"tanks","Columns":[{"Name":"id","Type":3}],"Key":["id"]}]}`)
+	f.Add(state.FindingPrefix+"a", `{"id":"a","kind":"drift"}`)
+	f.Add(state.ProposalPrefix+"a", string(state.Entry("", proposal.Proposal{Draft: &proposal.Draft{Kind: ledger.KindSample}}).Value))
+	f.Add(state.DecisionPrefix+"a", `{"id":"a","status":"approved"}`)
 	f.Fuzz(func(t *testing.T, key, value string) {
-		saved, err := Load(t.Context(), smallLog(t, sink.Entry{Key: key, Value: []byte(value)}))
+		saved, err := state.Load(t.Context(), smallLog(t, sink.Entry{Key: key, Value: []byte(value)}))
 		if err != nil {
 			return
 		}
@@ -134,7 +137,7 @@ func FuzzEntries(f *testing.F) {
 			t.Errorf("the head is %d", saved.Head.Seq)
 		}
 		if saved.Opened() {
-			_, _ = saved.plan(&config.Config{Location: time.UTC})
+			_, _ = saved.Plan(&config.Config{Location: time.UTC})
 		}
 	})
 }

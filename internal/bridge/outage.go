@@ -8,6 +8,9 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
+	"github.com/cellarledger/cellarledger/internal/base/wait"
+	"github.com/cellarledger/cellarledger/internal/bridge/lease"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/sink"
 )
 
@@ -76,32 +79,21 @@ func (b *bridge) awaitLog(ctx context.Context, o *outage, cause error) error {
 		b.Log.Warn("waiting for the log; the source keeps the changes", "cause", cause)
 	}
 	for errors.Is(cause, sink.ErrUnavailable) && (!b.Once || time.Since(o.began) < patience) {
-		select {
-		case <-time.After(o.pause.NextBackOff()):
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := wait.For(ctx, o.pause.NextBackOff()); err != nil {
+			return err
 		}
 		var status sink.Status
-		if status, cause = b.readClaim(ctx); cause == nil && b.isSuccessor(status.Claim.Writer) {
+		if status, cause = lease.Read(ctx, b.log); cause == nil && b.isSuccessor(status.Claim.Writer) {
 			return sink.ErrFenced
 		}
 	}
 	return cause
 }
 
-// readClaim returns the log's status, even if its last commit waits for a writer to finish it.
-func (b *bridge) readClaim(ctx context.Context) (sink.Status, error) {
-	status, err := b.log.Status(ctx)
-	if errors.Is(err, sink.ErrUnfinished) {
-		err = nil
-	}
-	return status, err
-}
-
 // loadFinished is [Load], before the claim. A writer first finishes a commit that keeps
 // the state from being read, which displaces nobody who could have carried on.
-func (b *bridge) loadFinished(ctx context.Context) (*Saved, error) {
-	saved, err := Load(ctx, b.log)
+func (b *bridge) loadFinished(ctx context.Context) (*state.Saved, error) {
+	saved, err := state.Load(ctx, b.log)
 	if !b.writes || !errors.Is(err, sink.ErrUnfinished) {
 		return saved, err
 	}
@@ -113,7 +105,7 @@ func (b *bridge) loadFinished(ctx context.Context) (*Saved, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Load(ctx, b.log)
+	return state.Load(ctx, b.log)
 }
 
 func (b *bridge) isSuccessor(writer string) bool {

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"github.com/cellarledger/cellarledger/internal/bridge/lease"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/internal/dev/sim/memlog"
 	"github.com/cellarledger/cellarledger/sink"
@@ -67,7 +68,7 @@ func TestAnOutageLastsWhileTheLogTakesClaimsAndTheWorkFails(t *testing.T) {
 			t.Fatal(err)
 		}
 		b := newBridge(cfg, Options{Once: true})
-		b.claimAs("", "a test")
+		b.claim = lease.Bridge.Claim("a test")
 		b.log, b.plan = memlog.New(), &Plan{config: cfg}
 		ctx, cancel := context.WithTimeout(t.Context(), 10*patience)
 		defer cancel()

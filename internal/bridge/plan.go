@@ -9,6 +9,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/internal/base/suggest"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )
@@ -21,14 +22,14 @@ var ErrMappingChanged = errors.New("the mapping's tables, vessels, lots, volumes
 type Plan struct {
 	*mapping.Plan
 	config *config.Config
-	mapped mapped
+	mapped state.Mapped
 	// unseen says, for each table that is described as it was stored, why the source could not.
 	unseen map[string]error
 }
 
 // Prepare checks a configuration's mapping against the source's tables. One that the
 // source has merely no record of at present is taken to be as the saved state has it.
-func Prepare(ctx context.Context, cfg *config.Config, source capture.Source, saved *Saved) (*Plan, error) {
+func Prepare(ctx context.Context, cfg *config.Config, source capture.Source, saved *state.Saved) (*Plan, error) {
 	names, err := cfg.Mapping.Tables()
 	if err != nil {
 		return nil, cfg.Locate(err)
@@ -46,13 +47,13 @@ func Prepare(ctx context.Context, cfg *config.Config, source capture.Source, sav
 	if err != nil {
 		return nil, cfg.Locate(err)
 	}
-	return &Plan{Plan: plan, config: cfg, mapped: mapped{cfg.Mapping, tables}, unseen: unseen}, nil
+	return &Plan{Plan: plan, config: cfg, mapped: state.Mapped{Mapping: cfg.Mapping, Tables: tables}, unseen: unseen}, nil
 }
 
-func describe(ctx context.Context, source capture.Source, names []string, saved *Saved) ([]capture.Table, map[string]error, error) {
+func describe(ctx context.Context, source capture.Source, names []string, saved *state.Saved) ([]capture.Table, map[string]error, error) {
 	unseen, stored := map[string]error{}, map[string]capture.Table{}
 	if saved.Opened() {
-		for _, t := range saved.mapped.Tables {
+		for _, t := range saved.Mapped.Tables {
 			stored[t.Name] = t
 		}
 	}
@@ -112,35 +113,21 @@ func pathOfTable(m mapping.Mapping, name string) (path string) {
 }
 
 // Fits fails unless the plan can carry on from a saved state.
-func (p *Plan) Fits(s *Saved) error {
+func (p *Plan) Fits(s *state.Saved) error {
 	if err := p.sameSite(s); err != nil || !s.Opened() {
 		return err
 	}
-	earlier, err := s.plan(p.config)
+	earlier, err := s.Plan(p.config)
 	if err == nil && !p.Continues(earlier) {
 		return ErrMappingChanged
 	}
 	return err
 }
 
-func (p *Plan) sameSite(s *Saved) error {
-	if s.site == "" || s.site == p.config.Site {
+func (p *Plan) sameSite(s *state.Saved) error {
+	if s.Site == "" || s.Site == p.config.Site {
 		return nil
 	}
 	return p.config.Locate(&mapping.Error{Path: "site", Problem: fmt.Sprintf(
-		"the ledger at %s is that of the site %q: use that name, or give this site a data_dir or ledger.url of its own", p.config.LogName(), s.site)})
-}
-
-// plan returns the one that a state was saved under.
-func (s *Saved) plan(cfg *config.Config) (*mapping.Plan, error) {
-	if !s.Opened() {
-		return mapping.Unmapped(cfg.Mapping), nil
-	}
-	mapped := s.mapped.Mapping
-	mapped.Location = cfg.Location
-	plan, err := mapping.Compile(mapped, s.mapped.Tables)
-	if err != nil {
-		return nil, fmt.Errorf("the mapping that is stored with the ledger cannot be used: %s", err.Error())
-	}
-	return plan, nil
+		"the ledger at %s is that of the site %q: use that name, or give this site a data_dir or ledger.url of its own", p.config.LogName(), s.Site)})
 }

@@ -6,18 +6,11 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/config"
-	"github.com/cellarledger/cellarledger/sink"
+	"github.com/cellarledger/cellarledger/internal/base/random"
+	"github.com/cellarledger/cellarledger/internal/bridge/inbox"
+	"github.com/cellarledger/cellarledger/internal/site"
 	"github.com/cellarledger/cellarledger/translate"
 )
-
-// Reach asks to be told when all that the source had at a moment is in the book.
-// A count that is held against less would book the rest a second time.
-type Reach struct {
-	At time.Time `json:"at"`
-	// Until is when the asker gives up.
-	Until time.Time `json:"until"`
-}
 
 // reachWithin is how long a running bridge gets, on top of its pairing window.
 const reachWithin = 2 * time.Minute
@@ -31,8 +24,8 @@ func reached(translator *translate.Translator, clock, at time.Time) bool {
 
 // Behind reports whether the book may still lack changes that the source had at a
 // moment, and how far the source has been read.
-func Behind(ctx context.Context, cfg *config.Config, log sink.Log, at time.Time) (read time.Time, behind bool, err error) {
-	saved, translator, err := peek(ctx, cfg, log)
+func Behind(ctx context.Context, s *site.Site, at time.Time) (read time.Time, behind bool, err error) {
+	saved, translator, err := peek(ctx, s)
 	if err != nil {
 		return time.Time{}, false, err
 	}
@@ -41,23 +34,22 @@ func Behind(ctx context.Context, cfg *config.Config, log sink.Log, at time.Time)
 
 // CatchUp returns when the book has all that the source had at a moment. It waits
 // for the bridge or, if none is running, runs it once.
-func CatchUp(ctx context.Context, cfg *config.Config, log sink.Log, options Options, at time.Time) error {
-	status, err := log.Status(ctx)
+func CatchUp(ctx context.Context, s *site.Site, at time.Time) error {
+	status, err := s.Log.Status(ctx)
 	if err != nil {
 		return err
 	}
 	if status.Claim.Alive(time.Now()) {
-		until := time.Now().Add(reachWithin + cfg.Mapping.Pairing.Window)
-		if r, err := send(ctx, cfg, log, options, "reach/"+randomHex(8), Request{Reach: &Reach{At: at, Until: until}}); err != nil || !r.Behind {
+		until := time.Now().Add(reachWithin + s.Config.Mapping.Pairing.Window)
+		if r, err := Inbox(s).Send(ctx, "reach/"+random.Hex(8), inbox.Request{Reach: &inbox.Reach{At: at, Until: until}}); err != nil || !r.Behind {
 			return err
 		}
 	}
-	options.Once = true
-	return errors.Join(Run(ctx, cfg, options), ctx.Err())
+	return errors.Join(Run(ctx, s.Config, Options{Once: true, Log: s.Logger}), ctx.Err())
 }
 
 // reach answers a [Reach], or puts it off. A stand-in can only say that it is behind.
-func (t *term) reach(asked *Reach) (behind bool, err error) {
+func (t *term) reach(asked *inbox.Reach) (behind bool, err error) {
 	switch {
 	case reached(t.translator, t.clock, asked.At):
 		return false, nil

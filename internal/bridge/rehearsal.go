@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate"
@@ -41,12 +42,12 @@ func (r *rehearsal) Raise(f translate.Finding)                    { r.book.raise
 func (r *rehearsal) Clear(string)                                 {}
 
 // begin makes the translator from a saved state.
-func (r *rehearsal) begin(ctx context.Context, saved *Saved, projectionPath string) (err error) {
+func (r *rehearsal) begin(ctx context.Context, saved *state.Saved, projectionPath string) (err error) {
 	if err := r.plan.Fits(saved); err != nil {
 		return err
 	}
 	r.book = newBook(ctx, r.log, projectionPath, saved.Head)
-	r.translator, err = translate.New(r.plan.Plan, r, saved.entries)
+	r.translator, err = translate.New(r.plan.Plan, r, saved.Entries)
 	return err
 }
 
@@ -75,10 +76,10 @@ func (r *rehearsal) endSnapshot() error {
 // in the log or the source. Changes that are still within the pairing window are
 // translated as if nothing more came.
 func DryRun(ctx context.Context, cfg *config.Config, options Options, each func(*ledger.Event) error) error {
-	b, err := open(ctx, cfg, options, "run --dry-run", func(b *bridge, source capture.Source, saved *Saved) error {
+	b, err := open(ctx, cfg, options, "run --dry-run", func(b *bridge, source capture.Source, saved *state.Saved) error {
 		r := &rehearsal{bridge: b, each: each}
 		defer r.close()
-		begin := func(saved *Saved) error {
+		begin := func(saved *state.Saved) error {
 			err := r.begin(ctx, saved, "")
 			if err == nil {
 				r.book.raised = func(f translate.Finding) { b.Log.Warn("for review: " + f.Message) }
@@ -106,7 +107,7 @@ func DryRun(ctx context.Context, cfg *config.Config, options Options, each func(
 	return advise(err)
 }
 
-func (r *rehearsal) dryBacklog(ctx context.Context, source capture.Source, begin func(*Saved) error) error {
+func (r *rehearsal) dryBacklog(ctx context.Context, source capture.Source, begin func(*state.Saved) error) error {
 	err := source.Audit(ctx, r.plan.Selections(), capture.Auditor{From: r.from(begin), Backlog: r.backlog})
 	if err != nil {
 		return err
@@ -115,9 +116,9 @@ func (r *rehearsal) dryBacklog(ctx context.Context, source capture.Source, begin
 }
 
 // from returns an auditor's From, which begins the rehearsal at the log's latest commit.
-func (r *rehearsal) from(begin func(*Saved) error) func(context.Context) (capture.Checkpoint, error) {
+func (r *rehearsal) from(begin func(*state.Saved) error) func(context.Context) (capture.Checkpoint, error) {
 	return func(ctx context.Context) (capture.Checkpoint, error) {
-		saved, err := Load(ctx, r.log)
+		saved, err := state.Load(ctx, r.log)
 		if err != nil {
 			return capture.Checkpoint{}, err
 		}

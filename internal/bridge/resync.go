@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/config"
+	"github.com/cellarledger/cellarledger/internal/site/sources"
 	"github.com/cellarledger/cellarledger/sink"
 )
 
@@ -17,8 +19,8 @@ import (
 func Resync(ctx context.Context, cfg *config.Config, options Options) error {
 	options.Once = true
 	earlier := cfg
-	b, err := open(ctx, cfg, options, "resync", func(b *bridge, _ capture.Source, saved *Saved) error {
-		earlier = cfg.AsCaptured(saved.Checkpoint)
+	b, err := open(ctx, cfg, options, "resync", func(b *bridge, _ capture.Source, saved *state.Saved) error {
+		earlier = sources.AsCaptured(cfg, saved.Checkpoint)
 		return cmp.Or(b.plan.sameSite(saved), b.plan.seesEveryRow())
 	})
 	if err != nil {
@@ -56,7 +58,7 @@ func (t *term) leaveLog(ctx context.Context, earlier *config.Config) {
 		return
 	}
 	var removed []string
-	source, err := earlier.OpenSource(capture.Options{Ledger: t.saved.Ledger, Log: t.Log})
+	source, err := sources.Open(earlier, capture.Options{Ledger: t.saved.Ledger, Log: t.Log})
 	if err == nil {
 		defer source.Close()
 		removed, err = source.Detach(ctx)
@@ -82,7 +84,7 @@ func (t *term) drain(ctx context.Context) error {
 func (t *term) restoreEarlier() (tables []capture.Selection, err error) {
 	plan := t.plan.Plan
 	if t.saved.Opened() {
-		if plan, err = t.saved.plan(t.config); err != nil {
+		if plan, err = t.saved.Plan(t.config); err != nil {
 			return nil, err
 		}
 	}

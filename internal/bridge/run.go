@@ -5,11 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/bridge/lease"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/config"
+	"github.com/cellarledger/cellarledger/internal/site"
+	"github.com/cellarledger/cellarledger/internal/site/sources"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
 )
@@ -33,6 +36,9 @@ type Options struct {
 	OnCommit func([]ledger.Record)
 	// SourceClock, if set, changes the source's times, so that a simulation can play a year in seconds.
 	SourceClock func(time.Time) time.Time
+	// SimulatedLog and SimulatedSource, if set, stand in for those that the configuration names.
+	SimulatedLog    sink.Log
+	SimulatedSource capture.Source
 }
 
 type bridge struct {
@@ -58,19 +64,14 @@ func newBridge(cfg *config.Config, options Options) *bridge {
 	return &bridge{Options: options, config: cfg}
 }
 
-func (b *bridge) claimAs(prefix, who string) {
-	host, _ := os.Hostname()
-	b.claim = sink.Claim{Writer: prefix + randomHex(16), Holder: fmt.Sprintf("%s on %s, pid %d", who, host, os.Getpid())}
-}
-
 // open opens the log and checks the mapping. That comes before the claim, so that
 // a bridge with a wrong configuration never displaces a healthy one.
-func open(ctx context.Context, cfg *config.Config, options Options, command string, check func(*bridge, capture.Source, *Saved) error) (*bridge, error) {
+func open(ctx context.Context, cfg *config.Config, options Options, command string, check func(*bridge, capture.Source, *state.Saved) error) (*bridge, error) {
 	b := newBridge(cfg, options)
-	b.claimAs("", "cellar "+command)
+	b.claim = lease.Bridge.Claim("cellar " + command)
 	b.writes = command == "run" || command == "resync"
 	var err error
-	if b.log, err = cfg.OpenLog(); err != nil {
+	if b.log, err = b.openLog(); err != nil {
 		return nil, err
 	}
 	if b.Vitals != nil {
@@ -83,7 +84,21 @@ func open(ctx context.Context, cfg *config.Config, options Options, command stri
 	return b, nil
 }
 
-func (b *bridge) prepare(ctx context.Context, check func(*bridge, capture.Source, *Saved) error) error {
+func (b *bridge) openLog() (sink.Log, error) {
+	if b.SimulatedLog != nil {
+		return b.SimulatedLog, nil
+	}
+	return site.OpenLog(b.config)
+}
+
+func (b *bridge) openSource(options capture.Options) (capture.Source, error) {
+	if b.SimulatedSource != nil {
+		return b.SimulatedSource, nil
+	}
+	return sources.Open(b.config, options)
+}
+
+func (b *bridge) prepare(ctx context.Context, check func(*bridge, capture.Source, *state.Saved) error) error {
 	if _, err := b.config.Mapping.Tables(); err != nil {
 		return b.config.Locate(err)
 	}
@@ -96,7 +111,7 @@ func (b *bridge) prepare(ctx context.Context, check func(*bridge, capture.Source
 	}
 	b.predecessor = saved.Claim.Writer
 	b.Vitals.note(func(s *Signs) { s.Ledger = saved.Ledger })
-	source, err := b.config.OpenSource(capture.Options{Ledger: saved.Ledger, Log: b.Log})
+	source, err := b.openSource(capture.Options{Ledger: saved.Ledger, Log: b.Log})
 	if err != nil {
 		return err
 	}
@@ -110,7 +125,7 @@ func (b *bridge) prepare(ctx context.Context, check func(*bridge, capture.Source
 // Run is the bridge. Its first run books the opening balances. It ends without an
 // error when ctx does, having committed what it had translated.
 func Run(ctx context.Context, cfg *config.Config, options Options) error {
-	b, err := open(ctx, cfg, options, "run", func(b *bridge, source capture.Source, saved *Saved) error {
+	b, err := open(ctx, cfg, options, "run", func(b *bridge, source capture.Source, saved *state.Saved) error {
 		if err := b.plan.Fits(saved); err != nil {
 			return err
 		}
@@ -131,7 +146,7 @@ func Run(ctx context.Context, cfg *config.Config, options Options) error {
 	return advise(err)
 }
 
-func (b *bridge) warnOfSource(ctx context.Context, source capture.Source, saved *Saved) {
+func (b *bridge) warnOfSource(ctx context.Context, source capture.Source, saved *state.Saved) {
 	// Whatever is worse than a warning stops capture itself, with its own message.
 	health, _ := source.Check(ctx, b.plan.Selections(), saved.Checkpoint)
 	for _, check := range health.Checks {
@@ -153,7 +168,7 @@ func (t *term) run(ctx context.Context) error {
 		if err := t.snapshot(ctx); err != nil {
 			return err
 		}
-	} else if err := t.book.put(jsonEntry(mappingKey, t.plan.mapped)); err != nil {
+	} else if err := t.book.put(state.Entry(state.MappingKey, t.plan.mapped)); err != nil {
 		return err
 	}
 	f := &follower{term: t, comparer: newComparer(t)}

@@ -9,8 +9,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/bridge/inbox"
+	"github.com/cellarledger/cellarledger/internal/bridge/lease"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/internal/dev/ledgertest"
+	"github.com/cellarledger/cellarledger/internal/site"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
 )
@@ -33,13 +37,14 @@ func newCounter(t *testing.T, events int) counter {
 	return c
 }
 
-func closeOfMarch() *Close {
+func closeOfMarch() *inbox.Close {
 	from := time.Date(2020, 3, 1, 0, 0, 0, 0, time.UTC)
-	return &Close{Closing: ledger.Closing{Period: "2020-03", From: from, Until: from.AddDate(0, 1, 0)}, By: "mara"}
+	return &inbox.Close{Closing: ledger.Closing{Period: "2020-03", From: from, Until: from.AddDate(0, 1, 0)}, By: "mara"}
 }
 
-func (c counter) send(key string, request *Close) (Outcome, error) {
-	return Send(c.t.Context(), c.config, c.Log, Options{}, key, Request{Close: request})
+func (c counter) send(key string, request *inbox.Close) (inbox.Outcome, error) {
+	r, err := Inbox(site.Of(c.config, c.Log, nil)).Send(c.t.Context(), key, inbox.Request{Close: request})
+	return r.Outcome, err
 }
 
 // wantIdleAt checks the head, and that no command has kept its claim.
@@ -53,7 +58,7 @@ func (c counter) wantIdleAt(seq int64) {
 func TestOneOfManySendersWithOneKeyBooks(t *testing.T) {
 	c := newCounter(t, 10)
 	var senders sync.WaitGroup
-	outcomes := make([]Outcome, 6)
+	outcomes := make([]inbox.Outcome, 6)
 	for i := range outcomes {
 		senders.Go(func() {
 			var err error
@@ -80,18 +85,18 @@ func TestOneOfManySendersWithOneKeyBooks(t *testing.T) {
 
 func TestRefusalsBookNothingAndLeaveTheKeyFree(t *testing.T) {
 	c := newCounter(t, 0)
-	refused := func(says string, request *Close) {
-		if _, err := c.send("k", request); !errors.Is(err, ErrRefused) || !strings.Contains(err.Error(), says) {
+	refused := func(says string, request *inbox.Close) {
+		if _, err := c.send("k", request); !errors.Is(err, inbox.ErrRefused) || !strings.Contains(err.Error(), says) {
 			t.Errorf("got %v, want a refusal that says %q", err, says)
 		}
 	}
 	refused("no events", closeOfMarch())
 	c.Write(10)
 	refused("asks for nothing", nil)
-	for says, spoil := range map[string]func(*Close){
-		"who signs":             func(r *Close) { r.By = " " },
-		"begins before it ends": func(r *Close) { r.Until = r.From },
-		"has not ended":         func(r *Close) { r.Until = time.Now().Add(time.Hour) },
+	for says, spoil := range map[string]func(*inbox.Close){
+		"who signs":             func(r *inbox.Close) { r.By = " " },
+		"begins before it ends": func(r *inbox.Close) { r.Until = r.From },
+		"has not ended":         func(r *inbox.Close) { r.Until = time.Now().Add(time.Hour) },
 	} {
 		request := closeOfMarch()
 		spoil(request)
@@ -99,7 +104,7 @@ func TestRefusalsBookNothingAndLeaveTheKeyFree(t *testing.T) {
 	}
 	c.wantIdleAt(10)
 	for _, repeated := range []bool{false, true} {
-		if outcome, err := c.send("k", closeOfMarch()); err != nil || outcome != (Outcome{11, 11, repeated}) {
+		if outcome, err := c.send("k", closeOfMarch()); err != nil || outcome != (inbox.Outcome{First: 11, Last: 11, Repeated: repeated}) {
 			t.Errorf("got %+v and %v", outcome, err)
 		}
 	}
@@ -145,7 +150,7 @@ func TestSenderLeavesALiveWriterAloneAndStandsInOnceItHasGone(t *testing.T) {
 		_, err := c.send("k", closeOfMarch())
 		sent <- err
 	}()
-	time.Sleep(3 * claimEvery)
+	time.Sleep(3 * lease.ReadEvery)
 	if err := errors.Join(writer.Commit(t.Context()), writer.Close(t.Context()), <-sent); err != nil {
 		t.Error(err)
 	}
@@ -166,7 +171,7 @@ func TestDisplacedBridgeTellsACommandFromASuccessor(t *testing.T) {
 		t.Fatal(err)
 	}
 	want(true, "a command that has left")
-	for name, stoodIn := range map[string]bool{"successor": false, standInPrefix + "1": true} {
+	for name, stoodIn := range map[string]bool{"successor": false, string(lease.StandIn) + "1": true} {
 		writer, err := c.Log.Acquire(t.Context(), sink.Claim{Writer: name})
 		if err != nil {
 			t.Fatal(err)
@@ -174,11 +179,11 @@ func TestDisplacedBridgeTellsACommandFromASuccessor(t *testing.T) {
 		want(stoodIn, fmt.Sprint("the claim of ", name))
 		writer.Close(t.Context())
 	}
-	saved, err := Load(t.Context(), c.Log)
+	saved, err := state.Load(t.Context(), c.Log)
 	if err != nil {
 		t.Fatal(err)
 	}
-	displaced.lastStandIn = string(saved.entries[standInKey])
+	displaced.lastStandIn = string(saved.Entries[state.StandInKey])
 	want(false, "a command that came before its term")
 }
 
@@ -186,11 +191,11 @@ func TestABridgeThatIsFencedAsItStartsWaitsToSeeByWhom(t *testing.T) {
 	c := newCounter(t, 5)
 	b := newBridge(c.config, Options{})
 	b.log = c.Log
-	b.claimAs("", "cellar run")
+	b.claim = lease.Bridge.Claim("cellar run")
 	var command sync.WaitGroup
 	defer command.Wait()
 	command.Go(func() {
-		time.Sleep(2 * claimEvery)
+		time.Sleep(2 * lease.ReadEvery)
 		if _, err := c.send("close", closeOfMarch()); err != nil {
 			t.Error(err)
 		}

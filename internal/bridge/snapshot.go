@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/translate"
 )
@@ -42,8 +43,8 @@ func (t *term) snapshot(ctx context.Context) error {
 			t.book.Clear(f.ID)
 		}
 	}
-	t.compared, t.saved.mapped = time.Now(), &t.plan.mapped
-	if err := t.book.put(jsonEntry(mappingKey, t.plan.mapped)); err != nil {
+	t.compared, t.saved.Mapped = time.Now(), &t.plan.mapped
+	if err := t.book.put(state.Entry(state.MappingKey, t.plan.mapped)); err != nil {
 		return err
 	}
 	if err := t.commitNow(); err != nil {

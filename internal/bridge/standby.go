@@ -3,18 +3,17 @@ package bridge
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
-	"strings"
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/base/wait"
+	"github.com/cellarledger/cellarledger/internal/bridge/lease"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/sink"
 )
 
 const (
-	// standbyPrefix begins the claim of a bridge that never displaces a live writer.
-	standbyPrefix = "standby-"
 	// settleFor is how long a standby holds the log before it touches the source. The
 	// log has no way to take a claim only if it is free, so two may take it in turn.
 	// The first learns that here, before it could displace the other's stream or slot.
@@ -27,13 +26,14 @@ var errTaken = errors.New("the claim has changed")
 // standBy is the writer whenever nobody else is. After any term it goes back to
 // waiting, unless only a person can help.
 func (b *bridge) standBy(ctx context.Context) error {
-	b.claimAs(standbyPrefix, "cellar run --standby")
-	for watch := (vigil{}); ; {
-		if err := b.awaitVacancy(ctx, &watch); err != nil {
+	b.claim = lease.Standby.Claim("cellar run --standby")
+	for watch := (lease.Watch{}); ; {
+		vacant, err := watch.AwaitVacancy(ctx, b.log, b.claim, b.Log)
+		if err != nil {
 			return err
 		}
-		err := b.takeOver(ctx, watch.last)
-		watch = vigil{}
+		err = b.takeOver(ctx, vacant)
+		watch = lease.Watch{}
 		switch {
 		case errors.Is(err, errTaken):
 		case ctx.Err() != nil || needsPerson(err):
@@ -42,11 +42,11 @@ func (b *bridge) standBy(ctx context.Context) error {
 			b.Log.Warn("another writer has taken over the ledger; nothing is lost")
 		case errors.Is(err, sink.ErrUnavailable):
 			b.Log.Warn("lost the log; the source keeps the changes", "cause", err)
-			watch.own = b.claim.Writer
+			watch.Own = b.claim.Writer
 		default:
 			// The pause also gives a standby on a healthier host its turn.
 			b.Log.Error("cannot be the writer, and will try again", "cause", err, "in", sink.ClaimLife)
-			if err := sleep(ctx, sink.ClaimLife); err != nil {
+			if err := wait.For(ctx, sink.ClaimLife); err != nil {
 				return err
 			}
 		}
@@ -56,53 +56,25 @@ func (b *bridge) standBy(ctx context.Context) error {
 func needsPerson(err error) bool {
 	_, gap := errors.AsType[*capture.GapError](err)
 	_, misconfigured := errors.AsType[*config.Error](err)
-	return gap || misconfigured || errors.Is(err, ErrMappingChanged) || errors.Is(err, errSealed)
-}
-
-// awaitVacancy reads the claim, without fencing, until the log has no writer.
-func (b *bridge) awaitVacancy(ctx context.Context, watch *vigil) error {
-	for told := ""; ; {
-		status, err := b.readClaim(ctx)
-		switch {
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case errors.Is(err, sink.ErrUnavailable):
-			watch.blind()
-			if told != err.Error() {
-				told = err.Error()
-				b.Log.Warn("standing by, and waiting for the log", "cause", err)
-			}
-		case err != nil:
-			return err
-		case watch.see(status, time.Now()):
-			return nil
-		case heldByBridge(status.Claim) && status.Claim.Writer != b.claim.Writer && told != status.Claim.Writer:
-			told = status.Claim.Writer
-			b.Log.Info("standing by", "writer", status.Claim.Holder)
-		}
-		// Uneven, so that standbys which began together do not act together.
-		if err := sleep(ctx, lookEvery/2+rand.N(lookEvery)); err != nil {
-			return err
-		}
-	}
+	return gap || misconfigured || errors.Is(err, ErrMappingChanged) || errors.Is(err, state.ErrSealed)
 }
 
 // takeOver runs one term, if the log still is as it was when it was found vacant.
 func (b *bridge) takeOver(ctx context.Context, vacant sink.Status) error {
 	// The tables and the stored mapping may have changed in months of waiting.
-	if err := b.prepare(ctx, func(b *bridge, _ capture.Source, saved *Saved) error { return b.plan.Fits(saved) }); err != nil {
+	if err := b.prepare(ctx, func(b *bridge, _ capture.Source, saved *state.Saved) error { return b.plan.Fits(saved) }); err != nil {
 		return err
 	}
 	if status, err := b.log.Status(ctx); err != nil {
 		return err
-	} else if !sameStatus(status, vacant) {
+	} else if !lease.Unchanged(status, vacant) {
 		return errTaken
 	}
 	return b.asWriter(ctx, func(t *term) error {
-		if err := sleep(ctx, settleFor); err != nil {
+		if err := wait.For(ctx, settleFor); err != nil {
 			return err
 		}
-		if err := t.committer.wait(); err != nil {
+		if err := t.committer.commit(); err != nil {
 			return err
 		}
 		if vacant.Claim.Writer == "" || vacant.Claim.Writer == b.claim.Writer {
@@ -118,14 +90,5 @@ func (b *bridge) takeOver(ctx context.Context, vacant sink.Status) error {
 // instant in which a resync starts cannot see it, and goes back to waiting if displaced.
 func (b *bridge) lostToStandby(ctx context.Context) bool {
 	status, err := b.log.Status(ctx)
-	return err == nil && strings.HasPrefix(status.Claim.Writer, standbyPrefix)
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return err == nil && lease.RoleOf(status.Claim) == lease.Standby
 }

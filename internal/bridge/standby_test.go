@@ -5,7 +5,9 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/cellarledger/cellarledger/internal/bridge/lease"
 	"github.com/cellarledger/cellarledger/internal/config"
+	"github.com/cellarledger/cellarledger/internal/site"
 	"github.com/cellarledger/cellarledger/sink"
 )
 
@@ -14,15 +16,15 @@ func TestOnlyAResyncTakesTheLogBackAndOnlyFromAStandby(t *testing.T) {
 		insists  bool
 		intruder string
 		terms    int
-	}{{true, standbyPrefix + "a", 2}, {true, "a", 1}, {false, standbyPrefix + "a", 1}} {
+	}{{true, string(lease.Standby) + "a", 2}, {true, "a", 1}, {false, string(lease.Standby) + "a", 1}} {
 		cfg, err := config.Parse(filepath.Join(t.TempDir(), "cellar.yaml"), []byte("site: a\nsource: {url: 'postgres://127.0.0.1/never-asked'}"))
 		if err != nil {
 			t.Fatal(err)
 		}
 		b := newBridge(cfg, Options{})
-		b.claimAs("", "a test")
+		b.claim = lease.Bridge.Claim("a test")
 		b.insists, b.plan = c.insists, &Plan{config: cfg}
-		if b.log, err = cfg.OpenLog(); err != nil {
+		if b.log, err = site.OpenLog(cfg); err != nil {
 			t.Fatal(err)
 		}
 		t.Cleanup(func() { b.log.Close() })
@@ -37,7 +39,7 @@ func TestOnlyAResyncTakesTheLogBackAndOnlyFromAStandby(t *testing.T) {
 				}
 				t.Cleanup(func() { intruder.Close(t.Context()) })
 			}
-			return term.committer.wait()
+			return term.committer.commit()
 		})
 		if terms != c.terms || errors.Is(err, sink.ErrFenced) != (terms == 1) || terms == 2 && err != nil {
 			t.Errorf("%+v: %d terms, and %v", c, terms, err)

@@ -2,17 +2,13 @@ package bridge
 
 import (
 	"context"
-	"strings"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/bridge/inbox"
+	"github.com/cellarledger/cellarledger/internal/bridge/lease"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
+	"github.com/cellarledger/cellarledger/internal/site"
 	"github.com/cellarledger/cellarledger/sink"
-)
-
-const (
-	// standInPrefix begins the claim of a command that writes because no bridge does.
-	standInPrefix = "stand-in-"
-	// standInKey is the entry that names the last such command.
-	standInKey = "bridge/stand-in"
 )
 
 // standIn is the writer for just long enough to answer the inbox.
@@ -22,14 +18,14 @@ func (b *bridge) standIn(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		plan, err := t.saved.plan(t.config)
+		plan, err := t.saved.Plan(t.config)
 		if err == nil {
 			err = t.restore(plan)
 		}
 		if err != nil {
 			return err
 		}
-		if err := t.book.put(sink.Entry{Key: standInKey, Value: []byte(b.claim.Writer)}); err != nil {
+		if err := t.book.put(sink.Entry{Key: state.StandInKey, Value: []byte(b.claim.Writer)}); err != nil {
 			return err
 		}
 		if err := t.answer(requests); err != nil {
@@ -45,15 +41,23 @@ func (b *bridge) standIn(ctx context.Context) error {
 func (b *bridge) stoodIn(ctx context.Context) bool {
 	// Kafka fences the old writer before the new one's claim shows, and a writer that
 	// is fenced as it starts has not shown its own either.
-	for began := time.Now(); time.Since(began) < renewEvery; time.Sleep(claimEvery) {
+	for began := time.Now(); time.Since(began) < lease.RenewEvery; time.Sleep(lease.ReadEvery) {
 		if status, err := b.log.Status(ctx); err != nil || b.isSuccessor(status.Claim.Writer) {
 			break
 		}
 	}
-	saved, err := Load(ctx, b.log)
+	saved, err := state.Load(ctx, b.log)
 	if err != nil {
 		return false
 	}
-	holder := saved.Claim.Writer
-	return strings.HasPrefix(holder, standInPrefix) || holder == "" && string(saved.entries[standInKey]) != b.lastStandIn
+	return lease.RoleOf(saved.Claim) == lease.StandIn || saved.Claim.Writer == "" && string(saved.Entries[state.StandInKey]) != b.lastStandIn
+}
+
+// Inbox returns the way to hand requests to a site's writer, whether a bridge is running or not.
+func Inbox(s *site.Site) inbox.Sender {
+	return inbox.Sender{Site: s, StandIn: func(ctx context.Context) error {
+		b := newBridge(s.Config, Options{Log: s.Logger})
+		b.log, b.claim = s.Log, lease.StandIn.Claim("a cellar command")
+		return b.standIn(ctx)
+	}}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
 	"github.com/cellarledger/cellarledger/translate"
@@ -71,12 +72,12 @@ func (t *tally) add(batch sink.Batch) {
 		}
 	}
 	for _, entry := range batch.Entries {
-		if id, is := strings.CutPrefix(entry.Key, findingPrefix); is {
+		if id, is := strings.CutPrefix(entry.Key, state.FindingPrefix); is {
 			var f translate.Finding
 			_ = json.Unmarshal(entry.Value, &f)
 			t.findings[id] = f.Kind
-		} else if entry.Key == positionKey {
-			var at position
+		} else if entry.Key == state.PositionKey {
+			var at state.Position
 			_ = json.Unmarshal(entry.Value, &at)
 			t.sourceTime = at.Time
 		}

@@ -3,11 +3,10 @@ package bridge
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
-	"encoding/hex"
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/sink"
 	"github.com/cellarledger/cellarledger/translate"
 	"github.com/cellarledger/cellarledger/translate/mapping"
@@ -23,7 +22,7 @@ const (
 // term is one spell as the log's writer. After any error a new one must begin.
 type term struct {
 	*bridge
-	saved      *Saved
+	saved      *state.Saved
 	source     capture.Source
 	committer  *committer
 	book       *book
@@ -48,7 +47,7 @@ func (b *bridge) hold(ctx context.Context, work func(*term) error) error {
 	if err != nil {
 		return err
 	}
-	saved, err := Load(ctx, b.log)
+	saved, err := state.Load(ctx, b.log)
 	if err == nil && saved.Claim.Writer != b.claim.Writer {
 		err = sink.ErrFenced // That is a successor's state already.
 	} else if err == nil {
@@ -68,7 +67,7 @@ func (b *bridge) hold(ctx context.Context, work func(*term) error) error {
 	t.book = newBook(context.WithoutCancel(ctx), b.log, b.config.ProjectionPath(), saved.Head)
 	t.book.committed, t.book.grown, t.book.raised = t.committer.seq.Load, t.spill, t.logFinding
 	defer t.book.close()
-	b.lastStandIn = string(saved.entries[standInKey])
+	b.lastStandIn = string(saved.Entries[state.StandInKey])
 	return work(t)
 }
 
@@ -78,8 +77,8 @@ func (b *bridge) asWriter(ctx context.Context, work func(*term) error) error {
 		if err := t.identify(); err != nil {
 			return err
 		}
-		options := capture.Options{Ledger: t.saved.Ledger, GiveUp: b.Once, StillWriter: t.committer.wait, Log: b.Log}
-		if t.source, err = b.config.OpenSource(options); err != nil {
+		options := capture.Options{Ledger: t.saved.Ledger, GiveUp: b.Once, StillWriter: t.committer.commit, Log: b.Log}
+		if t.source, err = b.openSource(options); err != nil {
 			return err
 		}
 		defer t.source.Close()
@@ -92,24 +91,17 @@ func (t *term) identify() error {
 	if t.saved.Ledger != "" {
 		return t.plan.sameSite(t.saved)
 	}
-	t.saved.Ledger = randomHex(4)
-	entry := jsonEntry(identityKey, identity{Version: stateVersion, Site: t.config.Site, Ledger: t.saved.Ledger})
+	entry := t.saved.Identify(t.config.Site)
 	if err := t.committer.send(part{Batch: sink.Batch{Entries: []sink.Entry{entry}}}); err != nil {
 		return err
 	}
-	return t.committer.wait()
-}
-
-func randomHex(n int) string {
-	random := make([]byte, n)
-	_, _ = rand.Read(random) // It never fails.
-	return hex.EncodeToString(random)
+	return t.committer.commit()
 }
 
 // restore makes the translator from the saved state, under a plan.
 func (t *term) restore(plan *mapping.Plan) (err error) {
-	t.translator, err = translate.New(plan, t.book, t.saved.entries)
-	t.saved.entries = nil
+	t.translator, err = translate.New(plan, t.book, t.saved.Entries)
+	t.saved.Entries = nil
 	return err
 }
 
@@ -143,7 +135,7 @@ func (t *term) note(notes map[string][]byte) error {
 		if value == nil {
 			delete(t.at.Notes, key)
 		}
-		if err := t.book.put(sink.Entry{Key: notePrefix + key, Value: value}); err != nil {
+		if err := t.book.put(sink.Entry{Key: state.NotePrefix + key, Value: value}); err != nil {
 			return err
 		}
 	}
@@ -180,9 +172,9 @@ func (t *term) commit() error {
 		}
 	}
 	p, at, confirm := t.book.page(), t.at, t.confirm
-	p.Entries = append(p.Entries, jsonEntry(positionKey, position{Position: at.Position, Time: t.clock, Compared: t.compared}))
+	p.Entries = append(p.Entries, state.Entry(state.PositionKey, state.Position{Position: at.Position, Time: t.clock, Compared: t.compared}))
 	if !bytes.Equal(at.Memory, t.memory) {
-		p.Entries, t.memory = append(p.Entries, sink.Entry{Key: memoryKey, Value: at.Memory}), at.Memory
+		p.Entries, t.memory = append(p.Entries, sink.Entry{Key: state.MemoryKey, Value: at.Memory}), at.Memory
 	}
 	if err := t.committer.send(part{Batch: p.Batch, committed: func() { confirm(at) }}); err != nil {
 		return err
@@ -194,7 +186,7 @@ func (t *term) commit() error {
 	t.unsaved, t.spilled, t.raised = false, 0, 0
 	t.book.turn()
 	if spilled { // The parts that were let go of can be found again only in the log.
-		return t.committer.wait()
+		return t.committer.commit()
 	}
 	return nil
 }
@@ -204,7 +196,7 @@ func (t *term) commitNow() error {
 	if err := t.commit(); err != nil {
 		return err
 	}
-	return t.committer.wait()
+	return t.committer.commit()
 }
 
 func (t *term) logFinding(f translate.Finding) {

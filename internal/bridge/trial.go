@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate"
@@ -21,7 +22,7 @@ func Doubts(ctx context.Context, cfg *config.Config, source capture.Source, plan
 	r := &rehearsal{bridge: newBridge(cfg, Options{}), each: func(*ledger.Event) error { return nil }}
 	r.plan = plan
 	defer r.close()
-	if err := r.begin(ctx, &Saved{}, ""); err != nil {
+	if err := r.begin(ctx, &state.Saved{}, ""); err != nil {
 		return nil, err
 	}
 	r.book.raised = func(f translate.Finding) {

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate"
 )
@@ -60,7 +61,7 @@ func (v *Vitals) note(change func(*Signs)) {
 }
 
 // begin notes the start of a term, and returns what notes its end.
-func (v *Vitals) begin(saved *Saved) (end func()) {
+func (v *Vitals) begin(saved *state.Saved) (end func()) {
 	v.note(func(s *Signs) {
 		s.Writer, s.Ledger, s.Seq = true, saved.Ledger, saved.Head.Seq
 		s.reach(saved.SourceTime)

@@ -10,10 +10,8 @@ import (
 	"regexp"
 	"time"
 
-	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/base/excise"
 	"github.com/cellarledger/cellarledger/internal/base/limits"
-	"github.com/cellarledger/cellarledger/internal/query/report"
-	"github.com/cellarledger/cellarledger/sink"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
@@ -29,19 +27,17 @@ type Config struct {
 	// Limits is the built-in table, with the file's changes.
 	Limits limits.Table
 	// Reports are the rules of the worksheets, with a column for each tax class of Limits.
-	Reports report.Rules
+	Reports excise.Rules
 
-	// Simulated, where it is set, is opened in place of the log or the source that the file names.
-	Simulated struct {
-		Log    sink.Log
-		Source capture.Source
-	}
+	// Ledger has no brokers for the embedded log.
+	Ledger Kafka
+	// Dir is the absolute folder of the file, where relative paths start.
+	Dir string
 
-	ledger     kafkaSettings
 	monitoring *node
-	// file is the name for messages, and dir the absolute folder of that file.
-	file, dir string
-	root      *node
+	// file is its name in messages.
+	file string
+	root *node
 }
 
 // Load reads the file at path.
@@ -69,7 +65,7 @@ func Parse(name string, data []byte) (*Config, error) {
 		Source:   Source{CompareEvery: time.Hour},
 		Limits:   limits.Default(),
 		file:     name,
-		dir:      dir,
+		Dir:      dir,
 	}
 	if c.root, err = parseDocument(name, data); err != nil {
 		return nil, err
@@ -91,7 +87,7 @@ func (c *Config) read(root *node) error {
 		"timezone":   zone(&c.Location),
 		"data_dir":   c.path(&c.DataDir),
 		"opening_at": later(&openingAt),
-		"source":     c.Source.reader(c.kafkaKeys(&c.Source.kafka)),
+		"source":     c.sourceReader(),
 		"ledger":     c.ledgerReader(),
 		"limits":     limitsReader(&c.Limits),
 		"monitoring": c.checkMonitoring,
@@ -100,14 +96,14 @@ func (c *Config) read(root *node) error {
 	if err != nil {
 		return err
 	}
-	c.Reports = report.DefaultRules(c.Limits.TaxClasses)
+	c.Reports = excise.DefaultRules(c.Limits.TaxClasses)
 	if reports != nil {
 		if err := c.readReports(reports); err != nil {
 			return err
 		}
 	}
 	if c.Site == "" {
-		return c.errorAt("site", "it is missing: name this winery with a line such as `site: hillside`")
+		return c.ErrorAt("site", "it is missing: name this winery with a line such as `site: hillside`")
 	}
 	c.Mapping.Site, c.Mapping.Location = c.Site, c.Location
 	if openingAt == nil {
@@ -136,7 +132,7 @@ func (c *Config) path(into *string) reader {
 		case filepath.IsAbs(path):
 			return filepath.Clean(path), nil
 		}
-		return filepath.Join(c.dir, path), nil
+		return filepath.Join(c.Dir, path), nil
 	})
 }
 

@@ -4,12 +4,13 @@ import (
 	"testing"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/site/sources"
 )
 
 func TestDebeziumTakesTheKeysOfKafka(t *testing.T) {
 	const login = "tls: true, sasl: {mechanism: plain, username: u, password: hunter2}, schema_registry: 'https://registry.example'"
 	c := parse(t, "site: a\nsource: {url: 'debezium://one.example:9092,two.example:9092/winery', "+login+"}")
-	source, err := c.OpenSource(capture.Options{})
+	source, err := sources.Open(c, capture.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -27,7 +28,7 @@ func TestDebeziumTakesTheKeysOfKafka(t *testing.T) {
 		{"postgres://db.example/winery", "tls: true", "are for a URL that begins with debezium://"},
 	} {
 		t.Setenv("TEST_SOURCE", c.url)
-		_, err := parse(t, "site: a\nsource: {url: '${TEST_SOURCE}', "+c.keys+"}").OpenSource(capture.Options{})
+		_, err := sources.Open(parse(t, "site: a\nsource: {url: '${TEST_SOURCE}', "+c.keys+"}"), capture.Options{})
 		wantMistake(t, err, c.want)
 	}
 }

@@ -1,4 +1,4 @@
-// Package config reads cellar.yaml, and opens the log and the source that it names.
+// Package config reads cellar.yaml. It opens nothing that the file names: package site does.
 //
 // Every mistake in the file is an [*Error] with a line. No message repeats a
 // line of the file, a password, a URL or what an environment variable holds.

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"regexp"
@@ -12,8 +11,8 @@ import (
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/cellarledger/cellarledger/internal/base/charset"
 )
 
 // The limits are far beyond any real mapping. They make a wrong file, or one
@@ -34,13 +33,13 @@ func parseDocument(file string, data []byte) (*node, error) {
 	if len(data) > maxBytes {
 		return nil, &Error{File: file, Problem: fmt.Sprintf("it is larger than %d KiB: check that this is the right file", maxBytes>>10)}
 	}
-	data, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	if at := bytes.IndexAny(data, "\x00\uFFFD"); at >= 0 || err != nil {
-		line := 1 + bytes.Count(data[:max(at, 0)], []byte("\n"))
+	text := charset.Decode(data)
+	if at := strings.IndexAny(text, "\x00\uFFFD"); at >= 0 {
+		line := 1 + strings.Count(text[:at], "\n")
 		return nil, &Error{File: file, Line: line, Problem: "this is not UTF-8 text: save the file as UTF-8"}
 	}
 	// The lexer counts a line twice where a comment ends in CRLF.
-	text := strings.ReplaceAll(string(data), "\r\n", "\n")
+	text = strings.ReplaceAll(text, "\r\n", "\n")
 	tokens := lexer.Tokenize(text + "\n") // It drops a tag that ends the text.
 	if line, problem := checkTokens(tokens); problem != "" {
 		return nil, &Error{File: file, Line: line, Problem: problem}

@@ -38,10 +38,11 @@ func (c *Config) Locate(err error) error {
 	if !ok {
 		return err
 	}
-	return c.errorAt(mistake.Path, mistake.Problem)
+	return c.ErrorAt(mistake.Path, mistake.Problem)
 }
 
-func (c *Config) errorAt(path, problem string) error {
+// ErrorAt returns an [*Error] about the key at a path. It shows no value from the environment.
+func (c *Config) ErrorAt(path, problem string) error {
 	located := &Error{File: c.file, Path: path, Problem: problem}
 	if n := c.root.find(path); n != c.root {
 		located.Line = n.line

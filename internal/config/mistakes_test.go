@@ -39,7 +39,7 @@ func TestMistakesNameTheirLineAndFix(t *testing.T) {
 		{"---\nsite: b", ":3: a second document"},
 		{"pairing:\n\twindow: 5s", ":3: this is not valid YAML"},
 		{"timezone:\u00A0UTC\ndata_dir: data", "no-break space"},
-		{"rules: [{name: F\xfcll}]", ":2: this is not UTF-8"},
+		{"rules: [{name: F\x00ll}]", ":2: this is not UTF-8"},
 		{"source: {url: ${CELLAR_SOURCE}}", "a variable needs quotes"},
 		{"source: {accept_uncapped_log: perhaps}", "neither true nor false"},
 		{"source: postgres://u:hunter2@db/cellar", "the keys are accept_uncapped_log"},

@@ -7,6 +7,8 @@ import (
 
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/internal/config"
+	"github.com/cellarledger/cellarledger/internal/site"
+	"github.com/cellarledger/cellarledger/internal/site/sources"
 )
 
 func TestNamesHoldNoSecret(t *testing.T) {
@@ -21,7 +23,7 @@ func TestNamesHoldNoSecret(t *testing.T) {
 
 func TestSourceVariableIsNeededOnlyToOpenTheSource(t *testing.T) {
 	c := parse(t, "site: a\nsource: {url: '${TEST_SOURCE}'}")
-	_, err := c.OpenSource(capture.Options{})
+	_, err := sources.Open(c, capture.Options{})
 	wantMistake(t, err, "cellar.yaml:2: source.url: the environment variable TEST_SOURCE is not set")
 
 	for url, want := range map[string]string{
@@ -30,10 +32,10 @@ func TestSourceVariableIsNeededOnlyToOpenTheSource(t *testing.T) {
 		"postgres://u:hunter2@db/?port=x": "not valid",
 	} {
 		t.Setenv("TEST_SOURCE", url)
-		_, err = c.OpenSource(capture.Options{})
+		_, err = sources.Open(c, capture.Options{})
 		wantMistake(t, err, want)
 	}
-	_, err = parse(t, "site: a").OpenSource(capture.Options{})
+	_, err = sources.Open(parse(t, "site: a"), capture.Options{})
 	wantMistake(t, err, "source.url: it is missing")
 }
 
@@ -41,7 +43,7 @@ func TestEachSchemeOpensWithAnyPassword(t *testing.T) {
 	t.Setenv("PASSWORD", `hunter2 #/?%"@`)
 	for _, scheme := range []string{"postgres", "postgresql", "mysql", "mariadb"} {
 		c := parse(t, "site: a\nsource: {url: '"+scheme+"://bridge:${PASSWORD}@db.example/cellar'}")
-		source, err := c.OpenSource(capture.Options{})
+		source, err := sources.Open(c, capture.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -58,7 +60,7 @@ func TestOpeningTheEmbeddedLogCreatesNothing(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	log, err := c.OpenLog()
+	log, err := site.OpenLog(c)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -70,11 +72,11 @@ func TestOpeningTheEmbeddedLogCreatesNothing(t *testing.T) {
 
 func TestCertificatesAreReadWhenTheLogIsOpened(t *testing.T) {
 	for files, want := range map[string]string{
-		"{ca_file: none.pem}":             `ledger.tls.ca_file: "none.pem" cannot be read`,
+		"{ca_file: none.pem}":             `ledger.tls.ca_file: the file cannot be read`,
 		"{ca_file: testdata/cellar.yaml}": "holds no certificate",
 		"{cert_file: testdata/cellar.yaml, key_file: testdata/cellar.yaml}": "PEM",
 	} {
-		_, err := parse(t, "site: a\nledger: {url: 'kafka://broker.example:9092/t', tls: "+files+"}").OpenLog()
+		_, err := site.OpenLog(parse(t, "site: a\nledger: {url: 'kafka://broker.example:9092/t', tls: "+files+"}"))
 		wantMistake(t, err, want)
 	}
 }

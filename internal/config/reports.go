@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cellarledger/cellarledger/internal/query/report"
+	"github.com/cellarledger/cellarledger/internal/base/excise"
 )
 
 func (c *Config) readReports(n *node) error {
@@ -20,22 +20,22 @@ func (c *Config) readReports(n *node) error {
 	if err != nil {
 		return err
 	}
-	if mistake, ok := errors.AsType[*report.RuleError](c.Reports.Check()); ok {
-		return c.errorAt(strings.TrimSuffix("reports."+mistake.Path, "."), mistake.Problem)
+	if mistake, ok := errors.AsType[*excise.RuleError](c.Reports.Check()); ok {
+		return c.ErrorAt(strings.TrimSuffix("reports."+mistake.Path, "."), mistake.Problem)
 	}
 	return nil
 }
 
-func classRule(r *report.ClassRule) reader {
+func classRule(r *excise.ClassRule) reader {
 	return requiring(object(keys{"when": text(&r.When), "class": text(&r.Class)}), "when", "class")
 }
 
-func lineRule(r *report.LineRule) reader {
-	return requiring(object(keys{"when": text(&r.When), "line": parsed(&r.Line, func(text string) (report.Line, error) {
+func lineRule(r *excise.LineRule) reader {
+	return requiring(object(keys{"when": text(&r.When), "line": parsed(&r.Line, func(text string) (excise.Line, error) {
 		number, err := strconv.Atoi(text)
 		if err != nil {
 			return 0, errors.New("is not the number of a line: write one such as 14")
 		}
-		return report.Line(number), nil
+		return excise.Line(number), nil
 	})}), "when", "line")
 }

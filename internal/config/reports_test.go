@@ -5,8 +5,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/cellarledger/cellarledger/internal/base/excise"
 	"github.com/cellarledger/cellarledger/internal/config"
-	"github.com/cellarledger/cellarledger/internal/query/report"
 )
 
 func TestReportRulesTakeTheLimitsThatFollowThem(t *testing.T) {
@@ -22,7 +22,7 @@ limits: {tax_classes: {table: 14%}}`).Reports
 		t.Error("the register has no accounts by default")
 	}
 	want.Columns[0].UpTo, want.Accounts = 14, nil
-	want.Classes, want.Lines = []report.ClassRule{{When: `lot.name == "M"`, Class: "juice"}}, []report.LineRule{{When: `kind == "dispatch"`, Line: 14}}
+	want.Classes, want.Lines = []excise.ClassRule{{When: `lot.name == "M"`, Class: "juice"}}, []excise.LineRule{{When: `kind == "dispatch"`, Line: 14}}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}

@@ -88,3 +88,13 @@ func firstMoment(into *time.Time, location *time.Location) reader {
 		return moment.UTC(), err
 	})
 }
+
+func either[T any](into *T, choices map[string]T, names string) reader {
+	return parsed(into, func(text string) (T, error) {
+		choice, ok := choices[strings.ToLower(text)]
+		if !ok {
+			return choice, errors.New("is neither " + names)
+		}
+		return choice, nil
+	})
+}

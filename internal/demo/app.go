@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"log/slog"
 	"time"
+
+	"github.com/cellarledger/cellarledger/internal/base/wait"
 )
 
 // Pace is the time between two jobs that lets a person read along.
@@ -20,7 +22,7 @@ func RunApp(ctx context.Context, url string, pace time.Duration, log *slog.Logge
 	defer p.db.Close()
 	log.Info("the simulated cellar app is at work", "transactions_so_far", p.script.steps)
 	// A bridge that starts alongside gets time to open its ledger before the story.
-	if p.script.steps == 1 && !sleep(ctx, 4*pace) {
+	if p.script.steps == 1 && wait.For(ctx, 4*pace) != nil {
 		return nil
 	}
 	return unlessEnded(ctx, p.play(ctx))
@@ -64,20 +66,10 @@ func (p *player) step(ctx context.Context) (visible bool, err error) {
 
 // play waits a pace, and then after each step that gives something to read.
 func (p *player) play(ctx context.Context) (err error) {
-	for wait := true; err == nil && (!wait || sleep(ctx, p.pace)); {
-		wait, err = p.step(ctx)
+	for rests := true; err == nil && (!rests || wait.For(ctx, p.pace) == nil); {
+		rests, err = p.step(ctx)
 	}
 	return err
-}
-
-// sleep reports whether the time passed before ctx ended.
-func sleep(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(duration):
-		return true
-	}
 }
 
 // unlessEnded drops an error that came of being told to stop.

@@ -16,11 +16,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/bridge"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/internal/dev/servers"
 	"github.com/cellarledger/cellarledger/internal/dev/sim/app"
-	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -64,7 +65,7 @@ func Run(ctx context.Context, options Options) (err error) {
 	}
 	fmt.Fprintln(options.Guide, "Starting a simulated cellar app on a SQLite file, and the bridge, which polls it as SQLite has no change log…")
 	options.Days = min(options.Days, polledDays)
-	return unlessEnded(ctx, show(ctx, "sqlite:"+filepath.Join(folder, "app.db"), "", configPath, options))
+	return unlessEnded(ctx, play(ctx, "sqlite:"+filepath.Join(folder, "app.db"), "", configPath, options))
 }
 
 func showOn(ctx context.Context, server *servers.Server, configPath string, options Options) error {
@@ -73,12 +74,12 @@ func showOn(ctx context.Context, server *servers.Server, configPath string, opti
 		return err
 	}
 	defer db.DB.Close()
-	return show(ctx, db.URL, server.BinDir, configPath, options)
+	return play(ctx, db.URL, server.BinDir, configPath, options)
 }
 
-// show runs the app, the bridge and the page side by side. The app's past waits for
+// play runs the app, the bridge and the page side by side. The app's past waits for
 // the opening balances, the page for that past, and the app's present for the page.
-func show(ctx context.Context, url, postgresBin, configPath string, options Options) error {
+func play(ctx context.Context, url, postgresBin, configPath string, options Options) error {
 	player, err := newPlayer(ctx, url, options.Pace)
 	if err != nil {
 		return err
@@ -89,11 +90,12 @@ func show(ctx context.Context, url, postgresBin, configPath string, options Opti
 		return err
 	}
 	var polls *pacer
+	var paced capture.Source
 	if player.db.sqlite {
 		if polls, err = newPacer(url); err != nil {
 			return err
 		}
-		cfg.Simulated.Source = polls
+		paced = polls
 	}
 
 	running, stop := context.WithCancel(ctx)
@@ -104,7 +106,7 @@ func show(ctx context.Context, url, postgresBin, configPath string, options Opti
 	logged := &hushed{Handler: options.Log.Handler()}
 	group.Go(func() error {
 		defer close(commits)
-		err := bridge.Run(running, cfg, bridge.Options{Log: slog.New(logged), SourceClock: clock.read, OnCommit: func(records []ledger.Record) {
+		err := bridge.Run(running, cfg, bridge.Options{Log: slog.New(logged), SimulatedSource: paced, SourceClock: clock.read, OnCommit: func(records []ledger.Record) {
 			select {
 			case commits <- slices.Clone(records):
 			case <-running.Done():
@@ -115,7 +117,7 @@ func show(ctx context.Context, url, postgresBin, configPath string, options Opti
 	alongside := func(work func() error) { group.Go(func() error { return unlessEnded(running, work()) }) }
 	screen := newScreen(options, cfg.Location)
 	opened := func() {
-		fmt.Fprintf(options.Guide, "Playing %s of cellar work through the database. Here is tank 12, from the press to a dip that is 60 L short.\n\n", render.Count(options.Days, "day"))
+		fmt.Fprintf(options.Guide, "Playing %s of cellar work through the database. Here is tank 12, from the press to a dip that is 60 L short.\n\n", show.Count(options.Days, "day"))
 		alongside(func() error { return player.playPast(running, options.Days, clock, polls) })
 	}
 	served := func(link string) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/capture/poll"
+	"github.com/cellarledger/cellarledger/internal/base/wait"
 )
 
 const (
@@ -71,7 +72,7 @@ func (s *pacedStream) Next(ctx context.Context) (capture.Batch, error) {
 		case s.done = <-s.asked:
 		case <-ctx.Done():
 		}
-		if s.done == nil && !sleep(ctx, pollEvery) {
+		if s.done == nil && wait.For(ctx, pollEvery) != nil {
 			return capture.Batch{}, ctx.Err()
 		}
 		s.began = time.Now()

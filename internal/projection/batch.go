@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/base/facts"
+	"github.com/cellarledger/cellarledger/internal/base/fold"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
 )
@@ -189,7 +190,7 @@ func (b *batch) saveSubjects() {
 		b.exec(`INSERT INTO subjects VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
 			SET (name, class, removed, described, folded, rank) = (excluded.name, excluded.class, excluded.removed, excluded.described, excluded.folded, excluded.rank)
 			WHERE excluded.described OR NOT described AND name != excluded.name`,
-			string(key.kind), key.id, s.name, s.class, s.removed, s.described, facts.Fold(s.name), rank(s.name))
+			string(key.kind), key.id, s.name, s.class, s.removed, s.described, fold.Name(s.name), rank(s.name))
 	}
 }
 

@@ -1,13 +1,16 @@
 package projection
 
 import (
+	"bytes"
+	"cmp"
 	"database/sql"
 	"encoding/json"
+	"slices"
 
 	"golang.org/x/text/collate"
 	"golang.org/x/text/language"
 
-	"github.com/cellarledger/cellarledger/internal/base/facts"
+	"github.com/cellarledger/cellarledger/internal/base/fold"
 )
 
 // Vessel is a vessel as the ledger last knew it.
@@ -26,7 +29,7 @@ func (s *Store) Vessels() ([]Vessel, error) {
 // but for case, Unicode form and spaces at its ends. It does not read the others.
 func (s *Store) VesselsCalled(text string) ([]Vessel, error) {
 	return s.vessels(`SELECT id, name, class, removed FROM subjects WHERE type = 'vessel' AND id = ?
-		UNION SELECT id, name, class, removed FROM subjects INDEXED BY vessels_by_name WHERE type = 'vessel' AND folded = ? ORDER BY id`, text, facts.Fold(text))
+		UNION SELECT id, name, class, removed FROM subjects INDEXED BY vessels_by_name WHERE type = 'vessel' AND folded = ? ORDER BY id`, text, fold.Name(text))
 }
 
 // VesselsWith returns the vessels that have these ids.
@@ -51,4 +54,18 @@ func NameOrder() func(name string) []byte {
 func jsonList(texts []string) string {
 	list, _ := json.Marshal(append([]string{}, texts...)) // Plain text always encodes.
 	return string(list)
+}
+
+// SortByName orders vessels or lots as people do, with T2 before T12. Equal names go by their ids.
+func SortByName[T any](all []T, named func(T) (id, name string)) {
+	rank, keys := NameOrder(), make(map[string][]byte, len(all))
+	for _, one := range all {
+		id, name := named(one)
+		keys[id] = rank(name)
+	}
+	slices.SortFunc(all, func(a, b T) int {
+		idA, _ := named(a)
+		idB, _ := named(b)
+		return cmp.Or(bytes.Compare(keys[idA], keys[idB]), cmp.Compare(idA, idB))
+	})
 }

@@ -1,6 +1,6 @@
-// Package query is what the HTTP API and the MCP tools say: questions as they
-// come over the wire, and answers of a bounded size. Every answer knows all that
-// was committed before it was asked.
+// Package query is the one way to ask the ledger. A question is declared once, in a file of
+// its own, with its parameters and its answer. The commands, the API's routes and the MCP
+// tools are made from [All], and the web page calls the same methods of [Site].
 //
-// The JSON names are a promise. A question's jsonschema tags are read by agents.
+// The packages beneath it work the figures out. The JSON names here are a promise.
 package query

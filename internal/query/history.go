@@ -1,29 +1,124 @@
 package query
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/base/dates"
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-// HistoryQuestion asks for one vessel's story.
-type HistoryQuestion struct {
-	Vessel string `json:"vessel" jsonschema:"The vessel's name or id"`
-	From   string `json:"from,omitempty" jsonschema:"The first date (2026-03-04) or time"`
-	To     string `json:"to,omitempty" jsonschema:"The last date or time"`
+var history = declare(About{
+	Command: "history", Route: "/history", Tool: "history", Schema: "History",
+	Summary: "Tell one vessel's story, with a running balance",
+	Help: `Tell one vessel's story in the order in which things happened, with a running
+balance. A late entry stands where it belongs, and a reading beside what the
+book said when it was taken. ` + "`cellar why SEQ`" + ` shows the evidence for any line.`,
+	Examples: "  cellar history T12",
+	Use: "Why a vessel holds what it does: its events, the latest first, each with seq, time, operator, reason and the balance after it. " +
+		"Start here when a vessel is short or over: unexplained has the gaps that nobody has accounted for, in the whole period.",
+}, (*Site).History, replyHistory)
+
+// HistoryParams choose a vessel, and a part of its story.
+type HistoryParams struct {
+	Vessel string `json:"vessel" arg:"VESSEL" value:"VESSEL" help:"the vessel's name or id"`
+	From   string `json:"from,omitempty" value:"DATE" help:"begin at this time, or at the start of this date (2026-03-04)"`
+	To     string `json:"to,omitempty" value:"DATE" help:"end at this time, or at the end of this date"`
 	Paging
 }
 
-// History has the latest line first. All but its lines is about the whole period, so
-// that a gap shows on the first page however long ago it was.
+// History is a vessel's story in a period.
 type History struct {
+	Vessel           projection.Vessel
+	Opening, Closing ledger.Volume
+	// Steps are in the order in which things happened.
+	Steps []render.Step
+	to    *time.Time
+}
+
+// History tells a vessel's story, with a running balance.
+func (s *Site) History(_ context.Context, p HistoryParams) (a History, err error) {
+	from, err := s.first("from", p.From)
+	if err != nil {
+		return a, err
+	}
+	a.to, err = s.Last("to", p.To)
+	if err := cmp.Or(err, s.inOrder("from", from, "to", a.to)); err != nil {
+		return a, err
+	}
+	if a.Vessel, err = s.vessel(p.Vessel); err != nil {
+		return a, err
+	}
+	a.Steps, err = s.steps(a.Vessel, a.to, nil)
+	if len(a.Steps) > 0 {
+		a.Closing = a.Steps[len(a.Steps)-1].Balance
+	}
+	for from != nil && len(a.Steps) > 0 && a.Steps[0].EventTime.Before(*from) {
+		a.Opening, a.Steps = a.Steps[0].Balance, a.Steps[1:]
+	}
+	return a, err
+}
+
+// steps returns a vessel's story from its beginning. Either end may be nil.
+func (s *Site) steps(vessel projection.Vessel, asOf, knownAt *time.Time) ([]render.Step, error) {
+	entries, err := s.Store.History(vessel.ID)
+	if err != nil {
+		return nil, err
+	}
+	entries = slices.DeleteFunc(entries, func(e projection.Entry) bool {
+		return asOf != nil && e.EventTime.After(*asOf) || knownAt != nil && e.RecordedTime.After(*knownAt)
+	})
+	met := map[string]bool{}
+	for _, e := range entries {
+		for _, p := range e.Postings {
+			met[p.VesselID] = true
+		}
+	}
+	others, err := s.Store.VesselsWith(slices.Collect(maps.Keys(met)))
+	return render.Steps(vessel, entries, others), err
+}
+
+// Print implements [Answer].
+func (a History) Print(_ context.Context, p Printer) error {
+	holds := fmt.Sprintf("holds %s L at 20 °C", show.Litres(a.Closing))
+	if a.to != nil {
+		holds = fmt.Sprintf("held %s L at 20 °C on %s", show.Litres(a.Closing), a.to.In(p.Zone).Format(time.DateOnly))
+	}
+	return p.History(a.Vessel, a.Steps, holds)
+}
+
+func replyHistory(_ context.Context, s *Site, p HistoryParams, a History) (r historyReply, err error) {
+	r = historyReply{Stamp: s.stamp, VesselID: a.Vessel.ID, Vessel: a.Vessel.Name, Opening: a.Opening, Closing: a.Closing}
+	var lines []line
+	for _, step := range slices.Backward(a.Steps) {
+		lines = append(lines, s.line(step))
+	}
+	r.sumUp(lines)
+	r.Lines, r.Page, err = page(s, p.Paging, lines, func(i int) string { return strconv.FormatInt(lines[i].Seq, 10) })
+	return r, err
+}
+
+func (s *Site) line(step render.Step) line {
+	l := line{
+		Seq: step.Seq, EventTime: step.EventTime, Kind: step.Kind, Basis: step.Basis, What: step.What, Change: step.Change, Balance: step.Balance,
+		Lots: step.Lots, Operator: s.note(step.Operator), Reason: s.note(step.Reason), Reverses: step.Reverses, ReversedBy: step.ReversedBy,
+	}
+	if r := step.Reading; r != nil {
+		l.Reading, l.Book = &r.Volume, &r.Book
+	}
+	return l
+}
+
+// historyReply has the latest line first. All but its lines is about the whole period, so
+// that a gap shows on the first page however long ago it was.
+type historyReply struct {
 	Stamp
 	VesselID string        `json:"vessel_id"`
 	Vessel   string        `json:"vessel"`
@@ -64,43 +159,9 @@ type gaps struct {
 
 const latestGaps = 5
 
-// History tells a vessel's story, with a running balance.
-func (s *Site) History(ctx context.Context, q HistoryQuestion) (a History, err error) {
-	if a.Stamp, err = s.begin(ctx); err != nil {
-		return a, err
-	}
-	from, err := s.moment("from", q.From, dates.First)
-	if err != nil {
-		return a, err
-	}
-	to, err := s.moment("to", q.To, dates.Last)
-	if err != nil {
-		return a, err
-	} else if from != nil && to != nil && to.Before(*from) {
-		return a, mistake("from is after to: give the earlier date first")
-	}
-	vessel, err := s.vessel(q.Vessel)
-	if err != nil {
-		return a, err
-	}
-	steps, err := s.steps(vessel, to, nil)
-	if err != nil {
-		return a, err
-	}
-	for from != nil && len(steps) > 0 && steps[0].EventTime.Before(*from) {
-		a.Opening, steps = steps[0].Balance, steps[1:]
-	}
-	slices.Reverse(steps)
-	a.VesselID, a.Vessel = vessel.ID, vessel.Name
-	a.sumUp(steps)
-	a.Lines, a.Page, err = page(s, q.Paging, steps, func(i int) string { return strconv.FormatInt(steps[i].Seq, 10) })
-	return a, err
-}
-
-func (h *History) sumUp(steps []line) {
-	h.Closing, h.ByKind, h.Unexplained.Latest = h.Opening, map[ledger.Kind]ledger.Volume{}, []line{}
+func (h *historyReply) sumUp(steps []line) {
+	h.ByKind, h.Unexplained.Latest = map[ledger.Kind]ledger.Volume{}, []line{}
 	for _, step := range steps {
-		h.Closing += step.Change
 		if step.Change == 0 || step.Reverses != nil || step.ReversedBy != nil {
 			continue
 		}
@@ -113,35 +174,4 @@ func (h *History) sumUp(steps []line) {
 			}
 		}
 	}
-}
-
-// steps returns a vessel's story from its beginning. Either end may be nil.
-func (s *Site) steps(vessel projection.Vessel, asOf, knownAt *time.Time) ([]line, error) {
-	entries, err := s.Store.History(vessel.ID)
-	if err != nil {
-		return nil, err
-	}
-	entries = slices.DeleteFunc(entries, func(e projection.Entry) bool {
-		return asOf != nil && e.EventTime.After(*asOf) || knownAt != nil && e.RecordedTime.After(*knownAt)
-	})
-	met := map[string]bool{}
-	for i := range entries {
-		e := &entries[i]
-		e.Reason, e.Operator = s.note(e.Reason), s.note(e.Operator)
-		for _, p := range e.Postings {
-			met[p.VesselID] = true
-		}
-	}
-	others, err := s.Store.VesselsWith(slices.Collect(maps.Keys(met)))
-	lines := make([]line, len(entries))
-	for i, s := range render.Steps(vessel, entries, others) {
-		lines[i] = line{
-			Seq: s.Seq, EventTime: s.EventTime, Kind: s.Kind, Basis: s.Basis, What: s.What, Change: s.Change, Balance: s.Balance,
-			Lots: s.Lots, Operator: s.Operator, Reason: s.Reason, Reverses: s.Reverses, ReversedBy: s.ReversedBy,
-		}
-		if r := s.Reading; r != nil {
-			lines[i].Reading, lines[i].Book = &r.Volume, &r.Book
-		}
-	}
-	return lines, err
 }

@@ -1,17 +1,28 @@
 package query
 
 import (
+	"cmp"
 	"strconv"
 	"unicode/utf8"
 
-	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
+	"github.com/cellarledger/cellarledger/internal/base/show"
 )
 
-// Paging chooses a page.
+// Paging chooses a page of a reply. A command prints all lines.
 type Paging struct {
-	Limit  int    `json:"limit,omitempty" jsonschema:"Lines a page: 20 unless given, at most 100"`
-	Cursor string `json:"cursor,omitempty" jsonschema:"next_cursor of the page before"`
+	Limit  int    `json:"limit,omitempty" flag:"-" zero:"ok" help:"lines a page: 100 unless given and at most 1,000, or in MCP 20 and 100"`
+	Cursor string `json:"cursor,omitempty" flag:"-" help:"next_cursor of the page before"`
 }
+
+func (p Paging) paging() Paging { return p }
+
+// The lines of a page, usually and at most, and the characters of a note in an agent's.
+const (
+	usualLines, mostLines           = 100, 1000
+	usualAgentLines, mostAgentLines = 20, 100
+	agentNote                       = 300
+)
 
 // Page says how many lines all pages have, and leads to the next if there is one.
 type Page struct {
@@ -20,12 +31,14 @@ type Page struct {
 }
 
 func (s *Site) limit(asked int) (int, error) {
-	if asked < 0 || asked > s.size.most {
-		return 0, mistake("limit is %d: give 1 to %d, and read on page by page", asked, s.size.most)
-	} else if asked == 0 {
-		return s.size.usual, nil
+	usual, most := usualLines, mostLines
+	if s.surface == Agent {
+		usual, most = usualAgentLines, mostAgentLines
 	}
-	return asked, nil
+	if asked < 0 || asked > most {
+		return 0, mistake.Wrong("limit is %d: give 1 to %d, and read on page by page", asked, most)
+	}
+	return cmp.Or(asked, usual), nil
 }
 
 // page cuts a page out of a list. A cursor is the key of a page's first item, so
@@ -39,7 +52,7 @@ func page[T any](s *Site, p Paging, items []T, key func(i int) string) ([]T, Pag
 	for p.Cursor != "" && (first == len(items) || key(first) != p.Cursor) {
 		first++
 		if first >= len(items) {
-			return nil, Page{}, mistake("the cursor %.60q is not in this list, which may have changed: begin again without it", p.Cursor)
+			return nil, Page{}, mistake.Wrong("the cursor %.60q is not in this list, which may have changed: begin again without it", p.Cursor)
 		}
 	}
 	end, whole := min(first+limit, len(items)), Page{Count: len(items)}
@@ -52,15 +65,15 @@ func page[T any](s *Site, p Paging, items []T, key func(i int) string) ([]T, Pag
 // place is the key of items that have no other.
 var place = strconv.Itoa
 
-// note gives what someone typed, for a line. A brief one has no hidden characters,
+// note gives what someone typed, for a line. An agent's has no hidden characters,
 // and the event itself has the rest.
 func (s *Site) note(text string) string {
-	if s.size.note == 0 {
+	if s.surface != Agent {
 		return text
 	}
-	text = render.Text(text)
-	if utf8.RuneCountInString(text) > s.size.note {
-		return string([]rune(text)[:s.size.note]) + "…"
+	text = show.Text(text)
+	if utf8.RuneCountInString(text) > agentNote {
+		return string([]rune(text)[:agentNote]) + "…"
 	}
 	return text
 }

@@ -7,104 +7,128 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/review"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
 )
 
-// Proposal is one that waits or has been decided, or what became of a request about one.
-type Proposal struct {
-	proposal.Receipt
-	// Summary says the rest in words.
-	Summary string `json:"summary"`
-	// These are known while it waits. Message is the rationale, or what was found.
-	Kind     string `json:"kind,omitempty"`
-	Agent    bool   `json:"agent,omitempty"`
-	VesselID string `json:"vessel_id,omitempty"`
-	Vessel   string `json:"vessel,omitempty"`
-	Seq      int64  `json:"seq,omitempty"`
-	Message  string `json:"message,omitempty"`
-	Problem  string `json:"problem,omitempty"`
+var proposals = declare(About{
+	Command: "review", Route: "/proposals", Schema: "Proposals",
+	Summary: "List what a person should look at",
+	Help: `List what waits for a person, oldest first: the proposals of people, agents and the
+bridge, each with what approving it would do, and what the bridge could not make
+sense of. Nothing here has changed a volume. Settle it with approve or reject.`,
+	Use:     "The review queue, oldest first, and then decisions, the latest first.",
+	Choices: map[string][]string{"kind": proposal.AllKinds()},
+}, (*Site).Proposals, ReplyProposals)
 
-	EffectsOmitted int `json:"effects_omitted,omitempty"`
-}
+var oneProposal = declare(About{Route: "/proposals/{id}", Schema: "Proposal", Summary: "Show where one proposal stands"},
+	func(s *Site, ctx context.Context, p proposalParams) (Proposals, error) { return s.Proposal(ctx, p.ID) },
+	func(_ context.Context, s *Site, _ proposalParams, a Proposals) (Proposal, error) {
+		return s.describe(a.all[0])
+	})
 
-// mostEffects is for a reversal that touches a whole stack of barrels.
-const mostEffects = 8
-
-// Receipt tells what the desk did.
-func (s *Site) Receipt(r proposal.Receipt) Proposal {
-	p := Proposal{Receipt: r, EffectsOmitted: max(0, len(r.Effects)-mostEffects)}
-	p.Effects, p.Note = r.Effects[:len(r.Effects)-p.EffectsOmitted], s.note(r.Note)
-	if r.Draft != nil {
-		p.Draft = new(*r.Draft) // The queue shares its own.
-		p.Draft.Rows = nil
-		p.Draft.Reason, p.Draft.Operator = s.note(r.Draft.Reason), s.note(r.Draft.Operator)
-	}
-	sentences := []string{render.Verdict(r)}
-	if p.Draft != nil {
-		sentences[0] += ": " + render.Output{Zone: s.Config.Location}.Draft(p.Draft)
-	}
-	for _, e := range p.Effects {
-		sentences = append(sentences, render.Effect(e))
-	}
-	if r.Status == proposal.Pending && len(sentences) > 1 {
-		sentences[1] = "If it is approved, " + sentences[1]
-	}
-	p.Summary = strings.Join(sentences, ". ")
-	return p
-}
-
-// ProposalsQuestion asks for the review queue, or for what was decided.
-type ProposalsQuestion struct {
-	Status   string `json:"status,omitempty"`
-	Proposer string `json:"proposer,omitempty"`
-	Kind     string `json:"kind,omitempty"`
+// ProposalsParams choose from the review queue, and from what was decided.
+type ProposalsParams struct {
+	Status   string `json:"status,omitempty" flag:"-" help:"pending (the default), approved, rejected or all"`
+	Proposer string `json:"proposer,omitempty" value:"NAME" help:"only those that were proposed under this name"`
+	Kind     string `json:"kind,omitempty" value:"KIND" help:"only those that wait and are of this kind, such as typo or moved_nothing"`
 	Paging
 }
 
-// Proposals has those that wait, oldest first, and then the latest decisions.
-type Proposals struct {
-	Stamp
-	Proposals []Proposal `json:"proposals"`
-	Page
+type proposalParams struct {
+	ID string `json:"id" help:"a proposal's id, or its first four characters or more"`
 }
 
-// All is the status that chooses proposals of any.
-const All proposal.Status = "all"
+// AnyStatus chooses proposals whether they wait or not.
+const AnyStatus proposal.Status = "all"
 
-// standing is a proposal that waits, or else only its decision.
-type standing struct {
-	proposal.Decision
-	waiting *proposal.Proposal
+// Proposals has those that wait, oldest first, and then the latest decisions.
+type Proposals struct {
+	all  []standing
+	desk *review.Desk
 }
 
 // Proposals lists proposals: unless a status is given, those that wait.
-func (s *Site) Proposals(ctx context.Context, q ProposalsQuestion) (a Proposals, err error) {
-	status, err := oneOf("status", cmp.Or(q.Status, string(proposal.Pending)), proposal.Pending, proposal.Approved, proposal.Rejected, All)
+func (s *Site) Proposals(ctx context.Context, p ProposalsParams) (a Proposals, err error) {
+	status, err := oneOf("status", cmp.Or(p.Status, string(proposal.Pending)), proposal.Pending, proposal.Approved, proposal.Rejected, AnyStatus)
 	if err != nil {
 		return a, err
 	}
-	kind, err := oneOf("kind", q.Kind, proposal.AllKinds()...)
+	kind, err := oneOf(s.param("kind"), p.Kind, proposal.AllKinds()...)
 	if err != nil {
 		return a, err
 	} else if kind != "" && status != proposal.Pending {
-		return a, mistake("only proposals that wait have a kind: leave out kind or status")
+		return a, mistake.Wrong("only proposals that wait have a kind: leave out kind or status")
 	}
 	queue, err := s.Desk.Queue(ctx)
 	if err != nil {
 		return a, err
 	}
-	all := slices.DeleteFunc(standings(queue), func(p standing) bool {
-		return status != All && p.Status != status || kind != "" && string(p.waiting.Kind) != kind ||
-			q.Proposer != "" && !strings.EqualFold(p.Proposer, q.Proposer)
-	})
-	chosen, whole, err := page(s, q.Paging, all, func(i int) string { return all[i].ID })
-	a = Proposals{Stamp{s.Store.Head().Seq}, make([]Proposal, len(chosen)), whole}
-	for i := 0; i < len(chosen) && err == nil; i++ {
-		a.Proposals[i], err = s.describe(chosen[i])
+	return Proposals{slices.DeleteFunc(standings(queue), func(one standing) bool {
+		return status != AnyStatus && one.Status != status || kind != "" && string(one.waiting.Kind) != kind ||
+			p.Proposer != "" && !strings.EqualFold(one.Proposer, p.Proposer)
+	}), s.Desk}, nil
+}
+
+// Proposal finds one by its id, or the beginning of that.
+func (s *Site) Proposal(ctx context.Context, id string) (Proposals, error) {
+	queue, err := s.Desk.Queue(ctx)
+	if err != nil {
+		return Proposals{}, err
 	}
-	return a, err
+	p, decision, err := queue.Find(id)
+	if err != nil {
+		return Proposals{}, mistake.Missing("%w", err)
+	} else if p != nil {
+		return Proposals{[]standing{waiting(p)}, s.Desk}, nil
+	}
+	return Proposals{[]standing{{Decision: decision}}, s.Desk}, nil
+}
+
+// IDs returns the whole id of each.
+func (a Proposals) IDs() (ids []string) {
+	for _, p := range a.all {
+		ids = append(ids, p.ID)
+	}
+	return ids
+}
+
+// Print implements [Answer], for proposals that wait.
+func (a Proposals) Print(_ context.Context, p Printer) (err error) {
+	items := make([]proposal.Item, len(a.all))
+	for i, one := range a.all {
+		if items[i], err = a.desk.Preview(*one.waiting); err != nil {
+			return err
+		}
+	}
+	if len(items) == 0 {
+		p.Say("There is nothing to review.")
+	}
+	return p.Review(items)
+}
+
+// ReplyProposals gives a page of them, each with what approving it would do.
+func ReplyProposals(_ context.Context, s *Site, p ProposalsParams, a Proposals) (ProposalsReply, error) {
+	chosen, whole, err := page(s, p.Paging, a.all, func(i int) string { return a.all[i].ID })
+	r := ProposalsReply{Stamp{s.Store.Head().Seq}, make([]Proposal, len(chosen)), whole}
+	for i := 0; i < len(chosen) && err == nil; i++ {
+		r.Proposals[i], err = s.describe(chosen[i])
+	}
+	return r, err
+}
+
+// ProposalsReply has those that wait, oldest first, and then the latest decisions.
+type ProposalsReply struct {
+	Stamp
+	Proposals []Proposal `json:"proposals"`
+	Page
+}
+
+// standing is a proposal that waits, or else only its decision.
+type standing struct {
+	proposal.Decision
+	waiting *proposal.Proposal
 }
 
 func standings(queue *review.Queue) (all []standing) {
@@ -134,42 +158,4 @@ func (s *Site) describe(p standing) (Proposal, error) {
 	a.Kind, a.Agent, a.VesselID, a.Vessel, a.Seq = string(item.Kind), item.Agent, item.VesselID, item.Vessel, item.Seq
 	a.Message, a.Problem = s.note(item.Message), item.Problem
 	return a, err
-}
-
-// ProposalQuestion asks for one proposal, by its id or the beginning of that.
-type ProposalQuestion struct {
-	ID string `json:"id"`
-}
-
-// Proposal says where one proposal stands.
-func (s *Site) Proposal(ctx context.Context, q ProposalQuestion) (Proposal, error) {
-	queue, err := s.Desk.Queue(ctx)
-	if err != nil {
-		return Proposal{}, err
-	}
-	p, decision, err := queue.Find(q.ID)
-	if err != nil {
-		return Proposal{}, Missing(err.Error())
-	} else if p != nil {
-		return s.describe(waiting(p))
-	}
-	return s.describe(standing{Decision: decision})
-}
-
-// Propose puts an ask into the queue. With dryRun it only says what that would be.
-func (s *Site) Propose(ctx context.Context, ask review.Ask, by review.Author, dryRun bool) (Proposal, error) {
-	r, err := s.Desk.Propose(ctx, ask, by, dryRun)
-	if err != nil {
-		return Proposal{}, err
-	}
-	r.Proposer = by.Name
-	return s.Receipt(r).Rehearsed(dryRun), nil
-}
-
-// Rehearsed marks the answer to a dry run, so that nobody takes it for done.
-func (p Proposal) Rehearsed(dryRun bool) Proposal {
-	if dryRun && !p.Repeated {
-		p.Status, p.Summary = "dry_run", "not sent"+strings.TrimPrefix(p.Summary, string(p.Status))
-	}
-	return p
 }

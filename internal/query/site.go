@@ -3,79 +3,121 @@ package query
 import (
 	"context"
 	"errors"
-	"fmt"
-	"log/slog"
+	"sync"
 
-	"github.com/cellarledger/cellarledger/internal/config"
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/query/lineage"
 	"github.com/cellarledger/cellarledger/internal/review"
+	"github.com/cellarledger/cellarledger/internal/site"
 	"github.com/cellarledger/cellarledger/sink"
 )
 
-// Site answers from one ledger. It is safe for concurrent use.
+// Surface is where a question comes from.
+type Surface int
+
+// The surfaces.
+const (
+	Command Surface = iota
+	Server          // the API and the web page
+	Agent           // MCP, whose reader pays by the word
+)
+
+// Site answers from one ledger. After [Site.Open], it is safe for concurrent use.
 type Site struct {
-	Config *config.Config
-	Log    sink.Log
-	Store  *projection.Store
-	Desk   *review.Desk
-	Logger *slog.Logger
+	*site.Site
+	*files
+	surface Surface
 
+	// These belong to one asking of a question.
+	params []Param
+	stamp  Stamp
+}
+
+// files are what all copies of a Site share.
+type files struct {
+	Store *projection.Store
+	Desk  *review.Desk
+
+	// sqlTurn holds a token while a query in SQL is running.
+	sqlTurn chan struct{}
+
+	mu    sync.Mutex
 	index *lineage.Index
-	size  size
 }
 
-// size is how many lines a page has, and how many characters a line's note, if that is bounded.
-type size struct{ usual, most, note int }
+// New opens nothing yet. The site remains the caller's to close.
+func New(s *site.Site, surface Surface) *Site {
+	return &Site{Site: s, files: &files{sqlTurn: make(chan struct{}, 1)}, surface: surface}
+}
 
-// Open opens a site's projection and desk. The log remains the caller's to close.
-func Open(cfg *config.Config, log sink.Log, logger *slog.Logger) (*Site, error) {
-	store, err := projection.Open(cfg.ProjectionPath(), log)
-	if err != nil {
-		return nil, err
+// Open opens the projection, unless it is open.
+func (s *Site) Open() error {
+	if s.Store != nil {
+		return nil
 	}
-	index, err := lineage.Open(lineage.Path(cfg.ProjectionPath()), store)
-	if err != nil {
-		return nil, errors.Join(err, store.Close())
+	store, err := s.OpenProjection()
+	if err == nil {
+		s.Store, s.Desk = store, review.New(s.Site, store)
 	}
-	return &Site{
-		Config: cfg, Log: log, Store: store, Desk: review.New(cfg, log, store, logger), Logger: logger,
-		index: index, size: size{usual: 100, most: 1000},
-	}, nil
+	return err
 }
 
-// Close releases the files.
-func (s *Site) Close() error { return errors.Join(s.index.Close(), s.Store.Close()) }
-
-// Brief returns the same site with short pages and notes, for a reader who pays by the word.
-func (s *Site) Brief() *Site {
-	brief := *s
-	brief.size = size{usual: 20, most: 100, note: 300}
-	return &brief
+// CatchUp brings the projection up to all that has been committed.
+func (s *Site) CatchUp(ctx context.Context) error {
+	if err := s.Open(); err != nil {
+		return err
+	}
+	return s.Store.CatchUp(ctx)
 }
 
-// Stamp is on every answer.
+// Lineage returns the index of compositions, which is opened when it is first needed.
+func (s *Site) Lineage() (index *lineage.Index, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.index == nil {
+		s.index, err = lineage.Open(lineage.Path(s.Config.ProjectionPath()), s.Store)
+	}
+	return s.index, err
+}
+
+// Close releases the files that were opened.
+func (s *Site) Close() (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.index != nil {
+		err = s.index.Close()
+	}
+	if s.Store != nil {
+		err = errors.Join(err, s.Store.Close())
+	}
+	return err
+}
+
+// On returns the same site for another surface.
+func (s *Site) On(surface Surface) *Site {
+	return &Site{Site: s.Site, files: s.files, surface: surface}
+}
+
+func (s *Site) asking(q *Question) *Site {
+	asking := s.On(s.surface)
+	asking.params = q.Served()
+	if s.surface == Command {
+		asking.params = q.Params
+	}
+	return asking
+}
+
+// Stamp is on every reply.
 type Stamp struct {
 	// LedgerSeq is how far the ledger had come when the question was taken up.
 	LedgerSeq int64 `json:"ledger_seq"`
 }
 
-func (s *Site) begin(ctx context.Context) (Stamp, error) {
-	err := s.Store.CatchUp(ctx)
-	return Stamp{s.Store.Head().Seq}, err
-}
-
-// Missing says that what was asked for is not there.
-type Missing string
-
-func (m Missing) Error() string { return string(m) }
-
-func mistake(format string, args ...any) error { return review.Mistake(fmt.Sprintf(format, args...)) }
-
 // Shown returns what the asker may be told of an error. Any that is not theirs to
 // mend may name files and servers, and goes to the log instead.
 func (s *Site) Shown(err error) string {
-	if _, missing := errors.AsType[Missing](err); missing || review.Askers(err) {
+	if mistake.Is(err) {
 		return err.Error()
 	}
 	if !errors.Is(err, context.Canceled) {

@@ -2,31 +2,143 @@ package query
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/cellarledger/cellarledger/internal/base/dates"
-	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/query/lineage"
+	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-// TraceQuestion chooses some wine, and asks where it went or came from.
-type TraceQuestion struct {
-	Lot        string `json:"lot,omitempty" jsonschema:"Trace this lot: forwards, unless direction is given"`
-	Attributes string `json:"attributes,omitempty" jsonschema:"Trace the lots that have all of these, as in variety=Grenache;vintage=2025: forwards"`
-	Vessel     string `json:"vessel,omitempty" jsonschema:"Trace what this vessel holds: backwards"`
-	Seq        int64  `json:"seq,omitempty" jsonschema:"Trace this event's wine: a receipt forwards, any other backwards"`
-	Direction  string `json:"direction,omitempty" jsonschema:"forwards (where it went) or backwards (where it came from)"`
-	From       string `json:"from,omitempty" jsonschema:"With a vessel and forwards: only wine that was in it from this date or time on"`
-	Steps      bool   `json:"steps,omitempty" jsonschema:"List each movement on the way, instead of the ends"`
+var trace = declare(About{
+	Command: "trace", Route: "/trace", Tool: "trace", Schema: "Trace",
+	Summary: "Show where some wine went, or where it came from",
+	Help: `Follow wine through every blend, topping, split and relabel. Both ends of a trace
+add up to the same litres.
+
+             forwards                           backwards
+  LOT        what came in as that lot*          what is held or has left under its name
+  NAME=VALUE the same, for each such lot*       the same, for each such lot
+  --vessel   all that has been in it            what it holds*
+  --event    what it drew (a receipt*)          what it delivered (any other event*)
+
+The star marks the direction that is taken unless a flag gives one.`,
+	Examples: `  cellar trace variety=Grenache vintage=2025
+  cellar trace GRE-25 --as-of 2026-03-31 --steps
+  cellar trace --event 412
+  cellar trace --vessel T12 --forwards --from 2026-03-02`,
+	Use: "Where some wine went, or where it came from, as for a recall. Give one of lot, attributes, vessel and seq. " +
+		"Lots and receipts go forwards unless direction is given, and the rest backwards.",
+}, (*Site).Trace, replyTrace)
+
+const forwards, backwards = "forwards", "backwards"
+
+// TraceParams choose some wine, and the way to follow it.
+type TraceParams struct {
+	// Wine is what a person types: a lot, a vessel, or attributes with their values.
+	Wine       []string `json:"-" arg:"[LOT | ATTRIBUTE=VALUE...]"`
+	Lot        string   `json:"lot,omitempty" value:"LOT" help:"trace this lot"`
+	Attributes string   `json:"attributes,omitempty" flag:"-" help:"trace the lots that have all of these, as in variety=Grenache;vintage=2025"`
+	Vessel     string   `json:"vessel,omitempty" value:"VESSEL" help:"trace the wine of this vessel"`
+	Seq        int64    `json:"seq,omitempty" flag:"event" value:"SEQ" help:"trace the wine of the event with this seq, such as a bottling"`
+	Direction  string   `json:"direction,omitempty" flag:"forwards|backwards" help:"forwards shows where the wine went, and backwards where it came from"`
+	From       string   `json:"from,omitempty" value:"DATE" help:"with a vessel and forwards, only wine that was in it from this date or time on"`
+	Steps      bool     `json:"steps,omitempty" help:"list each movement on the way, instead of the two ends"`
 	When
 	Paging
 }
 
-// Trace has either ends or steps. From and To each add up to its volume.
+// Trace is the way of some wine through the cellar.
 type Trace struct {
+	lineage.Trace
+	// Name is what to call the wine.
+	Name  string
+	Asked lineage.Question
+}
+
+// Trace follows wine through the cellar.
+func (s *Site) Trace(ctx context.Context, p TraceParams) (a Trace, err error) {
+	if a.Asked, a.Name, err = s.traced(p); err != nil {
+		return a, err
+	}
+	a.Asked.Flows = p.Steps
+	if a.Asked.AsOf, a.Asked.KnownAt, err = s.when(p.When); err != nil {
+		return a, err
+	}
+	direction, err := oneOf("direction", p.Direction, forwards, backwards)
+	if err != nil {
+		return a, err
+	} else if direction != "" {
+		a.Asked.Backwards = direction == backwards
+	}
+	if p.From != "" && (a.Asked.VesselID == "" || a.Asked.Backwards) {
+		return a, mistake.Wrong("%s needs a vessel and the direction forwards; %s ends any trace at a time", s.param("from"), s.param("as_of"))
+	}
+	if a.Asked.Since, err = s.first("from", p.From); err != nil {
+		return a, err
+	}
+	index, err := s.Lineage()
+	if err != nil {
+		return a, err
+	}
+	a.Trace, err = index.Trace(ctx, a.Asked)
+	return a, err
+}
+
+// Print implements [Answer].
+func (a Trace) Print(_ context.Context, p Printer) error {
+	switch {
+	case a.Volume == 0 && a.Asked.VesselID != "":
+		p.Say("There is nothing to trace: %s has no wine at that time.", a.Name)
+	case a.Volume == 0 && a.Asked.Backwards:
+		p.Say("There is nothing to trace: no wine is held, or was bottled or dispatched, as %s. Try --forwards.", a.Name)
+	case a.Volume == 0:
+		p.Say("There is nothing to trace: no wine had come in as %s. For a blend, try --backwards.", a.Name)
+	case a.MadeHere:
+		p.Say("%s was neither received nor opening stock, so the trace begins where wine got that name. --backwards shows what it is made of.", a.Name)
+	}
+	if p.Format == render.Table && a.Volume > 0 {
+		way := "went"
+		if a.Asked.Backwards {
+			way = "came from"
+		}
+		fmt.Fprintf(p.To, "Where the wine of %s %s, in litres at 20 °C\n\n", show.Text(a.Name), way)
+	}
+	if a.Asked.Flows {
+		return p.Flows(a.Flows)
+	}
+	return p.Trace(a.Trace)
+}
+
+func replyTrace(_ context.Context, s *Site, p TraceParams, a Trace) (r traceReply, err error) {
+	r = traceReply{Stamp: s.stamp, Direction: forwards, Volume: a.Volume, MadeHere: a.MadeHere}
+	var from, to []end
+	from, r.From = side("from", a.From)
+	to, r.To = side("to", a.To)
+	ends := slices.Concat(to, from)
+	if a.Asked.Backwards {
+		r.Direction, ends = backwards, slices.Concat(from, to)
+	}
+	if !p.Steps {
+		r.Ends, r.Page, err = page(s, p.Paging, ends, place)
+		for i := 0; i < len(r.Ends) && err == nil; i++ {
+			r.Ends[i].cited, err = s.cite(r.Ends[i].Seq)
+		}
+		return r, err
+	}
+	flows, whole, err := page(s, p.Paging, a.Flows, place)
+	r.Steps, r.Page = make([]flow, len(flows)), whole
+	for i := 0; i < len(flows) && err == nil; i++ {
+		r.Steps[i].Flow = flows[i]
+		r.Steps[i].cited, err = s.cite(flows[i].Seq)
+	}
+	return r, err
+}
+
+// traceReply has either ends or steps. From and To each add up to its volume.
+type traceReply struct {
 	Stamp
 	Direction string                           `json:"direction"`
 	Volume    ledger.Volume                    `json:"litres_20c"`
@@ -56,47 +168,6 @@ type cited struct {
 	Reason   string `json:"reason,omitempty"`
 }
 
-const forwards, backwards = "forwards", "backwards"
-
-// Trace follows wine through the cellar.
-func (s *Site) Trace(ctx context.Context, q TraceQuestion) (a Trace, err error) {
-	if a.Stamp, err = s.begin(ctx); err != nil {
-		return a, err
-	}
-	asked, err := s.traced(q)
-	if err != nil {
-		return a, err
-	}
-	t, err := s.index.Trace(ctx, asked)
-	if refusal, refused := errors.AsType[lineage.QuestionError](err); refused {
-		return a, mistake("%s", refusal)
-	} else if err != nil {
-		return a, err
-	}
-	var from, to []end
-	from, a.From = side("from", t.From)
-	to, a.To = side("to", t.To)
-	ends := slices.Concat(to, from)
-	a.Direction, a.Volume, a.MadeHere = forwards, t.Volume, t.MadeHere
-	if asked.Backwards {
-		a.Direction, ends = backwards, slices.Concat(from, to)
-	}
-	if !q.Steps {
-		a.Ends, a.Page, err = page(s, q.Paging, ends, place)
-		for i := 0; i < len(a.Ends) && err == nil; i++ {
-			a.Ends[i].cited, err = s.cite(a.Ends[i].Seq)
-		}
-		return a, err
-	}
-	flows, whole, err := page(s, q.Paging, t.Flows, place)
-	a.Steps, a.Page = make([]flow, len(flows)), whole
-	for i := 0; i < len(flows) && err == nil; i++ {
-		a.Steps[i].Flow = flows[i]
-		a.Steps[i].cited, err = s.cite(flows[i].Seq)
-	}
-	return a, err
-}
-
 func side(name string, all []lineage.End) (ends []end, sums map[ledger.Account]ledger.Volume) {
 	sums = map[ledger.Account]ledger.Volume{}
 	for _, e := range all {
@@ -112,62 +183,4 @@ func (s *Site) cite(seq int64) (cited, error) {
 	}
 	e, _, err := s.Store.Event(seq)
 	return cited{s.note(e.Operator), s.note(e.Reason)}, err
-}
-
-func (s *Site) traced(q TraceQuestion) (asked lineage.Question, err error) {
-	choices := 0
-	for _, given := range []bool{q.Lot != "", q.Attributes != "", q.Vessel != "", q.Seq != 0} {
-		if given {
-			choices++
-		}
-	}
-	if choices != 1 {
-		return asked, mistake("say which wine to trace, by one of lot, attributes, vessel and seq")
-	}
-	asked = lineage.Question{Seq: q.Seq, Flows: q.Steps, Backwards: q.Vessel != ""}
-	if asked.AsOf, asked.KnownAt, err = s.when(q.When); err != nil {
-		return asked, err
-	}
-	if asked.VesselID, asked.LotID, err = s.wine(q.Vessel, q.Lot); err != nil {
-		return asked, err
-	}
-	if asked.Attributes, err = s.facts(q.Attributes); err != nil {
-		return asked, err
-	}
-	if q.Seq != 0 {
-		e, _, err := s.Store.Event(q.Seq)
-		if err != nil && !errors.Is(err, projection.ErrNoEvent) { // The trace says that.
-			return asked, err
-		}
-		asked.Backwards = e.Kind != ledger.KindReceive && e.Kind != ledger.KindOpeningBalance
-	}
-	direction, err := oneOf("direction", q.Direction, forwards, backwards)
-	if err != nil {
-		return asked, err
-	} else if direction != "" {
-		asked.Backwards = direction == backwards
-	}
-	if q.From != "" && (q.Vessel == "" || asked.Backwards) {
-		return asked, mistake("from needs a vessel and the direction forwards; as_of ends any trace at a time")
-	}
-	asked.Since, err = s.moment("from", q.From, dates.First)
-	return asked, err
-}
-
-func (s *Site) facts(typed string) (facts []ledger.Fact, err error) {
-	if typed == "" {
-		return nil, nil
-	}
-	for pair := range strings.SplitSeq(typed, ";") {
-		name, value, _ := strings.Cut(pair, "=")
-		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
-		if name == "" || value == "" || lineage.Attribute(facts, name) != "" {
-			return nil, mistake("attributes has %.60q: give each once, as in variety=Grenache;vintage=2025", pair)
-		}
-		if name, err = s.attribute("an attribute", name); err != nil {
-			return nil, err
-		}
-		facts = append(facts, ledger.Fact{Name: name, Value: value})
-	}
-	return facts, nil
 }

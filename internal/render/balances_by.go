@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/query/balances"
 	"github.com/cellarledger/cellarledger/internal/query/lineage"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -29,7 +30,7 @@ func (o Output) BalancesByClass(groups []balances.Group, unit Unit) error {
 // BalancesByAttribute prints how much wine has each value of an attribute.
 func (o Output) BalancesByAttribute(attribute string, groups []balances.Group, unit Unit) error {
 	return o.balanceGroups(groups, unit, grouping{
-		title: Text(strings.ToUpper(attribute)), none: lineage.Unknown, detail: "LOTS", details: lotsOfGroup,
+		title: show.Text(strings.ToUpper(attribute)), none: lineage.Unknown, detail: "LOTS", details: lotsOfGroup,
 		names: func(g balances.Group) flatRow {
 			return flatRow{flatText("value", cmp.Or(g.Name, lineage.Unknown)), flatNumber("known", strconv.FormatBool(g.Name != ""))}
 		},

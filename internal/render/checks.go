@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/base/show"
 )
 
 type check struct {
@@ -31,11 +32,11 @@ func (o Output) Checks(checks []capture.Check) error {
 			verdict = strings.ToUpper(verdict)
 		}
 		for line := range strings.Lines(c.Found) {
-			fmt.Fprintf(out, "%-7s  %-20s  %s\n", verdict, topic, Text(strings.TrimSpace(line)))
+			fmt.Fprintf(out, "%-7s  %-20s  %s\n", verdict, topic, show.Text(strings.TrimSpace(line)))
 			verdict, topic = "", ""
 		}
 		for line := range strings.Lines(c.Fix) {
-			fmt.Fprintf(out, "%29s  %s\n", "fix:", Text(strings.TrimSpace(line)))
+			fmt.Fprintf(out, "%29s  %s\n", "fix:", show.Text(strings.TrimSpace(line)))
 		}
 	}
 	return out.Flush()

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cellarledger/cellarledger/internal/base/limits"
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/query/lineage"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -20,7 +21,7 @@ func (o Output) Composition(c lineage.Composition) error {
 	return totalled(o, c.Origins, c.Volume, view[lineage.Origin]{
 		columns: []column{{title: "LOT"}, {title: "LITRES", right: true}, {title: "SHARE", right: true}, {title: "VARIETY", optional: true}, {title: "VINTAGE", optional: true}},
 		row: func(x lineage.Origin) []string {
-			return []string{x.Lot, Litres(x.Volume), flooredShare(x.Share), lineage.Attribute(x.Attributes, "variety"), lineage.Attribute(x.Attributes, "vintage")}
+			return []string{x.Lot, show.Litres(x.Volume), flooredShare(x.Share), lineage.Attribute(x.Attributes, "variety"), lineage.Attribute(x.Attributes, "vintage")}
 		},
 		header: []string{"lot_id", "lot", "litres_20c", "share"},
 		records: func(x lineage.Origin) [][]cell {
@@ -41,15 +42,15 @@ func foldedOrigins(c lineage.Composition) []lineage.Origin {
 	for _, x := range kept {
 		rest -= x.Volume
 	}
-	return append(kept, lineage.Origin{Lot: Count(n, "lot") + " under 0.1 %", Volume: rest, Share: float64(rest) / float64(c.Volume)})
+	return append(kept, lineage.Origin{Lot: show.Count(n, "lot") + " under 0.1 %", Volume: rest, Share: float64(rest) / float64(c.Volume)})
 }
 
 // CompositionBy prints a vessel's wine by an attribute of its original lots.
 func (o Output) CompositionBy(c lineage.Composition, attribute string) error {
 	return totalled(o, c.By(attribute), c.Volume, view[lineage.Portion]{
-		columns: []column{{title: Text(strings.ToUpper(attribute))}, {title: "LITRES", right: true}, {title: "SHARE", right: true}, {title: "LOTS"}},
+		columns: []column{{title: show.Text(strings.ToUpper(attribute))}, {title: "LITRES", right: true}, {title: "SHARE", right: true}, {title: "LOTS"}},
 		row: func(p lineage.Portion) []string {
-			return []string{p.Value, Litres(p.Volume), flooredShare(p.Share), some(p.Lots)}
+			return []string{p.Value, show.Litres(p.Volume), flooredShare(p.Share), some(p.Lots)}
 		},
 		header: []string{"value", "litres_20c", "share", "known", "lots"},
 		records: func(p lineage.Portion) [][]cell {
@@ -66,7 +67,7 @@ func totalled[T any](o Output, items []T, total ledger.Volume, v view[T]) error 
 	}
 	if o.Format == Table && len(items) > 1 {
 		p.table.rule()
-		p.table.add(append([]string{"Total", Litres(total)}, make([]string, len(v.columns)-2)...))
+		p.table.add(append([]string{"Total", show.Litres(total)}, make([]string, len(v.columns)-2)...))
 	}
 	return p.flush()
 }

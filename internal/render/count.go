@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -35,17 +36,17 @@ func (o Output) Tally(lines []proposal.TallyLine, app *units.Unit) error {
 	})
 	row := func(l proposal.TallyLine) []string {
 		inApp := func(v ledger.Volume) string { return app.Figure(v) + " " + app.Name }
-		cells := []string{l.Vessel, Litres(l.Measured), ifAny(l.Celsius, celsius), "", "", "", string(l.Verdict), ifAny(l.InApp, inApp), ifAny(l.ToType, inApp)}
+		cells := []string{l.Vessel, show.Litres(l.Measured), ifAny(l.Celsius, celsius), "", "", "", string(l.Verdict), ifAny(l.InApp, inApp), ifAny(l.ToType, inApp)}
 		var lots []string
 		for _, lot := range l.ToTypeByLot {
 			lots = append(lots, joined(" ", lot.Lot, inApp(lot.Volume)))
 		}
 		cells[8] += labelled(": ", joined(", ", lots...))
 		if corrected {
-			cells[3] = Litres(l.Volume)
+			cells[3] = show.Litres(l.Volume)
 		}
 		if hadBook {
-			cells[4] = Litres(l.Book)
+			cells[4] = show.Litres(l.Book)
 		}
 		if hadBook && l.Volume != l.Book {
 			cells[5] = signedLitres(l.Volume - l.Book)

@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"strings"
 
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -14,10 +15,10 @@ type cell string
 // textCell puts an apostrophe before what a spreadsheet would take for a formula.
 func textCell[T ~string](text T) cell {
 	safe := string(text)
-	if !plain(safe) {
+	if !show.Plain(safe) {
 		lines := strings.Split(strings.ReplaceAll(safe, "\r\n", "\n"), "\n")
 		for i, line := range lines {
-			lines[i] = Text(line)
+			lines[i] = show.Text(line)
 		}
 		safe = strings.Join(lines, "\n")
 	}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/review/stocktake"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -34,32 +35,32 @@ func (o Output) Cutover(c *stocktake.Cutover) error {
 		{title: "AGAINST THE APP THEN", right: true, optional: true}, {title: "BOOK TODAY", right: true, optional: true}, {title: "APP TODAY", right: true, optional: true},
 	})
 	for _, v := range c.Vessels {
-		row := []string{v.Vessel, Litres(v.Volume), o.minute(v.Time), "the app", "", "", "", ifAny(v.InApp, Litres)}
+		row := []string{v.Vessel, show.Litres(v.Volume), o.minute(v.Time), "the app", "", "", "", ifAny(v.InApp, show.Litres)}
 		if v.Seq == 0 {
-			row[2], row[3], row[6] = "", "withdrawn, and filled since", Litres(v.Book)
+			row[2], row[3], row[6] = "", "withdrawn, and filled since", show.Litres(v.Book)
 		}
 		if v.Origin == ledger.OriginFile && v.File != "" {
 			row[3] = v.File + ", row " + v.Row
 		}
 		if v.Counted != nil && (*v.Counted != v.Volume || v.Origin != ledger.OriginFile) {
-			row[4] = Litres(*v.Counted)
+			row[4] = show.Litres(*v.Counted)
 		}
 		if v.Snapshot != nil && *v.Snapshot != v.Volume {
 			row[5] = signedLitres(v.Volume - *v.Snapshot)
 		}
 		if v.InApp != nil {
-			row[6] = Litres(v.Book)
+			row[6] = show.Litres(v.Book)
 		}
 		t.add(row)
 	}
 	t.rule()
-	t.add([]string{Count(len(c.Vessels), "vessel"), Litres(c.Total), "", "", "", "", "", ""})
+	t.add([]string{show.Count(len(c.Vessels), "vessel"), show.Litres(c.Total), "", "", "", "", "", ""})
 	t.flush()
 	fmt.Fprintf(out, "\nLedger  up to event %d, whose hash is %s\n", c.Seq, c.Hash)
 	if c.SignedIn == 0 {
 		fmt.Fprintln(out, "Signed  not yet")
 	} else {
-		fmt.Fprintf(out, "Signed  by %s, %s, in event %d\n", Text(c.SignedBy), o.second(c.SignedAt), c.SignedIn)
+		fmt.Fprintf(out, "Signed  by %s, %s, in event %d\n", show.Text(c.SignedBy), o.second(c.SignedAt), c.SignedIn)
 	}
 	return out.Flush()
 }

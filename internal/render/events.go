@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -93,18 +94,18 @@ func summary(e *ledger.Event) (litres, what string) {
 	}
 	m := byVessel(e, nil)
 	if lots := byLot(e); m.volume == 0 && lots.volume != 0 {
-		return Litres(lots.volume), fmt.Sprintf("%s: %s", m, lots)
+		return show.Litres(lots.volume), fmt.Sprintf("%s: %s", m, lots)
 	}
 	if e.Kind == ledger.KindOpeningBalance && len(m.to) == 1 && m.to[0].vesselID != "" {
-		return Litres(m.volume), m.to[0].name
+		return show.Litres(m.volume), m.to[0].name
 	}
-	return Litres(m.volume), m.String()
+	return show.Litres(m.volume), m.String()
 }
 
 // reading sets what was measured beside the book, both at 20 °C.
 func reading(e *ledger.Event) string {
 	r := e.Reading
-	return fmt.Sprintf("%s %s, book %s", r.Instrument, Litres(r.Volume), Litres(r.Book))
+	return fmt.Sprintf("%s %s, book %s", r.Instrument, show.Litres(r.Volume), show.Litres(r.Book))
 }
 
 func subject(s *ledger.Subject) string {
@@ -113,7 +114,7 @@ func subject(s *ledger.Subject) string {
 		facts = append(facts, "removed")
 	}
 	if s.Capacity != nil {
-		facts = append(facts, strings.TrimSuffix(Litres(*s.Capacity), ".000")+" L")
+		facts = append(facts, strings.TrimSuffix(show.Litres(*s.Capacity), ".000")+" L")
 	}
 	for _, fact := range s.Attributes {
 		facts = append(facts, fact.Value)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/query/habits"
 )
 
@@ -86,10 +87,10 @@ func (h habitRow) flat(unit Unit) flatRow {
 func habitSummary(out *bufio.Writer, r *habits.Report, unit Unit) {
 	f := &r.Total
 	if f.Unexplained == 0 {
-		fmt.Fprintf(out, "Unexplained  nothing, in %s\n", Count(f.Adjusts, "adjust"))
+		fmt.Fprintf(out, "Unexplained  nothing, in %s\n", show.Count(f.Adjusts, "adjust"))
 	} else {
 		fmt.Fprintf(out, "Unexplained  %[1]s %[3]s short and %[2]s %[3]s over, in %[4]s of %[5]s; the largest is event %[6]d\n",
-			unit.Format(f.Shortage), unit.Format(f.Surplus), unit, tallied(f.Unexplained), Count(f.Adjusts, "adjust"), f.LargestSeq)
+			unit.Format(f.Shortage), unit.Format(f.Surplus), unit, tallied(f.Unexplained), show.Count(f.Adjusts, "adjust"), f.LargestSeq)
 	}
 	switch {
 	case f.Entries > 0 && f.Timed() == 0:
@@ -157,7 +158,7 @@ func entryCount(n int, sort string) string {
 // delayWords gives whole hours, or from two days on whole days.
 func delayWords(d time.Duration) string {
 	if hours := int(d / time.Hour); hours < 48 {
-		return Count(hours, "hour")
+		return show.Count(hours, "hour")
 	}
-	return Count(int(d/(24*time.Hour)), "day")
+	return show.Count(int(d/(24*time.Hour)), "day")
 }

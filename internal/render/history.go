@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -30,7 +31,7 @@ type Step struct {
 	ReversedBy   *int64          `json:"reversed_by"`
 	Reading      *ledger.Reading `json:"reading,omitempty"`
 
-	entry *projection.Entry
+	Entry *projection.Entry `json:"-"`
 }
 
 // Steps tells one vessel's events with a running balance. The other parties
@@ -50,12 +51,8 @@ func Steps(vessel projection.Vessel, entries []projection.Entry, vessels []proje
 	return steps
 }
 
-// History prints a vessel's [Steps].
-func (o Output) History(vessel projection.Vessel, entries []projection.Entry, vessels []projection.Vessel) error {
-	steps, running := Steps(vessel, entries, vessels), ledger.Volume(0)
-	if len(steps) > 0 {
-		running = steps[len(steps)-1].Balance
-	}
+// History prints some of a vessel's [Steps], under a sentence on what it holds.
+func (o Output) History(vessel projection.Vessel, steps []Step, holds string) error {
 	p := newPrinter(o, view[Step]{
 		columns: []column{
 			{title: "SEQ", right: true}, {title: "TIME"}, {title: "KIND"}, {title: "WHAT"}, {title: "LITRES", right: true}, {title: "BALANCE", right: true},
@@ -69,8 +66,8 @@ func (o Output) History(vessel projection.Vessel, entries []projection.Entry, ve
 		records: o.stepRecords,
 	})
 	if o.Format == Table {
-		title := fmt.Sprintf("%s holds %s L at 20 °C.", vesselName(vessel.Name, vessel.Removed), Litres(running))
-		fmt.Fprintf(p.out, "%s Times are %s.\n\n", Text(title), o.Zone)
+		title := fmt.Sprintf("%s %s.", vesselName(vessel.Name, vessel.Removed), holds)
+		fmt.Fprintf(p.out, "%s Times are %s.\n\n", show.Text(title), o.Zone)
 	}
 	if err := p.printAll(steps); err != nil {
 		return err
@@ -83,7 +80,7 @@ func stepOf(entry *projection.Entry, vessel projection.Vessel, names map[string]
 	s := Step{
 		Seq: e.Seq, EventTime: e.EventTime, RecordedTime: e.RecordedTime, Kind: e.Kind, Basis: e.Basis,
 		VesselID: vessel.ID, Vessel: vessel.Name, Lots: []string{}, Operator: e.Operator, Reason: e.Reason,
-		Reverses: e.Reverses, Reading: e.Reading, entry: entry,
+		Reverses: e.Reverses, Reading: e.Reading, Entry: entry,
 	}
 	if entry.ReversedBy != 0 {
 		s.ReversedBy = &entry.ReversedBy
@@ -113,7 +110,7 @@ func stepOf(entry *projection.Entry, vessel projection.Vessel, names map[string]
 }
 
 func (o Output) stepRow(s Step) []string {
-	change, running, why := signedLitres(s.Change), Litres(s.Balance), reason(&s.entry.Event)
+	change, running, why := signedLitres(s.Change), show.Litres(s.Balance), reason(&s.Entry.Event)
 	if s.ReversedBy != nil && s.Balance < 0 { // It made up for a mistake that is undone by now, and is undone next.
 		running = ""
 	}
@@ -135,6 +132,6 @@ func (o Output) stepRecords(s Step) [][]cell {
 		cell(seq(s.Seq)), o.timestamp(s.EventTime), o.timestamp(s.RecordedTime), textCell(s.Kind), textCell(s.Basis),
 		textCell(s.VesselID), textCell(s.Vessel), litresCell(s.Change), litresCell(s.Balance),
 		textCell(s.What), textCell(strings.Join(s.Lots, "; ")), textCell(s.Operator), textCell(s.Reason),
-		cell(seq(reversed(&s.entry.Event))), cell(seq(s.entry.ReversedBy)), measured, book,
+		cell(seq(reversed(&s.Entry.Event))), cell(seq(s.Entry.ReversedBy)), measured, book,
 	}}
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/cellarledger/cellarledger/internal/base/show"
 )
 
 // writeJSON prints a value on one line. It also escapes the control characters
@@ -16,14 +18,14 @@ func writeJSON(out io.Writer, value any) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	safe := replaceUnsafe(strings.TrimSuffix(line.String(), "\n"), func(r rune) string { return fmt.Sprintf(`\u%04x`, r) })
+	safe := show.ReplaceUnsafe(strings.TrimSuffix(line.String(), "\n"), func(r rune) string { return fmt.Sprintf(`\u%04x`, r) })
 	_, err := fmt.Fprintln(out, safe)
 	return err
 }
 
 // appendJSONText appends a text as writeJSON gives it.
 func appendJSONText(line []byte, text string) []byte {
-	if plain(text) && strings.IndexByte(text, '"') < 0 && strings.IndexByte(text, '\\') < 0 {
+	if show.Plain(text) && strings.IndexByte(text, '"') < 0 && strings.IndexByte(text, '\\') < 0 {
 		return append(append(append(line, '"'), text...), '"')
 	}
 	var quoted strings.Builder

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/query/losses"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -139,7 +140,7 @@ func (o Output) lossHeading(out *bufio.Writer, r *losses.Report, unit Unit) {
 		period = "From " + o.calendarDay(r.From) + " to " + o.calendarDay(r.Until.Add(-time.Microsecond))
 	}
 	about := joined(", ", period, labelled("lot ", r.Lot), labelled("vessel ", r.Vessel), labelled("class ", r.Class))
-	fmt.Fprintf(out, "%s, in %s at 20 °C, as known at event %d\n\n", Text(about), unit.Name(), r.Seq)
+	fmt.Fprintf(out, "%s, in %s at 20 °C, as known at event %d\n\n", show.Text(about), unit.Name(), r.Seq)
 }
 
 func (o Output) calendarDay(t time.Time) string { return t.In(o.Zone).Format(time.DateOnly) }
@@ -163,7 +164,7 @@ func unlessZero(v ledger.Volume, unit Unit) string {
 }
 
 // tallied is a count for people, and empty for none.
-func tallied(n int) string { return grouped(seq(int64(n))) }
+func tallied(n int) string { return show.Grouped(seq(int64(n))) }
 
 func largestSeqs(events losses.Events) (seqs []string) {
 	for _, c := range events.Largest {

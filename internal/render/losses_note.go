@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/query/losses"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -14,10 +15,10 @@ func (o Output) varianceNote(out *bufio.Writer, r *losses.Report, unit Unit) {
 	say := func(events losses.Events, format string, args ...any) {
 		fmt.Fprintf(out, format+"\n", args...)
 		for _, c := range events.Largest {
-			fmt.Fprintf(out, "  event %d: %s\n", c.Seq, Text(o.citation(c, volume(c.Volume))))
+			fmt.Fprintf(out, "  event %d: %s\n", c.Seq, show.Text(o.citation(c, volume(c.Volume))))
 		}
 		if more := events.Count - len(events.Largest); more > 0 {
-			fmt.Fprintf(out, "  and %s\n", Count(more, "other"))
+			fmt.Fprintf(out, "  and %s\n", show.Count(more, "other"))
 		}
 	}
 	w := &r.Total
@@ -55,7 +56,7 @@ func (o Output) varianceNote(out *bufio.Writer, r *losses.Report, unit Unit) {
 func (o Output) citation(c losses.Citation, volume string) string {
 	text := volume + labelled(" in ", c.Vessel)
 	if c.Others > 0 {
-		text += " and " + Count(c.Others, "other vessel")
+		text += " and " + show.Count(c.Others, "other vessel")
 	}
 	text += ", " + spoken(c.Kind) + " of " + o.calendarDay(c.Time) + labelled(" by ", c.Operator)
 	if c.Reason != "" && c.Reason != ledger.ReasonUnknown {

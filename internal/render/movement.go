@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -99,7 +100,7 @@ func listed(parties []party) string {
 func withLitres(parties []party) string {
 	var names []string
 	for _, p := range parties {
-		names = append(names, fmt.Sprintf("%s (%s)", p.name, Litres(p.net.Abs())))
+		names = append(names, fmt.Sprintf("%s (%s)", p.name, show.Litres(p.net.Abs())))
 	}
 	return some(names)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/query/balances"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -21,7 +22,7 @@ func (o Output) Preview(vessels []projection.Vessel, holdings []projection.Holdi
 		if litresEach == 1 {
 			return ""
 		}
-		return grouped(strconv.FormatFloat(float64(v)/float64(ledger.Litre)/litresEach, 'f', 2, 64))
+		return show.Grouped(strconv.FormatFloat(float64(v)/float64(ledger.Litre)/litresEach, 'f', 2, 64))
 	}
 	out := bufio.NewWriter(o.To)
 	t := newTable(out, []column{
@@ -43,14 +44,14 @@ func (o Output) Preview(vessels []projection.Vessel, holdings []projection.Holdi
 	}
 	rest := total
 	for _, b := range shown {
-		t.add([]string{b.Name, b.Class, Litres(b.Volume), inUnit(b.Volume), some(b.lotNames(new(InLitres)))})
+		t.add([]string{b.Name, b.Class, show.Litres(b.Volume), inUnit(b.Volume), some(b.lotNames(new(InLitres)))})
 		rest -= b.Volume
 	}
 	if more := len(vessels) - len(shown); more > 0 {
-		t.add([]string{fmt.Sprintf("%d more", more), "", Litres(rest), inUnit(rest), ""})
+		t.add([]string{fmt.Sprintf("%d more", more), "", show.Litres(rest), inUnit(rest), ""})
 	}
 	t.rule()
-	t.add([]string{"Total", "", Litres(total), inUnit(total), ""})
+	t.add([]string{"Total", "", show.Litres(total), inUnit(total), ""})
 	t.flush()
 	return out.Flush()
 }

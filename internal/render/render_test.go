@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/logline"
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/query/balances"
 	"github.com/cellarledger/cellarledger/internal/render"
@@ -52,7 +54,7 @@ func TestLitres(t *testing.T) {
 	for ml, want := range map[ledger.Volume]string{
 		0: "0.000", -1: "-0.001", -999_999: "-999.999", 1_000_000: "1,000.000", math.MinInt64: "-9,223,372,036,854,775.808",
 	} {
-		if got := render.Litres(ml); got != want {
+		if got := show.Litres(ml); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
@@ -62,9 +64,11 @@ func TestNoViewLetsTextSteerATerminal(t *testing.T) {
 	const nasty = "a\x1b[2J\u009b\u202e\r\x07\x7f\xffz"
 	e, vessels := adjust(nasty), []projection.Vessel{{ID: "v", Name: nasty, Class: nasty}}
 	for name, show := range map[string]func(render.Output) error{
-		"events":  event(e),
-		"why":     func(o render.Output) error { return o.Why(projection.Entry{Event: *e}) },
-		"history": func(o render.Output) error { return o.History(vessels[0], []projection.Entry{{Event: *e}}, vessels) },
+		"events": event(e),
+		"why":    func(o render.Output) error { return o.Why(projection.Entry{Event: *e}) },
+		"history": func(o render.Output) error {
+			return o.History(vessels[0], render.Steps(vessels[0], []projection.Entry{{Event: *e}}, vessels), "holds wine")
+		},
 		"balance": func(o render.Output) error {
 			return o.Balances([]balances.Book{{Vessel: vessels[0], Holdings: []projection.Holding{{Lot: nasty}}}}, render.InGallons)
 		},
@@ -116,7 +120,7 @@ func TestCSVKeepsFormulasAsTextAndNumbersAsNumbers(t *testing.T) {
 
 func TestALogRecordIsOneLine(t *testing.T) {
 	var out strings.Builder
-	log := slog.New(render.NewLogHandler(&out)).With("site", "hillside").WithGroup("broker")
+	log := slog.New(logline.New(&out)).With("site", "hillside").WithGroup("broker")
 	log.Debug("hidden")
 	log.Warn("gone\naway", "cause", errors.New("no route"), "wait", 2*time.Second+time.Microsecond)
 	if _, got, _ := strings.Cut(out.String(), " "); got != "warning: gone away  site=hillside broker.cause=\"no route\" broker.wait=2s\n" {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/query/report"
 )
 
@@ -37,7 +38,7 @@ func writeParagraph(out *bufio.Writer, lines ...string) {
 
 func writeHeading(out *bufio.Writer, lines []string) {
 	for _, line := range lines {
-		fmt.Fprintln(out, Text(line))
+		fmt.Fprintln(out, show.Text(line))
 	}
 }
 
@@ -64,7 +65,7 @@ func TTBNotes(w *report.Worksheet[report.TTB]) (notes []string) {
 		notes = append(notes, fmt.Sprintf("Taken as %s, for want of an alcohol or a rule in reports.classes: %s.", t.Rules.Columns[0].Class, some(lots)))
 	}
 	if t.Outside != 0 {
-		notes = append(notes, fmt.Sprintf("%s L of juice and spirits were on hand at the end, and are not in this section.", Litres(t.Outside)))
+		notes = append(notes, fmt.Sprintf("%s L of juice and spirits were on hand at the end, and are not in this section.", show.Litres(t.Outside)))
 	}
 	return notes
 }
@@ -91,7 +92,7 @@ func amendmentNotes[R any](w *report.Worksheet[R], upTo report.Stamp) []string {
 	return notes
 }
 
-func gallonsText(g report.Gallons) string { return grouped(g.String()) }
+func gallonsText(g report.Gallons) string { return show.Grouped(g.String()) }
 
 // entryWhat names an entry's other side, as in "to lab" or "from dessert".
 func entryWhat(e report.Entry, inward bool) string {

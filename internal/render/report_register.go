@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"strings"
 
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/query/report"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -29,7 +30,7 @@ func (o Output) Register(w *report.Worksheet[report.Register]) error {
 		in, gone = in+max(r.Volume, 0), gone+max(-r.Volume, 0)
 		row := o.registerRow(r)
 		if r.Type == report.ClosingRow {
-			row[3], row[4] = Litres(in), Litres(gone)
+			row[3], row[4] = show.Litres(in), show.Litres(gone)
 			account.rule()
 		}
 		account.add(row)
@@ -63,11 +64,11 @@ func (o Output) registerRow(r report.Row) []string {
 		kind = "amendment: " + kind
 	}
 	if r.Volume > 0 {
-		in = Litres(r.Volume)
+		in = show.Litres(r.Volume)
 	} else if r.Volume < 0 {
-		out = Litres(-r.Volume)
+		out = show.Litres(-r.Volume)
 	}
-	return []string{seq(r.Seq), at, kind, in, out, Litres(r.Balance), r.Lot, some(r.Vessels), entryWhat(r.Entry, r.Volume > 0), entryReason(r.Entry)}
+	return []string{seq(r.Seq), at, kind, in, out, show.Litres(r.Balance), r.Lot, some(r.Vessels), entryWhat(r.Entry, r.Volume > 0), entryReason(r.Entry)}
 }
 
 func registerSheet(w *report.Worksheet[report.Register]) reportSheet {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cellarledger/cellarledger/internal/base/excise"
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/query/report"
 )
 
@@ -40,7 +42,7 @@ func writeTTBForm(out *bufio.Writer, t *report.TTB) {
 		}
 	}
 	table := newTable(out, columns)
-	for _, line := range report.Lines() {
+	for _, line := range excise.Lines() {
 		row, filled := []string{fmt.Sprint(line), line.Title()}, false
 		for _, figures := range shown {
 			if f := figures[line]; f.Volume != 0 || line.IsStock() || line.IsTotal() {
@@ -68,7 +70,7 @@ func ruleUnder(columns []column, first int) []string {
 	return row
 }
 
-func ttbClassTitle(c report.Column) string {
+func ttbClassTitle(c excise.Column) string {
 	if c.UpTo == 0 {
 		return c.Class
 	}
@@ -90,7 +92,7 @@ func (o Output) TTBEntries(w *report.Worksheet[report.TTB], chosen report.Cell) 
 	for len(entries) > 0 {
 		line, class := entries[0].Line, entries[0].Group
 		figure := t.Figures[class][line]
-		writeParagraph(out, fmt.Sprintf("Line %d, %s, %s: %s gal, %s L", line, line.Title(), class, gallonsText(figure.Gallons), Litres(figure.Volume)), "")
+		writeParagraph(out, fmt.Sprintf("Line %d, %s, %s: %s gal, %s L", line, line.Title(), class, gallonsText(figure.Gallons), show.Litres(figure.Volume)), "")
 		table := newTable(out, ttbEntryColumns())
 		for ; len(entries) > 0 && entries[0].Line == line && entries[0].Group == class; entries = entries[1:] {
 			table.add(o.ttbEntryRow(entries[0]))
@@ -128,7 +130,7 @@ func (o Output) ttbEntryRow(e report.Entry) []string {
 		at, kind = "", "on hand"
 	}
 	return []string{
-		seq(e.Seq), at, kind, gallonsText(report.InGallons(e.Volume)), Litres(e.Volume),
+		seq(e.Seq), at, kind, gallonsText(report.InGallons(e.Volume)), show.Litres(e.Volume),
 		e.Lot, some(e.Vessels), entryWhat(e, e.Line.Inward()), entryReason(e),
 	}
 }
@@ -145,7 +147,7 @@ func byFigure(t *report.TTB, entries []report.Entry) []report.Entry {
 func ttbFigureSheet(w *report.Worksheet[report.TTB]) reportSheet {
 	const fields = "line title class gallons litres_20c" + stampFields + " amended_gallons amended_litres_20c amended_seq amended_hash"
 	var rows [][]any
-	for _, line := range report.Lines() {
+	for _, line := range excise.Lines() {
 		for _, class := range w.Report.Rules.ColumnNames() {
 			f, amended := w.Report.Figures[class][line], make([]any, 4)
 			if t := w.Amended; t != nil {

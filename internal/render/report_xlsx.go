@@ -11,6 +11,8 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/cellarledger/cellarledger/internal/base/excise"
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/query/report"
 )
 
@@ -79,7 +81,7 @@ func (b *workbook) cell(value any, bold bool) excelize.Cell {
 	style := cellStyle{"General", bold}
 	switch v := value.(type) {
 	case string:
-		value, style.format = Text(v), "@"
+		value, style.format = show.Text(v), "@"
 	case json.Number:
 		_, decimals, _ := strings.Cut(string(v), ".")
 		value, _ = v.Float64() // It is a volume's own text.
@@ -136,7 +138,7 @@ func (b *workbook) list(name string, heading []string, s reportSheet) {
 	add(true, titles...)
 	for row := range s.rows {
 		if rows == excelize.TotalRows {
-			b.note(fmt.Errorf("a sheet has room for %s, which is too few: choose a shorter period, or --csv", Count(rows, "row")))
+			b.note(fmt.Errorf("a sheet has room for %s, which is too few: choose a shorter period, or --csv", show.Count(rows, "row")))
 			return
 		}
 		add(false, row...)
@@ -169,7 +171,7 @@ func (b *workbook) ttbForm(name string, heading []string, t *report.TTB, entries
 	for j, class := range t.Rules.Columns {
 		set(3+j, top, ttbClassTitle(class), true)
 	}
-	for i, line := range report.Lines() {
+	for i, line := range excise.Lines() {
 		row := top + 1 + i
 		set(1, row, int64(line), line.IsTotal())
 		set(2, row, line.Title(), line.IsTotal())

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate"
@@ -60,7 +61,7 @@ func (o Output) Receipts(receipts []proposal.Receipt) error {
 func paragraph(out *bufio.Writer, label string, lines ...string) {
 	for _, line := range lines {
 		if line != "" {
-			fmt.Fprintf(out, "%-8s  %s\n", Text(label), Text(line))
+			fmt.Fprintf(out, "%-8s  %s\n", show.Text(label), show.Text(line))
 			label = ""
 		}
 	}
@@ -94,19 +95,19 @@ func (o Output) Draft(d *proposal.Draft) string {
 	case d.Covers != 0:
 		return fmt.Sprintf("event %d as the cause of what the dips had found", d.Covers)
 	case d.FollowsApp && d.FromID != "":
-		return fmt.Sprintf("an adjust that takes %s L off %s, at %s", Litres(d.Volume), d.From, o.minute(d.Time))
+		return fmt.Sprintf("an adjust that takes %s L off %s, at %s", show.Litres(d.Volume), d.From, o.minute(d.Time))
 	case d.FollowsApp:
-		return fmt.Sprintf("an adjust that adds %s L to %s, at %s", Litres(d.Volume), d.To, o.minute(d.Time))
+		return fmt.Sprintf("an adjust that adds %s L to %s, at %s", show.Litres(d.Volume), d.To, o.minute(d.Time))
 	case d.Kind == ledger.KindAdjust:
-		return fmt.Sprintf("%q as the reason for %s L of event %d", d.Reason, Litres(d.Volume), d.Explains[0])
+		return fmt.Sprintf("%q as the reason for %s L of event %d", d.Reason, show.Litres(d.Volume), d.Explains[0])
 	}
 	lost := ""
 	if d.Loss != 0 {
-		lost = ", with " + Litres(d.Loss) + " L lost"
+		lost = ", with " + show.Litres(d.Loss) + " L lost"
 	}
 	from := cmp.Or(d.From, d.FromID, partNames(d.Parts, false))
 	to := cmp.Or(d.To, d.ToID, partNames(d.Parts, true))
-	return fmt.Sprintf("%s of %s L%s%s%s, at %s%s", d.Kind, Litres(d.Volume),
+	return fmt.Sprintf("%s of %s L%s%s%s, at %s%s", d.Kind, show.Litres(d.Volume),
 		labelled(" from ", from), labelled(" to ", to), lost, o.minute(d.Time), labelled(", in place of event ", seq(d.Supersedes)))
 }
 
@@ -116,11 +117,11 @@ func partNames(parts []translate.Part, rose bool) string {
 	var names []string
 	for _, part := range parts {
 		if part.Volume > 0 == rose {
-			names = append(names, fmt.Sprintf("%s (%s L)", part.Vessel, Litres(part.Volume.Abs())))
+			names = append(names, fmt.Sprintf("%s (%s L)", part.Vessel, show.Litres(part.Volume.Abs())))
 		}
 	}
 	if len(names) > shown {
-		names = append(names[:shown-1], Count(len(names)-shown+1, "more vessel"))
+		names = append(names[:shown-1], show.Count(len(names)-shown+1, "more vessel"))
 	}
 	if len(names) < 2 {
 		return strings.Join(names, "")
@@ -130,9 +131,9 @@ func partNames(parts []translate.Part, rose bool) string {
 
 // Effect says what a correction does to a vessel.
 func Effect(e proposal.Effect) string {
-	text := fmt.Sprintf("%s stays at %s L", e.Vessel, Litres(e.After))
+	text := fmt.Sprintf("%s stays at %s L", e.Vessel, show.Litres(e.After))
 	if e.After != e.Before {
-		text = fmt.Sprintf("%s goes from %s to %s L", e.Vessel, Litres(e.Before), Litres(e.After))
+		text = fmt.Sprintf("%s goes from %s to %s L", e.Vessel, show.Litres(e.Before), show.Litres(e.After))
 	}
 	switch {
 	case e.Replaces != 0 && e.Unexplained != 0:
@@ -152,7 +153,7 @@ func Effects(all []proposal.Effect) (lines []string) {
 		lines = append(lines, Effect(e))
 	}
 	if len(all) > shown {
-		lines = append(lines, "and "+Count(len(all)-shown, "more vessel"))
+		lines = append(lines, "and "+show.Count(len(all)-shown, "more vessel"))
 	}
 	return lines
 }

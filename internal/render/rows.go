@@ -5,17 +5,22 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/cellarledger/cellarledger/internal/base/show"
+	"github.com/cellarledger/cellarledger/ledger"
 )
 
-// Rows prints the answer to a query, whose values are nil, int64, float64, string or []byte.
+// Rows prints a table of values that are nil, int64, float64, bool, string, []byte,
+// a [ledger.Volume] or the attributes of a vessel or lot.
 func (o Output) Rows(names []string, rows [][]any) error {
 	columns, header := make([]column, len(names)), make([]string, len(names))
 	for i, name := range names {
-		columns[i], header[i] = column{title: Text(name), right: true}, string(textCell(name))
+		columns[i], header[i] = column{title: show.Text(name), right: true}, string(textCell(name))
 	}
 	for _, row := range rows {
 		for i, value := range row {
-			if _, isText := value.(string); isText {
+			switch value.(type) {
+			case string, []ledger.Fact:
 				columns[i].right = false
 			}
 		}
@@ -47,6 +52,17 @@ func flatValue(name string, value any) flatField {
 		return flatText(name, value)
 	case []byte:
 		return flatText(name, hex.EncodeToString(value))
+	case bool:
+		return flatNumber(name, strconv.FormatBool(value))
+	case ledger.Volume:
+		return flatNumber(name, value.String())
+	case []ledger.Fact:
+		fields := flatRow{}
+		for _, fact := range value {
+			fields = append(fields, flatText(fact.Name, fact.Value))
+		}
+		object, _ := fields.MarshalJSON() // It cannot fail.
+		return flatField{name, string(object), textCell(shownValue(value))}
 	case int64:
 		return flatCount(name, value)
 	case float64:
@@ -63,9 +79,17 @@ func shownValue(value any) string {
 	switch value := value.(type) {
 	case string:
 		return value
+	case ledger.Volume:
+		return show.Litres(value)
+	case []ledger.Fact:
+		var pairs []string
+		for _, fact := range value {
+			pairs = append(pairs, fact.Name+"="+fact.Value)
+		}
+		return strings.Join(pairs, "; ")
 	case float64:
 		if text := realNumber(value); !strings.ContainsAny(text, "eI") {
-			return grouped(text)
+			return show.Grouped(text)
 		}
 		return realNumber(value)
 	}

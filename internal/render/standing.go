@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate"
 )
@@ -48,7 +49,7 @@ func (o Output) Standing(s Standing) error {
 		return writeJSON(o.To, s)
 	}
 	out := bufio.NewWriter(o.To)
-	line := func(label, text string) { fmt.Fprintf(out, "%-12s  %s\n", label, Text(text)) }
+	line := func(label, text string) { fmt.Fprintf(out, "%-12s  %s\n", label, show.Text(text)) }
 	line("site", s.Site)
 	line("ledger", s.Log)
 	if s.Hash == nil {
@@ -119,9 +120,9 @@ func byteSize(bytes *int64) string {
 	case bytes == nil:
 		return "unknown"
 	case *bytes < 1<<10:
-		return Count(*bytes, "byte")
+		return show.Count(*bytes, "byte")
 	case *bytes < 1<<20:
 		return fmt.Sprintf("%d kB", *bytes>>10)
 	}
-	return grouped(fmt.Sprint(*bytes>>20)) + " MB"
+	return show.Grouped(fmt.Sprint(*bytes>>20)) + " MB"
 }

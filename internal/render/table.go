@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/mattn/go-runewidth"
+
+	"github.com/cellarledger/cellarledger/internal/base/show"
 )
 
 // maxCellWidth keeps one long note from pushing a table off the screen.
@@ -15,7 +17,7 @@ const maxCellWidth = 100
 var widths = &runewidth.Condition{StrictEmojiNeutral: true}
 
 func widthOf(text string) int {
-	if plain(text) {
+	if show.Plain(text) {
 		return len(text)
 	}
 	return widths.StringWidth(text)
@@ -47,7 +49,7 @@ func newTable(out *bufio.Writer, columns []column) *table { return &table{out: o
 func (t *table) add(row []string) {
 	for i, text := range row {
 		c := &t.columns[i]
-		row[i] = Text(text)
+		row[i] = show.Text(text)
 		if !c.whole && len(row[i]) > maxCellWidth {
 			row[i] = widths.Truncate(row[i], maxCellWidth, "…")
 		}

@@ -6,79 +6,16 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-// Text makes text safe to show within one line. Line breaks and tabs become
-// spaces, and what could steer a terminal or reorder the line is spelled out.
-func Text(text string) string {
-	if plain(text) {
-		return text
-	}
-	return replaceUnsafe(strings.ToValidUTF8(text, "\uFFFD"), func(r rune) string {
-		if unicode.IsSpace(r) {
-			return " "
-		}
-		return strings.Trim(strconv.QuoteRuneToASCII(r), "'")
-	})
-}
-
-// plain reports whether text is printable ASCII, which is safe and a column a byte.
-func plain(text string) bool {
-	for i := range len(text) {
-		if text[i] < ' ' || text[i] > '~' {
-			return false
-		}
-	}
-	return true
-}
-
-func unsafe(r rune) bool {
-	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
-}
-
-func replaceUnsafe(text string, with func(rune) string) string {
-	if !strings.ContainsFunc(text, unsafe) {
-		return text
-	}
-	var safe strings.Builder
-	for _, r := range text {
-		if unsafe(r) {
-			safe.WriteString(with(r))
-		} else {
-			safe.WriteRune(r)
-		}
-	}
-	return safe.String()
-}
-
-// Litres gives a volume for people, such as "4,920.000".
-func Litres(v ledger.Volume) string { return grouped(v.String()) }
-
-// Count gives a number of things, such as "1 event" or "1,200 events".
-func Count[N int | int64](n N, thing string) string {
-	if n != 1 {
-		thing += "s"
-	}
-	return grouped(strconv.FormatInt(int64(n), 10)) + " " + thing
-}
-
 func signedLitres(v ledger.Volume) string {
 	if v > 0 {
-		return "+" + Litres(v)
+		return "+" + show.Litres(v)
 	}
-	return Litres(v)
-}
-
-func grouped(number string) string {
-	whole, _, _ := strings.Cut(number, ".")
-	sign := strings.Count(whole, "-")
-	for at := len(whole) - 3; at > sign; at -= 3 {
-		number = number[:at] + "," + number[at:]
-	}
-	return number
+	return show.Litres(v)
 }
 
 // seq is empty for none.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/query/lineage"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -84,7 +85,7 @@ func (o Output) traceSide(title string, words map[ledger.Account]string, ends []
 			if l.Seq != 0 {
 				when = o.minute(l.EventTime)
 			}
-			return []string{l.label, Litres(l.Volume), flooredShare(l.Share), l.Vessel, when, seq(l.Seq)}
+			return []string{l.label, show.Litres(l.Volume), flooredShare(l.Share), l.Vessel, when, seq(l.Seq)}
 		},
 	}
 	if accounts == 1 {
@@ -111,7 +112,7 @@ func detailsOfEnds(ends []lineage.End, total ledger.Volume) (lines []traceLine) 
 	for i, e := range ends {
 		switch {
 		case i == shown && len(ends) > shown+1:
-			return append(lines, sumOfEnds(indent+Count(len(ends)-shown, "other"), ends[shown:], total))
+			return append(lines, sumOfEnds(indent+show.Count(len(ends)-shown, "other"), ends[shown:], total))
 		case e.Account == ledger.AccountVessel:
 			name := e.Vessel
 			e.Vessel = ""
@@ -129,7 +130,7 @@ func (o Output) Flows(flows []lineage.Flow) error {
 	return list(o, view[lineage.Flow]{
 		columns: []column{{title: "EVENT", right: true}, {title: "WHEN"}, {title: "KIND"}, {title: "FROM"}, {title: "TO"}, {title: "LITRES", right: true}},
 		row: func(f lineage.Flow) []string {
-			return []string{seq(f.Seq), o.minute(f.EventTime), string(f.Kind), name(f.From), name(f.To), Litres(f.Volume)}
+			return []string{seq(f.Seq), o.minute(f.EventTime), string(f.Kind), name(f.From), name(f.To), show.Litres(f.Volume)}
 		},
 		header: []string{"seq", "event_ts", "kind", "from_account", "from_vessel_id", "from_vessel", "to_account", "to_vessel_id", "to_vessel", "litres_20c"},
 		records: func(f lineage.Flow) [][]cell {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cellarledger/cellarledger/internal/base/measure"
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -59,7 +60,7 @@ func (u Unit) Number(v ledger.Volume) string {
 }
 
 // Format gives a volume for people, such as "1,299.7265".
-func (u Unit) Format(v ledger.Volume) string { return grouped(u.Number(v)) }
+func (u Unit) Format(v ledger.Volume) string { return show.Grouped(u.Number(v)) }
 
 // decimal moves the point of a whole number to the left.
 func decimal(n int64, places int) string {

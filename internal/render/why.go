@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -31,10 +32,10 @@ func (o Output) Why(entry projection.Entry) error {
 	if litres != "" {
 		litres += " L"
 	}
-	fmt.Fprintf(out, "Event %d: %s\n\n", e.Seq, Text(joined(", ", spoken(e.Kind), litres, what)))
+	fmt.Fprintf(out, "Event %d: %s\n\n", e.Seq, show.Text(joined(", ", spoken(e.Kind), litres, what)))
 	for _, fact := range o.facts(entry) {
 		if fact.Value != "" {
-			fmt.Fprintf(out, "%s %s\n", widths.FillRight(Text(fact.Name), 12), Text(fact.Value))
+			fmt.Fprintf(out, "%s %s\n", widths.FillRight(show.Text(fact.Name), 12), show.Text(fact.Value))
 		}
 	}
 	writePostings(out, e.Postings)
@@ -61,8 +62,8 @@ func (o Output) facts(entry projection.Entry) []ledger.Fact {
 	add("Reversed by", labelled("event ", seq(entry.ReversedBy)))
 	add("Part of", labelled("a movement too large for one event, whose group is ", e.Group))
 	if r := e.Reading; r != nil {
-		add("Reading", fmt.Sprintf("%s L by %s, which is %s L at 20 °C", Litres(r.Measured), r.Instrument, Litres(r.Volume)))
-		add("Book", fmt.Sprintf("%s L, so the gap is %s L, where %s L is tolerated", Litres(r.Book), signedLitres(r.Volume-r.Book), Litres(r.Tolerance)))
+		add("Reading", fmt.Sprintf("%s L by %s, which is %s L at 20 °C", show.Litres(r.Measured), r.Instrument, show.Litres(r.Volume)))
+		add("Book", fmt.Sprintf("%s L, so the gap is %s L, where %s L is tolerated", show.Litres(r.Book), signedLitres(r.Volume-r.Book), show.Litres(r.Tolerance)))
 	}
 	if s := e.Subject; s != nil {
 		add("Describes", fmt.Sprintf("the %s with the id %s", s.Type, s.ID))
@@ -124,7 +125,7 @@ func (o Output) origin(evidence ledger.Evidence) string {
 		text += ", committed " + when
 	}
 	if evidence.Epoch > 1 {
-		text += ", after " + Count(evidence.Epoch-1, "resync")
+		text += ", after " + show.Count(evidence.Epoch-1, "resync")
 	}
 	return text
 }
@@ -150,17 +151,17 @@ func writeRows(out *bufio.Writer, evidence ledger.Evidence) {
 		if row.Temperature != nil {
 			values = append(values, "at "+celsius(*row.Temperature))
 		}
-		fmt.Fprintf(out, "\n%s\n", Text(fmt.Sprintf("Row %s of %s (%s)%s", row.Key, row.Table, row.Role, labelled(": ", strings.Join(values, " ")))))
+		fmt.Fprintf(out, "\n%s\n", show.Text(fmt.Sprintf("Row %s of %s (%s)%s", row.Key, row.Table, row.Role, labelled(": ", strings.Join(values, " ")))))
 		width := 0
 		for _, c := range row.Columns {
-			width = max(width, widths.StringWidth(Text(c.Name)))
+			width = max(width, widths.StringWidth(show.Text(c.Name)))
 		}
 		for _, c := range row.Columns {
-			fmt.Fprintf(out, "  %s  %s\n", widths.FillRight(Text(c.Name), width), Text(columnChange(row, c)))
+			fmt.Fprintf(out, "  %s  %s\n", widths.FillRight(show.Text(c.Name), width), show.Text(columnChange(row, c)))
 		}
 	}
 	if evidence.RowsOmitted > 0 {
-		fmt.Fprintf(out, "\nThe event had no room for %s.\n", Count(evidence.RowsOmitted, "more row"))
+		fmt.Fprintf(out, "\nThe event had no room for %s.\n", show.Count(evidence.RowsOmitted, "more row"))
 	}
 }
 

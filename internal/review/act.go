@@ -8,7 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/bridge"
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
+	"github.com/cellarledger/cellarledger/internal/bridge/inbox"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate"
@@ -42,15 +43,15 @@ func (d *Desk) Propose(ctx context.Context, a Ask, by Author, dryRun bool) (prop
 	if err != nil {
 		return proposal.Receipt{}, err
 	}
-	p, r, err := d.prepare(q, a, by, false, time.Now().In(d.config.Location).Format(time.DateOnly))
+	p, r, err := d.prepare(q, a, by, false, time.Now().In(d.site.Config.Location).Format(time.DateOnly))
 	if err != nil || r.Repeated || dryRun {
 		return r, err
 	}
 	defer d.written()
-	result, err := bridge.Propose(ctx, d.config, d.log, d.options, p)
+	result, err := d.inbox.Propose(ctx, p)
 	r.Decision, r.Repeated = result.Decision, result.Repeated
 	if result.Refusal != "" {
-		err = fmt.Errorf("%w: %s", bridge.ErrRefused, result.Refusal)
+		err = fmt.Errorf("%w: %s", inbox.ErrRefused, result.Refusal)
 	}
 	return r, err
 }
@@ -63,10 +64,10 @@ func (d *Desk) Correct(ctx context.Context, asks []Ask, by string, dryRun bool) 
 	if err != nil {
 		return nil, err
 	}
-	receipts, verdict := make([]proposal.Receipt, len(asks)), bridge.Decide{Status: proposal.Approved, By: by}
+	receipts, verdict := make([]proposal.Receipt, len(asks)), inbox.Decide{Status: proposal.Approved, By: by}
 	for i, a := range asks {
 		if a.Reverses == 0 && len(a.Explains) == 0 {
-			return nil, mistake("say which event to reverse or explain")
+			return nil, mistake.Wrong("say which event to reverse or explain")
 		}
 		var p proposal.Proposal
 		p, receipts[i], err = d.prepare(q, a, Author{Name: by}, a.Reverses == 0, "")
@@ -84,9 +85,9 @@ func (d *Desk) Correct(ctx context.Context, asks []Ask, by string, dryRun bool) 
 // that is refused does not hold up the others, but an unknown id does.
 func (d *Desk) Decide(ctx context.Context, status proposal.Status, ids []string, by, note string) ([]proposal.Receipt, error) {
 	if strings.TrimSpace(by) == "" || len(by)+len(note) > ledger.MaxTextBytes {
-		return nil, mistake("a decision needs the name of who makes it; with its note, that may have %d bytes", ledger.MaxTextBytes)
+		return nil, mistake.Wrong("a decision needs the name of who makes it; with its note, that may have %d bytes", ledger.MaxTextBytes)
 	}
-	receipts, err := d.decide(ctx, bridge.Decide{Status: status, By: by, Note: note}, ids)
+	receipts, err := d.decide(ctx, inbox.Decide{Status: status, By: by, Note: note}, ids)
 	// Rows of the app's log may share an adjust. Once one has replaced it, the others are drafted anew.
 	var again []string
 	var places []int
@@ -107,7 +108,7 @@ func (d *Desk) Decide(ctx context.Context, status proposal.Status, ids []string,
 }
 
 // decide has a verdict carried out on proposals as the queue has them now.
-func (d *Desk) decide(ctx context.Context, verdict bridge.Decide, ids []string) ([]proposal.Receipt, error) {
+func (d *Desk) decide(ctx context.Context, verdict inbox.Decide, ids []string) ([]proposal.Receipt, error) {
 	q, err := d.Queue(ctx)
 	if err != nil {
 		return nil, err
@@ -132,12 +133,12 @@ func (d *Desk) decide(ctx context.Context, verdict bridge.Decide, ids []string) 
 }
 
 // send has a verdict carried out, and puts each result into its receipt.
-func (d *Desk) send(ctx context.Context, verdict bridge.Decide, receipts []proposal.Receipt) error {
+func (d *Desk) send(ctx context.Context, verdict inbox.Decide, receipts []proposal.Receipt) error {
 	if len(verdict.Proposals) == 0 {
 		return nil
 	}
 	defer d.written()
-	results, err := verdict.Send(ctx, d.config, d.log, d.options)
+	results, err := d.inbox.Decide(ctx, verdict)
 	for i := range receipts {
 		if r := &receipts[i]; len(results) > 0 && r.ID == results[0].ID {
 			results[0].Draft = r.Draft

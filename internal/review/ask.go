@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/base/dates"
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/projection/names"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -15,7 +16,7 @@ import (
 
 // Ask is a correction as someone types it.
 type Ask struct {
-	// Kind is one of [proposal.Kinds], or adjust to give an adjust its reason, or
+	// Kind is one of [ledger.Movements], or adjust to give an adjust its reason, or
 	// reversal. It may be left out of those two.
 	Kind ledger.Kind `json:"kind,omitempty"`
 	// From, To and Lot are names or ids. Lot is for wine received into an empty vessel.
@@ -53,27 +54,27 @@ func (a Ask) id(by Author, day string) string {
 func (a Ask) check(by Author) error {
 	for _, text := range []string{string(a.Kind), a.From, a.To, a.Lot, a.At, a.Reason, a.Rationale, a.Operator, by.Name} {
 		if len(text) > ledger.MaxTextBytes {
-			return mistake("%.30q… is too long: a text may have %d bytes", text, ledger.MaxTextBytes)
+			return mistake.Wrong("%.30q… is too long: a text may have %d bytes", text, ledger.MaxTextBytes)
 		}
 	}
 	moves := a.Kind != ledger.KindReversal && a.Kind != ledger.KindAdjust
 	switch {
 	case strings.TrimSpace(by.Name) == "" || strings.EqualFold(by.Name, proposal.Bridge):
-		return mistake("a correction needs the name of who makes it")
+		return mistake.Wrong("a correction needs the name of who makes it")
 	case strings.TrimSpace(a.Reason+a.Rationale) == "":
-		return mistake("a correction needs a reason or rationale: say what happened, or how you know")
+		return mistake.Wrong("a correction needs a reason or rationale: say what happened, or how you know")
 	case a.Litres < 0 || a.Loss < 0:
-		return mistake("the litres must be above zero")
+		return mistake.Wrong("the litres must be above zero")
 	case len(a.Explains) > 2:
-		return mistake("a correction explains at most two adjusts, one for each vessel")
+		return mistake.Wrong("a correction explains at most two adjusts, one for each vessel")
 	case a.Kind == "":
-		return mistake("say which kind of movement it is: %s", strings.Join(proposal.Kinds(), ", "))
+		return mistake.Wrong("say which kind of movement it is: %s", strings.Join(ledger.Movements(), ", "))
 	case (a.Kind == ledger.KindReversal) != (a.Reverses != 0):
-		return mistake("a reversal names the event that it reverses, and no other kind does")
+		return mistake.Wrong("a reversal names the event that it reverses, and no other kind does")
 	case !moves && (a.From+a.To+a.Lot+a.At != "" || a.Loss != 0 || a.Kind == ledger.KindReversal && a.Litres != 0):
-		return mistake("only a movement has vessels, a lot, a time or a loss of its own: give its kind, or leave those out")
+		return mistake.Wrong("only a movement has vessels, a lot, a time or a loss of its own: give its kind, or leave those out")
 	case a.Lot != "" && a.Kind != ledger.KindReceive:
-		return mistake("only a receive takes a lot; other wine keeps its own")
+		return mistake.Wrong("only a receive takes a lot; other wine keeps its own")
 	}
 	return nil
 }
@@ -94,7 +95,9 @@ func (d *Desk) draft(a Ask, by Author, id string, still bool, now time.Time) (p 
 		Kind: a.Kind, Volume: a.Litres, Loss: a.Loss, Reason: cmp.Or(reason, rationale), Operator: a.Operator,
 		Reverses: a.Reverses, Explains: append([]int64(nil), a.Explains...), Still: still, Again: a.Again, Drafted: now.UTC().Truncate(time.Microsecond),
 	}
-	if err := d.resolve(a, draft, now); err != nil {
+	if err := d.resolve(a, draft, now); mistake.Is(err) {
+		return p, mistake.Wrong("%w", err) // An unknown name is a mistake in the correction, not one that is missing.
+	} else if err != nil {
 		return p, err
 	}
 	if err := draft.Complete(d.store, now); err != nil {
@@ -131,8 +134,8 @@ func (d *Desk) resolve(a Ask, draft *proposal.Draft, now time.Time) (err error) 
 	if a.At == "now" {
 		draft.Time = now
 	} else if a.At != "" {
-		if draft.Time, err = dates.First(a.At, d.config.Location); err != nil {
-			return mistake("the time %.60q %s", a.At, err)
+		if draft.Time, err = dates.First(a.At, d.site.Config.Location); err != nil {
+			return mistake.Wrong("the time %.60q %s", a.At, err)
 		}
 	}
 	draft.Time = draft.Time.UTC().Truncate(time.Microsecond)

@@ -4,28 +4,26 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"log/slog"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/bridge"
-	"github.com/cellarledger/cellarledger/internal/config"
+	"github.com/cellarledger/cellarledger/internal/bridge/inbox"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/projection"
-	"github.com/cellarledger/cellarledger/internal/projection/names"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
-	"github.com/cellarledger/cellarledger/sink"
+	"github.com/cellarledger/cellarledger/internal/site"
 )
 
 // Desk serves one site. It is safe for concurrent use.
 type Desk struct {
-	config  *config.Config
-	log     sink.Log
-	store   *projection.Store
-	options bridge.Options
+	site  *site.Site
+	store *projection.Store
+	inbox inbox.Sender
 
 	mu sync.Mutex
 	// queue is the last one read, of a ledger with so many events, and good until then.
@@ -34,23 +32,9 @@ type Desk struct {
 	goodUntil time.Time
 }
 
-// New returns a desk. The log and the projection remain the caller's to close.
-func New(cfg *config.Config, log sink.Log, store *projection.Store, logger *slog.Logger) *Desk {
-	return &Desk{config: cfg, log: log, store: store, options: bridge.Options{Log: logger}}
-}
-
-// Mistake is an error in what was asked, which says how to ask instead.
-type Mistake string
-
-func (m Mistake) Error() string { return string(m) }
-
-func mistake(format string, args ...any) error { return Mistake(fmt.Sprintf(format, args...)) }
-
-// Askers reports whether an error is the asker's to mend, and so fit to show them.
-func Askers(err error) bool {
-	_, mistaken := errors.AsType[Mistake](err)
-	_, misnamed := errors.AsType[names.Error](err)
-	return mistaken || misnamed || errors.Is(err, proposal.ErrImpossible) || errors.Is(err, bridge.ErrRefused)
+// New returns a desk. The site and the projection remain the caller's to close.
+func New(s *site.Site, store *projection.Store) *Desk {
+	return &Desk{site: s, store: store, inbox: bridge.Inbox(s)}
 }
 
 // Queue is what waits for a person. It is shared, and must not be changed.
@@ -73,7 +57,7 @@ func (d *Desk) Queue(ctx context.Context) (*Queue, error) {
 	if d.queue != nil && d.queueSeq == seq && began.Before(d.goodUntil) {
 		return d.queue, nil
 	}
-	saved, err := bridge.Load(ctx, d.log)
+	saved, err := state.Load(ctx, d.site.Log)
 	if err != nil {
 		return nil, err
 	}
@@ -121,14 +105,14 @@ func (q *Queue) Find(id string) (*proposal.Proposal, proposal.Decision, error) {
 		}
 	}
 	if len(found) > 1 && len(id) >= leastID {
-		return nil, proposal.Decision{}, mistake("%d proposals begin with %s: give more of the id", len(found), id)
+		return nil, proposal.Decision{}, mistake.Wrong("%d proposals begin with %s: give more of the id", len(found), id)
 	}
 	for _, decision := range found {
 		if len(id) >= leastID {
 			return waiting, decision, nil
 		}
 	}
-	return nil, proposal.Decision{}, mistake("there is no proposal %.40q, or it no longer applies; `cellar review` lists those that wait", id)
+	return nil, proposal.Decision{}, mistake.Wrong("there is no proposal %.40q, or it no longer applies; the review queue has those that wait", id)
 }
 
 // Preview holds a proposal against the projection as it is.

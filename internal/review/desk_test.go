@@ -10,11 +10,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/internal/dev/ledgertest"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/review"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
+	"github.com/cellarledger/cellarledger/internal/site"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -35,7 +37,7 @@ func newOffice(t *testing.T, seed uint64) office {
 	must(t, err)
 	t.Cleanup(func() { store.Close() })
 	must(t, store.CatchUp(t.Context()))
-	return office{review.New(cfg, l.Log, store, nil), t, l, store}
+	return office{review.New(site.Of(cfg, l.Log, nil), store), t, l, store}
 }
 
 func must(t *testing.T, err error) {
@@ -105,7 +107,7 @@ func TestCorrectionsDoWhatTheySayAndNeverContradictADip(t *testing.T) {
 				}
 				want := o.books(nil)
 				proposed, err := o.Propose(t.Context(), ask, review.Author{Name: "jonas"}, false)
-				if review.Askers(err) || proposed.Repeated {
+				if mistake.Is(err) || proposed.Repeated {
 					continue
 				}
 				must(t, err)
@@ -202,7 +204,7 @@ func TestWhatCannotBeProposedSaysWhy(t *testing.T) {
 		"moved nothing":              {Reverses: 1, Reason: "twice"},
 		"is an opening balance":      {Reverses: opening.Seq, Reason: "twice"},
 	} {
-		if _, err := o.Propose(t.Context(), ask, review.Author{Name: "jonas"}, false); !review.Askers(err) || !strings.Contains(err.Error(), says) {
+		if _, err := o.Propose(t.Context(), ask, review.Author{Name: "jonas"}, false); !mistake.Is(err) || !strings.Contains(err.Error(), says) {
 			t.Errorf("got %v, want an error that says %q", err, says)
 		}
 	}

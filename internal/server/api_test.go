@@ -64,14 +64,14 @@ func TestMistakesNameTheirFix(t *testing.T) {
 		{"GET /balances?cursor=gone", 400, "begin again"},
 		{"GET /balances?search=none&cursor=gone", 400, "begin again"},
 		{"GET /balances?lot=GRE-52", 404, "GRE-25"},
-		{"GET /history", 400, "give a vessel"},
+		{"GET /history", 400, "vessel is missing"},
 		{"GET /history?vessel=T21", 404, "T12"},
 		{"GET /history?vessel=T12&from=2026-03-05&to=2026-03-04", 400, "earlier date"},
 		{"GET /trace?lot=GRE-25&vessel=T12", 400, "one of"},
 		{"GET /trace?attributes=Grenache", 400, "variety=Grenache"},
 		{"GET /trace?attributes=%3B", 400, "variety=Grenache"},
-		{"GET /trace?seq=99", 400, "99"},
-		{"GET /trace?lot=GRE-25&steps=perhaps", 400, "true or false"},
+		{"GET /trace?seq=99", 404, "99"},
+		{"GET /trace?lot=GRE-25&steps=perhaps", 400, "neither true nor false"},
 		{"GET /losses?period=2026-13", 400, "period"},
 		{"GET /losses?class=barel", 400, "barrel"},
 		{"GET /events?after=13", 400, "ends at 12"},
@@ -123,7 +123,11 @@ func TestPagesAddUpToTheWhole(t *testing.T) {
 	t.Parallel()
 	s := start(t, Options{})
 	must(t, ledgertest.Fill(t.Context(), s.log, ledgertest.Small(1)))
-	vessel := url.QueryEscape(decode[query.Balances](t, s.ask(auth.Viewer, "GET /api/v1/balances").text).Vessels[0].VesselID)
+	vessel := url.QueryEscape(decode[struct {
+		Vessels []struct {
+			VesselID string `json:"vessel_id"`
+		}
+	}](t, s.ask(auth.Viewer, "GET /api/v1/balances").text).Vessels[0].VesselID)
 	for question, list := range map[string]string{
 		"balances?by=vessel": "vessels", "balances?by=lot": "groups", "history?vessel=" + vessel: "lines", "losses?by=week": "parts",
 		"trace?direction=forwards&vessel=" + vessel: "ends", "trace?steps=true&direction=forwards&vessel=" + vessel: "steps",
@@ -153,7 +157,10 @@ func TestPagesAddUpToTheWhole(t *testing.T) {
 
 	var held ledger.Volume
 	for after, end := int64(0), int64(1); after < end; {
-		page := decode[query.Events](t, s.ask(auth.Viewer, fmt.Sprint("GET /api/v1/events?after=", after)).is(200).text)
+		page := decode[struct {
+			query.Stamp
+			Events []ledger.Event
+		}](t, s.ask(auth.Viewer, fmt.Sprint("GET /api/v1/events?after=", after)).is(200).text)
 		for _, e := range page.Events {
 			after++
 			if e.Seq != after {
@@ -167,7 +174,7 @@ func TestPagesAddUpToTheWhole(t *testing.T) {
 		}
 		end = page.LedgerSeq
 	}
-	h := decode[query.History](t, s.ask(auth.Viewer, "GET /api/v1/history?vessel="+vessel).text)
+	h := decode[history](t, s.ask(auth.Viewer, "GET /api/v1/history?vessel="+vessel).text)
 	var byKind ledger.Volume
 	for _, v := range h.ByKind {
 		byKind += v

@@ -57,7 +57,7 @@ func (d *door) forPrograms(next http.Handler) http.Handler {
 		user, ok := d.bearer(r)
 		if !ok {
 			w.Header().Set("WWW-Authenticate", `Bearer realm="cellar"`)
-			api.Fail(w, http.StatusUnauthorized, "send a valid token, as the header `Authorization: Bearer TOKEN`; `cellar token create` makes one")
+			api.Fail(w, http.StatusUnauthorized, "send a valid token, as the header `Authorization: Bearer TOKEN`; whoever runs the ledger can make you one")
 			return
 		}
 		next.ServeHTTP(w, r.WithContext(auth.With(r.Context(), user)))

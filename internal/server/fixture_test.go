@@ -15,7 +15,10 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/config"
+	"github.com/cellarledger/cellarledger/internal/query"
+	"github.com/cellarledger/cellarledger/internal/query/sql"
 	"github.com/cellarledger/cellarledger/internal/server/auth"
+	"github.com/cellarledger/cellarledger/internal/site"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
 )
@@ -55,7 +58,7 @@ func start(t *testing.T, o Options) *server {
 	must(t, err)
 	s := &server{t: t, config: cfg, tokens: auth.Open(cfg.DataDir), secrets: map[auth.Role]string{}}
 	s.client = &http.Client{Transport: &http.Transport{}, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	s.log, err = cfg.OpenLog()
+	s.log, err = site.OpenLog(cfg)
 	must(t, err)
 	for role, name := range holders {
 		s.secrets[role], err = s.tokens.Create(name, role)
@@ -64,8 +67,8 @@ func start(t *testing.T, o Options) *server {
 
 	ctx, stop := context.WithCancel(context.Background())
 	ready, ended := make(chan string, 1), make(chan error, 1)
-	o.Listen, o.Config, o.Log, o.Ready = "0", cfg, s.log, func(url string) { ready <- url }
-	o.Logger = slog.New(slog.NewTextHandler(&s.logged, nil))
+	o.Listen, o.Ready = "0", func(url string) { ready <- url }
+	o.Site = site.Of(cfg, s.log, slog.New(slog.NewTextHandler(&s.logged, nil)))
 	go func() { ended <- Serve(ctx, o) }()
 	select {
 	case s.url = <-ready:
@@ -247,4 +250,31 @@ const topping = `{"kind": "top", "from": "T12", "to": "B-17", "litres": 40, "exp
 func (s *server) standing() string {
 	s.t.Helper()
 	return s.ask(auth.Viewer, "GET /api/v1/proposals?status=all").is(200).text
+}
+
+func TestMain(m *testing.M) {
+	sql.Work()
+	m.Run()
+}
+
+// history is what tests read of that answer.
+type history struct {
+	Vessel      string
+	Closing     ledger.Volume            `json:"closing_litres_20c"`
+	ByKind      map[string]ledger.Volume `json:"litres_20c_by_kind"`
+	Lines       []historyLine
+	Unexplained struct {
+		Count  int
+		Short  ledger.Volume `json:"short_litres_20c"`
+		Latest []historyLine
+	}
+	query.Page
+}
+
+type historyLine struct {
+	Seq              int64
+	Operator, Reason string
+	Change           ledger.Volume `json:"litres_20c"`
+	Balance          ledger.Volume `json:"balance_litres_20c"`
+	EventTime        time.Time     `json:"event_ts"`
 }

@@ -33,7 +33,7 @@ func guard(p place, next http.Handler) http.Handler {
 		}
 		switch {
 		case !p.answersTo(r.Host):
-			api.Fail(w, http.StatusForbidden, fmt.Sprintf("this server does not answer to the name %.80q; --allow-host adds one", hostName(r.Host)))
+			api.Fail(w, http.StatusForbidden, fmt.Sprintf("this server does not answer to the name %.80q; whoever runs it can add that to its allowed hosts", hostName(r.Host)))
 		case origins.Check(r) != nil:
 			api.Fail(w, http.StatusForbidden, "a page of another origin cannot send this request")
 		case r.ContentLength > mostBodyBytes:

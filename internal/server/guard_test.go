@@ -57,7 +57,7 @@ func TestGuardsApplyToEverything(t *testing.T) {
 	}
 	large := strings.Repeat(" ", mostBodyBytes+1)
 	for _, path := range []string{"/api/v1/proposals", "/mcp", "/login", "/logout", "/review"} {
-		r := s.ask(auth.Approver, "POST "+path+" {}", "Host", "localhost.other.example").is(403, "--allow-host")
+		r := s.ask(auth.Approver, "POST "+path+" {}", "Host", "localhost.other.example").is(403, "allowed hosts")
 		if r.Header.Get("X-Content-Type-Options") != "nosniff" || !strings.HasPrefix(r.Header.Get("Content-Security-Policy"), "default-src 'none'") {
 			t.Errorf("%s has the headers %v", path, r.Header)
 		}

@@ -70,7 +70,7 @@ func TestOneCallSaysWhyTankTwelveIsShort(t *testing.T) {
 	}
 	s.book(since...)
 	text := s.agent(auth.Agent).call("history", `{"vessel": "tank 12"}`)
-	h := decode[query.History](t, text)
+	h := decode[history](t, text)
 	if h.Vessel != "T12" || h.Unexplained.Short != 60*ledger.Litre || len(h.Unexplained.Latest) != 1 {
 		t.Fatal(text)
 	}
@@ -134,7 +134,7 @@ func TestToolsSayWhatIsWrong(t *testing.T) {
 		{"history", `{"vessel": "barrel 12"}`, "there is no vessel"},
 		{"history", `{"vessel": "T12", "limit": 101}`, "give 1 to 100"},
 		{"balance", `{"asof": "2026-03-01"}`, "asof"},
-		{"event", `{"seq": -1}`, "the ledger ends at 12"},
+		{"event", `{"seq": 99}`, "the ledger ends at 12"},
 		{"propose_movement", move + `"litres": -5}`, "litres"},
 		{"propose_movement", move + `"litres": 1.0001}`, "three decimals"},
 		{"propose_movement", move + `"litres": 1e300}`, "not a volume"},

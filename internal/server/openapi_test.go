@@ -173,8 +173,10 @@ func TestDocumentHasEachFieldOfTheAnswers(t *testing.T) {
 			}
 		}
 	}
-	for _, answer := range []any{query.Balances{}, query.History{}, query.Composition{}, query.Trace{}, query.Losses{}, query.Event{}, query.Proposal{}} {
-		hold(reflect.TypeOf(answer), "components", "schemas", reflect.TypeOf(answer).Name())
+	for _, q := range query.All {
+		if q.Schema != "" {
+			hold(q.ReplyType, "components", "schemas", q.Schema)
+		}
 	}
 	kind, _ := c.at("components", "schemas", "Proposal", "properties", "kind")
 	if got, want := fmt.Sprint(kind["examples"]), fmt.Sprint(proposal.AllKinds()); got != want {

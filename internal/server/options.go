@@ -1,20 +1,13 @@
 package server
 
-import (
-	"log/slog"
-
-	"github.com/cellarledger/cellarledger/internal/config"
-	"github.com/cellarledger/cellarledger/sink"
-)
+import "github.com/cellarledger/cellarledger/internal/site"
 
 // Options say what to serve, and where.
 type Options struct {
 	// Listen is host:port. Without a host it is loopback, and port 0 is any free one.
 	Listen string
-	Config *config.Config
-	// Log remains the caller's to close.
-	Log    sink.Log
-	Logger *slog.Logger
+	// Site remains the caller's to close.
+	Site *site.Site
 	// Ready, if set, is called once requests are taken. The URL has no slash at its end.
 	Ready func(url string)
 

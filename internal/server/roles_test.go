@@ -39,6 +39,12 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 		"GET /composition":             {"?vessel=T12", everyRole},
 		"GET /trace":                   {"?lot=GRE-25", everyRole},
 		"GET /losses":                  {"", everyRole},
+		"GET /habits":                  {"", everyRole},
+		"GET /vessels":                 {"", everyRole},
+		"GET /lots":                    {"", everyRole},
+		"GET /reports/ttb":             {"?period=2026-03", everyRole},
+		"GET /reports/register":        {"?period=2026-03", everyRole},
+		"GET /sql":                     {"?query=SELECT+1", everyRole},
 		"GET /events":                  {"", everyRole},
 		"GET /events/{seq}":            {"", everyRole},
 		"GET /events/stream":           {"", everyRole},
@@ -99,7 +105,8 @@ func TestEveryToolWithEveryRole(t *testing.T) {
 	s := tankTwelve(t)
 	reading := map[string]string{
 		"balance": `{}`, "history": `{"vessel": "T12"}`, "event": `{"seq": 11}`, "composition": `{"vessel": "T12"}`,
-		"trace": `{"lot": "GRE-25"}`, "losses": `{}`, "proposals": `{}`,
+		"trace": `{"lot": "GRE-25"}`, "losses": `{}`, "proposals": `{}`, "habits": `{}`, "vessels": `{}`, "lots": `{}`, "events": `{}`,
+		"report_ttb": `{"period": "2026-03"}`, "report_register": `{"period": "2026-03"}`, "sql": `{"query": "SELECT :a", "param": ["a=1"]}`,
 	}
 	calls := maps.Clone(reading)
 	calls["propose_movement"] = topping

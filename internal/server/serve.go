@@ -24,27 +24,26 @@ const stopWithin = 3 * time.Second
 
 // Serve answers until ctx ends, and then returns no error.
 func Serve(ctx context.Context, o Options) error {
-	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
 	place, err := o.place()
 	if err != nil {
 		return err
 	}
-	tokens := auth.Open(o.Config.DataDir)
+	tokens := auth.Open(o.Site.Config.DataDir)
 	if all, err := tokens.List(); err != nil {
 		return err
 	} else if len(all) == 0 {
-		o.Logger.Warn("nobody can sign in yet; `cellar token create NAME --role approver` makes a token")
+		o.Site.Logger.Warn("nobody can sign in yet; `cellar token create NAME --role approver` makes a token")
 	}
 	listener, err := net.ListenTCP("tcp", place.address)
 	if err != nil {
 		return fmt.Errorf("%w; stop whatever listens there, or choose another port", err)
 	}
 	defer listener.Close()
-	site, err := query.Open(o.Config, o.Log, o.Logger)
-	if err != nil {
+	site := query.New(o.Site, query.Server)
+	defer site.Close()
+	if err := site.Open(); err != nil {
 		return err
 	}
-	defer site.Close()
 
 	// Requests outlive ctx for a moment, and the site's files outlive the requests.
 	var busy sync.WaitGroup
@@ -57,12 +56,12 @@ func Serve(ctx context.Context, o Options) error {
 	busy.Go(func() { feed.Run(ctx) })
 
 	port := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
-	handler := guard(place, routes(site, feed, newDoor(tokens, port), cmp.Or(o.Version, "dev")))
+	handler := guard(place, routes(ctx, site, feed, newDoor(tokens, port), cmp.Or(o.Version, "dev")))
 	server := &http.Server{
 		Handler: handler, TLSConfig: place.tls, BaseContext: func(net.Listener) context.Context { return lasting },
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, WriteTimeout: answerWithin + time.Minute,
 		IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
-		ErrorLog: slog.NewLogLogger(o.Logger.Handler(), slog.LevelWarn),
+		ErrorLog: slog.NewLogLogger(o.Site.Logger.Handler(), slog.LevelWarn),
 		ConnState: func(_ net.Conn, state http.ConnState) {
 			switch state {
 			case http.StateNew:
@@ -96,7 +95,7 @@ func Serve(ctx context.Context, o Options) error {
 	return err
 }
 
-func routes(site *query.Site, feed *api.Feed, d *door, version string) http.Handler {
+func routes(ctx context.Context, site *query.Site, feed *api.Feed, d *door, version string) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
@@ -111,6 +110,6 @@ func routes(site *query.Site, feed *api.Feed, d *door, version string) http.Hand
 	mux.HandleFunc("POST /logout", d.signOut)
 	mux.Handle("/api/", d.forPrograms(api.New(site, feed, d.admits)))
 	mux.Handle("/mcp", d.forPrograms(mcp.Handler(site, version)))
-	mux.Handle("/", d.forPeople(web.New(web.Site{Config: site.Config, Log: site.Log, Store: site.Store, Desk: site.Desk, Logger: site.Logger})))
+	mux.Handle("/", d.forPeople(web.New(ctx, site)))
 	return mux
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/base/fold"
 	"github.com/cellarledger/cellarledger/internal/base/vocabulary"
 )
 
@@ -82,7 +83,7 @@ func truth(c *column) (yes string, isFlag bool) {
 		return append(values, "1")[0], len(values) == 0 || len(values) == 1 && strings.TrimPrefix(values[0], "-") == "1"
 	}
 	at := slices.IndexFunc(values, func(value string) bool {
-		return slices.Contains(strings.Fields("1 x t true y yes j ja o oui s si sim"), vocabulary.Fold(value))
+		return slices.Contains(strings.Fields("1 x t true y yes j ja o oui s si sim"), fold.Word(value))
 	})
 	if at < 0 || len(values) > 2 {
 		return "", false

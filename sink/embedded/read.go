@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/wait"
 	"github.com/cellarledger/cellarledger/sink"
 	"github.com/cellarledger/cellarledger/sink/internal/rules"
 )
@@ -145,10 +146,8 @@ func poll(ctx context.Context, ask func() (done bool, err error)) error {
 		if done, err := ask(); done || err != nil {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(pause):
+		if err := wait.For(ctx, pause); err != nil {
+			return err
 		}
 	}
 }

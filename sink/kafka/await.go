@@ -5,6 +5,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/cellarledger/cellarledger/internal/base/wait"
 	"github.com/cellarledger/cellarledger/sink"
 )
 
@@ -35,7 +36,7 @@ func awaitKey(ctx context.Context, t *topic, key string) (*kgo.Record, error) {
 	for !t.found {
 		found, err := t.exists(ctx)
 		if err == nil && !found {
-			err = sleep(ctx, lookAgain)
+			err = wait.For(ctx, lookAgain)
 		}
 		if err != nil {
 			return nil, err

@@ -14,6 +14,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/cellarledger/cellarledger/internal/base/broker"
 	"github.com/cellarledger/cellarledger/internal/dev/servers"
 	"github.com/cellarledger/cellarledger/internal/dev/servers/servertest"
 	"github.com/cellarledger/cellarledger/sink"
@@ -35,9 +36,9 @@ func TestOpenRefuses(t *testing.T) {
 		"host:port":          {Brokers: []string{"127.0.0.1:kafka"}, Topic: "t"},
 		"cannot name":        {Brokers: brokers, Topic: "cellar/ledger"},
 		"replication factor": {Brokers: brokers, Topic: "t", ReplicationFactor: -1},
-		"scram-sha-512":      {Brokers: brokers, Topic: "t", SASL: kafka.SASL{Mechanism: "gssapi", Username: "u", Password: "screwcap"}},
-		"username":           {Brokers: brokers, Topic: "t", SASL: kafka.SASL{Mechanism: "plain", Password: "screwcap"}},
-		"registry's URL":     {Brokers: brokers, Topic: "t", Registry: kafka.Registry{URL: "http://u:screwcap@127.0.0.1:port"}},
+		"scram-sha-512":      {Brokers: brokers, Topic: "t", SASL: broker.SASL{Mechanism: "gssapi", Username: "u", Password: "screwcap"}},
+		"username":           {Brokers: brokers, Topic: "t", SASL: broker.SASL{Mechanism: "plain", Password: "screwcap"}},
+		"registry's URL":     {Brokers: brokers, Topic: "t", Registry: broker.Registry{URL: "http://u:screwcap@127.0.0.1:port"}},
 	} {
 		_, err := kafka.Open(config)
 		sinktest.Refused(t, err, words)
@@ -69,7 +70,7 @@ func TestBrokerThatDoesNotAnswer(t *testing.T) {
 // One broker serves all the tests that need their own, since starting it takes longest.
 func TestPrivateBroker(t *testing.T) {
 	t.Parallel()
-	broker := servertest.PrivateKafka(t, servers.KafkaOptions{Secure: true, Properties: map[string]string{
+	server := servertest.PrivateKafka(t, servers.KafkaOptions{Secure: true, Properties: map[string]string{
 		"authorizer.class.name":  "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
 		"super.users":            "User:ANONYMOUS",
 		"ssl.client.auth":        "required",
@@ -77,17 +78,17 @@ func TestPrivateBroker(t *testing.T) {
 		// Only without this check can a test leave a transaction without its marker.
 		"transaction.partition.verification.enable": "false",
 	}})
-	t.Run("logins", func(t *testing.T) { testLogins(t, broker) })
-	t.Run("rights", func(t *testing.T) { testRights(t, broker) })
-	t.Run("compaction", func(t *testing.T) { testCompaction(t, broker) })
-	t.Run("missing markers", func(t *testing.T) { testMissingMarkers(t, broker) })
-	t.Run("crash", func(t *testing.T) { testCrash(t, broker) })
+	t.Run("logins", func(t *testing.T) { testLogins(t, server) })
+	t.Run("rights", func(t *testing.T) { testRights(t, server) })
+	t.Run("compaction", func(t *testing.T) { testCompaction(t, server) })
+	t.Run("missing markers", func(t *testing.T) { testMissingMarkers(t, server) })
+	t.Run("crash", func(t *testing.T) { testCrash(t, server) })
 }
 
-func allow(t *testing.T, broker *servers.Kafka, acl *kadm.ACLBuilder, pattern kadm.ACLPattern, operations ...kadm.ACLOperation) {
+func allow(t *testing.T, server *servers.Kafka, acl *kadm.ACLBuilder, pattern kadm.ACLPattern, operations ...kadm.ACLOperation) {
 	t.Helper()
-	acl.Allow("User:"+broker.Security.User, "User:CN="+broker.Security.User).ResourcePatternType(pattern).Operations(operations...)
-	adm := admin(t, newLedger(broker.Addr))
+	acl.Allow("User:"+server.Security.User, "User:CN="+server.Security.User).ResourcePatternType(pattern).Operations(operations...)
+	adm := admin(t, newLedger(server.Addr))
 	created, err := adm.CreateACLs(t.Context(), acl)
 	must(t, err)
 	must(t, created[0].Err)
@@ -98,8 +99,8 @@ func allow(t *testing.T, broker *servers.Kafka, acl *kadm.ACLBuilder, pattern ka
 	})
 }
 
-func testLogins(t *testing.T, broker *servers.Kafka) {
-	s := broker.Security
+func testLogins(t *testing.T, server *servers.Kafka) {
+	s := server.Security
 	authority, err := os.ReadFile(s.CAFile)
 	must(t, err)
 	trusting := &tls.Config{RootCAs: x509.NewCertPool()}
@@ -107,31 +108,31 @@ func testLogins(t *testing.T, broker *servers.Kafka) {
 	certificate, err := tls.LoadX509KeyPair(s.CertFile, s.KeyFile)
 	must(t, err)
 	mutual := &tls.Config{RootCAs: trusting.RootCAs, Certificates: []tls.Certificate{certificate}}
-	login := func(mechanism, password string) kafka.SASL {
-		return kafka.SASL{Mechanism: mechanism, Username: s.User, Password: password}
+	login := func(mechanism, password string) broker.SASL {
+		return broker.SASL{Mechanism: mechanism, Username: s.User, Password: password}
 	}
-	allow(t, broker, kadm.NewACLs().Topics("logins").TransactionalIDs("logins"), kadm.ACLPatternPrefixed, kadm.OpAll)
+	allow(t, server, kadm.NewACLs().Topics("logins").TransactionalIDs("logins"), kadm.ACLPatternPrefixed, kadm.OpAll)
 
 	var chain sinktest.Chain
 	for _, c := range []struct {
 		name, addr string
 		tls        *tls.Config
-		sasl       kafka.SASL
+		sasl       broker.SASL
 		refusal    string
 	}{
-		{"client certificate", s.TLSAddr, mutual, kafka.SASL{}, ""},
+		{"client certificate", s.TLSAddr, mutual, broker.SASL{}, ""},
 		{"PLAIN", s.SASLAddr, nil, login("plain", s.Password), ""},
 		{"SCRAM-SHA-256", s.SASLAddr, nil, login("scram-sha-256", s.Password), ""},
 		{"SCRAM-SHA-512 over TLS", s.SASLTLSAddr, trusting, login("scram-sha-512", s.Password), ""},
 		{"wrong PLAIN password", s.SASLAddr, nil, login("plain", "screwcap"), "password"},
 		{"wrong SCRAM password", s.SASLTLSAddr, trusting, login("scram-sha-512", "screwcap"), "password"},
-		{"no login", s.SASLAddr, nil, kafka.SASL{}, "wants a login"},
-		{"no login over TLS", s.SASLTLSAddr, trusting, kafka.SASL{}, "wants a login"},
-		{"needless login", broker.Addr, nil, login("plain", "screwcap"), "expects no login"},
+		{"no login", s.SASLAddr, nil, broker.SASL{}, "wants a login"},
+		{"no login over TLS", s.SASLTLSAddr, trusting, broker.SASL{}, "wants a login"},
+		{"needless login", server.Addr, nil, login("plain", "screwcap"), "expects no login"},
 		{"no TLS", s.SASLTLSAddr, nil, login("plain", "screwcap"), "turn TLS on"},
-		{"needless TLS", broker.Addr, trusting, kafka.SASL{}, "turn TLS off"},
-		{"unknown authority", s.TLSAddr, &tls.Config{}, kafka.SASL{}, "authority"},
-		{"no client certificate", s.TLSAddr, trusting, kafka.SASL{}, "client certificate"},
+		{"needless TLS", server.Addr, trusting, broker.SASL{}, "turn TLS off"},
+		{"unknown authority", s.TLSAddr, &tls.Config{}, broker.SASL{}, "authority"},
+		{"no client certificate", s.TLSAddr, trusting, broker.SASL{}, "client certificate"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			config := kafka.Config{Brokers: []string{c.addr}, Topic: "logins", TLS: c.tls, SASL: c.sasl}
@@ -149,10 +150,10 @@ func testLogins(t *testing.T, broker *servers.Kafka) {
 }
 
 // testRights grants the ACLs of docs/logs.md one by one.
-func testRights(t *testing.T, broker *servers.Kafka) {
-	s := broker.Security
+func testRights(t *testing.T, server *servers.Kafka) {
+	s := server.Security
 	config := newLedger(s.SASLAddr)
-	config.SASL = kafka.SASL{Mechanism: "plain", Username: s.User, Password: s.Password}
+	config.SASL = broker.SASL{Mechanism: "plain", Username: s.User, Password: s.Password}
 	for _, c := range []struct {
 		lacking   string
 		acl       *kadm.ACLBuilder
@@ -166,20 +167,20 @@ func testRights(t *testing.T, broker *servers.Kafka) {
 		{"write to topic", kadm.NewACLs().Topics(config.Topic), kadm.OpWrite},
 	} {
 		sinktest.Refused(t, acquireError(t, config), c.lacking+" "+config.Topic, "ACL")
-		allow(t, broker, c.acl, kadm.ACLPatternPrefixed, c.operation)
+		allow(t, server, c.acl, kadm.ACLPatternPrefixed, c.operation)
 	}
 	must(t, acquireError(t, config))
 
-	owner := newLedger(broker.Addr)
+	owner := newLedger(server.Addr)
 	w := sinktest.Acquire(t, open(t, owner), "owner")
 	config.Topic = owner.Topic
-	allow(t, broker, kadm.NewACLs().Topics(config.Topic+".inbox"), kadm.ACLPatternLiteral, kadm.OpWrite)
+	allow(t, server, kadm.NewACLs().Topics(config.Topic+".inbox"), kadm.ACLPatternLiteral, kadm.OpWrite)
 	must(t, open(t, config).Submit(t.Context(), sink.Request{Key: "approve"}))
 	sinktest.ExpectRequests(t, w, "approve=")
 }
 
-func testCompaction(t *testing.T, broker *servers.Kafka) {
-	config := newLedger(broker.Addr)
+func testCompaction(t *testing.T, server *servers.Kafka) {
+	config := newLedger(server.Addr)
 	log, adm, state := open(t, config), admin(t, config), config.Topic+".state"
 	w := sinktest.Acquire(t, log, "first")
 	set(t, adm, state, "segment.ms=1")
@@ -205,8 +206,8 @@ func testCompaction(t *testing.T, broker *servers.Kafka) {
 	sinktest.ExpectRequests(t, sinktest.Acquire(t, log, "second"))
 }
 
-func testCrash(t *testing.T, broker *servers.Kafka) {
-	config := newLedger(broker.Addr)
+func testCrash(t *testing.T, server *servers.Kafka) {
+	config := newLedger(server.Addr)
 	log := open(t, config)
 	reach := sinktest.Follow(t, open(t, config))
 	w := sinktest.Acquire(t, log, "first")
@@ -219,13 +220,13 @@ func testCrash(t *testing.T, broker *servers.Kafka) {
 	var err error
 	for commits := 0; err == nil; commits++ {
 		if commits == 20 {
-			go func() { broker.Kill(); close(killed) }()
+			go func() { server.Kill(); close(killed) }()
 		}
 		acknowledged, chain.Note = chain.Head, rand.Text()
 		events := chain.Next(t, 2)
 		err = sinktest.TryCommit(t.Context(), w, events, sinktest.Put("seq", strconv.FormatInt(chain.Head.Seq, 10)))
 	}
-	sinktest.Unavailable(t, err, broker.Addr)
+	sinktest.Unavailable(t, err, server.Addr)
 	<-killed
 	must(t, w.Close(t.Context()))
 
@@ -234,10 +235,10 @@ func testCrash(t *testing.T, broker *servers.Kafka) {
 	followErr := log.Read(t.Context(), 0, true, nil)
 	submitErr := log.Submit(t.Context(), sink.Request{Key: "a"})
 	for _, err := range []error{statusErr, awaitErr, followErr, submitErr, stateError(t, config), acquireError(t, config)} {
-		sinktest.Unavailable(t, err, broker.Addr)
+		sinktest.Unavailable(t, err, server.Addr)
 	}
 
-	must(t, broker.Start(t.Context()))
+	must(t, server.Start(t.Context()))
 	w = sinktest.Acquire(t, log, "first")
 	entries, status := sinktest.State(t, log)
 	if status.Head.Hash != acknowledged.Hash && status.Head.Hash != chain.Head.Hash || entries["seq"] != strconv.FormatInt(status.Head.Seq, 10) {

@@ -7,9 +7,7 @@ import (
 	"math"
 	"regexp"
 
-	"github.com/twmb/franz-go/pkg/sasl"
-	"github.com/twmb/franz-go/pkg/sasl/plain"
-	"github.com/twmb/franz-go/pkg/sasl/scram"
+	"github.com/cellarledger/cellarledger/internal/base/broker"
 )
 
 // Config says where a ledger is, and how to get there.
@@ -20,27 +18,11 @@ type Config struct {
 	Topic string
 	// TLS is nil for plain connections.
 	TLS      *tls.Config
-	SASL     SASL
-	Registry Registry
+	SASL     broker.SASL
+	Registry broker.Registry
 	// ReplicationFactor is that of topics which the log creates. With 0 it is
 	// three, or the number of brokers if there are fewer.
 	ReplicationFactor int
-}
-
-// SASL is how to log in to the brokers. The zero value does not log in.
-type SASL struct {
-	// Mechanism is "plain", "scram-sha-256" or "scram-sha-512".
-	Mechanism          string
-	Username, Password string
-}
-
-// Registry is a schema registry with Confluent's API. The zero value is none.
-// Only the writer talks to it.
-type Registry struct {
-	URL                string
-	Username, Password string
-	// TLS is nil for the system's defaults.
-	TLS *tls.Config
 }
 
 // What the log adds to the ledger topic's name.
@@ -63,24 +45,4 @@ func (c Config) check() error {
 		return fmt.Errorf("%d is not a replication factor: give the number of copies to keep, or leave it out", c.ReplicationFactor)
 	}
 	return nil
-}
-
-// mechanisms returns the one way to log in, or none.
-func (s SASL) mechanisms() ([]sasl.Mechanism, error) {
-	var mechanism sasl.Mechanism
-	switch {
-	case s == SASL{}:
-		return nil, nil
-	case s.Username == "" || s.Password == "":
-		return nil, errors.New("logging in to Kafka needs both a SASL username and a password")
-	case s.Mechanism == "plain":
-		mechanism = plain.Auth{User: s.Username, Pass: s.Password}.AsMechanism()
-	case s.Mechanism == "scram-sha-256":
-		mechanism = scram.Auth{User: s.Username, Pass: s.Password}.AsSha256Mechanism()
-	case s.Mechanism == "scram-sha-512":
-		mechanism = scram.Auth{User: s.Username, Pass: s.Password}.AsSha512Mechanism()
-	default:
-		return nil, fmt.Errorf("%q is not a SASL mechanism: use plain, scram-sha-256 or scram-sha-512", s.Mechanism)
-	}
-	return []sasl.Mechanism{mechanism}, nil
 }

@@ -2,14 +2,13 @@ package kafka
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
-	"net"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 
+	"github.com/cellarledger/cellarledger/internal/base/broker"
 	"github.com/cellarledger/cellarledger/sink"
 )
 
@@ -40,23 +39,9 @@ func (l *Log) explain(ctx context.Context, what string, err error) error {
 	return fmt.Errorf("%w: %s does not answer (%s); check the address, and that the broker is running", sink.ErrUnavailable, l.cluster(), why)
 }
 
-// refusal words the errors that no waiting will mend. It quotes nothing that a
-// broker says about a login, which could repeat the password.
+// refusal words the errors that no waiting will mend.
 func (l *Log) refusal(what string, err error) string {
-	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return fmt.Sprintf("has a certificate that cannot be trusted (%v): name the authority that signed it, and use a host name that it is for", untrusted.Err)
-	}
-	if alert, ok := errors.AsType[*net.OpError](err); ok && alert.Op == "remote error" {
-		return fmt.Sprintf("refused the TLS handshake (%v): give a client certificate that it trusts", alert.Err)
-	}
-	code, _ := errors.AsType[*kerr.Error](err)
-	switch code {
-	case kerr.SaslAuthenticationFailed:
-		return fmt.Sprintf("refused user %q: check the SASL username, password and mechanism", l.config.SASL.Username)
-	case kerr.UnsupportedSaslMechanism:
-		return fmt.Sprintf("does not offer the SASL mechanism %s: choose one that it does", l.config.SASL.Mechanism)
-	case kerr.IllegalSaslState:
-		return "expects no login on this port: remove the SASL settings, or use its SASL port"
+	switch code, _ := errors.AsType[*kerr.Error](err); code {
 	case kerr.TopicAuthorizationFailed, kerr.TransactionalIDAuthorizationFailed, kerr.ClusterAuthorizationFailed:
 		return fmt.Sprintf("does not allow this user to %s: add an ACL for that (docs/logs.md lists them all)", what)
 	case kerr.InvalidTransactionTimeout:
@@ -72,5 +57,5 @@ func (l *Log) refusal(what string, err error) string {
 	case kerr.InvalidRecord, kerr.InvalidRequest, kerr.UnsupportedVersion, kerr.UnsupportedForMessageFormat:
 		return fmt.Sprintf("refused to %s (%v): the broker's log says why", what, err)
 	}
-	return ""
+	return broker.Refusal(err, l.config.SASL)
 }

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os/exec"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -16,9 +15,9 @@ import (
 	"github.com/twmb/franz-go/pkg/sr"
 	"github.com/twmb/franz-go/pkg/sr/srfake"
 
+	"github.com/cellarledger/cellarledger/internal/base/broker"
 	"github.com/cellarledger/cellarledger/internal/dev/servers/servertest"
 	"github.com/cellarledger/cellarledger/sink/internal/sinktest"
-	"github.com/cellarledger/cellarledger/sink/kafka"
 )
 
 func TestKcatSeesEachEventOnce(t *testing.T) {
@@ -57,7 +56,7 @@ func TestRegistryFraming(t *testing.T) {
 	registry.SeedSchema("other-value", 1, 41, sr.Schema{Schema: `"string"`})
 	plain, chain := filled(t)
 	config := plain
-	config.Registry = kafka.Registry{URL: registry.URL(), Username: "bridge", Password: "cork"}
+	config.Registry = broker.Registry{URL: registry.URL(), Username: "bridge", Password: "cork"}
 
 	framed := chain.Next(t, 2)
 	sinktest.Commit(t, sinktest.Acquire(t, open(t, config), "with registry"), framed)
@@ -79,7 +78,7 @@ func TestRegistryFraming(t *testing.T) {
 		t.Errorf("headers (-want +got):\n%s", diff)
 	}
 
-	config.Registry = kafka.Registry{URL: strings.Replace(registry.URL(), "//", "//bridge:screwcap@", 1)}
+	config.Registry = broker.Registry{URL: registry.URL(), Username: "bridge", Password: "screwcap"}
 	err := acquireError(t, config)
 	sinktest.Refused(t, err, registry.URL(), "password")
 	keepsSecret(t, err, "screwcap")

@@ -3,7 +3,6 @@ package kafka
 import (
 	"context"
 	"crypto/tls"
-	"fmt"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -11,15 +10,14 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/kversion"
-	"github.com/twmb/franz-go/pkg/sasl"
 
+	"github.com/cellarledger/cellarledger/internal/base/broker"
 	"github.com/cellarledger/cellarledger/sink"
 )
 
 // Log is a [sink.Log] on Kafka, or on a broker that speaks its protocol.
 type Log struct {
 	config   Config
-	login    []sasl.Mechanism
 	registry *registry     // nil without one
 	timeout  time.Duration // of a transaction
 	// shared serves the calls that never wait for records. A broker answers a
@@ -38,9 +36,6 @@ func Open(config Config) (*Log, error) {
 	}
 	l := &Log{config: config, timeout: transactionTimeout}
 	var err error
-	if l.login, err = config.SASL.mechanisms(); err != nil {
-		return nil, err
-	}
 	if l.registry, err = newRegistry(config.Registry); err != nil {
 		return nil, err
 	}
@@ -64,10 +59,10 @@ type client struct {
 }
 
 func (l *Log) newClient() (*client, error) {
-	return l.newClientWith(l.config.TLS, kgo.SASL(l.login...))
+	return l.newClientWith(l.config.TLS, l.config.SASL)
 }
 
-func (l *Log) newClientWith(secure *tls.Config, extra kgo.Opt) (*client, error) {
+func (l *Log) newClientWith(secure *tls.Config, login broker.SASL, more ...kgo.Opt) (*client, error) {
 	// These are the last versions before KIP-890's second part, in which every
 	// commit raises the epoch, and the broker sleeps 20 ms when a transaction
 	// comes hard on the heels of another. With them an epoch is one writer's for
@@ -78,24 +73,10 @@ func (l *Log) newClientWith(secure *tls.Config, extra kgo.Opt) (*client, error) 
 	versions.SetMaxKeyVersion(kmsg.Produce.Int16(), 11)
 	versions.SetMaxKeyVersion(kmsg.EndTxn.Int16(), 4)
 
-	options := []kgo.Opt{
-		kgo.SeedBrokers(l.config.Brokers...),
-		kgo.ClientID("cellar"),
-		kgo.MaxVersions(versions),
-		extra,
-		kgo.DisableClientMetrics(),
-		kgo.DialTimeout(patience / 3),
-		kgo.RequestTimeoutOverhead(patience / 2),
-		// Enough to move on to another broker. The waiting is done in retry.
-		kgo.RequestRetries(len(l.config.Brokers) + 2),
-		kgo.RetryBackoffFn(func(int) time.Duration { return 10 * time.Millisecond }),
-	}
-	if secure != nil {
-		options = append(options, kgo.DialTLSConfig(secure))
-	}
-	c, err := kgo.NewClient(options...)
+	more = append(more, kgo.MaxVersions(versions), kgo.DialTimeout(patience/3), kgo.RequestTimeoutOverhead(patience/2))
+	c, err := broker.NewClient(l.config.Brokers, secure, login, more...)
 	if err != nil {
-		return nil, fmt.Errorf("%w; give each Kafka broker as host:port", err)
+		return nil, err
 	}
 	return &client{Client: c, log: l}, nil
 }
@@ -122,12 +103,3 @@ func (c *client) brokers(ctx context.Context) (int, error) {
 
 // cluster names the brokers in a message.
 func (l *Log) cluster() string { return "Kafka at " + strings.Join(l.config.Brokers, ",") }
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
-}

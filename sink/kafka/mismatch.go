@@ -10,6 +10,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/cellarledger/cellarledger/internal/base/broker"
 )
 
 // mismatch finds out why a broker hung up. That is all Kafka does when it
@@ -24,7 +26,7 @@ func (l *Log) mismatch(ctx context.Context, err error) string {
 	case l.refusal("", err) != "":
 		return l.refusal("", err)
 	case greeted:
-		if _, hungUp := errors.AsType[*kgo.ErrFirstReadEOF](err); hungUp && l.login == nil {
+		if _, hungUp := errors.AsType[*kgo.ErrFirstReadEOF](err); hungUp && l.config.SASL.Mechanism == "" {
 			return "wants a login: set the SASL mechanism, username and password"
 		}
 	case l.config.TLS != nil:
@@ -43,7 +45,7 @@ func (l *Log) mismatch(ctx context.Context, err error) string {
 // whether the greeting before it was answered, which is for anybody.
 func (l *Log) probe(ctx context.Context, secure *tls.Config) (greeted bool, err error) {
 	var g greeting
-	c, err := l.newClientWith(secure, kgo.WithHooks(&g))
+	c, err := l.newClientWith(secure, broker.SASL{}, kgo.WithHooks(&g))
 	if err != nil {
 		return false, err
 	}

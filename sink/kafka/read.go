@@ -10,6 +10,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/cellarledger/cellarledger/internal/base/wait"
 	"github.com/cellarledger/cellarledger/sink"
 )
 
@@ -34,7 +35,7 @@ func (l *Log) Read(ctx context.Context, offset int64, follow bool, each func(sin
 	for !r.done {
 		records, err := r.next(ctx)
 		if follow && errors.Is(err, sink.ErrUnavailable) {
-			err = sleep(ctx, lookAgain)
+			err = wait.For(ctx, lookAgain)
 		}
 		if err != nil {
 			return err
@@ -95,7 +96,7 @@ func (r *reader) begin(ctx context.Context) error {
 	case err != nil:
 		return err
 	case !found && r.follow:
-		return sleep(ctx, lookAgain)
+		return wait.For(ctx, lookAgain)
 	case !found:
 		r.done = true
 		return nil

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
+
+	"github.com/cellarledger/cellarledger/internal/base/wait"
 )
 
 const (
@@ -49,7 +51,7 @@ func (c *client) retry(ctx context.Context, what string, request func(context.Co
 		} else if !ok && !errors.Is(err, errNotYet) {
 			failures++
 		}
-		if sleep(limited, pause) != nil {
+		if wait.For(limited, pause) != nil {
 			break
 		}
 	}

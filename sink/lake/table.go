@@ -11,6 +11,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
+	"github.com/cellarledger/cellarledger/internal/base/wait"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
 	"github.com/cellarledger/cellarledger/sink/lake/internal/movements"
@@ -74,7 +75,7 @@ func (t *Table) Follow(ctx context.Context, log sink.Log, interval time.Duration
 			}
 			slog.Warn("the table is falling behind", "retry_in", interval, "cause", err)
 		}
-		if err := sleep(ctx, interval); err != nil {
+		if err := wait.For(ctx, interval); err != nil {
 			return err
 		}
 	}
@@ -105,7 +106,7 @@ func (t *Table) reach(ctx context.Context, log sink.Log, goal ledger.Head) error
 		if errors.Is(err, fs.ErrExist) {
 			slog.Info("another writer committed first", "table", t.name)
 		}
-		if err := sleep(ctx, pause.NextBackOff()); err != nil {
+		if err := wait.For(ctx, pause.NextBackOff()); err != nil {
 			return err
 		}
 	}
@@ -136,13 +137,4 @@ func (t *Table) step(ctx context.Context, log sink.Log, goal ledger.Head) (from 
 func mayPass(err error) bool {
 	return errors.Is(err, fs.ErrExist) || errors.Is(err, store.ErrUnavailable) ||
 		errors.Is(err, sink.ErrUnavailable) || errors.Is(err, context.DeadlineExceeded)
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

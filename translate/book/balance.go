@@ -1,8 +1,8 @@
 package book
 
 import (
+	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/ledger"
-	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // Balance makes an event's postings add up to zero. The outside party gets its share, a
@@ -20,14 +20,14 @@ func (p *Pour) Balance(e *ledger.Event, lost, replaced ledger.Volume) (unstated 
 			e.Postings = append(e.Postings, ledger.Posting{Account: account, Volume: volume})
 		}
 	}
-	lost = Scale(lost, p.Factor())
-	switch w := mapping.WorkOf(e.Kind); {
-	case w.Party == ledger.AccountLoss:
-		post(w.Party, left)
-	case w.Flow == mapping.Inward:
-		post(w.Party, left-lost)
-	case w.Flow == mapping.Outward:
-		post(w.Party, left-lost-p.tolerated)
+	lost = share.Scale(lost, p.Factor())
+	switch party := e.Kind.Party(); {
+	case party == ledger.AccountLoss:
+		post(party, left)
+	case e.Kind.Flow() == ledger.FlowIn:
+		post(party, left-lost)
+	case e.Kind.Flow() == ledger.FlowOut:
+		post(party, left-lost-p.tolerated)
 	}
 	unstated = left - replaced - lost
 	post(ledger.AccountLoss, replaced+max(0, left-replaced))

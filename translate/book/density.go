@@ -1,11 +1,5 @@
 package book
 
-import (
-	"math"
-
-	"github.com/cellarledger/cellarledger/ledger"
-)
-
 // DefaultAlcohol is the strength, in % vol, of a wine whose own is not known.
 const DefaultAlcohol = 13.0
 
@@ -59,12 +53,4 @@ func polynomial(coefficients []float64, x float64) float64 {
 		sum = sum*x + coefficients[i]
 	}
 	return sum
-}
-
-// Scale multiplies a volume, to the nearest millilitre.
-func Scale(volume ledger.Volume, by float64) ledger.Volume {
-	if by == 1 {
-		return volume
-	}
-	return ledger.Volume(math.Round(float64(volume) * by))
 }

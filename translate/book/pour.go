@@ -62,7 +62,7 @@ func (s Side) Empties() bool { return s.Amount != 0 && s.Vessel.Gauge()+s.Amount
 // Draw adds a source's wine to the pour, and returns what to post to that vessel.
 func (p *Pour) Draw(s Side) (amount ledger.Volume) {
 	v, celsius, factor := s.Vessel, s.Wine.Celsius, s.Vessel.Factor(s.Wine)
-	amount = Scale(s.Amount, factor)
+	amount = share.Scale(s.Amount, factor)
 	volume, agreed := -amount, cmp.Or(celsius, v.Agreed)
 	if s.Empties() {
 		// Whatever temperature left in the vessel's book goes too. What arrives has its
@@ -116,12 +116,12 @@ func (p *Pour) Share(arriving []Side) []Share {
 		wine := arriving[0].Wine
 		*p = Pour{gauge: arrived, Volume: arrived, assumed: float64(arrived), Celsius: wine.Celsius, agreed: wine.Celsius}
 		if wine.Celsius != nil {
-			p.Volume, p.assumed = Scale(arrived, FactorAt(*wine.Celsius, wine.Alcohol)), 0
+			p.Volume, p.assumed = share.Scale(arrived, FactorAt(*wine.Celsius, wine.Alcohol)), 0
 		}
 	}
 	volumes, doubts := gauges, make([]ledger.Volume, len(gauges))
 	if arrived != 0 {
-		volumes, doubts = share.Out(Scale(arrived, p.Factor()), gauges), share.Out(p.doubt, gauges)
+		volumes, doubts = share.Out(share.Scale(arrived, p.Factor()), gauges), share.Out(p.doubt, gauges)
 	}
 	shares := make([]Share, len(arriving))
 	for i := range shares {
@@ -140,7 +140,7 @@ func (p *Pour) Fill(s Side, part Share) (amount ledger.Volume) {
 	} else if v.Gauge() == 0 || v.Agreed == nil {
 		v.Agreed, v.Doubt = p.agreed, part.doubt
 		if celsius != nil && p.Celsius != nil { // The source's may be out of date.
-			v.Doubt += Scale(s.Amount, v.Factor(s.Wine)-FactorAt(*p.Celsius, s.Wine.Alcohol)).Abs()
+			v.Doubt += share.Scale(s.Amount, v.Factor(s.Wine)-FactorAt(*p.Celsius, s.Wine.Alcohol)).Abs()
 		}
 	} else {
 		v.Doubt += part.doubt + v.Allowance(p.agreed, amount)
@@ -158,8 +158,8 @@ func (s Side) remeasured(factor float64) (amount ledger.Volume, ok bool) {
 	if s.Metered == nil || s.Wine.Celsius == nil || v.Gauge() == 0 || sameTemperature(s.Wine.Celsius, v.Agreed) {
 		return 0, false
 	}
-	amount = Scale(v.Gauge()+s.Amount, v.Factor(s.Wine)) - v.Book() + v.Tolerated
-	want := Scale(*s.Metered, factor)
+	amount = share.Scale(v.Gauge()+s.Amount, v.Factor(s.Wine)) - v.Book() + v.Tolerated
+	want := share.Scale(*s.Metered, factor)
 	miss := (amount - want).Abs()
-	return amount, miss < (s.Amount-*s.Metered).Abs() && miss <= Scale(want.Abs(), meterShare)
+	return amount, miss < (s.Amount-*s.Metered).Abs() && miss <= share.Scale(want.Abs(), meterShare)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -52,17 +53,17 @@ func (v *Vessel) Restate(w Wine) (assumed, gain ledger.Volume) {
 	if w.Celsius == nil || v.Corrected == 1 {
 		return 0, 0
 	}
-	assumed = Scale(v.Book(), 1-v.Corrected)
+	assumed = share.Scale(v.Book(), 1-v.Corrected)
 	if v.Corrected == 0 {
 		v.Agreed = w.Celsius
 	}
 	v.Corrected = 1
-	return assumed, Scale(assumed, v.Factor(w)) - assumed
+	return assumed, share.Scale(assumed, v.Factor(w)) - assumed
 }
 
 // Allowance is the gap that temperature alone may open in a reading of a volume.
 func (v *Vessel) Allowance(celsius *float64, volume ledger.Volume) ledger.Volume {
-	return Scale(volume.Abs(), v.ThermalShare(celsius))
+	return share.Scale(volume.Abs(), v.ThermalShare(celsius))
 }
 
 // ThermalShare is the allowance as a share of the volume.

@@ -73,7 +73,7 @@ func (c *compiler) compile(m Mapping) {
 	}
 	c.path = "reference"
 	for _, kind := range slices.Sorted(maps.Keys(m.Reference)) {
-		c.fail(string(kind), checkKind(string(kind), kindNames(false)))
+		c.fail(string(kind), checkKind(string(kind), ledger.Movements()))
 		if reference := m.Reference[kind]; reference != "vessels" && reference != "operation" {
 			c.fail(string(kind), fmt.Errorf("%q is not a reference: write vessels or operation", reference))
 		}
@@ -146,7 +146,7 @@ func (c *compiler) operations(i int, o OperationTable) {
 		c.fail("", errors.New("it names groups, but no vessel has one: add `group` under `vessels`"))
 	}
 	source.directed = len(o.Vessel) > 0 || len(o.From) > 0 && len(o.To) > 0 && !maps.Equal(o.From, o.To)
-	known := append(kindNames(true), string(ignore))
+	known := operationKinds()
 	for _, code := range slices.Sorted(maps.Keys(o.Kinds)) {
 		c.fail("kinds."+code, checkKind(o.Kinds[code], known))
 		source.kinds[strings.TrimSpace(code)] = ledger.Kind(o.Kinds[code])

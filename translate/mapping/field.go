@@ -12,7 +12,7 @@ import (
 	"github.com/expr-lang/expr/vm"
 
 	"github.com/cellarledger/cellarledger/capture"
-	"github.com/cellarledger/cellarledger/internal/base/facts"
+	"github.com/cellarledger/cellarledger/internal/base/fold"
 )
 
 var (
@@ -185,4 +185,4 @@ func (l link) read(s *Scope) (Target, error) {
 }
 
 // Folded returns the target in a form that is the same in any case.
-func (at Target) Folded() Target { return Target{at.Table, facts.Fold(at.Key)} }
+func (at Target) Folded() Target { return Target{at.Table, fold.Name(at.Key)} }

@@ -1,62 +1,29 @@
 package mapping
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-// Flow is which way a kind of work moves wine.
-type Flow uint8
-
-// These are the ways in which work can move wine.
-const (
-	Between Flow = iota + 1 // from vessel to vessel
-	Inward
-	Outward
-	// Remark is work that moves nothing, but says who changed a vessel and why.
-	Remark
-)
-
-// Work is what the translator knows of a kind that an operation or rule may give.
-type Work struct {
-	Flow Flow
-	// Party is the outside account of an inward or outward flow.
-	Party ledger.Account
-	// InPlace says that it can be done to one vessel, and then only loses wine.
-	InPlace bool
-}
-
-// WorkOf returns what is known of a kind. That is zero if no operation can have it.
-func WorkOf(kind ledger.Kind) Work { return works[kind] }
-
-var works = map[ledger.Kind]Work{
-	ledger.KindReceive:  {Flow: Inward, Party: ledger.AccountSupply},
-	ledger.KindDispatch: {Flow: Outward, Party: ledger.AccountDispatch},
-	ledger.KindSample:   {Flow: Outward, Party: ledger.AccountLab},
-	ledger.KindBottle:   {Flow: Outward, Party: ledger.AccountFinishedGoods},
-	ledger.KindLoss:     {Flow: Outward, Party: ledger.AccountLoss},
-	ledger.KindTransfer: {Flow: Between},
-	ledger.KindBlend:    {Flow: Between},
-	ledger.KindTop:      {Flow: Between},
-	ledger.KindRack:     {Flow: Between, InPlace: true},
-	ledger.KindFilter:   {Flow: Between, InPlace: true},
-	ledger.KindFine:     {Flow: Between, InPlace: true},
-	ledger.KindAdjust:   {Flow: Remark},
-	ledger.KindObserve:  {Flow: Remark},
-	ledger.KindRelabel:  {Flow: Remark},
-}
-
 // ignore is the kind of operations that are no concern of the ledger's.
 const ignore ledger.Kind = "ignore"
 
-func kindNames(remarks bool) []string {
-	var names []string
-	for _, kind := range slices.Sorted(maps.Keys(works)) {
-		if remarks || works[kind].Flow != Remark {
-			names = append(names, string(kind))
-		}
+// remarkKinds are those of rows in the app's log that move nothing, but say who changed a vessel and why.
+var remarkKinds = []ledger.Kind{ledger.KindAdjust, ledger.KindObserve, ledger.KindRelabel}
+
+// IsRemark reports whether a row of this kind only comments on a change.
+func IsRemark(kind ledger.Kind) bool { return slices.Contains(remarkKinds, kind) }
+
+// operationKinds names all that a row of the app's log may be.
+func operationKinds() []string {
+	names := ledger.Movements()
+	for _, kind := range remarkKinds {
+		names = append(names, string(kind))
 	}
-	return names
+	slices.Sort(names)
+	return append(names, string(ignore))
 }
+
+// SameWay reports whether two kinds move wine in one direction, or are both remarks.
+func SameWay(a, b ledger.Kind) bool { return a.Flow() == b.Flow() && IsRemark(a) == IsRemark(b) }

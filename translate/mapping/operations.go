@@ -25,7 +25,7 @@ func (source *operationSource) kindOf(code string) ledger.Kind {
 	if kind, known := source.kinds[code]; known {
 		return kind
 	}
-	if kind := ledger.Kind(strings.ToLower(code)); kind == ignore || works[kind].Flow != 0 {
+	if kind := ledger.Kind(strings.ToLower(code)); kind == ignore || kind.Moves() || IsRemark(kind) {
 		return kind
 	}
 	return ""
@@ -119,29 +119,33 @@ func (st Statement) inVessel(at Target) Statement {
 }
 
 func (st Statement) gains() bool {
-	arrives := st.To.Key != "" && (st.From.Key == "" || works[st.Kind].Flow == Inward)
+	arrives := st.To.Key != "" && (st.From.Key == "" || st.Kind.Flow() == ledger.FlowIn)
 	return arrives != (st.Volume.Volume < 0)
 }
 
 // Contrary reports whether a row reads as a bottling, delivery or the like that goes the wrong way.
 func (st Statement) Contrary() bool {
-	flow := works[st.Kind].Flow
-	return flow == Outward && st.Gains || flow == Inward && !st.Gains
+	flow := st.Kind.Flow()
+	return flow == ledger.FlowOut && st.Gains || flow == ledger.FlowIn && !st.Gains
 }
 
 // oriented makes the figures positive, and the vessels those that the kind needs.
 // Logs with a row per leg name one vessel, and give its direction by a sign.
 func (st Statement) oriented() Statement {
-	switch works[st.Kind].Flow {
-	case Between, 0:
+	flow := st.Kind.Flow()
+	if IsRemark(st.Kind) {
+		flow = ledger.FlowOut // Either has its one vessel as From.
+	}
+	switch flow {
+	case ledger.FlowBetween, 0:
 		if st.Volume.Volume < 0 {
 			st.From, st.To = st.To, st.From
 			st.FromGroup, st.ToGroup = st.ToGroup, st.FromGroup
 		}
-	case Inward:
+	case ledger.FlowIn:
 		st.From, st.To = Target{}, cmp.Or(st.To, st.From)
 		st.FromGroup, st.ToGroup = "", cmp.Or(st.ToGroup, st.FromGroup)
-	case Outward, Remark:
+	case ledger.FlowOut:
 		st.From, st.To = cmp.Or(st.From, st.To), Target{}
 		st.FromGroup, st.ToGroup = cmp.Or(st.FromGroup, st.ToGroup), ""
 	}
@@ -152,6 +156,6 @@ func (st Statement) oriented() Statement {
 // SameWine reports whether two statements move the same litres the same way.
 func (st Statement) SameWine(other Statement) bool {
 	return st.From == other.From && st.To == other.To && st.Gains == other.Gains &&
-		st.FromGroup == other.FromGroup && st.ToGroup == other.ToGroup && works[st.Kind].Flow == works[other.Kind].Flow &&
+		st.FromGroup == other.FromGroup && st.ToGroup == other.ToGroup && SameWay(st.Kind, other.Kind) &&
 		st.Volume.Volume == other.Volume.Volume && st.Loss.Volume == other.Loss.Volume
 }

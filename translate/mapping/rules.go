@@ -10,7 +10,7 @@ import (
 	"github.com/expr-lang/expr"
 	"github.com/expr-lang/expr/vm"
 
-	"github.com/cellarledger/cellarledger/internal/base/facts"
+	"github.com/cellarledger/cellarledger/internal/base/fold"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -44,7 +44,7 @@ func (c *compiler) rule(i int, r Rule) {
 	c.require("when", r.When != "")
 	c.require("kind` or `reason", r.Kind != "" || strings.TrimSpace(r.Reason) != "")
 	if r.Kind != "" {
-		c.fail("kind", checkKind(string(r.Kind), kindNames(false)))
+		c.fail("kind", checkKind(string(r.Kind), ledger.Movements()))
 	}
 	if len(r.When) > maxExpressionBytes {
 		c.fail("when", fmt.Errorf("an expression may have at most %d bytes", maxExpressionBytes))
@@ -76,7 +76,7 @@ func (p *Plan) RuleFor(from, to *RuleSide, amount ledger.Volume, said Said) *Rul
 	change := ruleChange{Litres: inLitres(amount.Abs()), Note: said.Note, Operator: said.Operator}
 	for i := range p.rules {
 		r := &p.rules[i]
-		if flow := works[r.Kind].Flow; flow == Inward && from != nil || flow == Outward && to != nil {
+		if flow := r.Kind.Flow(); flow == ledger.FlowIn && from != nil || flow == ledger.FlowOut && to != nil {
 			continue
 		}
 		change.From, change.To = r.seen(from), r.seen(to)
@@ -97,7 +97,7 @@ func spellings(when string) map[string][]string {
 	texts := map[string][]string{}
 	for _, match := range quotedText.FindAllStringSubmatch(when, -1) {
 		text := match[1] + match[2]
-		texts[facts.Fold(text)] = append(texts[facts.Fold(text)], text)
+		texts[fold.Name(text)] = append(texts[fold.Name(text)], text)
 	}
 	return texts
 }
@@ -114,7 +114,7 @@ func (r *rule) seen(side *RuleSide) *ruleVessel {
 	if !side.OfFile {
 		return v
 	}
-	texts := r.texts[facts.Fold(v.Class)]
+	texts := r.texts[fold.Name(v.Class)]
 	if len(texts) > 0 && !slices.Contains(texts, v.Class) {
 		v.Class = texts[0]
 	}

@@ -21,14 +21,13 @@ func (st Statement) wine(arrives bool) Wine {
 	if w.Vessel.Key == "" || st.Kind == ledger.KindObserve {
 		return Wine{}
 	}
-	flow := works[st.Kind].Flow
 	// A loss goes with the wine that left, and comes back with it.
 	takenBack := st.Negative && st.From.Key != "" && st.To.Key != ""
 	if arrives == takenBack {
 		w.Amount.Volume += st.Loss.Volume
 	}
 	rises := arrives
-	if flow == Remark || st.Contrary() && (st.Surely || st.Negative) {
+	if IsRemark(st.Kind) || st.Contrary() && (st.Surely || st.Negative) {
 		rises = st.Gains
 	}
 	if !rises {

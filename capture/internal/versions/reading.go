@@ -12,6 +12,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/base/wait"
 )
 
 // busyFor is how long a reading waits for an app that is [Busy].
@@ -56,10 +57,8 @@ func (f *Feed) read(ctx context.Context, from *state, tables []capture.Selection
 		if cause, _ := errors.AsType[passing](err); !cause.busy || time.Since(began) > busyFor {
 			return r, err
 		}
-		select {
-		case <-time.After(pauses.NextBackOff()):
-		case <-ctx.Done():
-			return nil, ctx.Err()
+		if err := wait.For(ctx, pauses.NextBackOff()); err != nil {
+			return nil, err
 		}
 	}
 }

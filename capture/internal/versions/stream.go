@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/base/wait"
 )
 
 const (
@@ -54,10 +55,8 @@ func (s *stream) Next(ctx context.Context) (capture.Batch, error) {
 		if ticking {
 			pause = tickEvery
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return capture.Batch{}, ctx.Err()
+		if err := wait.For(ctx, pause); err != nil {
+			return capture.Batch{}, err
 		}
 		if ticking {
 			return s.idle, nil

@@ -1,22 +1,13 @@
 // Package facts is what the translator and corrections by hand must agree on: how
-// names are matched, how descriptions are joined, and what evidence is called.
+// descriptions are joined and what evidence is called.
 package facts
 
 import (
 	"cmp"
 	"slices"
-	"strings"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/cellarledger/cellarledger/ledger"
 )
-
-// Fold returns a text that is the same for names which differ only in case, Unicode
-// form and the spaces at their ends.
-func Fold(name string) string {
-	return strings.ToLower(strings.ToUpper(norm.NFC.String(strings.TrimSpace(name))))
-}
 
 // Fill returns s, with the facts that it lacks taken from other.
 func Fill(s, other ledger.Subject) ledger.Subject {

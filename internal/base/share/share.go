@@ -1,4 +1,5 @@
-// Package share divides volumes so that the parts add up to the millilitre.
+// Package share has the roundings of volumes: it scales them, and divides them so that
+// the parts add up to the millilitre.
 package share
 
 import (
@@ -25,4 +26,12 @@ func Out(amount ledger.Volume, weights []ledger.Volume) []ledger.Volume {
 		parts[i], given = upTo-given, upTo
 	}
 	return parts
+}
+
+// Scale multiplies a volume, to the nearest millilitre.
+func Scale(volume ledger.Volume, by float64) ledger.Volume {
+	if by == 1 {
+		return volume
+	}
+	return ledger.Volume(math.Round(float64(volume) * by))
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/cellarledger/cellarledger/internal/base/fold"
 )
 
 // ErrEmpty says that a file or a sheet holds nothing.
@@ -102,7 +104,7 @@ func (b *Book) Table(o Options) (*Table, error) {
 	sheets := b.workbook.sheets
 	i := slices.IndexFunc(sheets, func(s tab) bool { return s.name == o.Sheet || o.Sheet == "" && !s.hidden })
 	if i < 0 {
-		i = slices.IndexFunc(sheets, func(s tab) bool { return Fold(s.name) == Fold(o.Sheet) })
+		i = slices.IndexFunc(sheets, func(s tab) bool { return fold.Header(s.name) == fold.Header(o.Sheet) })
 	}
 	if i < 0 {
 		return nil, &ChoiceError{Asked: o.Sheet, Sheets: b.Sheets()}

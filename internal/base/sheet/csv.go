@@ -8,31 +8,17 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/cellarledger/cellarledger/internal/base/charset"
+	"github.com/cellarledger/cellarledger/internal/base/fold"
 )
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// decode returns the text of a file in UTF-8, UTF-16 or Windows-1252, with Unix line ends.
+// decode returns the text of a file with Unix line ends.
 func decode(data []byte) (string, error) {
-	unmarked := unicode.UTF8
-	switch {
-	case len(data) >= 4 && data[0] != 0 && data[1] == 0 && data[3] == 0:
-		unmarked = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case len(data) >= 4 && data[0] == 0 && data[1] != 0 && data[2] == 0:
-		unmarked = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case !utf8.Valid(data):
-		unmarked = charmap.Windows1252
-	}
-	data, _, err := transform.Bytes(unicode.BOMOverride(unmarked.NewDecoder()), data)
-	if err != nil {
-		return "", err
-	}
-	start := bytes.ToLower(bytes.TrimSpace(data[:min(len(data), 1024)]))
+	text := charset.Decode(data)
+	start := bytes.ToLower(bytes.TrimSpace([]byte(text[:min(len(text), 1024)])))
 	controls := 0
 	for _, b := range start {
 		if b < '\t' {
@@ -45,7 +31,7 @@ func decode(data []byte) (string, error) {
 	case slices.ContainsFunc([]string{"<?xml", "<html", "<!doctype", "<table"}, func(tag string) bool { return bytes.HasPrefix(start, []byte(tag)) }):
 		return "", otherFormat("a web page or XML, whatever its name")
 	}
-	return lineEnds.Replace(strings.ToValidUTF8(string(data), "\ufffd")), nil
+	return lineEnds.Replace(text), nil
 }
 
 func readCSV(text string, o Options) (*grid, error) {
@@ -152,7 +138,7 @@ func textCell(text string) Cell {
 	switch {
 	case text == "":
 		return Cell{}
-	case text[0] == '#' && (slices.Contains(errorTexts, Fold(text)) && strings.ToUpper(text) == text || strings.HasPrefix(text, "###")):
+	case text[0] == '#' && (slices.Contains(errorTexts, fold.Header(text)) && strings.ToUpper(text) == text || strings.HasPrefix(text, "###")):
 		return Cell{Text: text, Kind: Error}
 	}
 	return Cell{Text: text, Kind: Text}

@@ -9,11 +9,13 @@ import (
 	"testing"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/cellarledger/cellarledger/internal/base/fold"
 )
 
 var options = Options{Known: func(header string) bool {
 	name, _ := SplitHeader(header)
-	return slices.Contains([]string{"tank", "volume", "lot", "temp"}, Fold(name))
+	return slices.Contains([]string{"tank", "volume", "lot", "temp"}, fold.Header(name))
 }}
 
 func parse(t testing.TB, data []byte, o Options) *Table {
@@ -28,7 +30,7 @@ func parse(t testing.TB, data []byte, o Options) *Table {
 // stock spells a table's tanks and volumes on one line, with the error in place of a volume that has one.
 func stock(table *Table) string {
 	at := func(name string) int {
-		return slices.IndexFunc(table.Columns, func(c Column) bool { return Fold(c.Name) == name })
+		return slices.IndexFunc(table.Columns, func(c Column) bool { return fold.Header(c.Name) == name })
 	}
 	tank, volume := at("tank"), at("volume")
 	if tank < 0 || volume < 0 {

@@ -138,13 +138,3 @@ func clean(text string) string {
 	}, text)
 	return norm.NFC.String(strings.Join(strings.Fields(text), " "))
 }
-
-// Fold makes headers equal that differ in case, accents, spaces or punctuation.
-func Fold(header string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '%' || r == '#' {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, strings.ReplaceAll(norm.NFKD.String(header), "ß", "ss"))
-}

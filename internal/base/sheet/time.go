@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/cellarledger/cellarledger/internal/base/fold"
 )
 
 // Order says which of day and month comes first in a date such as 03/04/2026.
@@ -140,7 +142,7 @@ func atoi(digits string) int {
 }
 
 func monthOf(name string) int {
-	name = Fold(name)
+	name = fold.Header(name)
 	return 1 + slices.IndexFunc(months[:], func(beginnings string) bool {
 		return slices.ContainsFunc(strings.Fields(beginnings), func(beginning string) bool { return strings.HasPrefix(name, beginning) })
 	})

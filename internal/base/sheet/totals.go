@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/cellarledger/cellarledger/internal/base/fold"
 )
 
 // totalWords are the labels of a totals row, folded.
@@ -155,7 +157,7 @@ func labelOf(row Row) label {
 		return ordinary
 	}
 	name := row.Cells[text].Text
-	isTotal := func(word string) bool { return slices.Contains(totalWords, Fold(word)) }
+	isTotal := func(word string) bool { return slices.Contains(totalWords, fold.Header(word)) }
 	switch words := strings.Fields(name); {
 	case texts == 1 && isTotal(name):
 		return bare

@@ -3,6 +3,7 @@ package vocabulary
 import (
 	"strings"
 
+	"github.com/cellarledger/cellarledger/internal/base/fold"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -50,7 +51,7 @@ func KindOf(code string) (kind ledger.Kind) {
 	}
 	for _, work := range works {
 		for word := range work.words {
-			if strings.HasPrefix(word, Fold(code)) {
+			if strings.HasPrefix(word, fold.Word(code)) {
 				if kind != "" && kind != work.kind {
 					return ""
 				}

@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/cellarledger/cellarledger/internal/base/fold"
 )
 
 // Words are the words for one idea, folded.
@@ -20,7 +22,7 @@ var Dictionary = Words{}
 func terms(list string, also ...Words) Words {
 	v := Words{}
 	for word := range strings.FieldsSeq(list) {
-		word = Fold(word)
+		word = fold.Word(word)
 		v[word], Dictionary[word] = true, true
 	}
 	return Union(append(also, v)...)
@@ -84,7 +86,7 @@ const longestWord = 40
 // PhraseOf takes a name apart.
 func PhraseOf(name string) (p Phrase) {
 	for _, word := range Tokens(name) {
-		word = Fold(word)
+		word = fold.Word(word)
 		switch {
 		case len(word) > longestWord:
 			p = append(p, word)
@@ -109,18 +111,6 @@ func Tokens(name string) []string {
 	name = humpedUnit().ReplaceAllString(norm.NFC.String(name), "${1}${2}l${3}")
 	name = hump().ReplaceAllString(name, "$1$3 $2$4")
 	return strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-}
-
-var umlauts = strings.NewReplacer("ß", "ss", "ae", "a", "oe", "o", "ue", "u")
-
-// Fold makes Füll, fuell and FULL the same word.
-func Fold(word string) string {
-	return umlauts.Replace(strings.Map(func(r rune) rune {
-		if r > unicode.MaxASCII && unicode.Is(unicode.Mn, r) {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, norm.NFD.String(word)))
 }
 
 // inflections turn a folded plural or feminine into what a vocabulary has.

@@ -1,6 +1,7 @@
 package vocabulary
 
 import (
+	"github.com/cellarledger/cellarledger/internal/base/fold"
 	"github.com/cellarledger/cellarledger/internal/base/measure"
 	"github.com/cellarledger/cellarledger/internal/base/sheet"
 )
@@ -38,7 +39,7 @@ var (
 func headerTerms(list string) Words {
 	v := Words{}
 	for _, word := range Tokens(list) {
-		v[Fold(word)] = true
+		v[fold.Word(word)] = true
 	}
 	return v
 }
@@ -52,7 +53,7 @@ func RoleOf(header string) Role {
 	// Compounds are taken apart, and the whole words count too.
 	whole := Phrase{}
 	for _, word := range Tokens(name) {
-		whole = append(whole, Fold(word))
+		whole = append(whole, fold.Word(word))
 	}
 	has := func(v ...Words) bool { return p.Has(v...) || whole.Has(v...) }
 	_, litresInName := UnitIn(p)
@@ -67,7 +68,7 @@ func RoleOf(header string) Role {
 		return RoleNote
 	case has(dateWords) && u.Measures != measure.Volume:
 		return RoleDate
-	case Unit[Fold(header)] || has(Unit) && !has(OtherFigure) && u.Measures != measure.Volume:
+	case Unit[fold.Word(header)] || has(Unit) && !has(OtherFigure) && u.Measures != measure.Volume:
 		return RoleUnit
 	case has(dipWords) && u.Measures != measure.Volume || u.Measures == measure.Length && (amount || name == header):
 		return unless(has(ullageWords, Capacity) || has(Vessel) && !amount, RoleDip)

@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/cellarledger/cellarledger/internal/bridge"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/dev/ledgertest"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
@@ -101,9 +101,9 @@ func wantContents(t *testing.T, log sink.Log, want map[string]string) {
 	}
 }
 
-func sealOf(t *testing.T, log sink.Log) bridge.Seal {
+func sealOf(t *testing.T, log sink.Log) state.Seal {
 	t.Helper()
-	saved, err := bridge.Load(t.Context(), log)
+	saved, err := state.Load(t.Context(), log)
 	must(t, err)
 	return saved.Seal()
 }
@@ -193,7 +193,7 @@ func TestMoveSealsTheLogAndNotTheLedger(t *testing.T) {
 		must(t, opened(t, path).Restore(t.Context(), log, silently))
 		wantContents(t, log, want)
 	}
-	if err := w.Commit(t.Context()); !errors.Is(err, sink.ErrFenced) || sealOf(t, l.Log) != bridge.Moved {
+	if err := w.Commit(t.Context()); !errors.Is(err, sink.ErrFenced) || sealOf(t, l.Log) != state.Moved {
 		t.Errorf("the old writer gets %v, and the seal is %q", err, sealOf(t, l.Log))
 	}
 }
@@ -210,7 +210,7 @@ func TestRestoreCarriesOnWhereItBrokeOff(t *testing.T) {
 		if err == nil {
 			break
 		}
-		if !errors.Is(err, context.Canceled) || sealOf(t, log) != bridge.Restoring || breaks > 100 {
+		if !errors.Is(err, context.Canceled) || sealOf(t, log) != state.Restoring || breaks > 100 {
 			t.Fatalf("break %d: %v, with the seal %q", breaks, err, sealOf(t, log))
 		}
 		if breaks == 1 {

@@ -9,7 +9,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/bridge"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/sink"
 )
 
@@ -20,7 +20,7 @@ const tidyWithin = 15 * time.Second
 // has the last commit that there will ever be, and the ledger cannot go on in two
 // places. If no file comes of it, the seal is taken off again.
 func Move(ctx context.Context, log sink.Log, path string) (m Manifest, err error) {
-	saved, err := bridge.Load(ctx, log)
+	saved, err := state.Load(ctx, log)
 	switch {
 	case err != nil:
 		return Manifest{}, err
@@ -32,7 +32,7 @@ func Move(ctx context.Context, log sink.Log, path string) (m Manifest, err error
 	sealed := false
 	err = create(path, func(out io.Writer) error {
 		sealed = true // A commit that fails may yet have happened.
-		if err := seal(ctx, log, bridge.Moved); err != nil {
+		if err := seal(ctx, log, state.Moved); err != nil {
 			return err
 		}
 		m, err = write(ctx, log, out)
@@ -49,7 +49,7 @@ func Move(ctx context.Context, log sink.Log, path string) (m Manifest, err error
 	return Manifest{}, fmt.Errorf("%w; the ledger has not moved, and `cellar run` carries on with it", err)
 }
 
-func seal(ctx context.Context, log sink.Log, s bridge.Seal) error {
+func seal(ctx context.Context, log sink.Log, s state.Seal) error {
 	return asWriter(ctx, log, "backup --move", func(w sink.Writer) error {
 		return commit(ctx, w, sink.Batch{Entries: []sink.Entry{s.Entry()}})
 	})

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/cellarledger/cellarledger/internal/bridge"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
 )
@@ -54,7 +54,7 @@ func (f *File) restore(ctx context.Context, log sink.Log, pieceBytes int, progre
 			if size < pieceBytes {
 				return nil
 			}
-			if err := commit(ctx, w, sink.Batch{Records: records, Entries: []sink.Entry{bridge.Restoring.Entry()}}); err != nil {
+			if err := commit(ctx, w, sink.Batch{Records: records, Entries: []sink.Entry{state.Restoring.Entry()}}); err != nil {
 				return err
 			}
 			records, size = nil, 0
@@ -67,7 +67,7 @@ func (f *File) restore(ctx context.Context, log sink.Log, pieceBytes int, progre
 		if head.Hash != f.Head.Hash {
 			return f.damaged(errors.New("it changed while it was being read"))
 		}
-		unsealed := append(slices.Clip(f.state.Entries), bridge.Seal("").Entry())
+		unsealed := append(slices.Clip(f.state.Entries), state.Seal("").Entry())
 		return commit(ctx, w, sink.Batch{Records: records, Entries: unsealed, Outcomes: f.state.Outcomes})
 	})
 }
@@ -76,11 +76,11 @@ var errAnother = errors.New("the log holds a part of another backup: finish rest
 
 // resumeAt returns the head of a log that this backup may go into.
 func (f *File) resumeAt(ctx context.Context, log sink.Log) (ledger.Head, error) {
-	var seal bridge.Seal
+	var seal state.Seal
 	used := false
 	status, err := dump(ctx, log, func(entry sink.Entry) error {
-		if entry.Key == bridge.SealKey {
-			seal = bridge.Seal(entry.Value)
+		if entry.Key == state.SealKey {
+			seal = state.Seal(entry.Value)
 		} else {
 			used = true
 		}
@@ -92,9 +92,9 @@ func (f *File) resumeAt(ctx context.Context, log sink.Log) (ledger.Head, error) 
 	switch {
 	case err != nil:
 		return ledger.Head{}, err
-	case seal == bridge.Restoring && status.Head.Seq > f.Head.Seq:
+	case seal == state.Restoring && status.Head.Seq > f.Head.Seq:
 		return ledger.Head{}, errAnother
-	case seal == bridge.Restoring:
+	case seal == state.Restoring:
 		return status.Head, nil
 	case seal == "" && status.Head.Hash == f.Head.Hash:
 		return ledger.Head{}, errors.New("the log has this backup's events already: if an earlier restore seemed to fail, it did finish")

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/bridge"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
 )
@@ -35,10 +35,10 @@ func write(ctx context.Context, log sink.Log, out io.Writer) (Manifest, error) {
 	}
 	m := Manifest{Taken: time.Now().UTC().Truncate(time.Second)}
 	status, err := dump(ctx, log, func(entry sink.Entry) error {
-		if entry.Key != bridge.SealKey {
+		if entry.Key != state.SealKey {
 			return e.put(item{tagEntry, entry.Key, entry.Value})
 		}
-		if seal := bridge.Seal(entry.Value); seal != bridge.Moved {
+		if seal := state.Seal(entry.Value); seal != state.Moved {
 			return seal.Err()
 		}
 		return nil // It is the log that is sealed, not the ledger.

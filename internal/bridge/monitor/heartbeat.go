@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/wait"
 	"github.com/cellarledger/cellarledger/internal/bridge"
 )
 
@@ -32,7 +33,7 @@ type heart struct {
 }
 
 func (h *heart) run(ctx context.Context, read func() bridge.Signs) {
-	for rest := time.Duration(0); pause(ctx, rest); {
+	for rest := time.Duration(0); wait.For(ctx, rest) == nil; {
 		switch signs := read(); {
 		case !signs.Writer || time.Since(signs.CaughtUp) > freshFor:
 			rest = time.Second

@@ -4,7 +4,6 @@ import (
 	"context"
 	"log/slog"
 	"sync"
-	"time"
 
 	"github.com/cellarledger/cellarledger/internal/bridge"
 	"github.com/cellarledger/cellarledger/internal/config"
@@ -47,14 +46,4 @@ func Run(ctx context.Context, cfg *config.Config, options bridge.Options, versio
 	}
 	options.Vitals = vitals
 	return bridge.Run(ctx, cfg, options)
-}
-
-// pause reports whether ctx still lives after d.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

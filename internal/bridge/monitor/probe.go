@@ -7,8 +7,10 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/base/wait"
 	"github.com/cellarledger/cellarledger/internal/bridge"
 	"github.com/cellarledger/cellarledger/internal/config"
+	"github.com/cellarledger/cellarledger/internal/site/sources"
 )
 
 const (
@@ -31,7 +33,7 @@ type answer struct {
 }
 
 func (p *probe) run(ctx context.Context, read func() bridge.Signs) {
-	for rest := time.Duration(0); pause(ctx, rest); {
+	for rest := time.Duration(0); wait.For(ctx, rest) == nil; {
 		id := read().Ledger
 		rest = time.Second
 		if id == "" {
@@ -52,7 +54,7 @@ func (p *probe) run(ctx context.Context, read func() bridge.Signs) {
 
 // ask names no table, so that only the server's settings and the slot are read.
 func (p *probe) ask(ctx context.Context, id string) (capture.Health, error) {
-	source, err := p.config.OpenSource(capture.Options{Ledger: id, GiveUp: true})
+	source, err := sources.Open(p.config, capture.Options{Ledger: id, GiveUp: true})
 	if err != nil {
 		return capture.Health{}, err
 	}

@@ -6,6 +6,8 @@ import (
 	"net"
 	"net/http"
 	"time"
+
+	"github.com/cellarledger/cellarledger/internal/base/wait"
 )
 
 // listenEvery is how often an address that cannot be had is tried again.
@@ -31,7 +33,7 @@ func serve(ctx context.Context, address string, metrics http.Handler, log *slog.
 			told = err.Error()
 			log.Warn("cannot serve metrics, and will keep trying; each bridge on a machine needs its own monitoring.metrics", "cause", err)
 		}
-		if !pause(ctx, listenEvery) {
+		if wait.For(ctx, listenEvery) != nil {
 			return
 		}
 	}

@@ -2,20 +2,15 @@
 package names
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/cellarledger/cellarledger/internal/base/facts"
+	"github.com/cellarledger/cellarledger/internal/base/fold"
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/base/suggest"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/ledger"
 )
-
-// Error says that a name fits nothing, or too much, and what to give instead.
-type Error string
-
-func (e Error) Error() string { return string(e) }
 
 // Vessel takes an id or a current name, in any case if that is clear. Of vessels
 // that share a name, one that the source still lists comes first.
@@ -39,11 +34,11 @@ func Lot(store *projection.Store, typed string) (string, error) {
 		return "", err
 	}
 	var all, called []projection.Vessel
-	folded := facts.Fold(typed)
+	folded := fold.Name(typed)
 	for _, s := range subjects {
 		lot := projection.Vessel{ID: s.ID, Name: s.Name, Removed: s.Removed}
 		all = append(all, lot)
-		if s.ID == typed || facts.Fold(s.Name) == folded {
+		if s.ID == typed || fold.Name(s.Name) == folded {
 			called = append(called, lot)
 		}
 	}
@@ -71,7 +66,7 @@ func best(what, typed string, called []projection.Vessel) (projection.Vessel, er
 	for _, v := range called[:min(len(called), 20)] {
 		ids = append(ids, v.ID)
 	}
-	return projection.Vessel{}, Error(fmt.Sprintf("%d %ss are called %q: give one of their ids, such as %s", len(called), what, typed, strings.Join(ids, ", ")))
+	return projection.Vessel{}, mistake.Missing("%d %ss are called %q: give one of their ids, such as %s", len(called), what, typed, strings.Join(ids, ", "))
 }
 
 func unknown(what, typed string, all []projection.Vessel) error {
@@ -80,11 +75,7 @@ func unknown(what, typed string, all []projection.Vessel) error {
 		names[i] = v.Name
 	}
 	if near := suggest.Nearest(typed, names, 5); len(near) > 0 {
-		return Error(fmt.Sprintf("there is no %s %.100q; the nearest names are %s", what, typed, strings.Join(near, ", ")))
+		return mistake.Missing("there is no %s %.100q; the nearest names are %s", what, typed, strings.Join(near, ", "))
 	}
-	listing := "cellar balance"
-	if what == "lot" {
-		listing += " --by lot"
-	}
-	return Error(fmt.Sprintf("there is no %s %.100q; `%s` lists them all", what, typed, listing))
+	return mistake.Missing("there is no %s %.100q; the list of %[1]ss has them all", what, typed)
 }

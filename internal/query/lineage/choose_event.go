@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/query/lineage/movement"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -21,7 +22,7 @@ func (t *tracer) chooseEvent() error {
 	if len(sinks) == 0 && len(evaporated) > 0 {
 		t.picking = evaporating // It was done in place, and only its loss has moved.
 	} else if len(sinks) == 0 {
-		return refuse("event %d (%s) moves no wine from one place to another: trace a vessel or lot instead", t.Seq, chosen.Kind)
+		return mistake.Wrong("event %d (%s) moves no wine from one place to another: trace a vessel or lot instead", t.Seq, chosen.Kind)
 	}
 	lost := func(a ledger.Account) bool { return a == ledger.AccountLoss || a == ledger.AccountVariance }
 	delivers := slices.ContainsFunc(sinks, func(s side) bool { return !lost(s.account) })
@@ -39,17 +40,17 @@ func (t *tracer) movementInQuestion() (*movement.Movement, error) {
 	e, reversedBy, err := t.store.Event(t.Seq)
 	switch {
 	case errors.Is(err, projection.ErrNoEvent):
-		return nil, refuse("there is no event %d: the ledger ends at %d", t.Seq, t.store.Head().Seq)
+		return nil, mistake.Wrong("there is no event %d: the ledger ends at %d", t.Seq, t.store.Head().Seq)
 	case err != nil:
 		return nil, err
 	case t.Seq > t.upTo:
-		return nil, refuse("event %d had not been recorded by then: ask about a later time", t.Seq)
+		return nil, mistake.Wrong("event %d had not been recorded by then: ask about a later time", t.Seq)
 	case t.asOf != nil && e.EventTime.After(*t.asOf):
-		return nil, refuse("event %d had not happened by then: ask about a later time", t.Seq)
+		return nil, mistake.Wrong("event %d had not happened by then: ask about a later time", t.Seq)
 	case e.Reverses != nil:
-		return nil, refuse("event %d only undoes event %d: trace the one that was booked instead, if any", t.Seq, *e.Reverses)
+		return nil, mistake.Wrong("event %d only undoes event %d: trace the one that was booked instead, if any", t.Seq, *e.Reverses)
 	case reversedBy != 0 && reversedBy <= t.upTo:
-		return nil, refuse("event %d was reversed by event %d: trace the one that was booked instead, if any", t.Seq, reversedBy)
+		return nil, mistake.Wrong("event %d was reversed by event %d: trace the one that was booked instead, if any", t.Seq, reversedBy)
 	}
 	return movement.Of(t.store, projection.Entry{Event: e, ReversedBy: reversedBy}, t.upTo)
 }

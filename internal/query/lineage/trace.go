@@ -2,10 +2,10 @@ package lineage
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -75,23 +75,16 @@ type Flow struct {
 	Volume    ledger.Volume `json:"litres_20c"`
 }
 
-// QuestionError says why a question has no answer, and what to ask instead.
-type QuestionError string
-
-func (e QuestionError) Error() string { return string(e) }
-
-func refuse(format string, args ...any) error { return QuestionError(fmt.Sprintf(format, args...)) }
-
 // Trace answers a question. It mixes again only the movements that the wine took part in.
 func (x *Index) Trace(ctx context.Context, q Question) (trace Trace, err error) {
 	choices := []bool{q.LotID != "", len(q.Attributes) > 0, q.VesselID != "", q.Seq != 0}
 	if len(slices.DeleteFunc(choices, func(made bool) bool { return !made })) != 1 {
-		return Trace{}, refuse("say which wine to trace: one lot, some attributes, one vessel or one event")
+		return Trace{}, mistake.Wrong("say which wine to trace: one lot, some attributes, one vessel or one event")
 	}
 	if q.Since != nil && (q.VesselID == "" || q.Backwards) {
-		return Trace{}, refuse("only a vessel that is traced forwards takes a time to start from")
+		return Trace{}, mistake.Wrong("only a vessel that is traced forwards takes a time to start from")
 	} else if q.Since != nil && q.AsOf != nil && q.Since.After(*q.AsOf) {
-		return Trace{}, refuse("the trace would end before it starts: give an earlier start or a later end")
+		return Trace{}, mistake.Wrong("the trace would end before it starts: give an earlier start or a later end")
 	}
 	err = x.askOf(ctx, q.Scope, func(line *timeline) error {
 		t := newTracer(line, q)

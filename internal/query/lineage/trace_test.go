@@ -1,11 +1,11 @@
 package lineage
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -93,7 +93,7 @@ func TestAQuestionWithoutAnAnswerSaysWhy(t *testing.T) {
 		"end before it starts":     {VesselID: "T1", Since: march(3), Scope: Scope{AsOf: march(2)}},
 	} {
 		_, err := v.index.Trace(t.Context(), q)
-		if refusal, _ := errors.AsType[QuestionError](err); !strings.Contains(string(refusal), phrase) {
+		if !mistake.Is(err) || !strings.Contains(err.Error(), phrase) {
 			t.Errorf("got %v, want a refusal that says %q", err, phrase)
 		}
 	}

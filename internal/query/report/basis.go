@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/base/dates"
+	"github.com/cellarledger/cellarledger/internal/base/excise"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -12,7 +13,7 @@ import (
 type Basis struct {
 	Period dates.Span
 	Zone   *time.Location
-	Rules  Rules
+	Rules  excise.Rules
 	Stamp
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/excise"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -18,7 +19,7 @@ type Entry struct {
 	// Group is the tax class, or the register's account.
 	Group string
 	// Line is set on the TTB worksheet only.
-	Line       Line
+	Line       excise.Line
 	LotID, Lot string
 	Vessels    []string
 	// The other side is an outside Account, or else the Other group.
@@ -36,7 +37,7 @@ type Entry struct {
 func amendments(filed, present []Entry) []Entry {
 	type key struct {
 		seq                 int64
-		line                Line
+		line                excise.Line
 		group, other, lotID string
 		account             ledger.Account
 	}

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/cellarledger/cellarledger/internal/base/dates"
+	"github.com/cellarledger/cellarledger/internal/base/excise"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -49,7 +50,7 @@ func (f *Filing) Facts() (facts []ledger.Fact) {
 	add(factSeq, strconv.FormatInt(f.Seq, 10))
 	add(factHash, f.Hash.String())
 	add(factZone, f.Zone.String())
-	add(factRules, f.Rules.encode())
+	add(factRules, f.Rules.Encode())
 	for _, class := range f.Rules.ColumnNames() {
 		add(factColumn+class, f.figures[class].encode())
 	}
@@ -113,7 +114,7 @@ func (f *Filing) read(store *projection.Store, facts map[string]string) error {
 // encode gives the litres of each line that has any, as in "1=5000.000 31=5000.000".
 func (c *Figures) encode() string {
 	var lines []string
-	for _, line := range Lines() {
+	for _, line := range excise.Lines() {
 		if !line.IsTotal() && c[line].Volume != 0 {
 			lines = append(lines, fmt.Sprintf("%d=%s", line, c[line].Volume))
 		}
@@ -127,7 +128,7 @@ func decodeFigures(text string) (*Figures, error) {
 		number, litres, _ := strings.Cut(field, "=")
 		line, _ := strconv.Atoi(number)
 		volume, err := ledger.ParseLitres(litres)
-		if err != nil || Line(line).Title() == "" {
+		if err != nil || excise.Line(line).Title() == "" {
 			return nil, fmt.Errorf("%.40q is not a line with its litres", field)
 		}
 		c[line].Volume = volume

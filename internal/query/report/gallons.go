@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/cellarledger/cellarledger/internal/base/excise"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -46,17 +47,17 @@ func splitGallons(volume ledger.Volume) (floor Gallons, fraction int64) {
 // Every line between them is rounded up or down, by largest remainder, so that they
 // bridge the two. That is always possible, and keeps each within a hundredth.
 func (c *Figures) round() {
-	c[lineOpening].Gallons, c[lineClosing].Gallons = InGallons(c[lineOpening].Volume), InGallons(c[lineClosing].Volume)
+	c[excise.LineOpening].Gallons, c[excise.LineClosing].Gallons = InGallons(c[excise.LineOpening].Volume), InGallons(c[excise.LineClosing].Volume)
 	type flow struct {
-		line     Line
+		line     excise.Line
 		sign     Gallons
 		floor    Gallons
 		fraction int64
 	}
 	var flows []flow
-	missing := c[lineClosing].Gallons - c[lineOpening].Gallons
-	for _, line := range Lines() {
-		if !line.moves() {
+	missing := c[excise.LineClosing].Gallons - c[excise.LineOpening].Gallons
+	for _, line := range excise.Lines() {
+		if !line.Moves() {
 			continue
 		}
 		f := flow{line: line, sign: 1}

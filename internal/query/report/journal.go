@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/excise"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -13,7 +14,7 @@ import (
 type journal struct {
 	opening, moves, closing []Entry
 
-	groupOf func(lotView) string
+	groupOf func(excise.LotView) string
 	lots    map[string]*lot
 	// pending are the describes of lots that the walk has not come to, in order of time.
 	pending []projection.Description
@@ -22,13 +23,13 @@ type journal struct {
 // lot is a lot as it is at the point that a walk has reached.
 type lot struct {
 	id, group string
-	view      lotView
+	view      excise.LotView
 	onHand    ledger.Volume
 }
 
 // walk goes through a period in order of time. A reversal has the time of the event
 // that it undoes, so leaving both out changes no stock and inflates no line.
-func walk(store *projection.Store, basis Basis, groupOf func(lotView) string) (*journal, error) {
+func walk(store *projection.Store, basis Basis, groupOf func(excise.LotView) string) (*journal, error) {
 	j := &journal{groupOf: groupOf, lots: map[string]*lot{}}
 	before, last := basis.Period.From.Add(-time.Microsecond), basis.Period.Last()
 	if err := j.begin(store, basis.Seq, before); err != nil {
@@ -68,7 +69,7 @@ func (j *journal) begin(store *projection.Store, seq int64, at time.Time) error 
 }
 
 func (j *journal) add(subject ledger.Subject) {
-	view := viewOf(subject)
+	view := excise.ViewOf(subject)
 	j.lots[subject.ID] = &lot{id: subject.ID, view: view, group: j.groupOf(view)}
 }
 

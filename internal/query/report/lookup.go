@@ -1,16 +1,11 @@
 package report
 
 import (
-	"fmt"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/projection"
 )
-
-// TooEarly says that a period ends before the ledger begins.
-type TooEarly string
-
-func (e TooEarly) Error() string { return string(e) }
 
 // FindAt is [Find] with the stamp of an event, in place of the basis's own.
 func FindAt(store *projection.Store, basis Basis, seq int64) (*Period, error) {
@@ -20,7 +15,7 @@ func FindAt(store *projection.Store, basis Basis, seq int64) (*Period, error) {
 		return nil, err
 	}
 	if !begins.Before(basis.Period.Until) {
-		return nil, TooEarly(fmt.Sprintf("the ledger begins on %s, after %s: choose a later period", begins.In(basis.Zone).Format(time.DateOnly), basis.Period.Name))
+		return nil, mistake.Refused("the ledger begins on %s, after %s: choose a later period", begins.In(basis.Zone).Format(time.DateOnly), basis.Period.Name)
 	}
 	if basis.Stamp, err = StampAt(store, seq); err != nil {
 		return nil, err

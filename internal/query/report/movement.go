@@ -2,9 +2,9 @@ package report
 
 import (
 	"cmp"
-	"math/bits"
 	"slices"
 
+	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -117,22 +117,18 @@ func (j *journal) share(e *ledger.Event, parts []*part, posting ledger.Posting) 
 }
 
 // apportion gives out a volume by weight, to the millilitre, unless no part has any weight.
-// It rounds down and package share to the nearest: what was filed must come out the same again.
 func apportion(volume ledger.Volume, parts []*part, weight func(*part) ledger.Volume, give func(*part, ledger.Volume)) bool {
-	var whole, sofar, given ledger.Volume
+	var whole ledger.Volume
 	for _, p := range parts {
 		whole += weight(p)
 	}
 	if whole == 0 {
 		return false
 	}
+	divider := share.DivideDown(volume.Abs(), whole)
+	sign := ledger.Volume(cmp.Compare(volume, 0))
 	for _, p := range parts {
-		sofar += weight(p)
-		high, low := bits.Mul64(uint64(volume.Abs()), uint64(sofar))
-		quotient, _ := bits.Div64(high, low, uint64(whole))
-		due := ledger.Volume(quotient) * ledger.Volume(cmp.Compare(volume, 0))
-		give(p, due-given)
-		given = due
+		give(p, sign*divider.Share(weight(p)))
 	}
 	return true
 }

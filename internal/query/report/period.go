@@ -3,6 +3,7 @@ package report
 import (
 	"slices"
 
+	"github.com/cellarledger/cellarledger/internal/base/excise"
 	"github.com/cellarledger/cellarledger/internal/projection"
 )
 
@@ -100,7 +101,7 @@ func worksheet[R any](p *Period, view View, build func(*projection.Store, Basis)
 	if w.Amended, err = build(p.store, basis); err != nil {
 		return nil, err
 	}
-	w.Amendments, w.RulesChanged = amendments(entries(filed), entries(w.Amended)), p.Present.Rules.encode() != f.Rules.encode()
+	w.Amendments, w.RulesChanged = amendments(entries(filed), entries(w.Amended)), p.Present.Rules.Encode() != f.Rules.Encode()
 	return w, p.nameReversals(w.Amendments)
 }
 
@@ -132,8 +133,8 @@ func (p *Period) carryovers(t *TTB) (differences []Carryover, err error) {
 		return nil, err
 	}
 	for _, class := range t.Rules.ColumnNames() {
-		if filed, now := f.figures[class], t.Figures[class][lineOpening].Gallons; filed != nil && filed[lineClosing].Gallons != now {
-			differences = append(differences, Carryover{f.Period.Name, class, filed[lineClosing].Gallons, now})
+		if filed, now := f.figures[class], t.Figures[class][excise.LineOpening].Gallons; filed != nil && filed[excise.LineClosing].Gallons != now {
+			differences = append(differences, Carryover{f.Period.Name, class, filed[excise.LineClosing].Gallons, now})
 		}
 	}
 	return differences, nil

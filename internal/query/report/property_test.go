@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/base/dates"
+	"github.com/cellarledger/cellarledger/internal/base/excise"
 	"github.com/cellarledger/cellarledger/internal/base/limits"
 	"github.com/cellarledger/cellarledger/internal/dev/ledgertest"
 	"github.com/cellarledger/cellarledger/internal/projection"
@@ -65,7 +66,7 @@ func (tr trial) basis() (report.Basis, []ledger.Event) {
 	knownAt := slices.MaxFunc([]time.Time{tr.Moment(tr.random), first, ledgertest.Start}, time.Time.Compare)
 	known := slices.DeleteFunc(slices.Clone(tr.Events), func(e ledger.Event) bool { return e.RecordedTime.After(knownAt) })
 	return report.Basis{
-		Period: must(dates.Period(days, zone)), Zone: zone, Rules: report.DefaultRules(limits.Default().TaxClasses),
+		Period: must(dates.Period(days, zone)), Zone: zone, Rules: excise.DefaultRules(limits.Default().TaxClasses),
 		Stamp: must(report.StampAt(tr.store, must(tr.store.SeqAt(&knownAt)))),
 	}, known
 }
@@ -79,7 +80,7 @@ func addEntry(changes sums[change], e report.Entry) {
 }
 
 // linesOf has the lines that an entry against each account may stand on, without rules.
-var linesOf = map[ledger.Account][]report.Line{
+var linesOf = map[ledger.Account][]excise.Line{
 	"opening": {1}, "supply": {7}, "dispatch": {15}, "finished_goods": {13}, "lab": {23},
 	"loss": {29}, "variance": {9, 30}, "thermal": {10, 24}, "": {5, 20, 11, 25},
 }
@@ -111,7 +112,7 @@ func checkTTB(t *testing.T, form *report.TTB, entries []report.Entry, events []l
 
 	for class, column := range form.Figures {
 		var sum report.Figure
-		for _, line := range report.Lines() {
+		for _, line := range excise.Lines() {
 			f, want := column[line], figures[report.Cell{Line: line, Class: class}]
 			switch {
 			case line.IsTotal() && (f != sum || f != column[12]):
@@ -148,7 +149,7 @@ func checkRegister(t *testing.T, w *report.Worksheet[report.Register], events []
 }
 
 func TestReportsAgreeWithANaiveSum(t *testing.T) {
-	filled := map[report.Line]bool{}
+	filled := map[excise.Line]bool{}
 	onRandomLedgers(t, func(t *testing.T, tr trial) {
 		for range 12 {
 			basis, known := tr.basis()
@@ -190,7 +191,7 @@ func TestAmendmentsLeadFromWhatWasFiledToWhatIsKnown(t *testing.T) {
 
 			// What cellar.yaml says today must make no difference.
 			basis.Stamp, basis.Zone = must(report.StampAt(tr.store, tr.store.Head().Seq)), time.UTC
-			basis.Rules.Classes, basis.Rules.Accounts = []report.ClassRule{{When: "true", Class: "cider"}}, nil
+			basis.Rules.Classes, basis.Rules.Accounts = []excise.ClassRule{{When: "true", Class: "cider"}}, nil
 			period := must(report.Find(tr.store, basis))
 
 			w := must(period.TTB(report.Amended))
@@ -224,7 +225,7 @@ func BenchmarkMonth(b *testing.B) {
 			}
 			basis := report.Basis{
 				Period: must(dates.Period("2028-06", time.UTC)), Zone: time.UTC,
-				Rules: report.DefaultRules(limits.Default().TaxClasses), Stamp: must(report.StampAt(store, store.Head().Seq)),
+				Rules: excise.DefaultRules(limits.Default().TaxClasses), Stamp: must(report.StampAt(store, store.Head().Seq)),
 			}
 			for b.Loop() {
 				must(report.NewTTB(store, basis))

@@ -28,11 +28,11 @@ type Account struct {
 
 // NewRegister works out the register.
 func NewRegister(store *projection.Store, basis Basis) (*Register, error) {
-	rules, err := basis.Rules.compile()
+	rules, err := basis.Rules.Compile()
 	if err != nil {
 		return nil, err
 	}
-	j, err := walk(store, basis, rules.account)
+	j, err := walk(store, basis, rules.Account)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/cellarledger/cellarledger/internal/base/excise"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -15,7 +16,7 @@ type Figure struct {
 }
 
 // Figures is one column of the form, by [Line].
-type Figures [lineTotalOut + 1]Figure
+type Figures [excise.LineTotalOut + 1]Figure
 
 // TTB is the bulk section of Form 5120.17 on one basis.
 type TTB struct {
@@ -34,12 +35,12 @@ type TTB struct {
 
 // NewTTB works out the form.
 func NewTTB(store *projection.Store, basis Basis) (*TTB, error) {
-	rules, err := basis.Rules.compile()
+	rules, err := basis.Rules.Compile()
 	if err != nil {
 		return nil, err
 	}
-	j, err := walk(store, basis, func(lot lotView) string {
-		class, _ := rules.class(lot)
+	j, err := walk(store, basis, func(lot excise.LotView) string {
+		class, _ := rules.Class(lot)
 		return class
 	})
 	if err != nil {
@@ -49,9 +50,9 @@ func NewTTB(store *projection.Store, basis Basis) (*TTB, error) {
 	for _, class := range rules.ColumnNames() {
 		t.Figures[class] = &Figures{}
 	}
-	t.enter(j.opening, func(*Entry) Line { return lineOpening })
-	t.enter(j.moves, rules.line)
-	t.enter(j.closing, func(*Entry) Line { return lineClosing })
+	t.enter(j.opening, func(*Entry) excise.Line { return excise.LineOpening })
+	t.enter(j.moves, func(e *Entry) excise.Line { return lineOf(rules, e) })
+	t.enter(j.closing, func(*Entry) excise.Line { return excise.LineClosing })
 	for _, column := range t.Figures {
 		column.complete()
 	}
@@ -64,14 +65,14 @@ func NewTTB(store *projection.Store, basis Basis) (*TTB, error) {
 	return t, nil
 }
 
-func (t *TTB) enter(entries []Entry, lineOf func(*Entry) Line) {
+func (t *TTB) enter(entries []Entry, lineOf func(*Entry) excise.Line) {
 	for _, e := range entries {
 		column := t.Figures[e.Group]
 		if column == nil {
 			continue
 		}
 		e.Line = lineOf(&e)
-		if e.Line.moves() {
+		if e.Line.Moves() {
 			e.Volume = e.Volume.Abs()
 		}
 		column[e.Line].Volume += e.Volume
@@ -82,19 +83,19 @@ func (t *TTB) enter(entries []Entry, lineOf func(*Entry) Line) {
 // complete works out the gallons and the totals from the other lines' volumes.
 func (c *Figures) complete() {
 	c.round()
-	for _, line := range Lines() {
-		if total := &c[line.total()]; !line.IsTotal() {
+	for _, line := range excise.Lines() {
+		if total := &c[line.Total()]; !line.IsTotal() {
 			total.Volume, total.Gallons = total.Volume+c[line].Volume, total.Gallons+c[line].Gallons
 		}
 	}
 }
 
-func assumedLots(entries []Entry, rules *rulebook) []string {
+func assumedLots(entries []Entry, rules *excise.Rulebook) []string {
 	seen, names := map[*lot]bool{}, map[string]bool{}
 	for _, e := range entries {
 		if !seen[e.lot] {
 			seen[e.lot] = true
-			if _, assumed := rules.class(e.lot.view); assumed {
+			if _, assumed := rules.Class(e.lot.view); assumed {
 				names[e.Lot] = true
 			}
 		}
@@ -104,13 +105,13 @@ func assumedLots(entries []Entry, rules *rulebook) []string {
 
 // Cell names a figure. As a filter, line 0 is every line and the empty class every class.
 type Cell struct {
-	Line  Line
+	Line  excise.Line
 	Class string
 }
 
 // Behind returns the entries that add up to the cell.
 func (c Cell) Behind(entries []Entry) []Entry {
 	return slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool {
-		return c.Line != 0 && e.Line != c.Line && e.Line.total() != c.Line || c.Class != "" && e.Group != c.Class
+		return c.Line != 0 && e.Line != c.Line && e.Line.Total() != c.Line || c.Class != "" && e.Group != c.Class
 	})
 }

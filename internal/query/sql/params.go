@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/base/dates"
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/projection"
 )
 
@@ -30,10 +31,10 @@ func ParseParams(pairs []string, zone *time.Location) (Params, error) {
 		name, text, found := strings.Cut(pair, "=")
 		name = strings.TrimPrefix(name, ":")
 		if !found || !paramName.MatchString(name) {
-			return nil, mistakef("--param %.60q is not NAME=VALUE, such as as_of=2026-03-31", pair)
+			return nil, mistake.Wrong("the param %.60q is not NAME=VALUE, such as as_of=2026-03-31", pair)
 		}
 		if params[name] != nil {
-			return nil, mistakef("--param %.60s is given twice: leave one out", name)
+			return nil, mistake.Wrong("the param %.60s is given twice: leave one out", name)
 		}
 		value, err := parseValue(name, text, zone)
 		if err != nil {
@@ -56,9 +57,9 @@ func parseValue(name, text string, zone *time.Location) (any, error) {
 		case err == nil:
 			return projection.Stamp(moment), nil
 		case mustBeTime:
-			return nil, mistakef("--param %s: %.60q %s", name, text, err)
+			return nil, mistake.Wrong("the param %s: %.60q %s", name, text, err)
 		}
-		return nil, mistakef(`--param %.60s: %.60q %s; if it is plain text, write "%.60[1]s='%.60[2]s'"`, name, text, err)
+		return nil, mistake.Wrong(`the param %.60s: %.60q %s; if it is plain text, write "%.60[1]s='%.60[2]s'"`, name, text, err)
 	case !number.MatchString(text):
 		return text, nil
 	case strings.Contains(text, "."):

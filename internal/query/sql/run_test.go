@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/dev/ledgertest"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/query/sql"
@@ -70,10 +71,10 @@ func TestAQueryChangesNothingAndItsMistakesAreNamed(t *testing.T) {
 		`SELECT "vesel" FROM cellar_movements`:                    "no such column",
 		"SELECT FROM":                                             "syntax error",
 		"SELECT ?":                                                "needs a name",
-		"SELECT :lot":                                             "add --param lot=VALUE",
+		"SELECT :lot":                                             "give the param lot=VALUE",
 	} {
 		_, err := sql.Run(t.Context(), store, sql.Query{SQL: query, Limits: sql.DefaultLimits})
-		if _, mistaken := errors.AsType[sql.Mistake](err); !mistaken || !strings.Contains(err.Error(), want) {
+		if mistake.Of(err) != mistake.KindWrong || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.80q gives %v, want %q", query, err, want)
 		}
 	}
@@ -146,4 +147,9 @@ func TestParams(t *testing.T) {
 			t.Errorf("%s gives %v, want %q", pairs, err, want)
 		}
 	}
+}
+
+func TestMain(m *testing.M) {
+	sql.Work()
+	m.Run()
 }

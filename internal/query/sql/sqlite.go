@@ -1,22 +1,21 @@
 package sql
 
 import (
-	"bytes"
 	"errors"
 
 	"modernc.org/libc"
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-// SQLite keeps to a memory limit only if it counts its memory, and can be told
-// to only before its first use.
-var countsMemory = func() bool {
+// countMemory has SQLite count its memory, without which it keeps to no limit. It
+// succeeds only before SQLite's first use.
+func countMemory() bool {
 	tls := libc.NewTLS()
 	defer tls.Close()
 	arguments := libc.NewVaList(int32(1))
 	defer libc.Xfree(tls, arguments)
 	return sqlite3.Xsqlite3_config(tls, sqlite3.SQLITE_CONFIG_MEMSTATUS, arguments) == sqlite3.SQLITE_OK
-}()
+}
 
 // failure is an error of SQLite.
 type failure struct {
@@ -26,8 +25,7 @@ type failure struct {
 
 func (f failure) Error() string { return f.message }
 
-// connection is a read-only connection with at most one statement. Only
-// interrupt may be called from another goroutine.
+// connection is a read-only connection with at most one statement.
 type connection struct {
 	tls           *libc.TLS
 	db, statement uintptr
@@ -87,18 +85,11 @@ func (c *connection) switchOff(option int32) error {
 	return c.check(sqlite3.Xsqlite3_db_config(c.tls, c.db, option, c.keep(libc.NewVaList(int32(0), uintptr(0)))))
 }
 
-// limitMemory lets the process's SQLite take so many more bytes until lift is
-// called. Used gives how many it has taken.
-func (c *connection) limitMemory(more int64) (used func() int64, lift func()) {
+// limitMemory lets the process's SQLite take so many more bytes. Used gives how many it has taken.
+func (c *connection) limitMemory(more int64) (used func() int64) {
 	before := sqlite3.Xsqlite3_memory_used(c.tls)
 	sqlite3.Xsqlite3_hard_heap_limit64(c.tls, before+more)
-	return func() int64 { return sqlite3.Xsqlite3_memory_used(c.tls) - before }, func() { sqlite3.Xsqlite3_hard_heap_limit64(c.tls, 0) }
-}
-
-func (c *connection) interrupt() {
-	tls := libc.NewTLS()
-	defer tls.Close()
-	sqlite3.Xsqlite3_interrupt(tls, c.db)
+	return func() int64 { return sqlite3.Xsqlite3_memory_used(c.tls) - before }
 }
 
 // prepare compiles the first statement of a text, and returns the rest.
@@ -145,30 +136,49 @@ func (c *connection) columns() []string {
 }
 
 // next returns the next row and about how many bytes it takes, or nil after the last.
-func (c *connection) next() (row []any, size int64, err error) {
+func (c *connection) next() (row []value, size int64, err error) {
 	if code := sqlite3.Xsqlite3_step(c.tls, c.statement); code != sqlite3.SQLITE_ROW {
 		return nil, 0, c.check(code)
 	}
-	row = make([]any, sqlite3.Xsqlite3_column_count(c.tls, c.statement))
+	row = make([]value, sqlite3.Xsqlite3_column_count(c.tls, c.statement))
 	for i := range int32(len(row)) {
-		switch kind := sqlite3.Xsqlite3_column_type(c.tls, c.statement, i); kind {
+		v := &row[i]
+		v.Type = sqlite3.Xsqlite3_column_type(c.tls, c.statement, i)
+		switch v.Type {
 		case sqlite3.SQLITE_INTEGER:
-			row[i] = sqlite3.Xsqlite3_column_int64(c.tls, c.statement, i)
+			v.Integer = sqlite3.Xsqlite3_column_int64(c.tls, c.statement, i)
 		case sqlite3.SQLITE_FLOAT:
-			row[i] = sqlite3.Xsqlite3_column_double(c.tls, c.statement, i)
+			v.Float = sqlite3.Xsqlite3_column_double(c.tls, c.statement, i)
 		case sqlite3.SQLITE_TEXT, sqlite3.SQLITE_BLOB:
 			p := sqlite3.Xsqlite3_column_blob(c.tls, c.statement, i)
 			if code := sqlite3.Xsqlite3_errcode(c.tls, c.db); p == 0 && code == sqlite3.SQLITE_NOMEM {
 				return nil, 0, c.check(code)
 			}
-			data := libc.GoBytes(p, int(sqlite3.Xsqlite3_column_bytes(c.tls, c.statement, i)))
-			size += int64(len(data))
-			if kind == sqlite3.SQLITE_TEXT {
-				row[i] = string(data)
-			} else {
-				row[i] = bytes.Clone(data)
-			}
+			v.Text = string(libc.GoBytes(p, int(sqlite3.Xsqlite3_column_bytes(c.tls, c.statement, i))))
+			size += int64(len(v.Text))
 		}
 	}
 	return row, size + 32*int64(len(row)+1), nil
+}
+
+// value is one of a row, in a form that can go to another process.
+type value struct {
+	Type    int32
+	Integer int64
+	Float   float64
+	Text    string
+}
+
+func (v value) plain() any {
+	switch v.Type {
+	case sqlite3.SQLITE_INTEGER:
+		return v.Integer
+	case sqlite3.SQLITE_FLOAT:
+		return v.Float
+	case sqlite3.SQLITE_TEXT:
+		return v.Text
+	case sqlite3.SQLITE_BLOB:
+		return []byte(v.Text)
+	}
+	return nil
 }

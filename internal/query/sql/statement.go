@@ -8,19 +8,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
+
 	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/cellarledger/cellarledger/internal/base/suggest"
 )
 
-// Mistake is an error in a query or its parameters.
-type Mistake string
-
-func (m Mistake) Error() string { return string(m) }
-
-func mistakef(format string, args ...any) error { return Mistake(fmt.Sprintf(format, args...)) }
-
-const errWrites = Mistake("SQL can only read the ledger: give one SELECT, which may begin with WITH")
+var errWrites = mistake.Wrong("SQL can only read the ledger: give one SELECT, which may begin with WITH")
 
 // filler is what may stand before and after a statement.
 var filler = regexp.MustCompile(`^(?:[\s;\x{feff}]|--[^\n]*|/\*(?s:.*?)(?:\*/|$))*`)
@@ -29,23 +24,23 @@ var reading = regexp.MustCompile(`^(?i:SELECT|WITH|VALUES)\b`)
 
 func skipFiller(text string) string { return text[len(filler.FindString(text)):] }
 
-// Check refuses what is plainly no query, and needs no ledger for that. It must
+// check refuses what is plainly no query. It must
 // come before compiling, which is when SQLite carries out some PRAGMAs.
-func Check(text string) error {
+func check(text string) error {
 	switch {
 	case len(text) > maxQuery:
-		return mistakef("the query has over %d KiB of text: shorten it", maxQuery>>10)
+		return mistake.Wrong("the query has over %d KiB of text: shorten it", maxQuery>>10)
 	case strings.ContainsRune(text, 0):
-		return Mistake("the query has a NUL character in it: if it comes from a file, save that as UTF-8")
+		return mistake.Wrong("the query has a NUL character in it: if it comes from a file, save that as UTF-8")
 	case skipFiller(text) == "":
-		return Mistake(`the query is empty: give one such as "SELECT * FROM cellar_movements LIMIT 5"`)
+		return mistake.Wrong(`the query is empty: give one such as "SELECT * FROM cellar_movements LIMIT 5"`)
 	case !reading.MatchString(skipFiller(text)):
-		return mistakef("the query begins with %.20q, but %s", strings.Fields(skipFiller(text) + ".")[0], errWrites)
+		return mistake.Wrong("the query begins with %.20q, but %s", strings.Fields(skipFiller(text) + ".")[0], errWrites)
 	}
 	return nil
 }
 
-// compile makes the connection's statement from a query that passed [Check].
+// compile makes the connection's statement from a query that passed [check].
 func (c *connection) compile(q Query) error {
 	rest, err := c.prepare(skipFiller(q.SQL))
 	switch {
@@ -54,16 +49,16 @@ func (c *connection) compile(q Query) error {
 	case !c.onlyReads():
 		return errWrites
 	case skipFiller(rest) != "":
-		return Mistake("there is more after the first semicolon: give one query at a time")
+		return mistake.Wrong("there is more after the first semicolon: give one query at a time")
 	}
 	unused := maps.Clone(q.Params)
 	for i, written := range c.parameters() {
 		if written == "" || written[0] == '?' {
-			return Mistake("a parameter needs a name: write :as_of in place of ?, and add --param as_of=VALUE")
+			return mistake.Wrong("a parameter needs a name: write :as_of in place of ?, and give it a value")
 		}
 		value, given := q.Params[written[1:]]
 		if !given {
-			return mistakef("%.60s has no value: add --param %.60s=VALUE", written, written[1:])
+			return mistake.Wrong("%.60s has no value: give the param %.60s=VALUE", written, written[1:])
 		}
 		if err := c.bind(i, value); err != nil {
 			return err
@@ -71,7 +66,7 @@ func (c *connection) compile(q Query) error {
 		delete(unused, written[1:])
 	}
 	if len(unused) > 0 {
-		return mistakef("the query has no :%.60[1]s: use it there, or leave out --param %.60[1]s", slices.Min(slices.Collect(maps.Keys(unused))))
+		return mistake.Wrong("the query has no :%.60[1]s: use it there, or leave out the param %.60[1]s", slices.Min(slices.Collect(maps.Keys(unused))))
 	}
 	return nil
 }
@@ -88,19 +83,21 @@ func (c *connection) explain(err error) error {
 	case sqlite3.SQLITE_READONLY:
 		return errWrites
 	case sqlite3.SQLITE_TOOBIG:
-		return mistakef("the query makes a value of over %d MiB: return it as several rows", maxValue>>20)
+		return mistake.Wrong("the query makes a value of over %d MiB: return it as several rows", maxValue>>20)
 	case sqlite3.SQLITE_ERROR, sqlite3.SQLITE_MISMATCH:
 		if strings.HasPrefix(f.message, "cannot modify") {
 			return errWrites
 		}
-		return mistakef("%.300s; %s", f.message, c.hint(f.message))
+		return mistake.Wrong("%.300s; %s", f.message, c.hint(f.message))
 	}
 	return fmt.Errorf("reading the projection: %w; try `cellar rebuild`", err)
 }
 
+const listViews = "SELECT name FROM temp.sqlite_schema ORDER BY name"
+
 func (c *connection) hint(message string) string {
 	if name, ok := strings.CutPrefix(message, "no such table: "); ok {
-		return suggest.Hint(name, c.names("SELECT name FROM temp.sqlite_schema ORDER BY name"))
+		return suggest.Hint(name, c.names(listViews))
 	}
 	if name, ok := strings.CutPrefix(message, "no such column: "); ok {
 		name = name[strings.LastIndex(name, ".")+1:]
@@ -109,7 +106,7 @@ func (c *connection) hint(message string) string {
 			return "the nearest names are " + strings.Join(near, ", ")
 		}
 	}
-	return "`cellar sql --help` lists the views and their columns"
+	return "the views are " + strings.Join(c.names(listViews), ", ") + ", and SELECT * shows their columns"
 }
 
 // names returns what it can of a query's first column.
@@ -118,7 +115,7 @@ func (c *connection) names(query string) (names []string) {
 		return nil
 	}
 	for row, _, _ := c.next(); row != nil; row, _, _ = c.next() {
-		names = append(names, fmt.Sprint(row[0]))
+		names = append(names, row[0].Text)
 	}
 	return names
 }

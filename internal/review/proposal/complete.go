@@ -19,7 +19,7 @@ const partnerWithin = 7 * 24 * time.Hour
 // with no time and no such adjust explains the last event of one of its vessels, if
 // that is an unexplained gap which covers it; to book it on top would double it.
 func (d *Draft) Complete(store *projection.Store, now time.Time) error {
-	w, moves := ways[d.Kind]
+	moves := d.Kind.Moves()
 	if !moves && d.Kind != ledger.KindAdjust {
 		return nil
 	}
@@ -31,9 +31,9 @@ func (d *Draft) Complete(store *projection.Store, now time.Time) error {
 		}
 		id, gap := gapOf(adjust)
 		named[id] = true
-		if gap < 0 && w.from {
+		if gap < 0 && d.Kind.Draws() {
 			d.FromID = cmp.Or(d.FromID, id)
-		} else if gap > 0 && w.to {
+		} else if gap > 0 && d.Kind.Fills() {
 			d.ToID = cmp.Or(d.ToID, id)
 		}
 		if d.Volume == 0 {

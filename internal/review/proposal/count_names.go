@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/cellarledger/cellarledger/internal/base/facts"
+	"github.com/cellarledger/cellarledger/internal/base/fold"
 	"github.com/cellarledger/cellarledger/internal/projection/names"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -26,7 +27,7 @@ func newRoll(of ledger.SubjectType, subjects []ledger.Subject) *roll {
 }
 
 func (r *roll) enter(s *ledger.Subject) {
-	r.byID[s.ID], r.byName[facts.Fold(s.Name)] = s, append(r.byName[facts.Fold(s.Name)], s)
+	r.byID[s.ID], r.byName[fold.Name(s.Name)] = s, append(r.byName[fold.Name(s.Name)], s)
 }
 
 // find returns nil for a name that fits nothing. Of several that fit, it prefers one that is still listed.
@@ -34,7 +35,7 @@ func (r *roll) find(name string) (found *ledger.Subject, several bool) {
 	if s := r.byID[name]; s != nil {
 		return s, false
 	}
-	called := r.byName[facts.Fold(name)]
+	called := r.byName[fold.Name(name)]
 	if len(called) == 0 {
 		return nil, false
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -37,7 +38,7 @@ func (r *recount) finish() {
 	r.tellApp(positive(add(v.postings(v.history...), v.postings(events...)...)))
 	r.Lines = append(r.Lines, r.line)
 	for _, e := range r.before() {
-		if _, moves := ways[e.Kind]; moves && r.At.Sub(e.EventTime) < day {
+		if e.Kind.Moves() && r.At.Sub(e.EventTime) < day {
 			r.sameDay[e.Seq] = true
 		}
 	}
@@ -87,7 +88,7 @@ func (r *recount) tellApp(lots []ledger.Posting) {
 	}
 	if r.factor != 1 { // Nobody dips to the millilitre.
 		const decilitre = ledger.Litre / 10
-		since = times(since, 1/r.factor/float64(decilitre)) * decilitre
+		since = share.Scale(since, 1/r.factor/float64(decilitre)) * decilitre
 	}
 	should := r.line.Measured + since + waiting
 	if (should - stored).Abs() < ledger.Litre/10 {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/base/facts"
+	"github.com/cellarledger/cellarledger/internal/base/fold"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -36,7 +37,7 @@ func markOf(counted *Counted, at time.Time) string {
 		fmt.Fprintf(sum, " at %g", *counted.Celsius)
 	}
 	for _, p := range counted.Parts {
-		fmt.Fprintf(sum, " %q %d", facts.Fold(p.Lot), p.Measured)
+		fmt.Fprintf(sum, " %q %d", fold.Name(p.Lot), p.Measured)
 	}
 	return fmt.Sprintf("%x", sum.Sum(nil)[:8])
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/dev/memledger"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
+	"github.com/cellarledger/cellarledger/internal/site"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
 	"github.com/cellarledger/cellarledger/translate"
@@ -62,7 +63,7 @@ func newWinery(t *testing.T, seed uint64) *winery {
 		Columns: []capture.Column{{Name: "name", Type: capture.Text}, {Name: "lot", Type: capture.Text}, {Name: "litres", Type: capture.Number}},
 	}}))
 	w.translator = must(translate.New(mapping.Unmapped(cfg.Mapping), w.book, nil))
-	log := must(cfg.OpenLog())
+	log := must(site.OpenLog(cfg))
 	w.writer = must(log.Acquire(t.Context(), sink.Claim{Writer: "test"}))
 	w.store = must(projection.Open("", log))
 	t.Cleanup(func() { w.store.Close(); log.Close() })

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -157,11 +158,7 @@ func (r *recount) convert(found []ledger.Posting) {
 	case celsius == nil && r.assumed > 0:
 		r.correction = ledger.Assumed
 	}
-	r.line.Volume = times(r.line.Measured, r.factor)
-}
-
-func times(volume ledger.Volume, by float64) ledger.Volume {
-	return ledger.Volume(math.Round(float64(volume) * by))
+	r.line.Volume = share.Scale(r.line.Measured, r.factor)
 }
 
 // divide shares the count among lots: the file's where the book can keep those, and else the ones that it has.
@@ -234,13 +231,13 @@ const ruleAppsLots = "the app has the counted wine under other lots"
 func (r *recount) read(found []ledger.Posting) {
 	held := r.held()
 	if r.correction == ledger.Corrected && r.counted.Celsius != nil && len(positive(held)) > 0 {
-		assumed := times(sum(held), r.assumed)
-		if gain := shared(times(assumed, r.factor)-assumed, positive(held)); len(gain) > 0 {
+		assumed := share.Scale(sum(held), r.assumed)
+		if gain := shared(share.Scale(assumed, r.factor)-assumed, positive(held)); len(gain) > 0 {
 			r.booked = append(r.booked, r.inferred(ledger.KindRestate, r.At, "first temperature", balanced(slices.Clone(gain), ledger.AccountThermal)))
 			held = add(held, gain...)
 		}
 	}
-	tolerance := times(r.line.Volume, r.tolerance)
+	tolerance := share.Scale(r.line.Volume, r.tolerance)
 	r.observe(sum(held), tolerance)
 	r.line.Book, r.line.Verdict = sum(held), Agrees
 	if (r.line.Volume - sum(held)).Abs() <= max(tolerance, min(hair, r.line.Volume)) {

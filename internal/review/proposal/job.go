@@ -16,8 +16,7 @@ import (
 // another movement. No volume changes, so it needs no vessel's history.
 func (p *planner) job() error {
 	d := p.draft
-	w, known := ways[d.Kind]
-	if !known || d.Time.IsZero() {
+	if !d.Kind.Moves() || d.Time.IsZero() {
 		return refuse("a job needs a time and a kind of movement, and %.40q is none", d.Kind)
 	}
 	for _, part := range d.Parts {
@@ -40,7 +39,7 @@ func (p *planner) job() error {
 		e.Postings = append(e.Postings, posted...)
 		p.hold(v, posted)
 	}
-	if fell != w.from || rose != w.to {
+	if fell != d.Kind.Draws() || rose != d.Kind.Fills() {
 		return refuse("these vessels did not rise and fall as they do in a %s", d.Kind)
 	}
 	p.book(e, d.Loss)
@@ -113,7 +112,7 @@ func (p *planner) book(e ledger.Event, loss ledger.Volume) {
 
 // settled adds the outside accounts to a movement's postings. A shortfall is a loss, and a surplus is variance.
 func settled(kind ledger.Kind, postings []ledger.Posting, loss ledger.Volume) []ledger.Posting {
-	if party := ways[kind].party; party != "" && party != ledger.AccountLoss {
+	if party := kind.Party(); party != "" && party != ledger.AccountLoss {
 		postings = append(postings, ledger.Posting{Account: party, Volume: -sum(postings) - loss})
 	}
 	if sum(postings) > 0 {

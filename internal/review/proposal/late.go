@@ -60,7 +60,7 @@ func (d *Draft) claims() []match.Claim {
 }
 
 // crosses reports whether a row brings wine into the cellar, or takes it out.
-func (r *lateRow) crosses() bool { return ways[r.draft.Kind].party != "" }
+func (r *lateRow) crosses() bool { return r.draft.Kind.Party() != "" }
 
 // lateRows returns the proposals so far that book a row of the log.
 func (d *drafter) lateRows() (rows []*lateRow, operations []match.Operation) {

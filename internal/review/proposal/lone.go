@@ -26,7 +26,7 @@ func (d *drafter) lone(g *gap) error {
 	case err != nil:
 	case undone != nil && d.loggedLate[undone.Seq]:
 		// That row comes first. Then the gap is seen to take it back.
-	case undone != nil && ways[undone.Kind].party != "":
+	case undone != nil && undone.Kind.Party() != "":
 		d.takenBack(g, undone)
 	case undone != nil && g.EventTime.Sub(undone.Time) <= time.Hour:
 		// Wine that stays so briefly was more likely put into the wrong vessel.

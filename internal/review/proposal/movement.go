@@ -2,7 +2,6 @@ package proposal
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -10,49 +9,20 @@ import (
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-// way says which vessels a kind of movement has, and who else takes part.
-type way struct {
-	from, to bool
-	party    ledger.Account
-}
-
-var ways = map[ledger.Kind]way{
-	ledger.KindReceive:  {to: true, party: ledger.AccountSupply},
-	ledger.KindDispatch: {from: true, party: ledger.AccountDispatch},
-	ledger.KindSample:   {from: true, party: ledger.AccountLab},
-	ledger.KindBottle:   {from: true, party: ledger.AccountFinishedGoods},
-	ledger.KindLoss:     {from: true, party: ledger.AccountLoss},
-	ledger.KindTransfer: {from: true, to: true},
-	ledger.KindBlend:    {from: true, to: true},
-	ledger.KindTop:      {from: true, to: true},
-	ledger.KindRack:     {from: true, to: true},
-	ledger.KindFilter:   {from: true, to: true},
-	ledger.KindFine:     {from: true, to: true},
-}
-
-// Kinds lists the kinds of movement that can be proposed.
-func Kinds() (names []string) {
-	for _, kind := range slices.Sorted(maps.Keys(ways)) {
-		names = append(names, string(kind))
-	}
-	return names
-}
-
 // clockSlack is how far the clock of who proposes may be ahead of the writer's.
 const clockSlack = 5 * time.Minute
 
 func (d *Draft) checkMovement(now time.Time) error {
-	w, known := ways[d.Kind]
 	switch {
-	case !known:
-		return refuse("%.40q is no kind of movement: choose from %s", d.Kind, strings.Join(Kinds(), ", "))
-	case w.from && d.FromID == "":
+	case !d.Kind.Moves():
+		return refuse("%.40q is no kind of movement: choose from %s", d.Kind, strings.Join(ledger.Movements(), ", "))
+	case d.Kind.Draws() && d.FromID == "":
 		return refuse("a %s needs the vessel that the wine came from", d.Kind)
-	case w.to && d.ToID == "":
+	case d.Kind.Fills() && d.ToID == "":
 		return refuse("a %s needs the vessel that the wine went to; for work within one vessel, book a loss", d.Kind)
-	case !w.from && (d.FromID != "" || d.Loss != 0):
+	case !d.Kind.Draws() && (d.FromID != "" || d.Loss != 0):
 		return refuse("a %s comes from outside the cellar: give only the vessel that it went to, and the litres that arrived", d.Kind)
-	case !w.to && d.ToID != "":
+	case !d.Kind.Fills() && d.ToID != "":
 		return refuse("a %s leaves the cellar: give only the vessel that it came from", d.Kind)
 	case d.FromID == d.ToID:
 		return refuse("the wine would go from %s to itself; for work within one vessel, book a loss", d.From)
@@ -129,8 +99,8 @@ func (p *planner) twinOf(e *ledger.Event) *ledger.Event {
 		return nil
 	}
 	for _, other := range p.vessels[0].history {
-		w, later := ways[other.Kind], other.EventTime.Sub(e.EventTime)
-		same := w.from == (d.FromID != "") && w.to == (d.ToID != "") && later >= -day && (later <= day || other.RecordedTime.After(d.Drafted))
+		later := other.EventTime.Sub(e.EventTime)
+		same := other.Kind.Draws() == (d.FromID != "") && other.Kind.Fills() == (d.ToID != "") && later >= -day && (later <= day || other.RecordedTime.After(d.Drafted))
 		for _, v := range p.vessels {
 			var left, arrived ledger.Volume
 			for _, posting := range other.Postings {

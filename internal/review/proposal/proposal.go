@@ -1,11 +1,11 @@
 package proposal
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate"
 )
@@ -149,11 +149,11 @@ type Receipt struct {
 }
 
 // ErrImpossible marks a correction that the book does not allow. Its message says why.
-var ErrImpossible = errors.New("the correction cannot be booked")
+var ErrImpossible = mistake.Refused("the correction cannot be booked")
 
 type impossible string
 
-func (i impossible) Error() string        { return string(i) }
-func (i impossible) Is(target error) bool { return target == ErrImpossible }
+func (i impossible) Error() string { return string(i) }
+func (i impossible) Unwrap() error { return ErrImpossible }
 
 func refuse(format string, args ...any) error { return impossible(fmt.Sprintf(format, args...)) }

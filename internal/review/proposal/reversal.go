@@ -18,7 +18,7 @@ func (p *planner) reverse() error {
 	case e.Kind == ledger.KindReversal:
 		return refuse("event %d is itself a reversal: propose what it undid again instead", e.Seq)
 	case e.Kind == ledger.KindOpeningBalance:
-		return refuse("event %d is an opening balance: until sign-off, `cellar opening` takes a corrected file; afterwards, count the vessel", e.Seq)
+		return refuse("event %d is an opening balance: until sign-off, a corrected opening file replaces it; afterwards, count the vessel", e.Seq)
 	case len(e.Postings) == 0:
 		return refuse("event %d (%s) moved nothing, so there is nothing to undo", e.Seq, e.Kind)
 	}

@@ -48,7 +48,7 @@ func (p *planner) superseded() error {
 
 // isUnlogged reports whether an event is a movement that no row of the app's log stands behind.
 func isUnlogged(e *ledger.Event) bool {
-	_, moves := ways[e.Kind]
+	moves := e.Kind.Moves()
 	cites := slices.ContainsFunc(e.Evidence.Rows, func(r ledger.Row) bool { return r.Role == ledger.RoleOperation })
 	byHand := e.Evidence.Origin == ledger.OriginPerson
 	return moves && !cites && facts.Of(e, facts.Logged) == "" && (e.Basis == ledger.Inferred || byHand)
@@ -68,7 +68,7 @@ func (p *planner) rebookLeft() {
 	fell := slices.ContainsFunc(order, func(id string) bool { return sum(lots[id]) < 0 })
 	rose := slices.ContainsFunc(order, func(id string) bool { return sum(lots[id]) > 0 })
 	old := p.old
-	if w := ways[old.Kind]; fell == w.from && rose == w.to {
+	if fell == old.Kind.Draws() && rose == old.Kind.Fills() {
 		rest := successor(old)
 		rest.Evidence.Facts, rest.Postings = []ledger.Fact{p.superseding()}, settled(old.Kind, p.left, 0)
 		p.booked = append(p.booked, split(rest, "rest")...)

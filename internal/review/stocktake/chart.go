@@ -8,7 +8,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"github.com/cellarledger/cellarledger/internal/base/facts"
+	"github.com/cellarledger/cellarledger/internal/base/fold"
 	"github.com/cellarledger/cellarledger/internal/base/measure"
 	"github.com/cellarledger/cellarledger/internal/base/sheet"
 	"github.com/cellarledger/cellarledger/internal/base/vocabulary"
@@ -23,7 +23,7 @@ type Charts struct {
 }
 
 // Classify says which class's chart a vessel takes, if it has none of its own.
-func (c *Charts) Classify(vessel, class string) { c.classOf[facts.Fold(vessel)] = class }
+func (c *Charts) Classify(vessel, class string) { c.classOf[fold.Name(vessel)] = class }
 
 // point has its height in millimetres, unless the chart names no unit.
 type point struct {
@@ -83,16 +83,16 @@ func (c *Charts) take(t *table, row sheet.Row) error {
 	p.line = row.Line
 	var err error
 	if p.volume, err = volume.volume(); err == nil {
-		c.byName[facts.Fold(name)] = append(c.byName[facts.Fold(name)], p)
+		c.byName[fold.Name(name)] = append(c.byName[fold.Name(name)], p)
 	}
 	return err
 }
 
 // volume reads between the two nearest points, and never beyond the chart's ends.
 func (c *Charts) volume(vessel, class string, height *figure) (ledger.Volume, error) {
-	points := c.byName[facts.Fold(vessel)]
+	points := c.byName[fold.Name(vessel)]
 	if points == nil {
-		points = c.byName[facts.Fold(cmp.Or(class, c.classOf[facts.Fold(vessel)]))]
+		points = c.byName[fold.Name(cmp.Or(class, c.classOf[fold.Name(vessel)]))]
 	}
 	dip := height.point()
 	switch {

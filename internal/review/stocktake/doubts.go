@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cellarledger/cellarledger/internal/base/sheet"
+	"github.com/cellarledger/cellarledger/internal/base/fold"
 	"github.com/cellarledger/cellarledger/internal/base/vocabulary"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -22,7 +22,7 @@ func (r *reader) doubts() (problems []proposal.Problem) {
 	doubt := func(line int, format string, args ...any) {
 		problems = append(problems, proposal.Problem{Line: line, Message: fmt.Sprintf(format, args...)})
 	}
-	shares := slices.ContainsFunc(r.lots.spare, func(at int) bool { return shareHeader.MatchString(sheet.Fold(r.Columns[at].Header)) })
+	shares := slices.ContainsFunc(r.lots.spare, func(at int) bool { return shareHeader.MatchString(fold.Header(r.Columns[at].Header)) })
 	// In a file whose lots are not numbers, one that is has slipped over from the volume.
 	slipped := r.Sheet == "" && r.columns[vocabulary.RoleLot] == r.columns[vocabulary.RoleVolume]+1 &&
 		slices.ContainsFunc(r.lots.all, func(l *lot) bool { return strings.Trim(l.Name, "0123456789.") != "" })

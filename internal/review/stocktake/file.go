@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/cellarledger/cellarledger/internal/base/facts"
+	"github.com/cellarledger/cellarledger/internal/base/fold"
 	"github.com/cellarledger/cellarledger/internal/base/measure"
 	"github.com/cellarledger/cellarledger/internal/base/sheet"
 	"github.com/cellarledger/cellarledger/internal/base/vocabulary"
@@ -97,12 +97,12 @@ func (r *reader) take(row sheet.Row) error {
 	if err := cmp.Or(lotErr, celsiusErr, capacityErr); err != nil {
 		return err
 	}
-	at, seen := r.vessels[facts.Fold(counted.Name)]
+	at, seen := r.vessels[fold.Name(counted.Name)]
 	if seen {
 		return join(&r.Vessels[at], counted, *part)
 	}
 	counted.Parts = []proposal.Part{*part}
-	r.vessels[facts.Fold(counted.Name)], r.Vessels = len(r.Vessels), append(r.Vessels, counted)
+	r.vessels[fold.Name(counted.Name)], r.Vessels = len(r.Vessels), append(r.Vessels, counted)
 	return nil
 }
 
@@ -160,13 +160,13 @@ func (r *reader) capacity(row sheet.Row) (*ledger.Volume, error) {
 
 // noFigure reports whether a cell that may be left empty says as much.
 func noFigure(c sheet.Cell) bool {
-	return slices.Contains([]string{"", "na", "none", "null"}, sheet.Fold(c.Text))
+	return slices.Contains([]string{"", "na", "none", "null"}, fold.Header(c.Text))
 }
 
 // join adds a further row of a vessel, which is another of its lots.
 func join(first *proposal.Counted, next proposal.Counted, part proposal.Part) error {
 	for _, other := range first.Parts {
-		if facts.Fold(other.Lot) == facts.Fold(part.Lot) || other.Lot == "" || part.Lot == "" {
+		if fold.Name(other.Lot) == fold.Name(part.Lot) || other.Lot == "" || part.Lot == "" {
 			return fmt.Errorf("%.60s is in row %d too: keep one of them, or give each a lot of its own", first.Name, other.Line)
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cellarledger/cellarledger/internal/base/facts"
+	"github.com/cellarledger/cellarledger/internal/base/fold"
 	"github.com/cellarledger/cellarledger/internal/base/measure"
 	"github.com/cellarledger/cellarledger/internal/base/sheet"
 	"github.com/cellarledger/cellarledger/internal/base/vocabulary"
@@ -58,15 +58,15 @@ func (l *lotList) take(row sheet.Row) (string, error) {
 	if name == "" {
 		return "", nil
 	}
-	known := l.byName[facts.Fold(name)]
+	known := l.byName[fold.Name(name)]
 	if known == nil {
 		known = &lot{Subject: ledger.Subject{Name: name}, line: row.Line, texts: map[int]string{}}
-		l.byName[facts.Fold(name)], l.all = known, append(l.all, known)
+		l.byName[fold.Name(name)], l.all = known, append(l.all, known)
 	}
 	differs := func(at int) bool {
 		text, had := row.Cells[at].Text, known.texts[at]
 		known.texts[at] = cmp.Or(had, text)
-		return text != "" && had != "" && sheet.Fold(text) != sheet.Fold(had)
+		return text != "" && had != "" && fold.Header(text) != fold.Header(had)
 	}
 	conflict := func(role vocabulary.Role) error {
 		return fmt.Errorf("the lot %.60s has another %s in row %d: make them the same, or give this wine a lot of its own", name, role, known.line)
@@ -115,7 +115,7 @@ func (l *lotList) subjects() (subjects []ledger.Subject) {
 		}
 		for _, at := range l.spare {
 			if !l.dropped[at] {
-				attribute(facts.Fold(l.Columns[at].Header), at)
+				attribute(fold.Name(l.Columns[at].Header), at)
 			}
 		}
 		subjects = append(subjects, known.Subject)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cellarledger/cellarledger/internal/base/fold"
 	"github.com/cellarledger/cellarledger/internal/base/sheet"
 	"github.com/cellarledger/cellarledger/internal/base/vocabulary"
 )
@@ -78,7 +79,7 @@ func readTable(path string, options Options, needed ...[]vocabulary.Role) (*tabl
 func (t *table) chosenFor(header string) vocabulary.Role {
 	name, _ := sheet.SplitHeader(header)
 	for _, role := range roles {
-		if chosen := sheet.Fold(t.options.Columns[flagName(role)]); chosen != "" && (chosen == sheet.Fold(header) || chosen == sheet.Fold(name)) {
+		if chosen := fold.Header(t.options.Columns[flagName(role)]); chosen != "" && (chosen == fold.Header(header) || chosen == fold.Header(name)) {
 			return role
 		}
 	}
@@ -113,7 +114,7 @@ func (t *table) missing(s *sheet.Table, needed [][]vocabulary.Role) error {
 func (t *table) choose() error {
 	t.columns = map[vocabulary.Role]int{}
 	rank := func(c sheet.Column) int {
-		if sheet.Fold(c.Name) == string(t.roleOf(c.Header)) {
+		if fold.Header(c.Name) == string(t.roleOf(c.Header)) {
 			return 1
 		}
 		return vocabulary.Plainness(c.Header)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/query"
 	"github.com/cellarledger/cellarledger/internal/review"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
@@ -36,11 +37,11 @@ func (a *API) reject(r *http.Request, user auth.User, body noteBody) (int, any, 
 }
 
 func (a *API) decideOne(ctx context.Context, status proposal.Status, id string, user auth.User, note string) (int, any, error) {
-	p, err := a.site.Proposal(ctx, query.ProposalQuestion{ID: id})
+	p, err := a.site.Proposal(ctx, id)
 	if err != nil {
 		return 0, nil, err
 	}
-	receipts, err := a.site.Desk.Decide(ctx, status, []string{p.ID}, user.Name, note)
+	receipts, err := a.site.Desk.Decide(ctx, status, p.IDs(), user.Name, note)
 	return a.only(receipts, false, err)
 }
 
@@ -51,7 +52,7 @@ func (a *API) only(receipts []proposal.Receipt, dryRun bool, err error) (int, an
 	} else if refusal := receipts[0].Refusal; refusal != "" {
 		return http.StatusConflict, map[string]string{"error": refusal}, nil
 	}
-	return http.StatusOK, a.site.Receipt(receipts[0]).Rehearsed(dryRun), nil
+	return http.StatusOK, a.site.Receipt(receipts[0]).DryRun(dryRun), nil
 }
 
 type decisionsBody struct {
@@ -64,7 +65,7 @@ const mostDecisions = 1000
 
 func (a *API) decideMany(r *http.Request, user auth.User, body decisionsBody) (int, any, error) {
 	if body.Status != proposal.Approved && body.Status != proposal.Rejected || len(body.IDs) == 0 || len(body.IDs) > mostDecisions {
-		return 0, nil, mistake("give 1 to %d ids, and the status approved or rejected", mostDecisions)
+		return 0, nil, mistake.Wrong("give 1 to %d ids, and the status approved or rejected", mostDecisions)
 	}
 	receipts, err := a.site.Desk.Decide(r.Context(), body.Status, body.IDs, user.Name, body.Note)
 	decided := make([]query.Proposal, len(receipts))
@@ -93,7 +94,7 @@ func (a *API) explain(r *http.Request, user auth.User, body askBody) (int, any, 
 	if err != nil {
 		return 0, nil, err
 	} else if body.Reverses != 0 {
-		return 0, nil, mistake("an explanation takes no reverses: reverse that event by itself")
+		return 0, nil, mistake.Wrong("an explanation takes no reverses: reverse that event by itself")
 	}
 	body.Explains = append([]int64{seq}, body.Explains...)
 	receipts, err := a.site.Desk.Correct(r.Context(), []review.Ask{body.Ask}, user.Name, body.DryRun)
@@ -104,7 +105,10 @@ func (a *API) explain(r *http.Request, user auth.User, body askBody) (int, any, 
 func (a *API) eventOf(r *http.Request) (int64, error) {
 	seq, err := wholeNumber("seq", r.PathValue("seq"))
 	if err == nil {
-		_, err = a.site.Event(r.Context(), query.EventQuestion{Seq: seq})
+		err = a.site.CatchUp(r.Context())
+	}
+	if err == nil {
+		_, err = a.site.Event(r.Context(), query.EventParams{Seq: seq})
 	}
 	return seq, err
 }

@@ -2,15 +2,11 @@ package api
 
 import (
 	"context"
-	_ "embed" // for the OpenAPI document
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
-	"sync"
 	"time"
-
-	"github.com/goccy/go-yaml"
 
 	"github.com/cellarledger/cellarledger/internal/query"
 	"github.com/cellarledger/cellarledger/internal/server/auth"
@@ -59,20 +55,10 @@ func New(site *query.Site, feed *Feed, admitted func(*http.Request) bool) *API {
 
 // Routes lists all that the API serves.
 func (a *API) Routes() []Route {
-	s := a.site
-	return []Route{
-		get(a, "/openapi.json", func(context.Context, struct{}) (json.RawMessage, error) { return Document() }),
+	routes := []Route{
+		get(a, "/openapi.json", func(context.Context) (json.RawMessage, error) { return Document() }),
 		get(a, "/status", a.status),
-		get(a, "/balances", s.Balances),
-		get(a, "/history", s.History),
-		get(a, "/composition", s.Composition),
-		get(a, "/trace", s.Trace),
-		get(a, "/losses", s.Losses),
-		get(a, "/events", s.Events),
-		get(a, "/events/{seq}", s.Event),
-		{Method: http.MethodGet, Path: StreamPath, Least: auth.Viewer, Query: fieldNames[streamQuestion](), serve: a.stream},
-		get(a, "/proposals", s.Proposals),
-		get(a, "/proposals/{id}", s.Proposal),
+		{Method: http.MethodGet, Path: StreamPath, Least: auth.Viewer, Query: []string{"after"}, serve: a.stream},
 		post(a, "/proposals", auth.Agent, a.propose),
 		post(a, "/proposals/{id}/approve", auth.Approver, a.approve),
 		post(a, "/proposals/{id}/reject", auth.Approver, a.reject),
@@ -80,6 +66,12 @@ func (a *API) Routes() []Route {
 		post(a, "/events/{seq}/reverse", auth.Approver, a.reverse),
 		post(a, "/events/{seq}/explain", auth.Approver, a.explain),
 	}
+	for _, q := range query.All {
+		if q.Route != "" {
+			routes = append(routes, a.question(q))
+		}
+	}
+	return routes
 }
 
 func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) { a.mux.ServeHTTP(w, r) }
@@ -102,12 +94,6 @@ func (a *API) lost(w http.ResponseWriter, r *http.Request) {
 	Fail(w, http.StatusMethodNotAllowed, "this route takes "+strings.Join(allowed, " and "))
 }
 
-//go:embed openapi.yaml
-var document []byte
-
-// Document returns the OpenAPI document as JSON.
-var Document = sync.OnceValues(func() (json.RawMessage, error) { return yaml.YAMLToJSON(document) })
-
 type status struct {
 	query.Stamp
 	Site     string    `json:"site"`
@@ -117,7 +103,7 @@ type status struct {
 	User     auth.User `json:"user"`
 }
 
-func (a *API) status(ctx context.Context, _ struct{}) (status, error) {
+func (a *API) status(ctx context.Context) (status, error) {
 	log, err := a.site.Log.Status(ctx)
 	user, _ := auth.From(ctx)
 	return status{

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/wait"
 	"github.com/cellarledger/cellarledger/internal/query"
 )
 
@@ -56,10 +57,8 @@ func (f *Feed) Run(ctx context.Context) {
 			f.site.Logger.Info("the ledger can be read again")
 		}
 		failing = err != nil
-		select {
-		case <-ctx.Done():
+		if wait.For(ctx, lookEvery) != nil {
 			return
-		case <-time.After(lookEvery):
 		}
 	}
 }

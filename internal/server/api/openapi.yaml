@@ -8,6 +8,7 @@ info:
     approver. Later releases may add fields, kinds and accounts. Reasons, notes and names are what people typed.
 security: [{token: []}]
 
+# The server adds a GET for each question that package query declares.
 paths:
   /healthz:
     get:
@@ -41,114 +42,7 @@ paths:
       responses:
         "200": {description: The status., content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}}
         default: {$ref: "#/components/responses/Error"}
-  /api/v1/balances:
-    get:
-      operationId: balances
-      summary: What a vessel or the cellar holds, now or at any time
-      x-role: viewer
-      parameters:
-        - $ref: "#/components/parameters/vessel"
-        - $ref: "#/components/parameters/as_of"
-        - $ref: "#/components/parameters/known_at"
-        - $ref: "#/components/parameters/lot"
-        - {name: search, in: query, description: Only vessels whose name has this text in it., schema: {type: string}}
-        - {name: by, in: query, description: "vessel, lot, class, or an attribute of lots.", schema: {type: string, default: vessel}}
-        - $ref: "#/components/parameters/limit"
-        - $ref: "#/components/parameters/cursor"
-      responses:
-        "200": {description: Vessels or groups., content: {application/json: {schema: {$ref: "#/components/schemas/Balances"}}}}
-        default: {$ref: "#/components/responses/Error"}
-  /api/v1/history:
-    get:
-      operationId: history
-      summary: One vessel's events, the latest first, with a running balance
-      x-role: viewer
-      parameters:
-        - $ref: "#/components/parameters/oneVessel"
-        - $ref: "#/components/parameters/from"
-        - {name: to, in: query, description: The last date or time., schema: {type: string}}
-        - $ref: "#/components/parameters/limit"
-        - $ref: "#/components/parameters/cursor"
-      responses:
-        "200": {description: The history., content: {application/json: {schema: {$ref: "#/components/schemas/History"}}}}
-        default: {$ref: "#/components/responses/Error"}
-  /api/v1/composition:
-    get:
-      operationId: composition
-      summary: What a vessel's wine is made of, and what its label may claim
-      x-role: viewer
-      parameters:
-        - $ref: "#/components/parameters/oneVessel"
-        - $ref: "#/components/parameters/as_of"
-        - $ref: "#/components/parameters/known_at"
-        - {name: by, in: query, description: "lot, or an attribute of the original lots.", schema: {type: string, default: lot}}
-        - $ref: "#/components/parameters/limit"
-        - $ref: "#/components/parameters/cursor"
-      responses:
-        "200": {description: Origins or portions., content: {application/json: {schema: {$ref: "#/components/schemas/Composition"}}}}
-        default: {$ref: "#/components/responses/Error"}
-  /api/v1/trace:
-    get:
-      operationId: trace
-      summary: Where some wine went, or where it came from
-      description: Give one of lot, attributes, vessel and seq. Lots and receipts go forwards unless direction is given, and the rest backwards.
-      x-role: viewer
-      parameters:
-        - $ref: "#/components/parameters/lot"
-        - {name: attributes, in: query, description: "The lots that have all of these, as in variety=Grenache;vintage=2025.", schema: {type: string}}
-        - $ref: "#/components/parameters/vessel"
-        - {name: seq, in: query, description: The wine of this event., schema: {type: integer}}
-        - {name: direction, in: query, schema: {enum: [forwards, backwards]}}
-        - $ref: "#/components/parameters/from"
-        - {name: steps, in: query, description: List each movement on the way instead of the ends., schema: {type: boolean}}
-        - $ref: "#/components/parameters/as_of"
-        - $ref: "#/components/parameters/known_at"
-        - $ref: "#/components/parameters/limit"
-        - $ref: "#/components/parameters/cursor"
-      responses:
-        "200": {description: Ends or steps., content: {application/json: {schema: {$ref: "#/components/schemas/Trace"}}}}
-        default: {$ref: "#/components/responses/Error"}
-  /api/v1/losses:
-    get:
-      operationId: losses
-      summary: The waterfall from the opening stock to the closing one
-      x-role: viewer
-      parameters:
-        - {name: period, in: query, description: "2026, 2026-Q1, 2026-03, 2026-W10 or 2025-08..2026-07.", schema: {type: string}}
-        - $ref: "#/components/parameters/from"
-        - $ref: "#/components/parameters/as_of"
-        - $ref: "#/components/parameters/known_at"
-        - $ref: "#/components/parameters/vessel"
-        - $ref: "#/components/parameters/lot"
-        - {name: class, in: query, description: Only this class of vessel., schema: {type: string}}
-        - {name: by, in: query, description: Also divide it into parts., schema: {enum: [lot, class, vessel, week, month, quarter, year]}}
-        - $ref: "#/components/parameters/limit"
-        - $ref: "#/components/parameters/cursor"
-      responses:
-        "200": {description: The waterfall. Only its parts are paged., content: {application/json: {schema: {$ref: "#/components/schemas/Losses"}}}}
-        default: {$ref: "#/components/responses/Error"}
 
-  /api/v1/events:
-    get:
-      operationId: events
-      summary: The ledger, in order
-      description: A page ends early once it has 10,000 postings. There is more while its last seq is below ledger_seq.
-      x-role: viewer
-      parameters:
-        - {name: after, in: query, description: The seq of the last event that you have., schema: {type: integer, minimum: 0, default: 0}}
-        - $ref: "#/components/parameters/limit"
-      responses:
-        "200":
-          description: A page of events.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [ledger_seq, events]
-                properties:
-                  ledger_seq: {$ref: "#/components/schemas/LedgerSeq"}
-                  events: {type: array, items: {$ref: "#/components/schemas/Event"}}
-        default: {$ref: "#/components/responses/Error"}
   /api/v1/events/stream:
     get:
       operationId: stream
@@ -161,15 +55,6 @@ paths:
         "200":
           description: Server-sent events. Each has a seq for its id, and an Event for its data.
           content: {text/event-stream: {schema: {type: string}}}
-        default: {$ref: "#/components/responses/Error"}
-  /api/v1/events/{seq}:
-    get:
-      operationId: event
-      summary: One event with its evidence
-      x-role: viewer
-      parameters: [{$ref: "#/components/parameters/seq"}]
-      responses:
-        "200": {description: The event., content: {application/json: {schema: {$ref: "#/components/schemas/Event"}}}}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/events/{seq}/reverse:
     post:
@@ -203,30 +88,6 @@ paths:
         default: {$ref: "#/components/responses/Error"}
 
   /api/v1/proposals:
-    get:
-      operationId: proposals
-      summary: The review queue, oldest first, and then decisions, the latest first
-      x-role: viewer
-      parameters:
-        - {name: status, in: query, schema: {enum: [pending, approved, rejected, all], default: pending}}
-        - {name: proposer, in: query, description: Only those of this name., schema: {type: string}}
-        - {name: kind, in: query, description: "Only pending ones of this kind, such as proposal or typo.", schema: {type: string}}
-        - $ref: "#/components/parameters/limit"
-        - $ref: "#/components/parameters/cursor"
-      responses:
-        "200":
-          description: A page of proposals.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [ledger_seq, proposals, count]
-                properties:
-                  ledger_seq: {$ref: "#/components/schemas/LedgerSeq"}
-                  proposals: {type: array, items: {$ref: "#/components/schemas/Proposal"}}
-                  count: {$ref: "#/components/schemas/Count"}
-                  next_cursor: {$ref: "#/components/schemas/Cursor"}
-        default: {$ref: "#/components/responses/Error"}
     post:
       operationId: propose
       summary: Draft a correction, which changes no volume until a person approves it
@@ -235,15 +96,6 @@ paths:
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Ask"}}}}
       responses:
         "201": {$ref: "#/components/responses/Proposal"}
-        "200": {$ref: "#/components/responses/Proposal"}
-        default: {$ref: "#/components/responses/Error"}
-  /api/v1/proposals/{id}:
-    get:
-      operationId: proposal
-      summary: Where one proposal stands
-      x-role: viewer
-      parameters: [{$ref: "#/components/parameters/id"}]
-      responses:
         "200": {$ref: "#/components/responses/Proposal"}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/proposals/{id}/approve:
@@ -297,17 +149,9 @@ paths:
 
 components:
   securitySchemes:
-    token: {type: http, scheme: bearer, description: From `cellar token create`.}
+    token: {type: http, scheme: bearer, description: Whoever runs the ledger makes these.}
 
   parameters:
-    vessel: {name: vessel, in: query, description: A vessel's name or id., schema: {type: string}}
-    oneVessel: {name: vessel, in: query, required: true, description: The vessel's name or id., schema: {type: string}}
-    lot: {name: lot, in: query, description: A lot's name or id., schema: {type: string}}
-    from: {name: from, in: query, description: The first date or time., schema: {type: string}}
-    as_of: {name: as_of, in: query, description: "Count what had happened by this time, or by the end of this date.", schema: {type: string}}
-    known_at: {name: known_at, in: query, description: Count only what had been recorded by this time or date., schema: {type: string}}
-    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
-    cursor: {name: cursor, in: query, description: next_cursor of the page before., schema: {type: string}}
     seq: {name: seq, in: path, required: true, schema: {type: integer, minimum: 1}}
     id: {name: id, in: path, required: true, description: "A proposal's id, or its first four characters or more.", schema: {type: string}}
 
@@ -333,6 +177,31 @@ components:
     Facts:
       type: array
       items: {type: object, required: [name, value], properties: {name: {type: string}, value: {type: string}}}
+
+    Rows:
+      type: object
+      required: [ledger_seq, rows, count]
+      properties:
+        ledger_seq: {$ref: "#/components/schemas/LedgerSeq"}
+        notes: {type: array, items: {type: string}, description: What to know beside the figures.}
+        rows: {type: array, items: {type: object}, description: The lines that the question's command prints as JSON.}
+        count: {$ref: "#/components/schemas/Count"}
+        next_cursor: {$ref: "#/components/schemas/Cursor"}
+    Events:
+      type: object
+      required: [ledger_seq, events]
+      properties:
+        ledger_seq: {$ref: "#/components/schemas/LedgerSeq"}
+        events: {type: array, items: {$ref: "#/components/schemas/Event"}}
+        next_after: {type: integer, description: Where to read on. It is left out at the end of the ledger.}
+    Proposals:
+      type: object
+      required: [ledger_seq, proposals, count]
+      properties:
+        ledger_seq: {$ref: "#/components/schemas/LedgerSeq"}
+        proposals: {type: array, items: {$ref: "#/components/schemas/Proposal"}}
+        count: {$ref: "#/components/schemas/Count"}
+        next_cursor: {$ref: "#/components/schemas/Cursor"}
 
     Status:
       type: object

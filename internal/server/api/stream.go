@@ -22,27 +22,23 @@ const (
 	recheckEvery = 256
 )
 
-type streamQuestion struct {
-	After string `json:"after"`
-}
-
 // start returns the last event that the client has: unless it says, the ledger's last.
 func (a *API) start(r *http.Request) (int64, error) {
-	q, err := readQuery[streamQuestion](r, fieldNames[streamQuestion]())
-	if err != nil {
+	values, err := readQuery(r)
+	if err := cmp.Or(err, query.CheckNames(values, []string{"after"})); err != nil {
 		return 0, err
 	}
+	if err := a.site.CatchUp(r.Context()); err != nil {
+		return 0, err
+	}
+	last := a.site.Store.Head().Seq
 	// A client that reconnects by itself sends its first URL again, so the header goes first.
-	text := cmp.Or(r.Header.Get("Last-Event-ID"), q.After)
-	after, err := wholeNumber("after", cmp.Or(text, "0"))
-	if err != nil {
-		return 0, err
-	}
-	first, err := a.site.Events(r.Context(), query.EventsQuestion{After: after, Limit: 1})
+	text := cmp.Or(r.Header.Get("Last-Event-ID"), values.Get("after"))
 	if text == "" {
-		after = first.LedgerSeq
+		return last, nil
 	}
-	return after, err
+	after, err := wholeNumber("after", text)
+	return after, cmp.Or(err, query.CheckAfter(after, last))
 }
 
 // stream sends server-sent events, each with its seq for an id.
@@ -54,7 +50,7 @@ func (a *API) stream(w http.ResponseWriter, r *http.Request) {
 	}
 	sent, err := a.start(r)
 	if err != nil {
-		a.refuse(w, r, err)
+		a.refuse(w, err)
 		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream")

@@ -14,27 +14,51 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cellarledger/cellarledger/internal/base/suggest"
-	"github.com/cellarledger/cellarledger/internal/projection/names"
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/query"
-	"github.com/cellarledger/cellarledger/internal/review"
 	"github.com/cellarledger/cellarledger/internal/server/auth"
 )
 
-// get makes a route whose question is in its path and query.
-func get[Q, A any](a *API, path string, answer func(context.Context, Q) (A, error)) Route {
-	query := slices.DeleteFunc(fieldNames[Q](), func(name string) bool { return strings.Contains(path, "{"+name+"}") })
-	return Route{Method: http.MethodGet, Path: Prefix + path, Least: auth.Viewer, Query: query, serve: func(w http.ResponseWriter, r *http.Request) {
-		q, err := readQuery[Q](r, query)
+// get makes a route that takes no parameters.
+func get[A any](a *API, path string, answer func(context.Context) (A, error)) Route {
+	return a.getRoute(path, nil, func(ctx context.Context, values url.Values) (any, error) {
+		if err := query.CheckNames(values, nil); err != nil {
+			return nil, err
+		}
+		return answer(ctx)
+	})
+}
+
+// question makes the route of a declared question.
+func (a *API) question(q *query.Question) Route {
+	var names []string
+	for _, p := range q.Served() {
+		names = append(names, p.Name)
+	}
+	return a.getRoute(q.Route, names, func(ctx context.Context, values url.Values) (any, error) { return q.Reply(ctx, a.site, values) })
+}
+
+// getRoute gives answer the query, with those of the named parameters that stand in the path.
+func (a *API) getRoute(path string, names []string, answer func(context.Context, url.Values) (any, error)) Route {
+	inQuery := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return inPath(path, name) })
+	return Route{Method: http.MethodGet, Path: Prefix + path, Least: auth.Viewer, Query: inQuery, serve: func(w http.ResponseWriter, r *http.Request) {
+		values, err := readQuery(r)
+		for _, name := range names {
+			if inPath(path, name) {
+				values.Add(name, r.PathValue(name))
+			}
+		}
 		if err != nil {
-			a.refuse(w, r, err)
-		} else if said, err := answer(r.Context(), q); err != nil {
-			a.refuse(w, r, err)
+			a.refuse(w, err)
+		} else if said, err := answer(r.Context(), values); err != nil {
+			a.refuse(w, err)
 		} else {
 			reply(w, http.StatusOK, said)
 		}
 	}}
 }
+
+func inPath(path, name string) bool { return strings.Contains(path, "{"+name+"}") }
 
 // post makes a route with a JSON body. Whoever acts is the token's holder, and no body can name another.
 func post[B any](a *API, path string, least auth.Role, act func(*http.Request, auth.User, B) (int, any, error)) Route {
@@ -42,73 +66,37 @@ func post[B any](a *API, path string, least auth.Role, act func(*http.Request, a
 		user, _ := auth.From(r.Context())
 		body, err := readBody[B](r)
 		if err != nil {
-			a.refuse(w, r, err)
+			a.refuse(w, err)
 		} else if status, said, err := act(r, user, body); err != nil {
-			a.refuse(w, r, err)
+			a.refuse(w, err)
 		} else {
 			reply(w, status, said)
 		}
 	}}
 }
 
-// fields gives the name in JSON and the index of each field of a flat struct.
-func fields[T any](yield func(string, []int) bool) {
-	for _, f := range reflect.VisibleFields(reflect.TypeFor[T]()) {
-		if name, _, _ := strings.Cut(f.Tag.Get("json"), ","); name != "" && !yield(name, f.Index) {
-			return
-		}
-	}
-}
-
+// fieldNames gives the names in JSON of a flat struct's fields.
 func fieldNames[T any]() (all []string) {
-	for name := range fields[T] {
-		all = append(all, name)
+	for _, f := range reflect.VisibleFields(reflect.TypeFor[T]()) {
+		if name, _, _ := strings.Cut(f.Tag.Get("json"), ","); name != "" {
+			all = append(all, name)
+		}
 	}
 	return all
 }
 
-func mistake(format string, args ...any) error { return review.Mistake(fmt.Sprintf(format, args...)) }
-
-// readQuery refuses a parameter that it does not know: a misspelt as_of must not give today's figure.
-func readQuery[Q any](r *http.Request, known []string) (q Q, err error) {
+func readQuery(r *http.Request) (url.Values, error) {
 	values, err := url.ParseQuery(r.URL.RawQuery)
 	if err != nil {
-		return q, mistake("the query cannot be read: write %% as %%25, and ; as %%3B")
+		err = mistake.Wrong("the query cannot be read: write %% as %%25, and ; as %%3B")
 	}
-	for name, given := range values {
-		if !slices.Contains(known, name) {
-			return q, mistake("there is no parameter %.40q; %s", name, suggest.Hint(name, known))
-		} else if len(given) > 1 {
-			return q, mistake("%s is given twice", name)
-		}
-	}
-	for name, index := range fields[Q] {
-		text, field := r.PathValue(name)+values.Get(name), reflect.ValueOf(&q).Elem().FieldByIndex(index)
-		switch {
-		case text == "":
-		case field.CanInt():
-			n, err := wholeNumber(name, text)
-			field.SetInt(n)
-			if err != nil {
-				return q, err
-			}
-		case field.Kind() == reflect.Bool:
-			yes, err := strconv.ParseBool(text)
-			field.SetBool(yes)
-			if err != nil {
-				return q, mistake("%s is %.40q: give true or false", name, text)
-			}
-		default:
-			field.SetString(text)
-		}
-	}
-	return q, nil
+	return values, err
 }
 
 func wholeNumber(name, text string) (int64, error) {
 	n, err := strconv.ParseInt(text, 10, 64)
 	if err != nil || n < 0 {
-		return 0, mistake("%s is %.40q: give a whole number, not below zero", name, text)
+		return 0, mistake.Wrong("%s is %.40q: give a whole number, not below zero", name, text)
 	}
 	return n, nil
 }
@@ -116,7 +104,7 @@ func wholeNumber(name, text string) (int64, error) {
 // readBody takes no body for an empty object.
 func readBody[B any](r *http.Request) (body B, err error) {
 	if r.URL.RawQuery != "" { // Above all, ?dry_run=true must not book.
-		return body, mistake("this route takes no query: put its fields into the JSON body")
+		return body, mistake.Wrong("this route takes no query: put its fields into the JSON body")
 	}
 	decoder := json.NewDecoder(r.Body)
 	decoder.DisallowUnknownFields()
@@ -131,31 +119,25 @@ func readBody[B any](r *http.Request) (body B, err error) {
 	if _, large := errors.AsType[*http.MaxBytesError](err); large {
 		return body, err
 	} else if !errors.Is(err, io.EOF) {
-		return body, mistake("the body cannot be read: %.200s; send a JSON object with any of %s",
+		return body, mistake.Wrong("the body cannot be read: %.200s; send a JSON object with any of %s",
 			strings.TrimPrefix(err.Error(), "json: "), strings.Join(fieldNames[B](), ", "))
 	}
 	return body, nil
 }
 
-func (a *API) refuse(w http.ResponseWriter, r *http.Request, err error) {
-	_, missing := errors.AsType[query.Missing](err)
-	_, misnamed := errors.AsType[names.Error](err)
-	_, mistaken := errors.AsType[review.Mistake](err)
-	status := http.StatusInternalServerError
-	switch large, isLarge := errors.AsType[*http.MaxBytesError](err); {
-	case isLarge:
+var statuses = map[mistake.Kind]int{
+	mistake.None: http.StatusInternalServerError, mistake.KindWrong: http.StatusBadRequest,
+	mistake.KindMissing: http.StatusNotFound, mistake.KindRefused: http.StatusConflict,
+}
+
+func (a *API) refuse(w http.ResponseWriter, err error) {
+	if large, is := errors.AsType[*http.MaxBytesError](err); is {
 		Fail(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("a body may have %d bytes", large.Limit))
-		return
-	case missing, misnamed && r.Method != http.MethodPost:
-		status = http.StatusNotFound
-	case misnamed, mistaken:
-		status = http.StatusBadRequest
-	case review.Askers(err):
-		status = http.StatusConflict
-	case query.Passing(err):
-		status = http.StatusServiceUnavailable
+	} else if !mistake.Is(err) && query.Passing(err) {
+		Fail(w, http.StatusServiceUnavailable, a.site.Shown(err))
+	} else {
+		Fail(w, statuses[mistake.Of(err)], a.site.Shown(err))
 	}
-	Fail(w, status, a.site.Shown(err))
 }
 
 // Fail answers with the API's form of an error.

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"crypto/subtle"
 	"encoding/hex"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
 )
 
@@ -29,11 +29,6 @@ type Tokens struct{ path string }
 // Open returns the tokens in a data directory, and neither reads nor creates anything.
 func Open(dataDir string) *Tokens { return &Tokens{path: filepath.Join(dataDir, "tokens.json")} }
 
-// Mistake is a name or role that cannot be used, and says why.
-type Mistake string
-
-func (m Mistake) Error() string { return string(m) }
-
 const (
 	// secretPrefix lets people and secret scanners tell what they have found.
 	secretPrefix = "cellar_"
@@ -46,9 +41,9 @@ func CheckName(name string) error {
 	switch {
 	case name == "" || name != strings.TrimSpace(name) || utf8.RuneCountInString(name) > maxName ||
 		!utf8.ValidString(name) || strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }):
-		return Mistake(fmt.Sprintf("%.80q cannot be a name: give 1 to %d printable characters, with no space at either end", name, maxName))
+		return mistake.Wrong("%.80q cannot be a name: give 1 to %d printable characters, with no space at either end", name, maxName)
 	case strings.EqualFold(name, proposal.Bridge):
-		return Mistake(fmt.Sprintf("%q is the author of the bridge's own drafts: choose another name", name))
+		return mistake.Wrong("%q is the author of the bridge's own drafts: choose another name", name)
 	}
 	return nil
 }
@@ -60,15 +55,15 @@ func (t *Tokens) Create(name string, role Role) (secret string, err error) {
 		return "", err
 	}
 	if !slices.Contains(Roles(), role) {
-		return "", Mistake(fmt.Sprintf("there is no role %.40q: choose viewer, agent or approver", role))
+		return "", mistake.Wrong("there is no role %.40q: choose viewer, agent or approver", role)
 	}
 	secret = secretPrefix + strings.ToLower(rand.Text())
 	if err := t.change(func(all []stored) ([]stored, error) {
 		if i := index(all, name); i >= 0 {
-			return nil, Mistake(fmt.Sprintf("there is a token for %q already: revoke it first, or choose another name", all[i].Name))
+			return nil, mistake.Wrong("there is a token for %q already: revoke it first, or choose another name", all[i].Name)
 		}
 		if len(all) >= maxTokens {
-			return nil, Mistake(fmt.Sprintf("a site may have %d tokens: revoke one first", maxTokens))
+			return nil, mistake.Wrong("a site may have %d tokens: revoke one first", maxTokens)
 		}
 		return append(all, stored{Token{User{name, role}, time.Now().UTC().Truncate(time.Second)}, hash(secret)}), nil
 	}); err != nil {
@@ -82,7 +77,7 @@ func (t *Tokens) Revoke(name string) error {
 	return t.change(func(all []stored) ([]stored, error) {
 		i := index(all, name)
 		if i < 0 {
-			return nil, Mistake(fmt.Sprintf("there is no token for %.80q; `cellar token list` shows them all", name))
+			return nil, mistake.Wrong("there is no token for %.80q; `cellar token list` shows them all", name)
 		}
 		return slices.Delete(all, i, i+1), nil
 	})

@@ -1,7 +1,6 @@
 package auth
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 )
 
 func TestOnlyHashesAreKept(t *testing.T) {
@@ -48,7 +49,7 @@ func TestMistakes(t *testing.T) {
 		{"The Bridge", Agent}, {strings.Repeat("x", 65), Viewer}, {"jonas", "admin"},
 	} {
 		_, err := tokens.Create(u.Name, u.Role)
-		if _, ok := errors.AsType[Mistake](err); !ok {
+		if !mistake.Is(err) {
 			t.Errorf("%q gives %v", u, err)
 		}
 	}

@@ -37,7 +37,7 @@ func newServer(site *query.Site, user auth.User, version string) *sdk.Server {
 		Instructions: fmt.Sprintf(instructions, site.Config.Site, site.Config.Location),
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})
-	tools{server, site.Brief(), user}.addAll()
+	tools{server, site.On(query.Agent), user}.addAll()
 	return server
 }
 
@@ -75,13 +75,15 @@ func Handler(site *query.Site, version string) http.Handler {
 
 // add makes a tool of a function from a question to an answer, both JSON objects.
 func add[Q, A any](t tools, tool *sdk.Tool, answer func(context.Context, Q) (A, error)) {
-	schema, err := jsonschema.For[Q](&jsonschema.ForOptions{
-		TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[ledger.Volume](): {Type: "number"}},
-	})
-	if err != nil {
-		panic(err) // The types are fixed, so any test finds this.
+	if tool.InputSchema == nil {
+		schema, err := jsonschema.For[Q](&jsonschema.ForOptions{
+			TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[ledger.Volume](): {Type: "number"}},
+		})
+		if err != nil {
+			panic(err) // The types are fixed, so any test finds this.
+		}
+		tool.InputSchema = schema
 	}
-	tool.InputSchema = schema
 	if tool.Annotations == nil {
 		tool.Annotations = &sdk.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, OpenWorldHint: new(false)}
 	}

@@ -3,13 +3,17 @@ package mcp
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"net/url"
+	"strconv"
 	"strings"
+
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/cellarledger/cellarledger/internal/query"
 	"github.com/cellarledger/cellarledger/internal/review"
-	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/internal/server/auth"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -22,19 +26,11 @@ type tools struct {
 }
 
 func (t tools) addAll() {
-	add(t, &sdk.Tool{Name: "balance", Title: "Balance", Description: "What a vessel or the whole cellar holds, now or at any past time. " +
-		"Use it also to find a vessel's name."}, t.site.Balances)
-	add(t, &sdk.Tool{Name: "history", Title: "History of a vessel", Description: "Why a vessel holds what it does: its events, the latest first, " +
-		"each with seq, time, operator, reason and the balance after it. Start here when a vessel is short or over: " +
-		"unexplained has the gaps that nobody has accounted for, in the whole period."}, t.site.History)
-	add(t, &sdk.Tool{Name: "event", Title: "Evidence for an event", Description: "One event in full: its postings, the rows of the cellar app " +
-		"or of a count, the temperature used, and who proposed and approved it."}, t.site.Event)
-	add(t, &sdk.Tool{Name: "composition", Title: "Composition", Description: "What a vessel's wine is made of, by the lots that it came into " +
-		"the cellar as, through every blend and topping; and what its label may claim. Shares are from 0 to 1."}, t.site.Composition)
-	add(t, &sdk.Tool{Name: "trace", Title: "Trace", Description: "Where some wine went, or where it came from, as for a recall. " +
-		"Give one of lot, attributes, vessel and seq."}, t.site.Trace)
-	add(t, &sdk.Tool{Name: "losses", Title: "Losses", Description: "Where wine was lost in a period: each step from the opening stock to " +
-		"the closing one, with the largest events behind each loss, and any legal ceilings."}, t.site.Losses)
+	for _, q := range query.All {
+		if q.Tool != "" {
+			t.addQuestion(q)
+		}
+	}
 	add(t, &sdk.Tool{Name: "proposals", Title: "Proposals", Description: "What became of your proposals: pending, approved (with the seqs " +
 		"that were booked) or rejected (with the person's note). With everyone, the whole review queue."}, t.proposals)
 	if t.user.Role.Covers(auth.Agent) {
@@ -42,10 +38,45 @@ func (t tools) addAll() {
 			Name: "propose_movement", Title: "Propose a movement",
 			Description: "Draft a movement that the ledger lacks. It changes no volume: it waits until a person approves it, which you cannot do. " +
 				"The answer says what approval would do. The same call twice in a day makes one proposal. The kinds are " +
-				strings.Join(proposal.Kinds(), ", ") + "; also adjust, which gives the adjust in explains a reason, and reversal.",
+				strings.Join(ledger.Movements(), ", ") + "; also adjust, which gives the adjust in explains a reason, and reversal.",
 			Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false), IdempotentHint: true, OpenWorldHint: new(false)},
 		}, t.propose)
 	}
+}
+
+// addQuestion makes the tool of a declared question.
+func (t tools) addQuestion(q *query.Question) {
+	properties, required := map[string]any{}, []string{}
+	for _, p := range q.Served() {
+		properties[p.Name] = p.Schema()
+		if p.Required {
+			required = append(required, p.Name)
+		}
+	}
+	schema := map[string]any{"type": "object", "properties": properties, "required": required, "additionalProperties": false}
+	add(t, &sdk.Tool{Name: q.Tool, Title: q.Summary, Description: q.Use, InputSchema: schema}, func(ctx context.Context, arguments map[string]any) (any, error) {
+		return q.Reply(ctx, t.site, texts(arguments))
+	})
+}
+
+// texts spells arguments that fit a tool's schema. Models give 0 for a number that they mean to leave out.
+func texts(arguments map[string]any) url.Values {
+	values := url.Values{}
+	for name, argument := range arguments {
+		switch argument := argument.(type) {
+		case float64:
+			if argument != 0 {
+				values.Set(name, strconv.FormatFloat(argument, 'f', -1, 64))
+			}
+		case []any:
+			for _, item := range argument {
+				values.Add(name, fmt.Sprint(item))
+			}
+		default:
+			values.Set(name, fmt.Sprint(argument))
+		}
+	}
+	return values
 }
 
 // author is always an agent. One that has a person's token is told apart from that
@@ -76,7 +107,7 @@ type movement struct {
 
 func (t tools) propose(ctx context.Context, m movement) (query.Proposal, error) {
 	if strings.TrimSpace(m.Rationale) == "" {
-		return query.Proposal{}, review.Mistake("give a rationale: say how you know")
+		return query.Proposal{}, mistake.Wrong("give a rationale: say how you know")
 	}
 	return t.site.Propose(ctx, review.Ask{
 		Kind: m.Kind, From: m.From, To: m.To, Lot: m.Lot, Litres: m.Litres, Loss: m.Loss, At: m.At,
@@ -88,17 +119,24 @@ type proposalsQuestion struct {
 	ID       string `json:"id,omitempty" jsonschema:"Only the proposal with this id"`
 	Status   string `json:"status,omitempty" jsonschema:"pending, approved, rejected or all. Without it: all of your own, or everyone's that are pending"`
 	Everyone bool   `json:"everyone,omitempty" jsonschema:"Also those of other agents, of people and of the bridge"`
-	query.Paging
+	Limit    int    `json:"limit,omitempty" jsonschema:"Lines a page: 20 unless given, at most 100"`
+	Cursor   string `json:"cursor,omitempty" jsonschema:"next_cursor of the page before"`
 }
 
-func (t tools) proposals(ctx context.Context, q proposalsQuestion) (query.Proposals, error) {
-	if q.ID != "" {
-		p, err := t.site.Proposal(ctx, query.ProposalQuestion{ID: q.ID})
-		return query.Proposals{Stamp: query.Stamp{LedgerSeq: t.site.Store.Head().Seq}, Proposals: []query.Proposal{p}, Page: query.Page{Count: 1}}, err
-	}
-	asked := query.ProposalsQuestion{Status: q.Status, Paging: q.Paging}
+func (t tools) proposals(ctx context.Context, q proposalsQuestion) (query.ProposalsReply, error) {
+	asked := query.ProposalsParams{Status: q.Status, Paging: query.Paging{Limit: q.Limit, Cursor: q.Cursor}}
 	if !q.Everyone {
-		asked.Proposer, asked.Status = t.author().Name, cmp.Or(q.Status, string(query.All))
+		asked.Proposer, asked.Status = t.author().Name, cmp.Or(q.Status, string(query.AnyStatus))
 	}
-	return t.site.Proposals(ctx, asked)
+	var found query.Proposals
+	var err error
+	if q.ID != "" {
+		found, err = t.site.Proposal(ctx, q.ID)
+	} else {
+		found, err = t.site.Proposals(ctx, asked)
+	}
+	if err != nil {
+		return query.ProposalsReply{}, err
+	}
+	return query.ReplyProposals(ctx, t.site, asked, found)
 }

@@ -46,8 +46,8 @@ func BenchmarkPages(b *testing.B) {
 	} {
 		b.Run(page[0], func(b *testing.B) {
 			o := o
-			o.TB, o.site.Desk = b, review.New(o.site.Config, o.site.Log, o.site.Store, nil)
-			o.page = New(o.site)
+			o.TB, o.site.Desk = b, review.New(o.site.Site, o.site.Store)
+			o.page = New(b.Context(), o.site)
 			began := time.Now()
 			size := len(o.get(page[1]).lacks("still being worked out").markup)
 			first := time.Since(began)

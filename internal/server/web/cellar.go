@@ -2,14 +2,13 @@ package web
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/base/dates"
 	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/query"
 	"github.com/cellarledger/cellarledger/internal/query/habits"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -69,7 +68,7 @@ func (c card) Shape() string {
 }
 
 func (s *server) cellar(r request) (answer, error) {
-	asOf, err := s.asOf(r)
+	day, asOf, err := s.asOf(r)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +82,7 @@ func (s *server) cellar(r request) (answer, error) {
 		return nil, err
 	}
 	p.Counted = first.Evidence.Request != "" && !s.Config.Source.Named()
-	recent, err := s.recentHabits(r, asOf)
+	recent, err := s.recentHabits(r, day, asOf)
 	if err != nil {
 		return nil, err
 	}
@@ -106,14 +105,10 @@ func (s *server) cellar(r request) (answer, error) {
 	return view{template: "cellar", Title: "The cellar", Data: p}, err
 }
 
-func (s *server) recentHabits(r request, asOf *time.Time) (*habits.Report, error) {
+func (s *server) recentHabits(r request, day string, asOf *time.Time) (query.Habits, error) {
 	first := cmp.Or(asOf, new(time.Now())).In(s.zone).AddDate(0, 0, 1-recentDays).Format(time.DateOnly)
-	from, err := dates.First(first, s.zone)
-	if err != nil {
-		return nil, mistake("that day is too long ago")
-	}
-	return s.recentMemo.get(fmt.Sprint(first, asOf), s.Store.Head().Seq, func() (*habits.Report, error) {
-		return habits.Ask(r.Context(), s.Store, habits.Question{From: &from, AsOf: asOf, Zone: s.zone})
+	return s.recentMemo.get(first+" "+day, s.Store.Head().Seq, func() (query.Habits, error) {
+		return s.Habits(r.Context(), query.HabitParams{During: query.During{From: first, When: query.When{AsOf: day}}})
 	})
 }
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -78,9 +78,9 @@ func newChart(lines []*line, vessel card, until time.Time, zone *time.Location) 
 		m, day := mark{X: x, Y: c.y(books[i]), Seq: l.Seq}, l.EventTime.In(zone).Format(dayLayout)
 		switch {
 		case l.dips(vessel.ID):
-			m.Sort, m.Y, m.Title = "dip", c.y(l.Reading.Volume), fmt.Sprintf("%s: a dip of %s L", day, render.Litres(l.Reading.Volume))
+			m.Sort, m.Y, m.Title = "dip", c.y(l.Reading.Volume), fmt.Sprintf("%s: a dip of %s L", day, show.Litres(l.Reading.Volume))
 		case l.Kind == ledger.KindAdjust:
-			m.Sort, m.Title = "adjust", fmt.Sprintf("%s: an adjust of %s L, %s", day, render.Litres(l.Change), l.Reason)
+			m.Sort, m.Title = "adjust", fmt.Sprintf("%s: an adjust of %s L, %s", day, show.Litres(l.Change), l.Reason)
 			if l.Open() {
 				m.Sort = "unexplained"
 			}

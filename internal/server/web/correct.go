@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/review"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -61,7 +62,7 @@ func (s *server) correct(r request, read func(*eventPage) (review.Ask, error)) (
 	} else if err == nil {
 		p.Preview, err = s.preview(r, ask)
 	}
-	if !visitors(err) {
+	if !mistake.Is(err) {
 		return p.view(), err
 	}
 	v := p.view()
@@ -74,7 +75,7 @@ func (s *server) preview(r request, ask review.Ask) (*preview, error) {
 	if err == nil {
 		return &preview{receipts[0], r.URL.Path, asCorrection}, nil
 	}
-	if ask.From+ask.To == "" || !visitors(err) {
+	if ask.From+ask.To == "" || !mistake.Is(err) {
 		return nil, err
 	}
 	receipt, err := s.Desk.Propose(r.Context(), ask, review.Author{Name: r.user.Name}, true)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/query/lineage"
 	"github.com/cellarledger/cellarledger/internal/render"
 )
@@ -113,7 +114,7 @@ func (n *node) label(words render.Words) string {
 	case n.rank == gone:
 		return capital(words.Sink(n.Account))
 	case n.others > 0:
-		return render.Count(n.others, "other vessel")
+		return show.Count(n.others, "other vessel")
 	}
 	return fmt.Sprintf("%.20s", n.Vessel)
 }

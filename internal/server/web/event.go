@@ -1,13 +1,11 @@
 package web
 
 import (
-	"errors"
 	"fmt"
 	"net/url"
 	"slices"
 
-	"github.com/cellarledger/cellarledger/internal/projection"
-	"github.com/cellarledger/cellarledger/internal/review/proposal"
+	"github.com/cellarledger/cellarledger/internal/query"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -49,20 +47,17 @@ func (s *server) eventPage(r request) (*eventPage, error) {
 	if err != nil {
 		return nil, err
 	}
-	e, reversedBy, err := s.Store.Event(seq)
-	head := s.Store.Head().Seq
-	if errors.Is(err, projection.ErrNoEvent) {
-		return nil, missing("there is no event %d: the ledger ends at %d", seq, head)
-	} else if err != nil {
+	e, err := s.Event(r.Context(), query.EventParams{Seq: seq})
+	if err != nil {
 		return nil, err
 	}
-	p := &eventPage{Line: &line{Entry: &projection.Entry{Event: e, ReversedBy: reversedBy}, Change: gapOf(&e).Volume}, Previous: seq - 1, Typed: r.PostForm}
-	if seq < head {
+	p := &eventPage{Line: &line{Entry: &e.Entry, Change: gapOf(&e.Event).Volume}, Previous: seq - 1, Typed: r.PostForm}
+	if seq < s.Store.Head().Seq {
 		p.Next = seq + 1
 	}
-	p.Kinds = slices.DeleteFunc(proposal.Kinds(), func(kind string) bool {
-		leaves := slices.Contains([]ledger.Kind{ledger.KindBottle, ledger.KindDispatch, ledger.KindLoss, ledger.KindSample}, ledger.Kind(kind))
-		return leaves && p.Line.Change > 0 || kind == string(ledger.KindReceive) && p.Line.Change < 0
+	p.Kinds = slices.DeleteFunc(ledger.Movements(), func(kind string) bool {
+		flow := ledger.Kind(kind).Flow()
+		return flow == ledger.FlowOut && p.Line.Change > 0 || flow == ledger.FlowIn && p.Line.Change < 0
 	})
 	return p, nil
 }

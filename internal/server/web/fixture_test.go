@@ -14,9 +14,10 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/internal/dev/ledgertest"
-	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/query"
 	"github.com/cellarledger/cellarledger/internal/review"
 	"github.com/cellarledger/cellarledger/internal/server/auth"
+	"github.com/cellarledger/cellarledger/internal/site"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
 )
@@ -24,7 +25,7 @@ import (
 // office is the page of a site with no bridge, as one user sees it.
 type office struct {
 	testing.TB
-	site Site
+	site *query.Site
 	page http.Handler
 	user auth.User
 }
@@ -41,15 +42,14 @@ func newOffice(t testing.TB, folder string, log sink.Log) office {
 	cfg, err := config.Parse(filepath.Join(folder, "cellar.yaml"), []byte("site: "+ledgertest.Site+"\ntimezone: Europe/Berlin\nlimits: {jurisdiction: de}"))
 	must(t, err)
 	if log == nil {
-		log, err = cfg.OpenLog()
+		log, err = site.OpenLog(cfg)
 		must(t, err)
 		t.Cleanup(func() { log.Close() })
 	}
-	store, err := projection.Open(cfg.ProjectionPath(), log)
-	must(t, err)
-	t.Cleanup(func() { store.Close() })
-	site := Site{Config: cfg, Log: log, Store: store, Desk: review.New(cfg, log, store, nil)}
-	return office{t, site, New(site), auth.User{Name: "mara", Role: auth.Approver}}
+	asked := query.New(site.Of(cfg, log, nil), query.Server)
+	must(t, asked.Open())
+	t.Cleanup(func() { asked.Close() })
+	return office{t, asked, New(t.Context(), asked), auth.User{Name: "mara", Role: auth.Approver}}
 }
 
 func (o office) as(role auth.Role) office {

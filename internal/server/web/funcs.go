@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/query/lineage"
 	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -28,7 +29,7 @@ func (s *server) funcs() template.FuncMap {
 		"words":        func() render.Words { return s.words },
 		"draft":        render.Output{Zone: s.zone}.Draft,
 		"effect":       render.Effect,
-		"count":        render.Count[int],
+		"count":        show.Count[int],
 		"attribute":    lineage.Attribute,
 
 		"litres":  func(v ledger.Volume) template.HTML { return figure("", v) },
@@ -55,7 +56,7 @@ func figure(plus string, v ledger.Volume) template.HTML {
 	if v <= 0 {
 		plus = ""
 	}
-	whole, decimals, _ := strings.Cut(strings.Replace(render.Litres(v), "-", "−", 1), ".")
+	whole, decimals, _ := strings.Cut(strings.Replace(show.Litres(v), "-", "−", 1), ".")
 	return template.HTML(plus + whole + `<span class="decimals">.` + decimals + `</span>`)
 }
 
@@ -65,7 +66,7 @@ func rounded(v ledger.Volume) string {
 	if v.Abs() < 10*ledger.Litre {
 		step /= 10
 	}
-	text := render.Litres(ledger.Volume(math.Round(float64(v)/float64(step))) * step)
+	text := show.Litres(ledger.Volume(math.Round(float64(v)/float64(step))) * step)
 	return strings.Replace(strings.TrimSuffix(strings.TrimSuffix(text, "00"), ".0"), "-", "−", 1)
 }
 
@@ -84,7 +85,7 @@ func ago(t time.Time) string {
 	case since < time.Minute:
 		return "just now"
 	case since < time.Hour:
-		return render.Count(int(since/time.Minute), "minute") + " ago"
+		return show.Count(int(since/time.Minute), "minute") + " ago"
 	default:
 		return render.Words{}.Delay(since) + " ago"
 	}
@@ -104,11 +105,11 @@ func capital(text string) string {
 
 // link gives a path with a query of names and values, less those that are empty.
 func link(path string, pairs ...string) string {
-	query := url.Values{}
+	values := url.Values{}
 	for i := 0; i+1 < len(pairs); i += 2 {
 		if pairs[i+1] != "" {
-			query.Set(pairs[i], pairs[i+1])
+			values.Set(pairs[i], pairs[i+1])
 		}
 	}
-	return strings.TrimSuffix(path+"?"+query.Encode(), "?")
+	return strings.TrimSuffix(path+"?"+values.Encode(), "?")
 }

@@ -2,8 +2,8 @@ package web
 
 import (
 	"cmp"
-	"slices"
 
+	"github.com/cellarledger/cellarledger/internal/query"
 	"github.com/cellarledger/cellarledger/internal/query/habits"
 )
 
@@ -34,18 +34,16 @@ func (s *server) habits(r request) (answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &habitsPage{Period: when, By: habits.By(cmp.Or(r.field("by"), string(habits.ByOperator)))}
-	if !slices.Contains(habits.Ways(), p.By) {
-		return nil, mistake("habits are shown by reason, vessel, operator or week, and not by %.40q", p.By)
-	}
-	for _, way := range habits.Ways() {
-		p.Ways = append(p.Ways, choice{Label: capital(string(way)), URL: r.with("by", string(way)) + "#groups", Chosen: way == p.By})
-	}
-	p.Report, err = s.habitsMemo.get(when.Name, s.Store.Head().Seq, func() (*habits.Report, error) {
-		return habits.Ask(r.Context(), s.Store, habits.Question{From: when.from, AsOf: when.asOf, Zone: s.zone})
+	by := cmp.Or(r.field("by"), string(habits.ByOperator))
+	found, err := s.habitsMemo.get(when.Name+" "+by, s.Store.Head().Seq, func() (query.Habits, error) {
+		return s.Habits(r.Context(), query.HabitParams{During: when.asked, By: by})
 	})
 	if err != nil {
 		return nil, err
+	}
+	p := &habitsPage{Report: found.Report, Period: when, By: found.By}
+	for _, way := range habits.Ways() {
+		p.Ways = append(p.Ways, choice{Label: capital(string(way)), URL: r.with("by", string(way)) + "#groups", Chosen: way == p.By})
 	}
 	for b := range habits.Untimed + 1 {
 		if n := p.Total.Delays[b]; n > 0 {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/query"
 	"github.com/cellarledger/cellarledger/internal/query/losses"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -45,19 +46,16 @@ func (s *server) losses(r request) (answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &lossesPage{Period: when, By: losses.By(cmp.Or(r.field("by"), string(losses.ByLot)))}
-	ways := []losses.By{losses.ByLot, losses.ByClass, losses.ByVessel, losses.ByMonth}
-	if !slices.Contains(ways, p.By) {
-		return nil, mistake("losses are shown by lot, class, vessel or month, and not by %.40q", p.By)
-	}
-	for _, way := range ways {
-		p.Ways = append(p.Ways, choice{Label: capital(string(way)), URL: r.with("by", string(way)) + "#parts", Chosen: way == p.By})
-	}
-	p.Report, err = s.lossesMemo.get(when.Name+" "+string(p.By), s.Store.Head().Seq, func() (*losses.Report, error) {
-		return losses.Ask(r.Context(), s.Store, losses.Question{From: when.from, AsOf: when.asOf, By: p.By, Zone: s.zone, Limits: s.Config.Limits})
+	by := cmp.Or(r.field("by"), string(losses.ByLot))
+	found, err := s.lossesMemo.get(when.Name+" "+by, s.Store.Head().Seq, func() (query.Losses, error) {
+		return s.Losses(r.Context(), query.LossParams{During: when.asked, By: by})
 	})
 	if err != nil {
 		return nil, err
+	}
+	p := &lossesPage{Report: found.Report, Period: when, By: found.By}
+	for _, way := range []losses.By{losses.ByLot, losses.ByClass, losses.ByVessel, losses.ByMonth} {
+		p.Ways = append(p.Ways, choice{Label: capital(string(way)), URL: r.with("by", string(way)) + "#parts", Chosen: way == p.By})
 	}
 	s.drawWaterfall(p)
 	parts, pager := pageOf(r, p.Parts, partsShown)

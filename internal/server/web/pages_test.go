@@ -67,11 +67,11 @@ func TestThePagesGiveTheLedgersFigures(t *testing.T) {
 
 func TestAWrongAddressSaysWhatIsWrong(t *testing.T) {
 	o, _ := smallCellar(t, "")
-	for path, why := range map[string]string{"/nowhere": "no such page", "/vessel?id=T9": "No vessel has", "/event/99": "ends at 13", "/reports/x": "no report"} {
+	for path, why := range map[string]string{"/nowhere": "no such page", "/vessel?id=T9": "There is no vessel", "/event/99": "ends at 13", "/reports/x": "no report"} {
 		o.expect(http.StatusNotFound, path, nil).says(why)
 	}
 	for path, why := range map[string]string{
-		"/?day=3.4.26": "The day", "/event/x": "not the number", "/losses?by=x": "by lot", "/habits?period=x": "The period",
+		"/?day=3.4.26": "The day", "/event/x": "not the number", "/losses?by=x": "there are stage", "/habits?period=x": "is not a period",
 		"/trace?q=GRE-52": "nearest names are GRE-25", "/trace?event=99": "99", "/reports/ttb.csv?period=1999": "choose a later period",
 	} {
 		o.expect(http.StatusBadRequest, path, nil).says(why)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/base/dates"
 	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/query"
 )
 
 const (
@@ -18,9 +19,9 @@ const (
 // period is the time that a page is about, with the others on offer.
 type period struct {
 	Name string
-	// from and asOf are nil for the whole ledger.
-	from, asOf *time.Time
-	Groups     []periodGroup
+	// asked is empty for the whole ledger.
+	asked  query.During
+	Groups []periodGroup
 }
 
 type periodGroup struct {
@@ -45,22 +46,14 @@ func (s *server) lastMonth() string {
 	return dates.Month.Around(s.Store.Head().RecordedTime, s.zone).Name
 }
 
-func (s *server) span(name string) (dates.Span, error) {
-	span, err := dates.Period(name, s.zone)
-	if err != nil {
-		return span, mistake("the period %.60q %s", name, err)
-	}
-	return span, nil
-}
-
 func (s *server) period(name string) (period, error) {
 	p := period{Name: name}
 	if name != wholeLedger {
-		span, err := s.span(name)
+		span, err := s.Period(name)
 		if err != nil {
 			return p, err
 		}
-		p.Name, p.from, p.asOf = span.Name, &span.From, new(span.Last())
+		p.Name, p.asked.Period = span.Name, span.Name
 	}
 	begins, err := s.Store.Earliest(projection.Query{Standing: true})
 	if err != nil {

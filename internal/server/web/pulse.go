@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/bridge"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/sink"
 )
 
@@ -50,7 +50,7 @@ func (s *server) takePulse(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
 	defer cancel()
 	began, p := time.Now(), &s.pulse
-	saved, err := bridge.Load(ctx, s.Log)
+	saved, err := state.Load(ctx, s.Log)
 	if err == nil {
 		_, err = s.queue(ctx)
 	}

@@ -6,9 +6,11 @@ import (
 	"mime"
 	"net/http"
 	"slices"
+	"strings"
 
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/projection"
-	"github.com/cellarledger/cellarledger/internal/query/report"
+	"github.com/cellarledger/cellarledger/internal/query"
 	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -48,45 +50,31 @@ var downloads = map[string]string{"ttb.csv": csvType, "ttb.xlsx": xlsxType, "reg
 func (s *server) download(r request) (answer, error) {
 	file := r.PathValue("file")
 	if downloads[file] == "" {
-		return nil, missing("there is no report %.40q", file)
+		return nil, mistake.Missing("there is no report %.40q", file)
 	}
-	span, err := s.span(r.field("period"))
-	if err != nil {
-		return nil, err
+	asked := query.ReportParams{Period: r.field("period")}
+	var sheet query.Worksheet
+	var err error
+	if strings.HasPrefix(file, "ttb.") {
+		sheet, err = s.TTB(r.Context(), query.TTBParams{ReportParams: asked})
+	} else {
+		sheet, err = s.Register(r.Context(), asked)
 	}
-	period, err := report.FindAt(s.Store, report.Basis{Period: span, Zone: s.zone, Rules: s.Config.Reports}, s.Store.Head().Seq)
 	if err != nil {
 		return nil, err
 	}
 	var whole bytes.Buffer
-	if err := writeReport(render.Output{To: &whole, Format: render.CSV, Zone: s.zone}, period, file); err != nil {
+	if downloads[file] == xlsxType {
+		err = sheet.Workbook(&whole)
+	} else {
+		err = sheet.Print(r.Context(), query.Printer{Output: render.Output{To: &whole, Format: render.CSV, Zone: s.zone}, Say: func(string, ...any) {}})
+	}
+	if err != nil {
 		return nil, err
 	}
 	return plain{http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", downloads[file])
-		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": s.Config.Site + "-" + span.Name + "-" + file}))
+		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": s.Config.Site + "-" + sheet.Period.Name + "-" + file}))
 		_, _ = whole.WriteTo(w) // The visitor may have left.
 	})}, nil
-}
-
-func writeReport(out render.Output, period *report.Period, file string) error {
-	workbook := downloads[file] == xlsxType
-	if file == "ttb.csv" || file == "ttb.xlsx" {
-		switch w, err := period.TTB(report.Amended); {
-		case err != nil:
-			return err
-		case workbook:
-			return render.TTBWorkbook(out.To, w)
-		default:
-			return out.TTB(w)
-		}
-	}
-	switch w, err := period.Register(report.Amended); {
-	case err != nil:
-		return err
-	case workbook:
-		return render.RegisterWorkbook(out.To, w)
-	default:
-		return out.Register(w)
-	}
 }

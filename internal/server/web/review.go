@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/review"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/translate"
@@ -114,7 +115,7 @@ func (s *server) decide(r request) (answer, error) {
 	var err error
 	switch ids, action := r.PostForm["id"], r.field("action"); {
 	case len(ids) == 0:
-		err = mistake("tick at least one proposal first")
+		err = mistake.Wrong("tick at least one proposal first")
 	case action == "approve":
 		receipts, err = s.Desk.Decide(r.Context(), proposal.Approved, ids, r.user.Name, r.field("reason"))
 	case action == "reject":
@@ -125,7 +126,7 @@ func (s *server) decide(r request) (answer, error) {
 			receipts, err = s.explainAll(r, seqs)
 		}
 	default:
-		err = mistake("say whether to approve, reject or explain")
+		err = mistake.Wrong("say whether to approve, reject or explain")
 	}
 	return s.tell(r, receipts, err)
 }
@@ -141,9 +142,9 @@ func (s *server) adjustsOf(r request, ids []string) (seqs []int64, err error) {
 		case err != nil:
 			return nil, err
 		case p == nil:
-			return nil, mistake("one of them has been %s by %s meanwhile, so nothing was explained", decision.Status, decision.By)
+			return nil, mistake.Wrong("one of them has been %s by %s meanwhile, so nothing was explained", decision.Status, decision.By)
 		case p.Draft == nil || len(p.Draft.Explains) == 0:
-			return nil, mistake("nothing was explained, since one of them is about no adjust: %s", p.Message)
+			return nil, mistake.Wrong("nothing was explained, since one of them is about no adjust: %s", p.Message)
 		case p.Kind == proposal.Typo:
 			seqs = append(append(seqs, p.Draft.Reverses), p.Draft.Explains...)
 		default:
@@ -156,7 +157,7 @@ func (s *server) adjustsOf(r request, ids []string) (seqs []int64, err error) {
 // tell returns to the list, which then says what came of a form.
 func (s *server) tell(r request, receipts []proposal.Receipt, err error) (answer, error) {
 	switch {
-	case visitors(err):
+	case mistake.Is(err):
 		s.notices.leave(r.user.Name, notice{Text: capital(err.Error()), Refused: true})
 	case err != nil:
 		return nil, err

@@ -2,15 +2,13 @@ package web
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"maps"
 	"net/http"
 	"slices"
 	"strings"
 
-	"github.com/cellarledger/cellarledger/internal/projection"
-	"github.com/cellarledger/cellarledger/internal/projection/names"
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
+	"github.com/cellarledger/cellarledger/internal/query"
 	"github.com/cellarledger/cellarledger/internal/query/lineage"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -64,18 +62,8 @@ func sideOf(title string, source bool, ends []lineage.End) side {
 func (s *server) trace(r request) (answer, error) {
 	p := &tracePage{Typed: r.field("q")}
 	v := view{template: "trace", Title: "Trace", Data: p}
-	q, err := s.chooseWine(r, p)
-	if err == nil && p.Name != "" {
-		if way := r.field("way"); way != "" {
-			q.Backwards = way == "backwards"
-		}
-		q.Flows, p.Backwards = true, q.Backwards
-		p.Mixed, err = s.withLineage(r.Context(), func(index *lineage.Index) (err error) {
-			p.Trace, err = index.Trace(r.Context(), q)
-			return err
-		})
-	}
-	if visitors(err) {
+	err := s.follow(r, p)
+	if mistake.Is(err) {
 		v.status, p.Problem, p.Name = http.StatusBadRequest, err.Error(), ""
 	} else if err != nil {
 		return nil, err
@@ -84,8 +72,8 @@ func (s *server) trace(r request) (answer, error) {
 		return v, s.present.read(s.Store, nil, func() { p.Lots = largestLots(&s.present) })
 	}
 	p.Ways = []choice{
-		{Label: "Where it came from", URL: r.with("way", "backwards"), Chosen: q.Backwards},
-		{Label: "Where it went", URL: r.with("way", "forwards"), Chosen: !q.Backwards},
+		{Label: "Where it came from", URL: r.with("way", "backwards"), Chosen: p.Backwards},
+		{Label: "Where it went", URL: r.with("way", "forwards"), Chosen: !p.Backwards},
 	}
 	if p.Trace.Volume > 0 {
 		p.Diagram = newDiagram(p.Trace, s.words)
@@ -95,59 +83,28 @@ func (s *server) trace(r request) (answer, error) {
 	return v, nil
 }
 
-// chooseWine names the wine on the page, and returns the question in the direction that suits it.
-func (s *server) chooseWine(r request, p *tracePage) (q lineage.Question, err error) {
-	lot, vessel := r.Form.Get("lot"), r.Form.Get("vessel")
-	if p.Typed != "" {
-		if lot, vessel, q.Attributes, err = s.meant(p.Typed); err != nil {
-			return q, err
-		}
-	}
+// follow traces the wine that a request chooses, if it chooses any.
+func (s *server) follow(r request, p *tracePage) (err error) {
+	asked := query.TraceParams{Lot: r.Form.Get("lot"), Vessel: r.Form.Get("vessel"), Direction: r.field("way"), Steps: true}
 	switch {
-	case len(q.Attributes) > 0:
-		p.Name = strings.ReplaceAll(p.Typed, "=", " ")
-	case lot != "":
-		q.LotID = lot
-		p.Name, err = s.nameOf(ledger.SubjectLot, lot)
-	case vessel != "":
-		q.VesselID, q.Backwards = vessel, true
-		p.Name, err = s.nameOf(ledger.SubjectVessel, vessel)
+	case strings.Contains(p.Typed, "="):
+		asked.Wine = strings.Split(p.Typed, ",")
+	case p.Typed != "":
+		asked.Wine = []string{p.Typed}
 	case r.field("event") != "":
-		if q.Seq, err = parseSeq(r.field("event")); err == nil {
-			e, _, _ := s.Store.Event(q.Seq) // The trace says what is wrong with it.
-			q.Backwards, p.Name = e.Kind != ledger.KindReceive && e.Kind != ledger.KindOpeningBalance, fmt.Sprintf("event %d", q.Seq)
+		if asked.Seq, err = parseSeq(r.field("event")); err != nil {
+			return err
 		}
+	case asked.Lot+asked.Vessel == "":
+		return nil
 	}
-	return q, err
-}
-
-func (s *server) nameOf(of ledger.SubjectType, id string) (string, error) {
-	subject, err := s.Store.Subject(of, id)
-	if errors.Is(err, projection.ErrNoSubject) {
-		err = mistake("no %s has the id %.100q", of, id)
+	p.Name, p.Mixed = cmp.Or(p.Typed, "this wine"), s.mixed()
+	if !p.Mixed {
+		return nil
 	}
-	return cmp.Or(subject.Name, id), err
-}
-
-// meant finds a lot or else a vessel by its name, or else reads attributes.
-func (s *server) meant(typed string) (lotID, vesselID string, attributes []ledger.Fact, err error) {
-	if lotID, err = names.Lot(s.Store, typed); !visitors(err) {
-		return lotID, "", nil, err
-	}
-	if called, err := s.Store.VesselsCalled(typed); err != nil {
-		return "", "", nil, err
-	} else if len(called) > 0 {
-		vessel, err := names.Vessel(s.Store, typed)
-		return "", vessel.ID, nil, err
-	}
-	for pair := range strings.SplitSeq(typed, ",") {
-		name, value, paired := strings.Cut(pair, "=")
-		if !paired {
-			return "", "", nil, err
-		}
-		attributes = append(attributes, ledger.Fact{Name: strings.TrimSpace(name), Value: strings.TrimSpace(value)})
-	}
-	return "", "", attributes, nil
+	found, err := s.Trace(r.Context(), asked)
+	p.Trace, p.Name, p.Backwards = found.Trace, found.Name, found.Asked.Backwards
+	return err
 }
 
 func largestLots(stock *stock) []heldLot {

@@ -3,6 +3,7 @@ package web
 import (
 	"slices"
 
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/review"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -50,7 +51,7 @@ func (s *server) giveReasons(r request) (answer, error) {
 // explainAll gives some adjusts the form's reason.
 func (s *server) explainAll(r request, seqs []int64) ([]proposal.Receipt, error) {
 	if len(seqs) == 0 {
-		return nil, mistake("tick at least one adjust first")
+		return nil, mistake.Wrong("tick at least one adjust first")
 	}
 	var asks []review.Ask
 	for _, seq := range slices.Compact(slices.Sorted(slices.Values(seqs))) {

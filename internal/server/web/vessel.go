@@ -2,12 +2,13 @@ package web
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/internal/query"
 	"github.com/cellarledger/cellarledger/internal/query/lineage"
+	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -54,63 +55,53 @@ func (l *line) dips(vesselID string) bool {
 }
 
 func (s *server) vessel(r request) (answer, error) {
-	asOf, err := s.asOf(r)
+	day, asOf, err := s.asOf(r)
 	if err != nil {
 		return nil, err
 	}
-	id := r.Form.Get("id")
-	subject, err := s.Store.Subject(ledger.SubjectVessel, id)
-	if errors.Is(err, projection.ErrNoSubject) {
-		return nil, missing("no vessel has the id %.100q", id)
-	} else if err != nil {
+	history, err := s.History(r.Context(), query.HistoryParams{Vessel: r.Form.Get("id"), To: day})
+	if err != nil {
 		return nil, err
 	}
-	p := &vesselPage{AsOf: asOf, Card: card{Vessel: projection.Vessel{ID: id, Name: subject.Name, Class: subject.Class, Removed: subject.Removed}}}
+	id, when := history.Vessel.ID, query.When{AsOf: day}
+	subject, err := s.Store.Subject(ledger.SubjectVessel, id)
+	if err != nil {
+		return nil, err
+	}
+	p := &vesselPage{AsOf: asOf, Card: card{Vessel: history.Vessel, Volume: history.Closing}}
 	if subject.Capacity != nil && *subject.Capacity > 0 {
 		p.Card.Capacity = subject.Capacity
 	}
 	if asOf != nil {
 		p.Day = asOf.In(s.zone).Format(time.DateOnly)
 	}
-	history, err := s.Store.History(id)
-	if err != nil {
-		return nil, err
-	}
-	lines := p.journal(history)
+	lines := p.journal(history.Steps)
 	p.Chart = newChart(lines, p.Card, *cmp.Or(asOf, new(time.Now())), s.zone)
 	slices.Reverse(lines)
 	p.Lines, p.Pager = pageOf(r, lines, linesShown)
 
-	holdings, err := s.Store.Holdings(projection.Scope{VesselID: id, AsOf: asOf})
+	balance, err := s.Balance(r.Context(), query.BalanceParams{Vessel: id, When: when})
 	if err != nil {
 		return nil, err
 	}
-	for _, h := range holdings {
+	for _, h := range balance.Books[0].Holdings {
 		p.Card.Lots = append(p.Card.Lots, cmp.Or(h.Lot, "no lot"))
 	}
-	p.Mixed, err = s.withLineage(r.Context(), func(index *lineage.Index) error {
-		c, err := index.Composition(r.Context(), id, lineage.Scope{AsOf: asOf})
-		p.Origins, p.Claims = c.Origins[:min(len(c.Origins), originsShown)], s.words.Claims(c.Claims(s.Config.Limits))
+	p.Mixed = s.mixed()
+	if p.Mixed {
+		var c query.Composition
+		c, err = s.Composition(r.Context(), query.CompositionParams{Vessel: id, When: when})
+		p.Origins, p.Claims = c.Origins[:min(len(c.Origins), originsShown)], s.words.Claims(c.Claims)
 		p.OtherOrigins = len(c.Origins) - len(p.Origins)
-		return err
-	})
+	}
 	return view{template: "vessel", Title: subject.Name, Data: p}, err
 }
 
-// journal gives the lines up to the page's day, in order of time, and adds them up.
-func (p *vesselPage) journal(history []projection.Entry) (lines []*line) {
-	for i := range history {
-		l := &line{Entry: &history[i]}
-		if p.AsOf != nil && l.EventTime.After(*p.AsOf) {
-			break
-		}
-		for _, posting := range l.Postings {
-			if posting.VesselID == p.Card.ID {
-				l.Change += posting.Volume
-			}
-		}
-		p.Card.Volume += l.Change
-		l.Balance, lines = p.Card.Volume, append(lines, l)
+// journal makes the lines of a vessel's story, and notes its gaps and its last dip.
+func (p *vesselPage) journal(steps []render.Step) (lines []*line) {
+	for _, step := range steps {
+		l := &line{Entry: step.Entry, Change: step.Change, Balance: step.Balance}
+		lines = append(lines, l)
 		if l.Open() {
 			p.Short, p.Over = p.Short+max(0, -l.Change), p.Over+max(0, l.Change)
 		} else if l.dips(p.Card.ID) {

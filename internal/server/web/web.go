@@ -1,47 +1,32 @@
 package web
 
 import (
+	"context"
 	"embed"
-	"errors"
 	"fmt"
-	"log/slog"
 	"net/http"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/config"
-	"github.com/cellarledger/cellarledger/internal/projection"
-	"github.com/cellarledger/cellarledger/internal/query/habits"
-	"github.com/cellarledger/cellarledger/internal/query/lineage"
-	"github.com/cellarledger/cellarledger/internal/query/losses"
-	"github.com/cellarledger/cellarledger/internal/query/report"
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
+	"github.com/cellarledger/cellarledger/internal/query"
 	"github.com/cellarledger/cellarledger/internal/render"
-	"github.com/cellarledger/cellarledger/internal/review"
 	"github.com/cellarledger/cellarledger/internal/server/auth"
-	"github.com/cellarledger/cellarledger/sink"
 )
 
-// Site is what the page shows. Its parts remain the caller's to close.
-type Site struct {
-	Config *config.Config
-	Log    sink.Log
-	Store  *projection.Store
-	Desk   *review.Desk
-	Logger *slog.Logger
-}
-
 type server struct {
-	Site
+	*query.Site
 	zone      *time.Location
 	words     render.Words
 	templates templates
+	lasting   context.Context
 
 	present, past stock
 	pulse         pulse
 	mixing        errand
 	notices       notices
-	recentMemo    memo[*habits.Report]
-	habitsMemo    memo[*habits.Report]
-	lossesMemo    memo[*losses.Report]
+	recentMemo    memo[query.Habits]
+	habitsMemo    memo[query.Habits]
+	lossesMemo    memo[query.Losses]
 }
 
 // request is one by a user who may make it.
@@ -82,18 +67,16 @@ var static embed.FS
 const maxFormBytes = 128 << 10
 
 // New returns the page, for mounting at /. It takes each request's user from [auth.From].
-func New(site Site) http.Handler {
-	if site.Logger == nil {
-		site.Logger = slog.New(slog.DiscardHandler)
-	}
-	s := &server{Site: site, zone: site.Config.Location, words: render.Words{Zone: site.Config.Location}}
+// Work that outlasts a request ends with ctx.
+func New(ctx context.Context, site *query.Site) http.Handler {
+	s := &server{Site: site, lasting: ctx, zone: site.Config.Location, words: render.Words{Zone: site.Config.Location}}
 	s.templates = s.parseTemplates()
 	mux := http.NewServeMux()
 	for _, route := range routes {
 		mux.Handle(route.pattern, s.handler(route))
 	}
 	mux.Handle("/", s.handler(route{least: auth.Viewer, handle: func(*server, request) (answer, error) {
-		return nil, missing("there is no such page")
+		return nil, mistake.Missing("there is no such page")
 	}}))
 	mux.HandleFunc("GET /static/{file}", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "private, max-age=86400")
@@ -122,10 +105,11 @@ func (s *server) handler(route route) http.HandlerFunc {
 
 func (s *server) answer(route route, r request) (answer, error) {
 	if !r.user.Role.Covers(route.least) {
-		return nil, refusal{http.StatusForbidden, fmt.Sprintf("only an approver may do that, and %s has the role %s", r.user.Name, r.user.Role)}
+		problem := fmt.Sprintf("only an approver may do that, and %s has the role %s", r.user.Name, r.user.Role)
+		return view{template: "problem", status: http.StatusForbidden, Title: "That did not work", Data: problem}, nil
 	}
 	if err := r.ParseForm(); err != nil {
-		return nil, mistake("the address or form is damaged, or larger than %d kB", maxFormBytes>>10)
+		return nil, mistake.Wrong("the address or form is damaged, or larger than %d kB", maxFormBytes>>10)
 	}
 	if err := s.Store.CatchUp(r.Context()); err != nil {
 		return nil, err
@@ -136,36 +120,16 @@ func (s *server) answer(route route, r request) (answer, error) {
 	return route.handle(s, r)
 }
 
-// refusal is an error that is the visitor's to mend.
-type refusal struct {
-	status int
-	text   string
-}
-
-func (r refusal) Error() string { return r.text }
-
-func mistake(format string, args ...any) error {
-	return refusal{http.StatusBadRequest, fmt.Sprintf(format, args...)}
-}
-
-func missing(format string, args ...any) error {
-	return refusal{http.StatusNotFound, fmt.Sprintf(format, args...)}
-}
-
 // statusOf is 500 for any error whose text is not meant for the visitor.
 func statusOf(err error) int {
-	if refused, ok := errors.AsType[refusal](err); ok {
-		return refused.status
+	switch mistake.Of(err) {
+	case mistake.None:
+		return http.StatusInternalServerError
+	case mistake.KindMissing:
+		return http.StatusNotFound
 	}
-	_, unanswerable := errors.AsType[lineage.QuestionError](err)
-	_, early := errors.AsType[report.TooEarly](err)
-	if unanswerable || early || review.Askers(err) {
-		return http.StatusBadRequest
-	}
-	return http.StatusInternalServerError
+	return http.StatusBadRequest
 }
-
-func visitors(err error) bool { return err != nil && statusOf(err) != http.StatusInternalServerError }
 
 func (s *server) failure(r request, err error) view {
 	v := view{template: "problem", status: statusOf(err), Title: "That did not work", Data: err.Error()}

@@ -9,9 +9,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
-
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/base/charset"
 	"github.com/cellarledger/cellarledger/internal/base/dates"
 )
 
@@ -68,7 +67,7 @@ func spellReal(n float64, typ capture.Type) capture.Value {
 
 func spellText(text string, typ capture.Type) capture.Value {
 	if !utf8.ValidString(text) { // SQLite stores whatever bytes the app gives it.
-		text, _ = charmap.Windows1252.NewDecoder().String(text) // It has a character for every byte.
+		text = charset.Decode([]byte(text))
 	}
 	switch lower := strings.ToLower(text); {
 	case typ == capture.Clock:

@@ -1,5 +1,5 @@
 # For `promtool test rules`. In each case one site is in trouble, and one nearly is.
-rule_files: [../../../deploy/alerts.yml]
+rule_files: [../../../../deploy/alerts.yml]
 evaluation_interval: 1m
 tests:
   - interval: 1m

@@ -9,8 +9,10 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/bridge"
+	"github.com/cellarledger/cellarledger/internal/bridge/inbox"
 	"github.com/cellarledger/cellarledger/internal/dev/sim/vintage"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
+	"github.com/cellarledger/cellarledger/internal/site"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
 	"github.com/cellarledger/cellarledger/translate"
@@ -55,11 +57,11 @@ func (w *world) approve(ctx context.Context, person string) {
 }
 
 func (p *process) approve(person string, sample proposal.Proposal) (proposal.Receipt, error) {
-	log, options := p.config.Simulated.Log, p.options(bridge.Options{})
-	if receipt, err := bridge.Propose(p.ctx, p.config, log, options, sample); err != nil || receipt.Refusal != "" {
+	sender := bridge.Inbox(&site.Site{Config: p.config, Log: faultyLog{p}, Logger: p.options(bridge.Options{}).Log})
+	if receipt, err := sender.Propose(p.ctx, sample); err != nil || receipt.Refusal != "" {
 		return receipt, err
 	}
-	receipts, err := bridge.Decide{Status: proposal.Approved, By: person, Proposals: []proposal.Proposal{sample}}.Send(p.ctx, p.config, log, options)
+	receipts, err := sender.Decide(p.ctx, inbox.Decide{Status: proposal.Approved, By: person, Proposals: []proposal.Proposal{sample}})
 	if err != nil {
 		return proposal.Receipt{}, err
 	}

@@ -35,9 +35,8 @@ type process struct {
 }
 
 func (w *world) start(ctx context.Context, name string) *process {
-	p := &process{world: w, name: name, config: new(*w.config), luck: map[string]*rand.Rand{}}
+	p := &process{world: w, name: name, config: w.config, luck: map[string]*rand.Rand{}}
 	p.ctx, p.cancel = context.WithCancel(ctx)
-	p.config.Simulated.Log, p.config.Simulated.Source = faultyLog{p}, source{process: p}
 	return p
 }
 
@@ -49,6 +48,7 @@ func (p *process) options(options bridge.Options) bridge.Options {
 		}
 		return a
 	}}))
+	options.SimulatedLog, options.SimulatedSource = faultyLog{p}, source{process: p}
 	return options
 }
 

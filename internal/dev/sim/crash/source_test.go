@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/base/wait"
 )
 
 var (
@@ -99,14 +100,12 @@ type stream struct {
 
 func (s *stream) Next(ctx context.Context) (batch capture.Batch, err error) {
 	if d := s.source.process.world.database; s.ticked && s.at == d.end() {
-		wait := 200 * time.Millisecond
+		pause := 200 * time.Millisecond
 		if s.at < len(d.released) {
-			wait = min(wait, time.Until(d.released[s.at]))
+			pause = min(pause, time.Until(d.released[s.at]))
 		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-			return batch, ctx.Err()
+		if err := wait.For(ctx, pause); err != nil {
+			return batch, err
 		}
 	}
 	err = s.source.call("next", func(d *database) error {

@@ -1,0 +1,110 @@
+package query
+
+import (
+	"context"
+	"io"
+	"net/url"
+	"reflect"
+
+	"github.com/cellarledger/cellarledger/internal/render"
+)
+
+// All are the questions.
+var All = []*Question{
+	balance, history, composition, trace, lossWaterfall, habitReport, vessels, lots,
+	events, event, ttb, register, adHoc, proposals, oneProposal,
+}
+
+// About says what a question is called and what it is for.
+type About struct {
+	// Command, Route and Tool are its names on the command line, under /api/v1 and in MCP.
+	// A surface for which it has no name does not offer it.
+	Command, Route, Tool string
+	// Summary is a line. Help and Examples are for the command, and Use for programs and agents.
+	Summary, Help, Examples, Use string
+	// Schema names its reply in the OpenAPI document. Without one, that is Rows.
+	Schema string
+	// Choices has the words that the shell offers for some parameters.
+	Choices map[string][]string
+	// Units says that the command takes --unit, and NoCSV that its answer is no table.
+	Units, NoCSV bool
+	// Large says that an answer keeps nearly all the memory that it takes, until it is printed.
+	Large bool
+	// FromLog says that the command reads the log itself, and may not need the projection.
+	FromLog bool
+}
+
+// Question is a declared question, whatever the types of its parameters and its answer.
+type Question struct {
+	About
+	Params []Param
+	// ReplyType is the type of what [Question.Reply] returns.
+	ReplyType reflect.Type
+	// Workbook says that its answers have a method Workbook(io.Writer) error.
+	Workbook bool
+
+	ask   func(context.Context, *Site, url.Values) (params any, a Answer, err error)
+	reply func(ctx context.Context, s *Site, params any, a Answer) (any, error)
+}
+
+// Answer is what a question has found.
+type Answer interface {
+	// Print shows it as a table, or as lines of JSON or CSV.
+	Print(context.Context, Printer) error
+}
+
+// WorkbookAnswer is one that can also be had as an xlsx file.
+type WorkbookAnswer interface {
+	Workbook(io.Writer) error
+	// Notes are what to know beside its figures.
+	Notes() []string
+}
+
+// Printer is where and how to print an answer.
+type Printer struct {
+	render.Output
+	Unit render.Unit
+	// Say tells something that is no part of the answer.
+	Say func(format string, args ...any)
+}
+
+// declare makes a question. P is a struct of [Param]s. Reply gives the answer to a program;
+// with [rows], that is the lines which it prints as JSON.
+func declare[P any, A Answer, R any](about About, ask func(*Site, context.Context, P) (A, error), reply func(context.Context, *Site, P, A) (R, error)) *Question {
+	q := &Question{About: about, Params: paramsOf(reflect.TypeFor[P]()), ReplyType: reflect.TypeFor[R]()}
+	_, q.Workbook = any(*new(A)).(WorkbookAnswer)
+	q.ask = func(ctx context.Context, s *Site, values url.Values) (any, Answer, error) {
+		var params P
+		if err := s.parse(values, &params); err != nil {
+			return nil, nil, err
+		}
+		if !about.FromLog || s.surface != Command {
+			if err := s.CatchUp(ctx); err != nil {
+				return nil, nil, err
+			}
+			s.stamp = Stamp{s.Store.Head().Seq}
+		}
+		a, err := ask(s, ctx, params)
+		return params, a, err
+	}
+	q.reply = func(ctx context.Context, s *Site, params any, a Answer) (any, error) {
+		return reply(ctx, s, params.(P), a.(A))
+	}
+	return q
+}
+
+// Ask answers from all that has been committed. The values are the parameters' texts, by name.
+func (q *Question) Ask(ctx context.Context, s *Site, values url.Values) (Answer, error) {
+	_, a, err := q.ask(ctx, s.asking(q), values)
+	return a, err
+}
+
+// Reply is like [Question.Ask], and returns an object of a bounded size, to be sent as JSON.
+func (q *Question) Reply(ctx context.Context, s *Site, values url.Values) (any, error) {
+	s = s.asking(q)
+	params, a, err := q.ask(ctx, s, values)
+	if err != nil {
+		return nil, err
+	}
+	return q.reply(ctx, s, params, a)
+}

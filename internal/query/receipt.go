@@ -1,0 +1,71 @@
+package query
+
+import (
+	"context"
+	"strings"
+
+	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/review"
+	"github.com/cellarledger/cellarledger/internal/review/proposal"
+)
+
+// Proposal is one that waits or has been decided, or what became of a request about one.
+type Proposal struct {
+	proposal.Receipt
+	// Summary says the rest in words.
+	Summary string `json:"summary"`
+	// These are known while it waits. Message is the rationale, or what was found.
+	Kind     string `json:"kind,omitempty"`
+	Agent    bool   `json:"agent,omitempty"`
+	VesselID string `json:"vessel_id,omitempty"`
+	Vessel   string `json:"vessel,omitempty"`
+	Seq      int64  `json:"seq,omitempty"`
+	Message  string `json:"message,omitempty"`
+	Problem  string `json:"problem,omitempty"`
+
+	EffectsOmitted int `json:"effects_omitted,omitempty"`
+}
+
+// mostEffects is for a reversal that touches a whole stack of barrels.
+const mostEffects = 8
+
+// Receipt tells what the desk did.
+func (s *Site) Receipt(r proposal.Receipt) Proposal {
+	p := Proposal{Receipt: r, EffectsOmitted: max(0, len(r.Effects)-mostEffects)}
+	p.Effects, p.Note = r.Effects[:len(r.Effects)-p.EffectsOmitted], s.note(r.Note)
+	if r.Draft != nil {
+		p.Draft = new(*r.Draft) // The queue shares its own.
+		p.Draft.Rows = nil
+		p.Draft.Reason, p.Draft.Operator = s.note(r.Draft.Reason), s.note(r.Draft.Operator)
+	}
+	sentences := []string{render.Verdict(r)}
+	if p.Draft != nil {
+		sentences[0] += ": " + render.Output{Zone: s.Config.Location}.Draft(p.Draft)
+	}
+	for _, e := range p.Effects {
+		sentences = append(sentences, render.Effect(e))
+	}
+	if r.Status == proposal.Pending && len(sentences) > 1 {
+		sentences[1] = "If it is approved, " + sentences[1]
+	}
+	p.Summary = strings.Join(sentences, ". ")
+	return p
+}
+
+// Propose puts an ask into the queue. With dryRun it only says what that would be.
+func (s *Site) Propose(ctx context.Context, ask review.Ask, by review.Author, dryRun bool) (Proposal, error) {
+	r, err := s.Desk.Propose(ctx, ask, by, dryRun)
+	if err != nil {
+		return Proposal{}, err
+	}
+	r.Proposer = by.Name
+	return s.Receipt(r).DryRun(dryRun), nil
+}
+
+// DryRun marks the answer to a dry run, so that nobody takes it for done.
+func (p Proposal) DryRun(dryRun bool) Proposal {
+	if dryRun && !p.Repeated {
+		p.Status, p.Summary = "dry_run", "not sent"+strings.TrimPrefix(p.Summary, string(p.Status))
+	}
+	return p
+}

@@ -1,0 +1,44 @@
+package query
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/cellarledger/cellarledger/internal/render"
+)
+
+// Rows is a reply whose lines are those that the command prints with --json.
+type Rows struct {
+	Stamp
+	// Notes are what the command says beside them.
+	Notes []string          `json:"notes,omitempty"`
+	Rows  []json.RawMessage `json:"rows"`
+	Page
+}
+
+// rows is the reply of a question that needs no shape of its own.
+func rows[P interface{ paging() Paging }, A Answer](ctx context.Context, s *Site, p P, a A) (Rows, error) {
+	return rowsWhere(ctx, s, p.paging(), a, func(json.RawMessage) bool { return true })
+}
+
+func rowsWhere(ctx context.Context, s *Site, p Paging, a Answer, wanted func(json.RawMessage) bool) (Rows, error) {
+	r := Rows{Stamp: s.stamp}
+	var printed bytes.Buffer
+	err := a.Print(ctx, Printer{
+		Output: render.Output{To: &printed, Format: render.JSON, Zone: s.Config.Location},
+		Say:    func(format string, args ...any) { r.Notes = append(r.Notes, fmt.Sprintf(format, args...)) },
+	})
+	if err != nil {
+		return r, err
+	}
+	var all []json.RawMessage
+	for line := range bytes.Lines(printed.Bytes()) {
+		if wanted(line) {
+			all = append(all, line)
+		}
+	}
+	r.Rows, r.Page, err = page(s, p, all, place)
+	return r, err
+}

@@ -1,0 +1,92 @@
+package web
+
+import (
+	"maps"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
+	"github.com/cellarledger/cellarledger/ledger"
+)
+
+// field returns a value of the form or the query.
+func (r request) field(name string) string { return strings.TrimSpace(r.Form.Get(name)) }
+
+// with returns the request's own address, with one value changed and back on the first page.
+func (r request) with(name, value string) string {
+	values := maps.Clone(r.URL.Query())
+	values.Del("page")
+	values.Del(name)
+	if value != "" {
+		values.Set(name, value)
+	}
+	return strings.TrimSuffix(r.URL.Path+"?"+values.Encode(), "?")
+}
+
+// asOf returns the day that is asked about and its end. For the present they are empty and nil.
+func (s *server) asOf(r request) (day string, end *time.Time, err error) {
+	end, err = s.Last("the day", r.field("day"))
+	if err != nil || end == nil || end.After(time.Now()) {
+		return "", nil, err
+	}
+	return r.field("day"), end, nil
+}
+
+func parseSeq(text string) (int64, error) {
+	seq, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || seq < 1 {
+		return 0, mistake.Wrong("%.40q is not the number of an event", text)
+	}
+	return seq, nil
+}
+
+// parseLitres takes nothing for zero.
+func parseLitres(text string) (ledger.Volume, error) {
+	if text == "" {
+		return 0, nil
+	}
+	volume, err := ledger.ParseLitres(text)
+	if err != nil || volume <= 0 {
+		return 0, mistake.Wrong("%.40q is not a number of litres: give one above zero with at most three decimals, such as 40 or 2.5", text)
+	}
+	return volume, nil
+}
+
+// choice is one of several links or options.
+type choice struct {
+	Label, Value, URL string
+	Count             int
+	Chosen            bool
+}
+
+// pager is a page of a list. First and Last count from 1.
+type pager struct {
+	First, Last, Total int
+	Previous, Next     string
+}
+
+// pageNumber counts from 1. Nonsense gives the first page.
+func (r request) pageNumber() int {
+	n, _ := strconv.ParseInt(r.field("page"), 10, 24)
+	return max(1, int(n))
+}
+
+// pager gives the last page in place of one beyond it, as a list may have shrunk.
+func (r request) pager(total, size int) pager {
+	last := max(1, (total+size-1)/size)
+	n := min(r.pageNumber(), last)
+	p := pager{First: (n-1)*size + 1, Last: min(total, n*size), Total: total}
+	if n > 1 {
+		p.Previous = r.with("page", strconv.Itoa(n-1))
+	}
+	if n < last {
+		p.Next = r.with("page", strconv.Itoa(n+1))
+	}
+	return p
+}
+
+func pageOf[T any](r request, all []T, size int) ([]T, pager) {
+	p := r.pager(len(all), size)
+	return all[p.First-1 : p.Last], p
+}
