@@ -29,7 +29,8 @@ quick: ## Run the tests that need no server, in under a minute
 	go test -vet=off ./ledger ./translate/... ./internal/base/... ./internal/config ./internal/query/... ./internal/review/... ./internal/render ./internal/server
 
 race: ## Run the tests of the bridge, the sinks and the server under the race detector; needs a C compiler
-	CGO_ENABLED=1 go test -vet=off -race -timeout $(TEST_TIMEOUT) ./internal/bridge/... ./internal/dev/sim/crash ./sink/... ./internal/server/...
+	CGO_ENABLED=1 go test -vet=off -race -timeout $(TEST_TIMEOUT) ./internal/bridge/... ./sink/... ./internal/server/...
+	CGO_ENABLED=1 go test -vet=off -race ./internal/dev/sim/crash -seeds 30
 
 test-matrix: ## Run every test on every database and storage, the oldest and newest too
 	CELLAR_TEST_MATRIX=1 $(MAKE) test TEST_TIMEOUT=4h

@@ -11,10 +11,11 @@ import (
 )
 
 // What a person books in the ledger is unknown to the app. It moves the book and
-// not the gauge, and leaves an echo in each vessel for repeat.go to recognise.
+// not the gauge, and leaves an expected repeat in each vessel for repeat.go to recognise.
 
-// echo is a vessel's part in an event by hand, which the app may yet repeat.
-type echo struct {
+// expectedRepeat is what an event that a person booked did to one vessel. If someone later enters
+// the same work in the app, it is known by this, and not booked twice.
+type expectedRepeat struct {
 	Seq    int64         `json:"seq"`
 	Kind   ledger.Kind   `json:"kind"`
 	Time   time.Time     `json:"time"`
@@ -24,7 +25,8 @@ type echo struct {
 	Vessels int `json:"vessels"`
 	// Dipped says that the app's volume has it already, from a dip or an emptying since.
 	Dipped bool `json:"dipped,omitempty"`
-	// Parts are what the app's latest movements have done to the vessel, the same way.
+	// Parts are the app's latest changes of the vessel in the same direction, which together may be
+	// that work.
 	Parts []ledger.Volume `json:"parts,omitempty"`
 }
 
@@ -63,7 +65,7 @@ func (t *Translator) TakeIn(events []ledger.Event) {
 				v.noteDip(dip{Time: e.EventTime, Gap: gap, Seq: e.Seq})
 			}
 		case e.Kind.Moves():
-			t.expectEcho(e, e.EventTime, net)
+			t.expectRepeat(e, e.EventTime, net)
 		}
 	}
 }
@@ -74,16 +76,16 @@ func (t *Translator) moveBooks(e *ledger.Event, net map[*vessel]ledger.Volume) {
 		if v := t.vesselByID(posting.VesselID); v != nil {
 			v.Holding(posting.LotID).Book += posting.Volume
 			v.Tolerated, net[v] = v.Tolerated+posting.Volume, net[v]+posting.Volume
-			v.Last = last{}
+			v.Last = lastPart{}
 			v.Prune()
-			v.leanOnEmptying(e, posting.Volume)
+			v.tieToEmptying(e, posting.Volume)
 			t.unsaved.vessels[v] = struct{}{}
 		}
 	}
 }
 
-// leanOnEmptying notes an adjust that stands only as long as the event that emptied the vessel does.
-func (v *vessel) leanOnEmptying(e *ledger.Event, amount ledger.Volume) {
+// tieToEmptying notes an adjust that stands only as long as the event that emptied the vessel does.
+func (v *vessel) tieToEmptying(e *ledger.Event, amount ledger.Volume) {
 	seq, err := strconv.ParseInt(facts.Of(e, facts.Emptied), 10, 64)
 	if err != nil {
 		return
@@ -106,17 +108,17 @@ func (t *Translator) takeInReversal(e *ledger.Event, net map[*vessel]ledger.Volu
 	})
 	for v := range amounts {
 		v.Dips = slices.DeleteFunc(v.Dips, func(d dip) bool { return d.Seq == *e.Reverses })
-		appHasIt = !v.dropEcho(*e.Reverses) && appHasIt
+		appHasIt = !v.dropRepeat(*e.Reverses) && appHasIt
 	}
 	if appHasIt {
-		t.expectEcho(e, e.RecordedTime, net)
+		t.expectRepeat(e, e.RecordedTime, net)
 	}
 }
 
-func (v *vessel) dropEcho(seq int64) (had bool) {
-	before := len(v.Echoes)
-	v.Echoes = slices.DeleteFunc(v.Echoes, func(h echo) bool { return h.Seq == seq })
-	return len(v.Echoes) < before
+func (v *vessel) dropRepeat(seq int64) (had bool) {
+	before := len(v.Repeats)
+	v.Repeats = slices.DeleteFunc(v.Repeats, func(h expectedRepeat) bool { return h.Seq == seq })
+	return len(v.Repeats) < before
 }
 
 // amounts returns what an event did to each vessel. A topping counts in full,
@@ -136,22 +138,22 @@ func (t *Translator) amounts(e *ledger.Event) map[*vessel]ledger.Volume {
 	return net
 }
 
-func (t *Translator) expectEcho(e *ledger.Event, at time.Time, net map[*vessel]ledger.Volume) {
+func (t *Translator) expectRepeat(e *ledger.Event, at time.Time, net map[*vessel]ledger.Volume) {
 	amounts := t.amounts(e)
 	for v, amount := range amounts {
-		v.Echoes = slices.DeleteFunc(v.Echoes, func(h echo) bool { return e.RecordedTime.Sub(h.Booked) > echoLife })
-		v.Echoes = append(v.Echoes[max(0, len(v.Echoes)-echoesKept+1):], echo{
+		v.Repeats = slices.DeleteFunc(v.Repeats, func(h expectedRepeat) bool { return e.RecordedTime.Sub(h.Booked) > echoLife })
+		v.Repeats = append(v.Repeats[max(0, len(v.Repeats)-echoesKept+1):], expectedRepeat{
 			Seq: e.Seq, Kind: e.Kind, Time: at, Booked: e.RecordedTime, Amount: amount, Vessels: len(amounts),
 			Dipped: net[v] == 0 && (e.Kind != ledger.KindTop || amount < 0),
 		})
 	}
 }
 
-// settleEchoes is called when a reading or an emptying has brought the app and the
+// settleRepeats is called when a reading or an emptying has brought the app and the
 // book together. It reports whether they were apart over an event by hand.
-func (v *vessel) settleEchoes() (apart bool) {
-	for i := range v.Echoes {
-		apart, v.Echoes[i].Dipped = apart || !v.Echoes[i].Dipped, true
+func (v *vessel) settleRepeats() (apart bool) {
+	for i := range v.Repeats {
+		apart, v.Repeats[i].Dipped = apart || !v.Repeats[i].Dipped, true
 	}
 	v.Twice = nil
 	return apart

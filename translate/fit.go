@@ -69,9 +69,9 @@ type choice struct {
 	more int // how many legs after it belong to the run
 }
 
-// chance reports whether a leg has nothing in common with a side but its version,
+// isCoincidence reports whether a leg has nothing in common with a side but its version,
 // in which anything else may have been done to the vessel.
-func (c choice) chance(m *movement, s *side) bool {
+func (c choice) isCoincidence(m *movement, s *side) bool {
 	return c.fit == sameTime && m.At.ofVersions() && s.Others == 0 && (!sameWay(c.leg.rest(), s.net()) || 2*c.leg.rest().Abs() < s.net().Abs())
 }
 
@@ -157,7 +157,7 @@ func (t *Translator) bestLegs(m *movement) (legs []*leg, explains bool) {
 			return nil, false
 		}
 		// With no figure of its own, work in place can only take a change that fits.
-		choices[i], explains = c, explains || c.fit <= shared || c.fit < spent && s.net() != 0 && !c.chance(m, s)
+		choices[i], explains = c, explains || c.fit <= shared || c.fit < spent && s.net() != 0 && !c.isCoincidence(m, s)
 	}
 	if !explains {
 		return nil, false

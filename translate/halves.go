@@ -35,8 +35,8 @@ func (t *Translator) isWhole(halves []*movement, lost float64) bool {
 	return in > 0 && (t.tolerance().balances(out, in) || in < out && out-in <= share.Scale(out, lost))
 }
 
-// kin is what the halves of one job have in common: its number, or else their kind.
-func (m *movement) kin() string {
+// jobKey is what the halves of one job have in common: its number, or else their kind.
+func (m *movement) jobKey() string {
 	if m.Job != "" {
 		return "job " + m.Job
 	}
@@ -65,7 +65,7 @@ func (t *Translator) joinHalvesWithin(operations []*movement, own map[*vessel]*l
 		return operations
 	}
 	halves := slices.DeleteFunc(slices.Clone(operations), func(m *movement) bool { return !m.isHalf() })
-	for _, kin := range groupBy(halves, (*movement).kin) {
+	for _, kin := range groupBy(halves, (*movement).jobKey) {
 		if kin[0].Job != "" && t.leavesWineInWork(kin) {
 			continue
 		}
@@ -188,7 +188,7 @@ func (t *Translator) completeHalf(m *movement) {
 		most *= horizon
 	}
 	for e, n := m.half.Next(), 0; e != nil && n < most; e, n = e.Next(), n+1 {
-		if other := e.Value.(*movement); other.kin() == m.kin() {
+		if other := e.Value.(*movement); other.jobKey() == m.jobKey() {
 			kin = append(kin, other)
 		}
 	}

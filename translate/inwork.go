@@ -20,7 +20,8 @@ const inWork = "(in work)"
 
 const ruleLeftInWork = "the job delivered this much less or more than it drew"
 
-// work is how far a job has come, in the source's terms.
+// work is the state of a job whose rows come at different times, and whose wine is in no vessel
+// meanwhile. It is in the app's litres.
 type work struct {
 	Drawn     ledger.Volume `json:"drawn,omitempty"`
 	Delivered ledger.Volume `json:"delivered,omitempty"`

@@ -12,9 +12,9 @@ import (
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
-// leg is a transaction's net effect on one vessel. It is open while operations may
-// claim it, closed once it is known how much of it each movement takes, and
-// finished when those are booked and the rest has been read.
+// leg is what one transaction did to one vessel, in all. It is open while it is not known which
+// movements it belongs to, and closed once it is known how much of it each takes. It is finished
+// when those are booked, and any rest has been booked as a reading.
 type leg struct {
 	N      int64   `json:"n"`
 	At     *commit `json:"at"`
@@ -42,7 +42,7 @@ type leg struct {
 
 	// Claimed is how much of the change operations have claimed.
 	Claimed ledger.Volume `json:"claimed,omitempty"`
-	// Reading keeps it out of every inferred movement.
+	// Reading says that the change is taken for a dip, so no movement is inferred from it.
 	Reading bool `json:"reading,omitempty"`
 	Closed  bool `json:"closed,omitempty"`
 	// Rest is the reason for what the movements leave over, where that is known.

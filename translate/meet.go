@@ -23,7 +23,7 @@ func (t *Translator) meet(l *leg) {
 	stored := share.Scale(l.Change, factor)
 	v.Regauge(l.Lots)
 	v.Tolerated, v.Counted = v.Book()-stored, true
-	if v.astray() {
+	if v.hasStrayLot() {
 		e := t.event(ledger.KindRelabel, l.At, mapping.Said{})
 		e.Basis, e.EventTime, e.Evidence.Rule = ledger.Inferred, l.At.Time, ruleAppsLots
 		e.Postings = t.post(v, nil, 0)
@@ -35,8 +35,8 @@ func (t *Translator) meet(l *leg) {
 	t.raiseDifference(v, v.Allowance(l.Celsius, stored))
 }
 
-// astray reports whether the book has wine under a lot that the app has not.
-func (v *vessel) astray() bool {
+// hasStrayLot reports whether the book has wine under a lot that the app has not.
+func (v *vessel) hasStrayLot() bool {
 	return v.Gauge() != 0 && slices.ContainsFunc(v.Holdings, func(h book.Holding) bool { return h.Gauge == 0 && h.Book != 0 })
 }
 

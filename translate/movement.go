@@ -15,8 +15,8 @@ import (
 type movement struct {
 	N  int64   `json:"n"`
 	At *commit `json:"at"`
-	// Due is when it is matched as well as it can be or, once matched, booked
-	// whatever it still waits for.
+	// Due is when waiting ends. A movement that has no legs by then takes the best that there are,
+	// and one that has them is booked.
 	Due time.Time `json:"due"`
 
 	// Kind is empty in a movement that only undoes.
@@ -38,7 +38,8 @@ type movement struct {
 	Undoes []undoing `json:"undoes,omitempty"`
 	// Doubtful says that it counts only if the volumes follow it closely.
 	Doubtful bool `json:"doubtful,omitempty"`
-	// Reloaded says that its log has lost rows lately, and Old that its row is likely one of them.
+	// Reloaded says that the app's log has lost rows lately, as when a table is emptied and filled
+	// again. Old says that this row is likely one that came back, and so no new work.
 	Reloaded bool `json:"reloaded,omitempty"`
 	Old      bool `json:"old,omitempty"`
 	Matched  bool `json:"matched,omitempty"`
@@ -71,18 +72,21 @@ type side struct {
 	Vessel string `json:"vessel"`
 	// Role is empty where the movement only undoes.
 	Role role `json:"role,omitempty"`
-	// Want is what the movement says that it did, and Undo what it takes back.
+	// Want is the change that the app's log states for this vessel. Undo is the change from reversing
+	// what an edited or deleted row had booked.
 	Want ledger.Volume `json:"want,omitempty"`
 	Undo ledger.Volume `json:"undo,omitempty"`
 	// Others is what the other operations of its transaction do to the vessel.
 	Others ledger.Volume `json:"others,omitempty"`
 	// Replaced is wine that a topping put in for as much that had evaporated.
 	Replaced ledger.Volume `json:"replaced,omitempty"`
-	// Amount is what is booked for Want. It is set when the leg closes.
+	// Amount is the change that is booked, which the vessel's real change may make differ from Want.
+	// It is set when the leg closes.
 	Amount ledger.Volume `json:"amount,omitempty"`
 	// Member says that the operation names only the vessel's group.
 	Member bool `json:"member,omitempty"`
-	// Leg is the claimed leg or, until then, that of the same transaction.
+	// Leg is the vessel's change that this side has claimed. Until it has claimed one, it is the
+	// change in the operation's own transaction.
 	Leg int64 `json:"leg,omitempty"`
 
 	movement *movement

@@ -31,7 +31,7 @@ func (t *Translator) drawFrom(s *side, drawn *book.Pour, e *ledger.Event) {
 	source := t.forBook(s)
 	amount := drawn.Draw(source)
 	if source.Empties() {
-		v.settleEchoes()
+		v.settleRepeats()
 	}
 	e.Postings = append(e.Postings, t.post(v, l.draw(s.Amount, l.unbooked == 1, ""), amount)...)
 	l.cite(e)

@@ -35,7 +35,7 @@ func (t *Translator) readRest(l *leg) {
 	typed := slices.ContainsFunc(l.Lots, func(p book.Portion) bool { return !equal(p.Volume, 0) })
 	if typed || v.Gauge()+book.Sum(l.Lots) == 0 && v.Book() != 0 {
 		t.read(l)
-		if v.settleEchoes() {
+		if v.settleRepeats() {
 			t.realign(l, ruleOtherLot)
 		}
 		t.settleCount(l)

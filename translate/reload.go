@@ -14,7 +14,8 @@ import (
 // at once, its vessels are held: no leg is made of their changes. Once rows have come
 // back and the load has been quiet for a window, each is compared with what it held.
 
-// hold is how far a held vessel has come.
+// hold is the stage of a vessel whose rows have vanished. Nothing is booked for it until they
+// come back or a person confirms the loss.
 type hold string
 
 const (
@@ -22,7 +23,7 @@ const (
 	back    hold = "back"
 )
 
-// reload is there while vessels are held.
+// reload is a spell in which the app seems to be emptying its tables and filling them again.
 type reload struct {
 	// At is the latest commit that had a part in it, and Since the time of the first.
 	At    *commit   `json:"at"`
@@ -38,9 +39,9 @@ func (tx *transaction) removes() bool {
 	return slices.ContainsFunc(tx.legs, func(l *leg) bool { return l.Removed && l.untouched() })
 }
 
-// areMuch reports whether some emptied vessels are more than a job would leave so: most
+// tooManyEmptied reports whether some emptied vessels are more than a job would leave so: most
 // of those that had wine, or several that the app does not even list any more.
-func (t *Translator) areMuch(emptied []*vessel) bool {
+func (t *Translator) tooManyEmptied(emptied []*vessel) bool {
 	unlisted := 0
 	for _, v := range emptied {
 		if v.Removed {
@@ -71,7 +72,7 @@ func (t *Translator) vanish(legs []*leg) bool {
 		}
 		emptied = append(emptied, l.vessel)
 	}
-	return t.areMuch(emptied)
+	return t.tooManyEmptied(emptied)
 }
 
 // holdVanished takes the removals out of the window and holds their vessels, if they are much.
@@ -83,7 +84,7 @@ func (t *Translator) holdVanished(at *commit) {
 			legs, emptied = append(legs, l), append(emptied, l.vessel)
 		}
 	}
-	if len(legs) == 0 || t.progress.Reload == nil && !t.areMuch(emptied) {
+	if len(legs) == 0 || t.progress.Reload == nil && !t.tooManyEmptied(emptied) {
 		return
 	}
 	slices.SortFunc(legs, func(a, b *leg) int { return cmp.Compare(a.N, b.N) })
@@ -156,7 +157,7 @@ func (t *Translator) watchReload() {
 // meanwhile, unless they are still much, or the app does not list them.
 func (t *Translator) compareReloaded() {
 	absent := slices.DeleteFunc(slices.Clone(t.held), func(v *vessel) bool { return v.Hold == back })
-	much := t.areMuch(absent)
+	much := t.tooManyEmptied(absent)
 	t.release(func(v *vessel) bool { return v.Hold == back || !much && !v.Removed }, func(legs []*leg) { t.admit(legs, nil) })
 }
 

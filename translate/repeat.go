@@ -21,21 +21,21 @@ const (
 
 func (s *side) booked() ledger.Volume { return s.Amount + s.Replaced }
 
-// echoOf returns the echoes, one for each side, of the event by hand that m may
+// repeatOf returns the repeats, one for each side, of the event by hand that m may
 // repeat, or nil. It has the same vessels, and either the same day, or no other
 // date and no dip since that would have told the app.
-func (t *Translator) echoOf(m *movement, alike func(*side, echo) bool) (found []echo) {
-	if len(m.Sides) == 0 || len(m.Undoes) > 0 || len(m.Sides[0].vessel.Echoes) == 0 {
+func (t *Translator) repeatOf(m *movement, alike func(*side, expectedRepeat) bool) (found []expectedRepeat) {
+	if len(m.Sides) == 0 || len(m.Undoes) > 0 || len(m.Sides[0].vessel.Repeats) == 0 {
 		return nil
 	}
 	at, _ := t.eventTime(m.Said.Time, m.At.Time)
-	for _, first := range m.Sides[0].vessel.Echoes {
-		var echoes []echo
+	for _, first := range m.Sides[0].vessel.Repeats {
+		var repeats []expectedRepeat
 		dipped := 0
 		for i := range m.Sides {
-			for _, h := range m.Sides[i].vessel.Echoes {
+			for _, h := range m.Sides[i].vessel.Repeats {
 				if h.Seq == first.Seq && alike(&m.Sides[i], h) {
-					echoes = append(echoes, h)
+					repeats = append(repeats, h)
 					if h.Dipped {
 						dipped++
 					}
@@ -43,27 +43,27 @@ func (t *Translator) echoOf(m *movement, alike func(*side, echo) bool) (found []
 			}
 		}
 		// Where dips have told the app all of it, volumes that change again are news.
-		away, news := at.Sub(first.Time).Abs(), dipped == len(echoes) && len(m.Cites) == 0 && first.Kind != ledger.KindReversal
+		away, news := at.Sub(first.Time).Abs(), dipped == len(repeats) && len(m.Cites) == 0 && first.Kind != ledger.KindReversal
 		fits := away <= sameDay && !news || dipped == 0 && m.At.Time.Sub(at) <= sameDay
-		if fits && len(echoes) == len(m.Sides) && len(echoes) == first.Vessels && m.At.Time.Sub(first.Booked) <= echoLife &&
+		if fits && len(repeats) == len(m.Sides) && len(repeats) == first.Vessels && m.At.Time.Sub(first.Booked) <= echoLife &&
 			(found == nil || away < at.Sub(found[0].Time).Abs()) {
-			found = echoes
+			found = repeats
 		}
 	}
 	return found
 }
 
 // sameLitres allows for the tolerance, and for the app's litres not being at 20 °C.
-func (t *Translator) sameLitres(amount ledger.Volume, h echo) bool {
+func (t *Translator) sameLitres(amount ledger.Volume, h expectedRepeat) bool {
 	return (h.Amount - amount).Abs() <= max(t.tolerance().slack(h.Amount), share.Scale(h.Amount.Abs(), reviewShare))
 }
 
 // moveOnce books a movement, unless or in place of the same one by hand.
 func (t *Translator) moveOnce(m *movement, latest time.Time) {
-	echoes := t.echoOf(m, func(s *side, h echo) bool { return t.sameLitres(s.booked(), h) })
-	if echoes == nil {
+	repeats := t.repeatOf(m, func(s *side, h expectedRepeat) bool { return t.sameLitres(s.booked(), h) })
+	if repeats == nil {
 		t.takeParts(m)
-		similar := t.echoOf(m, func(s *side, h echo) bool {
+		similar := t.repeatOf(m, func(s *side, h expectedRepeat) bool {
 			return sameWay(s.booked(), h.Amount) && !h.Dipped && (h.Vessels > 1 || h.Kind == m.Kind)
 		})
 		if seq := t.move(m, latest); similar != nil {
@@ -72,17 +72,17 @@ func (t *Translator) moveOnce(m *movement, latest time.Time) {
 		}
 		return
 	}
-	hand := echoes[0]
+	hand := repeats[0]
 	var twice []string
 	for i := range m.Sides {
 		s := &m.Sides[i]
-		s.vessel.dropEcho(hand.Seq)
-		if echoes[i].Dipped && s.Amount != 0 {
+		s.vessel.dropRepeat(hand.Seq)
+		if repeats[i].Dipped && s.Amount != 0 {
 			twice = append(twice, s.vessel.Name)
 		}
 	}
 	if len(m.Cites) > 0 && hand.Kind != ledger.KindReversal {
-		t.supersede(m, echoes)
+		t.supersede(m, repeats)
 	} else {
 		t.acknowledge(m, hand)
 	}
@@ -102,8 +102,8 @@ func (t *Translator) raiseBooked(m *movement, seq int64, message string) {
 
 // supersede reverses the event by hand and books the app's operation, so that the ledger
 // follows if that row is edited or voided. The app's date stands, if it gives one.
-func (t *Translator) supersede(m *movement, echoes []echo) {
-	hand, _, err := t.ledger.Event(echoes[0].Seq)
+func (t *Translator) supersede(m *movement, repeats []expectedRepeat) {
+	hand, _, err := t.ledger.Event(repeats[0].Seq)
 	if err != nil {
 		t.fail(err)
 		return
@@ -117,14 +117,14 @@ func (t *Translator) supersede(m *movement, echoes []echo) {
 	}
 	seq := t.move(m, latest)
 	for i, s := range m.Sides {
-		if echoes[i].Dipped && undone[s.vessel] != 0 {
+		if repeats[i].Dipped && undone[s.vessel] != 0 {
 			s.vessel.Twice = append(s.vessel.Twice, dip{Seq: seq, Gap: -undone[s.vessel]})
 		}
 	}
 }
 
 // acknowledge lets the gauges follow the app, while the event by hand stands.
-func (t *Translator) acknowledge(m *movement, hand echo) {
+func (t *Translator) acknowledge(m *movement, hand expectedRepeat) {
 	first := &m.Sides[0]
 	e, measured := t.event(ledger.KindObserve, m.At, m.Said), first.booked().Abs()
 	e.Reason = fmt.Sprintf("the app now has event %d too", hand.Seq)
@@ -151,8 +151,8 @@ func (t *Translator) acknowledge(m *movement, hand echo) {
 func (t *Translator) takeParts(m *movement) {
 	var touched []int64
 	for _, s := range m.Sides {
-		for i := range s.vessel.Echoes {
-			h := &s.vessel.Echoes[i]
+		for i := range s.vessel.Repeats {
+			h := &s.vessel.Repeats[i]
 			between := h.Kind.Flow() == ledger.FlowBetween && m.Kind.Flow() == ledger.FlowBetween
 			if h.Dipped || !sameWay(s.booked(), h.Amount) || !between && h.Kind != m.Kind || m.At.Time.Sub(h.Booked) > echoLife {
 				continue
@@ -172,7 +172,7 @@ func (t *Translator) takeParts(m *movement) {
 		t.moveBooks(reversal, map[*vessel]ledger.Volume{})
 		t.emit(reversal)
 		for v := range t.amounts(hand) {
-			v.dropEcho(seq)
+			v.dropRepeat(seq)
 		}
 		t.ledger.Clear(findingID(AlreadyBooked, strconv.FormatInt(seq, 10)))
 		return
@@ -187,8 +187,8 @@ const partsKept = 10
 func (t *Translator) hasAll(hand *ledger.Event, m *movement) bool {
 	all, byVessel := true, m.sidesByVessel()
 	for v := range t.amounts(hand) {
-		at := slices.IndexFunc(v.Echoes, func(h echo) bool { return h.Seq == hand.Seq })
-		has := at >= 0 && t.addUp(v.Echoes[at].Parts, 0, v.Echoes[at])
+		at := slices.IndexFunc(v.Repeats, func(h expectedRepeat) bool { return h.Seq == hand.Seq })
+		has := at >= 0 && t.addUp(v.Repeats[at].Parts, 0, v.Repeats[at])
 		if i, moves := byVessel[v]; has && moves && v.Gauge()+m.Sides[i].Amount == 0 {
 			return true
 		}
@@ -197,8 +197,8 @@ func (t *Translator) hasAll(hand *ledger.Event, m *movement) bool {
 	return all
 }
 
-// addUp reports whether some of the parts, with a sum, come to an echo's litres. Other work may lie between them.
-func (t *Translator) addUp(parts []ledger.Volume, sum ledger.Volume, h echo) bool {
+// addUp reports whether some of the parts, with a sum, come to an expected repeat's litres. Other work may lie between them.
+func (t *Translator) addUp(parts []ledger.Volume, sum ledger.Volume, h expectedRepeat) bool {
 	if sum != 0 && (h.Amount-sum).Abs() <= max(hair, share.Scale(h.Amount.Abs(), reviewShare)) {
 		return true
 	}

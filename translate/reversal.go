@@ -174,8 +174,8 @@ func (t *Translator) undo(m *movement) {
 			}
 			v.Holding(posting.LotID).Book += posting.Volume
 			if !cited[v] {
-				cited[v], v.Last = true, last{}
-				v.dropEcho(u.Seq)
+				cited[v], v.Last = true, lastPart{}
+				v.dropRepeat(u.Seq)
 				v.Dips = slices.DeleteFunc(v.Dips, func(d dip) bool { return d.Seq == u.Seq })
 				m.Sides[byVessel[v]].leg.cite(e)
 			}

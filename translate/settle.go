@@ -41,14 +41,14 @@ func (t *Translator) dueWith(tx *transaction) []*transaction {
 		if next.at.Clock.After(until) {
 			break
 		}
-		if !next.spokenFor() {
+		if !next.isClaimed() {
 			due = append(due, next)
 		}
 	}
 	return due
 }
 
-// spokenFor reports whether an operation has claimed one of the open legs, or may yet.
-func (tx *transaction) spokenFor() bool {
+// isClaimed reports whether an operation has claimed one of the open legs, or may yet.
+func (tx *transaction) isClaimed() bool {
 	return slices.ContainsFunc(tx.legs, func(l *leg) bool { return !l.Closed && (len(l.claims) > 0 || l.vessel.wanted.Len() > 0) })
 }

@@ -40,17 +40,18 @@ func (t *Translator) matchStated(legs []*leg, operations []*movement) {
 	}
 }
 
-// tally is what a transaction's operations say of one vessel. Vessels that
-// operations connect share a root, and stand or fall together.
-type tally struct {
-	root          *tally
+// statedSum is what a transaction's operations say of one vessel. Vessels that operations connect
+// form a group, named by its root. The operations of a group are believed only if all its vessels
+// bear them out.
+type statedSum struct {
+	root          *statedSum
 	leg           *leg
 	net, slack    ledger.Volume
 	topped        bool // only by operations that top it
 	moved, misfit bool
 }
 
-func (y *tally) find() *tally {
+func (y *statedSum) find() *statedSum {
 	for y.root != y {
 		y.root, y = y.root.root, y.root.root
 	}
@@ -63,15 +64,15 @@ func (t *Translator) matchWithin(operations []*movement, own map[*vessel]*leg) (
 	operations = slices.DeleteFunc(operations, func(m *movement) bool {
 		return mapping.IsRemark(m.Kind) && len(m.Sides) == 1 && t.annotate(m, own[m.Sides[0].vessel])
 	})
-	tallies := make(map[*vessel]*tally, len(own))
+	tallies := make(map[*vessel]*statedSum, len(own))
 	for _, m := range operations {
 		complete := t.prepare(m, func(s *side) *leg { return own[s.vessel] })
-		var first *tally
+		var first *statedSum
 		for i := range m.Sides {
 			s := &m.Sides[i]
 			y := tallies[s.vessel]
 			if y == nil {
-				y = &tally{leg: own[s.vessel], topped: true}
+				y = &statedSum{leg: own[s.vessel], topped: true}
 				y.root, tallies[s.vessel] = y, y
 			}
 			y.net, y.slack, y.topped = y.net+s.net(), y.slack+t.slack(m, s), y.topped && m.tops(s)

@@ -43,7 +43,7 @@ type register struct {
 	byTarget map[mapping.Target]*subject
 	// byFolded is byTarget in any case. Only a file needs it, so it is nil until then.
 	byFolded map[mapping.Target]*subject
-	// unbound holds, by folded name, those that wait for the source to name them.
+	// unbound holds those that an opening file has named and the source has not yet, by folded name.
 	unbound map[string]*subject
 }
 

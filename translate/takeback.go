@@ -12,8 +12,9 @@ import (
 // That is matched like any other movement. When it is booked, it becomes the reversal
 // of the work, and the work again with what is left of it.
 
-// last is a vessel's part in a movement that mixed or lost wine.
-type last struct {
+// lastPart is what a vessel remembers of its latest movement, in order to know its exact
+// opposite.
+type lastPart struct {
 	Seq     int64         `json:"seq"`
 	Amount  ledger.Volume `json:"ml"`
 	Vessels int           `json:"vessels"`
@@ -80,9 +81,9 @@ func (m *movement) mixes() bool {
 
 func (m *movement) noteLast(seq int64, mixes bool) {
 	for _, s := range m.Sides {
-		s.vessel.Last = last{}
+		s.vessel.Last = lastPart{}
 		if mixes && len(m.Sides) <= horizon {
-			s.vessel.Last = last{Seq: seq, Amount: s.Amount, Vessels: len(m.Sides)}
+			s.vessel.Last = lastPart{Seq: seq, Amount: s.Amount, Vessels: len(m.Sides)}
 		}
 	}
 }
@@ -97,7 +98,9 @@ func (t *Translator) matchInverses(legs []*leg, isDue func(*leg) bool) {
 	}
 }
 
-func (l last) isUndoneBy(change ledger.Volume) bool { return l.Seq != 0 && equal(l.Amount, -change) }
+func (l lastPart) isUndoneBy(change ledger.Volume) bool {
+	return l.Seq != 0 && equal(l.Amount, -change)
+}
 
 // takeBack turns a movement that is ready to be booked into the reversal of the work
 // that it takes back, if it does. Without such work it stays, and nets its outside account.

@@ -72,7 +72,8 @@ type progress struct {
 	Skew  time.Duration `json:"skew,omitempty"`
 	// Numbered is the last number given to a transaction, leg or movement.
 	Numbered int64 `json:"numbered"`
-	// Read are the last few changes that were part of no job.
+	// Read are the last few changes that were booked as dips. The matcher is shown them, to tell when
+	// a round of dips is going on.
 	Read []match.Change `json:"read,omitempty"`
 	// Reload is set while vessels are held.
 	Reload *reload `json:"reload,omitempty"`

@@ -14,7 +14,7 @@ import (
 // unfold makes two legs of each vessel that was emptied and filled, if another vessel
 // shows where a lot went or came from.
 func (t *Translator) unfold(legs []*leg, isDue func(*leg) bool) {
-	if !slices.ContainsFunc(legs, (*leg).turnsOver) {
+	if !slices.ContainsFunc(legs, (*leg).replacesLot) {
 		return
 	}
 	byLot, changes := map[string][]*leg{}, map[ledger.Volume]*leg{}
@@ -28,14 +28,14 @@ func (t *Translator) unfold(legs []*leg, isDue func(*leg) bool) {
 	}
 	var turned []*leg
 	for _, l := range legs {
-		if !l.turnsOver() {
+		if !l.replacesLot() {
 			continue
 		}
 		out, in := outAndIn(l.Lots)
 		went, came := t.counterpart(out, byLot[out.Lot]), t.counterpart(in, byLot[in.Lot])
 		// Another vessel's plain change may account for the net one, as when a blend gets a new name.
 		other := changes[-l.Change]
-		accounted := other != nil && !other.turnsOver()
+		accounted := other != nil && !other.replacesLot()
 		// Vessels that hold equally much are more likely to have swapped labels than wine.
 		relabelled := went == came && equal(l.Change, 0)
 		shown := slices.DeleteFunc([]*leg{went, came}, func(l *leg) bool { return l == nil })
@@ -48,8 +48,8 @@ func (t *Translator) unfold(legs []*leg, isDue func(*leg) bool) {
 	}
 }
 
-// turnsOver reports whether all of a vessel's one lot went, and another came.
-func (l *leg) turnsOver() bool {
+// replacesLot reports whether all of a vessel's one lot went, and another came.
+func (l *leg) replacesLot() bool {
 	if len(l.Lots) != 2 {
 		return false
 	}
@@ -85,7 +85,7 @@ func (t *Translator) inferAll(jobs []job) {
 	}
 	for i, j := range jobs {
 		m := t.inferred(j)
-		if !waitsForItself(jobs, i, jobOf) {
+		if !isCircular(jobs, i, jobOf) {
 			t.takeWhole(m, j.legs)
 			continue
 		}
@@ -103,8 +103,8 @@ func (t *Translator) inferAll(jobs []job) {
 	}
 }
 
-// waitsForItself reports whether the jobs that must empty a job's vessels first lead back to it.
-func waitsForItself(jobs []job, first int, jobOf map[*leg]int) bool {
+// isCircular reports whether the jobs that must empty a job's vessels first lead back to it.
+func isCircular(jobs []job, first int, jobOf map[*leg]int) bool {
 	for at, steps := first, 0; steps < horizon; steps++ {
 		next, waits := 0, false
 		for _, l := range jobs[at].legs {

@@ -63,7 +63,7 @@ func (t *Translator) readLots(l *leg) bool {
 func (t *Translator) settleCount(l *leg) {
 	v := l.vessel
 	t.clearDifference(v)
-	if v.Counted && v.astray() {
+	if v.Counted && v.hasStrayLot() {
 		t.postRelabel(l, nil, ruleAppsLots)
 	}
 	v.Counted = false

@@ -24,11 +24,11 @@ func (t *Translator) giveUp(m *movement) {
 	if t.plan.Summed() && !slices.ContainsFunc(m.Sides, func(s side) bool { return s.vessel.lastLeg() != nil }) {
 		return
 	}
-	byHand := func(s *side, h echo) bool {
+	byHand := func(s *side, h expectedRepeat) bool {
 		otherWork := h.Dipped && h.Kind.Party() != m.Kind.Party() && h.Kind != ledger.KindReversal
 		return t.sameLitres(s.Want+s.Replaced, h) && !otherWork
 	}
-	if t.echoOf(m, byHand) != nil || t.raiseIfDipped(m, 0) {
+	if t.repeatOf(m, byHand) != nil || t.raiseIfDipped(m, 0) {
 		return
 	}
 	row := m.Cites[0]

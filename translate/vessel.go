@@ -21,14 +21,16 @@ type vessel struct {
 	Count dip            `json:"count,omitzero"`
 	Probe *mapping.Probe `json:"probe,omitempty"`
 	// Dips are the latest adjusts, which a late operation may have been part of.
-	Dips   []dip  `json:"dips,omitempty"`
-	Echoes []echo `json:"echoes,omitempty"`
-	// Twice are the app's events whose voiding takes an adjust: those that it has on top
-	// of a dip that had found them, and emptyings that made up for a correction.
+	Dips    []dip            `json:"dips,omitempty"`
+	Repeats []expectedRepeat `json:"echoes,omitempty"`
+	// Twice are the app's events that cannot simply be reversed if the app voids them, since an
+	// adjust depends on them: work that a dip had found before it was logged, and emptyings at which
+	// an earlier correction was made up for.
 	Twice  []dip         `json:"twice,omitempty"`
 	Raised []FindingKind `json:"raised,omitempty"`
-	// Last is its part in its latest movement, if pouring that back would not undo it.
-	Last last `json:"last,omitzero"`
+	// Last is the vessel's part in its latest movement, if that mixed or lost wine. Should the app
+	// take the movement back, it is reversed, since pouring the wine back would not restore the lots.
+	Last lastPart `json:"last,omitzero"`
 	// Rose is the latest time at which it got wine, in seconds since 1970.
 	Rose int64 `json:"rose,omitempty"`
 	// Hold is set while its rows are taken to be reloaded.

@@ -96,7 +96,7 @@ func decodeAvro(s *avro.Schema, data []byte) (object, error) {
 	rest, err := s.Decode(data, &value)
 	record, ok := asJSON(value).(map[string]any)
 	if err != nil || !ok || len(rest) > 0 {
-		return nil, flawf("it does not fit its Avro schema: check that source.schema_registry is the registry that the connector uses")
+		return nil, badRecordf("it does not fit its Avro schema: check that source.schema_registry is the registry that the connector uses")
 	}
 	return record, nil
 }

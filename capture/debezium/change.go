@@ -14,8 +14,8 @@ func (l link) keyOf(ctx context.Context, e *event) (columns []string, err error)
 		return nil, nil
 	}
 	key, s, err := l.decode(ctx, e.Key)
-	if isFlaw(err) {
-		return nil, e.blame(flawf("its key: %w", err))
+	if isBadRecord(err) {
+		return nil, e.blame(badRecordf("its key: %w", err))
 	}
 	return fieldNames(key, s), err
 }
@@ -44,11 +44,11 @@ func (e *event) row(values object, only []string) (row capture.Row, lacking erro
 		switch {
 		case only != nil && !slices.Contains(only, name):
 		case !there:
-			lacking = e.blame(flawf("it has no column %q: if that was renamed or dropped, change the mapping; if it is new, %s", name, snapshotAgain))
+			lacking = e.blame(badRecordf("it has no column %q: if that was renamed or dropped, change the mapping; if it is new, %s", name, snapshotAgain))
 		default:
 			row[i], err = convert(value, e.columns.field(name), e.table.expected[name])
 			if err != nil {
-				return nil, e.blame(flawf("column %q: %w", name, err))
+				return nil, e.blame(badRecordf("column %q: %w", name, err))
 			}
 		}
 	}

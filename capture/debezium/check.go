@@ -14,13 +14,13 @@ import (
 // heartbeatAge is the most that a running connector's last heartbeat should have.
 const heartbeatAge = 2 * time.Minute
 
-// checkup is a Check under way.
-type checkup struct {
+// examination is a Check under way.
+type examination struct {
 	*merge
 	capture.Health
 }
 
-func (c *checkup) add(topic string, verdict capture.Verdict, found, fix string) {
+func (c *examination) add(topic string, verdict capture.Verdict, found, fix string) {
 	c.Checks = append(c.Checks, capture.Check{Topic: topic, Verdict: verdict, Found: found, Fix: fix})
 }
 
@@ -28,7 +28,7 @@ func (c *checkup) add(topic string, verdict capture.Verdict, found, fix string) 
 // they do to the topics. BehindBytes is reckoned from the size of each topic's last record.
 func (s *Source) Check(ctx context.Context, tables []capture.Selection, at capture.Checkpoint) (capture.Health, error) {
 	l := link{s, briefly}
-	c := &checkup{merge: l.newMerge(tables), Health: capture.Health{Server: "Debezium", BehindBytes: -1}}
+	c := &examination{merge: l.newMerge(tables), Health: capture.Health{Server: "Debezium", BehindBytes: -1}}
 	newest, _, err := l.snapshotEnd(ctx)
 	switch {
 	case isUnfinished(err):
@@ -57,7 +57,7 @@ func (s *Source) Check(ctx context.Context, tables []capture.Selection, at captu
 }
 
 // checkRecords tries the mapped columns on each table's latest row.
-func (c *checkup) checkRecords(ctx context.Context) error {
+func (c *examination) checkRecords(ctx context.Context) error {
 	var untyped, defaulted []string
 	failures := len(c.Checks)
 	for _, t := range c.tables {
@@ -73,7 +73,7 @@ func (c *checkup) checkRecords(ctx context.Context) error {
 		if err == nil && e.kind != flawed {
 			_, err = c.change(ctx, e)
 		}
-		if err = errors.Join(err, e.flaw); isFlaw(err) {
+		if err = errors.Join(err, e.flaw); isBadRecord(err) {
 			c.add("records", capture.Fail, err.Error(), "")
 			continue
 		} else if err != nil {
@@ -112,7 +112,7 @@ func (t *topic) partitions() (partitions []partition) {
 	return partitions
 }
 
-func (c *checkup) checkRetention(ctx context.Context) error {
+func (c *examination) checkRetention(ctx context.Context) error {
 	var topics, forgetful []string
 	for _, t := range c.tables {
 		if t.name != "" && !slices.Contains(topics, t.name) {
@@ -138,7 +138,7 @@ func (c *checkup) checkRetention(ctx context.Context) error {
 	return err
 }
 
-func (c *checkup) checkHeartbeats(ctx context.Context) error {
+func (c *examination) checkHeartbeats(ctx context.Context) error {
 	records, err := c.tails(ctx, c.heartbeats, 1)
 	switch {
 	case len(c.heartbeats) == 0:
@@ -153,7 +153,7 @@ func (c *checkup) checkHeartbeats(ctx context.Context) error {
 	return err
 }
 
-func (c *checkup) checkTransactions() {
+func (c *examination) checkTransactions() {
 	switch len(c.transactions.lanes) {
 	case 0:
 		c.add("transactions", capture.Warn, "there is no topic "+c.prefix.transactions()+", so if Kafka Connect stalls or crashes, "+
@@ -166,7 +166,7 @@ func (c *checkup) checkTransactions() {
 	}
 }
 
-func (c *checkup) checkPosition(ctx context.Context, tables []capture.Selection, at capture.Checkpoint) error {
+func (c *examination) checkPosition(ctx context.Context, tables []capture.Selection, at capture.Checkpoint) error {
 	m, err := c.resume(ctx, tables, at)
 	if _, gap := errors.AsType[*capture.GapError](err); gap {
 		c.add("position", capture.Fail, err.Error(), "cellar resync")

@@ -43,9 +43,9 @@ func (c *clock) pass(sent, committed time.Time) {
 	c.sent, c.time = later(c.sent, sent.UTC()), later(c.time, committed)
 }
 
-// reckon returns the time of a row that was read again. Its own is when it was read,
+// timeOfReread returns the time of a row that was read again. Its own is when it was read,
 // which the stream has not reached if Debezium is behind.
-func (c *clock) reckon(e *event) time.Time {
+func (c *clock) timeOfReread(e *event) time.Time {
 	reached := c.time.Add(max(0, e.Timestamp.Sub(c.sent)))
 	if c.time.IsZero() || e.time.Before(reached) {
 		reached = e.time

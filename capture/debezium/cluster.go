@@ -52,10 +52,10 @@ func (p policy) deletes() bool { return p.keeps > 0 || p.bySize }
 
 var errGone = errors.New("the offset is gone")
 
-// passing is an error that waiting may mend.
-type passing struct{ error }
+// transient is an error that waiting may mend.
+type transient struct{ error }
 
-func (p passing) Unwrap() error { return p.error }
+func (p transient) Unwrap() error { return p.error }
 
 // link is the brokers and the registry, for a caller with some patience.
 type link struct {
@@ -71,7 +71,7 @@ func persist[T any](ctx context.Context, l link, try func() (T, error)) (T, erro
 	began, told := time.Now(), false
 	for {
 		result, err := try()
-		_, mayPass := errors.AsType[passing](err)
+		_, mayPass := errors.AsType[transient](err)
 		switch {
 		case err != nil && ctx.Err() != nil:
 			return result, ctx.Err()

@@ -31,7 +31,7 @@ func (l link) decode(ctx context.Context, data []byte) (object, *schema, error) 
 	}
 	value, s, err := l.schemas.decodeJSON(data)
 	if err != nil {
-		return nil, nil, flawf("it is neither a JSON object nor Avro in Confluent's framing: " +
+		return nil, nil, badRecordf("it is neither a JSON object nor Avro in Confluent's framing: " +
 			"use the JsonConverter, or an Avro converter (Apicurio's with as-confluent=true), for both key.converter and value.converter")
 	}
 	return value, s, nil

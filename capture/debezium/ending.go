@@ -102,11 +102,11 @@ func (m *merge) fillEnding(ctx context.Context, l *lane) error {
 		transaction, lsn := splitID(value.text("id"))
 		status, at := value.text("status"), sourceTime(value)
 		if err == nil && (status != "BEGIN" && status != "END" || transaction == "" || at.IsZero()) {
-			err = flawf("it is no transaction boundary as Debezium 2.0 or later writes them: keep transforms and other writers off the topic")
+			err = badRecordf("it is no transaction boundary as Debezium 2.0 or later writes them: keep transforms and other writers off the topic")
 		}
 		switch {
-		case isFlaw(err) && m.folding: // It holds no change, and a snapshot must be able to get past it.
-		case isFlaw(err):
+		case isBadRecord(err) && m.folding: // It holds no change, and a snapshot must be able to get past it.
+		case isBadRecord(err):
 			return fmt.Errorf("the record at %s: %w", locate(r), err)
 		case err != nil:
 			return err
@@ -146,7 +146,7 @@ func (m *merge) nextEnding(ctx context.Context, x *event) (*ending, error) {
 			}
 			switch e := l.ending; {
 			case e == nil:
-			case x != nil && e.transaction == x.place.Transaction && len(m.transactions.lanes) > 1 && e.lsn == 0 && !m.needless(e):
+			case x != nil && e.transaction == x.place.Transaction && len(m.transactions.lanes) > 1 && e.lsn == 0 && !m.isEmptyEnding(e):
 				return e, nil
 			case first == nil || e.compare(first) < 0:
 				first = e
@@ -154,7 +154,7 @@ func (m *merge) nextEnding(ctx context.Context, x *event) (*ending, error) {
 		}
 		// In another partition, an END of the same moment may be the earlier one.
 		for _, l := range m.transactions.lanes {
-			if e := l.ending; e != nil && (e == first || e.lsn == 0 && e.time.Equal(first.time)) && m.needless(e) {
+			if e := l.ending; e != nil && (e == first || e.lsn == 0 && e.time.Equal(first.time)) && m.isEmptyEnding(e) {
 				idle = e
 			}
 		}
@@ -168,8 +168,8 @@ func (m *merge) nextEnding(ctx context.Context, x *event) (*ending, error) {
 	}
 }
 
-// needless reports whether there is nothing to deliver for an END.
-func (m *merge) needless(e *ending) bool {
+// isEmptyEnding reports whether there is nothing to deliver for an END.
+func (m *merge) isEmptyEnding(e *ending) bool {
 	return m.ended.passed(e.transaction, e.lsn, e.time) ||
 		!slices.ContainsFunc(m.tables, func(t *table) bool { return e.count(t, m.prefix) > 0 })
 }

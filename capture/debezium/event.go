@@ -58,13 +58,15 @@ func (l link) event(ctx context.Context, r *kgo.Record) (*event, error) {
 	if err == nil {
 		err = e.read(value, s, l.prefix)
 	}
-	if isFlaw(err) {
+	if isBadRecord(err) {
 		e.kind, e.flaw, err = flawed, e.blame(err), nil
 	}
 	return e, err
 }
 
-func (e *event) blame(err error) error { return flawf("the record at %s: %w", locate(e.Record), err) }
+func (e *event) blame(err error) error {
+	return badRecordf("the record at %s: %w", locate(e.Record), err)
+}
 
 func (e *event) read(value object, s *schema, from prefix) error {
 	op := value.text("op")
@@ -72,22 +74,22 @@ func (e *event) read(value object, s *schema, from prefix) error {
 	e.columns, e.connector = s.field("after"), connectors[e.source.text("connector")]
 	switch name := e.source.text("name"); {
 	case e.source == nil || op == "":
-		return flawf("it is no change event of Debezium's, as it lacks op or source: if the connector flattens its events " +
+		return badRecordf("it is no change event of Debezium's, as it lacks op or source: if the connector flattens its events " +
 			"(ExtractNewRecordState), remove that transform or add a connector without it; nothing else may write to the topic")
 	case name != "" && name != string(from):
-		return flawf("it is from the connector whose topic.prefix is %.200q, not %q: read topics that have Debezium's own names", name, from)
+		return badRecordf("it is from the connector whose topic.prefix is %.200q, not %q: read topics that have Debezium's own names", name, from)
 	case e.source.text("connector") == "":
-		return flawf("its source has no connector: %s", leastSource)
+		return badRecordf("its source has no connector: %s", leastSource)
 	case e.connector == nil:
-		return flawf("it is from the connector for %.40q: only those for Postgres, MySQL, MariaDB, SQL Server and Oracle can be read", e.source.text("connector"))
+		return badRecordf("it is from the connector for %.40q: only those for Postgres, MySQL, MariaDB, SQL Server and Oracle can be read", e.source.text("connector"))
 	case e.op == 0:
-		return flawf("its op is %.20q, and only c, u, d, t and r are known", op)
+		return badRecordf("its op is %.20q, and only c, u, d, t and r are known", op)
 	case e.op == capture.Delete && e.before == nil || e.op < capture.Delete && e.after == nil:
-		return flawf("its op is %s, but it has no row: remove the transform that takes it out", op)
+		return badRecordf("its op is %s, but it has no row: remove the transform that takes it out", op)
 	}
 	e.time = sourceTime(e.source)
 	if e.time.IsZero() {
-		return flawf("its source has no time in ts_ms: %s", leastSource)
+		return badRecordf("its source has no time in ts_ms: %s", leastSource)
 	}
 	var placed bool
 	e.place, placed = e.connector.place(e.source)
@@ -97,7 +99,7 @@ func (e *event) read(value object, s *schema, from prefix) error {
 	case op == "r":
 		e.kind = snapshotted
 	case !placed:
-		return flawf("its source does not say where it lies in the database's log, which takes %s: %s", e.connector.needs, leastSource)
+		return badRecordf("its source does not say where it lies in the database's log, which takes %s: %s", e.connector.needs, leastSource)
 	default:
 		e.kind = changed
 		if transaction := value.object("transaction"); transaction.text("id") != "" {
@@ -106,7 +108,7 @@ func (e *event) read(value object, s *schema, from prefix) error {
 		}
 		// A checkpoint must be able to hold it as it is.
 		if id := e.place.Transaction; len(id) > longestID || !utf8.ValidString(id) {
-			return flawf("its transaction's id is not text of up to %d bytes", longestID)
+			return badRecordf("its transaction's id is not text of up to %d bytes", longestID)
 		}
 	}
 	return nil

@@ -21,23 +21,23 @@ func (k *kafka) explain(topic string, err error) error {
 		return fmt.Errorf("%s does not allow this user to read topic %s: add an ACL for Read on it, even if it does not exist", k.name, topic)
 	}
 	if answered {
-		return passing{fmt.Errorf("%s cannot serve topic %s: %w", k.name, topic, err)}
+		return transient{fmt.Errorf("%s cannot serve topic %s: %w", k.name, topic, err)}
 	}
 	why := err.Error()
 	if errors.Is(err, context.DeadlineExceeded) {
 		why = "nothing within " + attempt.String()
 	}
-	return passing{fmt.Errorf("%s does not answer (%s); check the address, that the broker is running, and whether it expects source.tls or source.sasl", k.name, why)}
+	return transient{fmt.Errorf("%s does not answer (%s); check the address, that the broker is running, and whether it expects source.tls or source.sasl", k.name, why)}
 }
 
-// flaw is something wrong with one record. Unlike other errors it is no reason to
+// badRecord is something wrong with one record. Unlike other errors it is no reason to
 // give up folding a topic, since a later snapshot may make up for the record.
-type flaw struct{ error }
+type badRecord struct{ error }
 
-func flawf(format string, args ...any) error { return flaw{fmt.Errorf(format, args...)} }
+func badRecordf(format string, args ...any) error { return badRecord{fmt.Errorf(format, args...)} }
 
-func isFlaw(err error) bool {
-	_, is := errors.AsType[flaw](err)
+func isBadRecord(err error) bool {
+	_, is := errors.AsType[badRecord](err)
 	return is
 }
 

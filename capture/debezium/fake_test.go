@@ -33,7 +33,7 @@ type shelfTopic struct {
 	policy     policy
 }
 
-var errDown = passing{errors.New("the broker is down")}
+var errDown = transient{errors.New("the broker is down")}
 
 func (s *shelf) create(name string, partitions int) {
 	s.made++

@@ -41,7 +41,7 @@ func (l link) fold(ctx context.Context, selections []capture.Selection, upTo *me
 		return nil
 	})
 	if err == nil {
-		err = l.vet(ctx, tables)
+		err = l.checkComplete(ctx, tables)
 	}
 	for _, t := range tables {
 		if err == nil {
@@ -65,8 +65,8 @@ func (m *merge) bound(upTo *memory) {
 	}
 }
 
-// vet makes sure that each table's rows are all there are.
-func (l link) vet(ctx context.Context, tables []*folded) error {
+// checkComplete makes sure that each table's rows are all there are.
+func (l link) checkComplete(ctx context.Context, tables []*folded) error {
 	var topics []string
 	for _, t := range tables {
 		if len(t.lanes) > 0 && !slices.Contains(topics, t.name) {
@@ -76,7 +76,7 @@ func (l link) vet(ctx context.Context, tables []*folded) error {
 	policies, err := l.policies(ctx, topics...)
 	for _, t := range tables {
 		if err == nil {
-			err = t.vet(policies[t.name])
+			err = t.checkComplete(policies[t.name])
 		}
 	}
 	return err

@@ -72,7 +72,7 @@ func (f *folded) take(ctx context.Context, l link, e *event) error {
 	}
 	if e.kind != flawed {
 		err := f.apply(ctx, l, e, row)
-		if !isFlaw(err) {
+		if !isBadRecord(err) {
 			return err
 		}
 		row.flaw = err
@@ -100,7 +100,7 @@ func (f *folded) apply(ctx context.Context, l link, e *event, row *foldedRow) (e
 		f.keyedBy = e.columns
 	}
 	c, err := l.change(ctx, e)
-	if err != nil && !isFlaw(err) {
+	if err != nil && !isBadRecord(err) {
 		return err
 	}
 	row.values, row.flaw = c.New, err
@@ -190,8 +190,8 @@ func (f *folded) replaced(row *foldedRow) bool {
 	return row.sent.Before(f.snapshot.sent)
 }
 
-// vet drops what the last snapshot has replaced, and fails unless the rest is the whole table.
-func (f *folded) vet(p policy) error {
+// checkComplete drops what the last snapshot has replaced, and fails unless the rest is the whole table.
+func (f *folded) checkComplete(p policy) error {
 	for _, partition := range slices.Sorted(maps.Keys(f.broken)) {
 		if row := f.broken[partition]; !f.replaced(row) {
 			return row.flaw
@@ -213,7 +213,7 @@ func (f *folded) vet(p policy) error {
 	switch {
 	case f.Latest: // What has expired would not matter.
 	case p.compacts && !p.deletes(): // It keeps the last record of every row.
-	case slices.ContainsFunc(f.lanes, func(l *lane) bool { return l.start > 0 && !f.outlived(l, p) }):
+	case slices.ContainsFunc(f.lanes, func(l *lane) bool { return l.start > 0 && !f.lostOnlyBeforeSnapshot(l, p) }):
 		return fmt.Errorf("the beginning of topic %s has expired, and with it rows of table %s: set the topic's retention.ms to -1, and %s",
 			f.name, f.Table, snapshotAgain)
 	case f.stray != "" && f.snapshot == nil && !f.reread:
@@ -223,8 +223,8 @@ func (f *folded) vet(p policy) error {
 	return nil
 }
 
-// outlived reports whether all that a partition has lost came before the last snapshot.
-func (f *folded) outlived(l *lane, p policy) bool {
+// lostOnlyBeforeSnapshot reports whether all that a partition has lost came before the last snapshot.
+func (f *folded) lostOnlyBeforeSnapshot(l *lane, p policy) bool {
 	g := f.snapshot
 	if g == nil {
 		return false

@@ -62,8 +62,8 @@ func (m *merge) awaitChanges(ctx context.Context, e *ending, taken map[*table]in
 	return true, nil
 }
 
-// endure says that a hold is taking long or, if someone is waiting, gives up.
-func (m *merge) endure() error {
+// warnOrGiveUp says that a hold is taking long or, if someone is waiting, gives up.
+func (m *merge) warnOrGiveUp() error {
 	if m.hold == nil || time.Since(m.hold.since) < awhile {
 		return nil
 	}

@@ -57,8 +57,8 @@ type sighting struct {
 	end int64
 }
 
-// sight takes a new listing, which was asked for at one time and answered at another.
-func (l *lane) sight(p partition, asked, answered time.Time, settle time.Duration) {
+// updateEnd takes a new listing, which was asked for at one time and answered at another.
+func (l *lane) updateEnd(p partition, asked, answered time.Time, settle time.Duration) {
 	l.partition = p
 	for len(l.sightings) > 0 && asked.Sub(l.sightings[0].at) >= settle {
 		l.settled, l.sightings = l.sightings[0].end, l.sightings[1:]

@@ -35,11 +35,11 @@ type mark struct {
 	first *event
 }
 
-// standing is how a change relates to a mark.
-type standing uint8
+// relation is how a change relates to a mark.
+type relation uint8
 
 const (
-	fresh standing = iota
+	fresh relation = iota
 	repeated
 	// rewound is a change that is later than any before, at a place that was passed.
 	rewound
@@ -50,7 +50,7 @@ const (
 )
 
 // gap returns the gap that a change of this standing shows, or nil.
-func (s standing) gap(e *event) error {
+func (s relation) gap(e *event) error {
 	switch s {
 	case rewound:
 		return gapf("the database's log has gone back to %s (%s), as it does after a restore or on another server", e.place.label, locate(e.Record))
@@ -64,7 +64,7 @@ func (s standing) gap(e *event) error {
 	}
 }
 
-func (m *mark) judge(e *event) standing {
+func (m *mark) judge(e *event) relation {
 	order := e.place.compareMajor(m.place)
 	switch {
 	case m.Time == 0:

@@ -103,7 +103,7 @@ func (m *merge) step(ctx context.Context) (*part, error) {
 	for m.open == nil {
 		x, aside := m.heads()
 		if aside != nil && (x == nil || !aside.head.Timestamp.After(x.head.Timestamp)) {
-			return m.asides(ctx, aside)
+			return m.takeRun(ctx, aside)
 		}
 		again, err := m.admit(ctx, x)
 		switch {
@@ -111,7 +111,7 @@ func (m *merge) step(ctx context.Context) (*part, error) {
 			return nil, err
 		case again:
 		case aside != nil && m.hold != nil: // What is missing may lie behind it.
-			return m.asides(ctx, aside)
+			return m.takeRun(ctx, aside)
 		default:
 			return nil, nil
 		}
@@ -144,12 +144,12 @@ func (m *merge) precedes(a, b *event) bool {
 	return a.compare(b) < 0
 }
 
-// asides takes a lane's head and those of its kind that follow. They go together,
+// takeRun takes a lane's head and those of its kind that follow. They go together,
 // so that rows which were read again are not taken for a movement between them.
-func (m *merge) asides(ctx context.Context, l *lane) (*part, error) {
+func (m *merge) takeRun(ctx context.Context, l *lane) (*part, error) {
 	first := l.head
 	m.hold = nil
-	p := &part{time: m.clock.reckon(first)}
+	p := &part{time: m.clock.timeOfReread(first)}
 	for len(p.events) < partSize && l.head != nil && l.head.kind == first.kind {
 		m.clock.pass(l.head.Timestamp, time.Time{})
 		p.events = append(p.events, m.take(l))
@@ -182,7 +182,7 @@ func (m *merge) stuck() bool { return m.hold != nil && m.surveyed.Sub(m.hold.sin
 
 // await lists the topics again, when it is time to.
 func (m *merge) await(ctx context.Context) error {
-	if err := m.endure(); err != nil {
+	if err := m.warnOrGiveUp(); err != nil {
 		return err
 	}
 	if err := wait.For(ctx, m.pace.survey-time.Since(m.surveyed)); err != nil {

@@ -32,7 +32,7 @@ func newRegistry(config broker.Registry) (*registry, error) {
 
 func (r *registry) schema(ctx context.Context, id uint32) (*schema, error) {
 	if r == nil {
-		return nil, flawf("it looks like Avro: name the connector's registry as source.schema_registry")
+		return nil, badRecordf("it looks like Avro: name the connector's registry as source.schema_registry")
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -44,7 +44,7 @@ func (r *registry) schema(ctx context.Context, id uint32) (*schema, error) {
 		return nil, r.explain(id, err)
 	}
 	if registered.Type != sr.TypeAvro {
-		return nil, flawf("its schema is %s, which cannot be read: use the JsonConverter or an Avro converter", registered.Type)
+		return nil, badRecordf("its schema is %s, which cannot be read: use the JsonConverter or an Avro converter", registered.Type)
 	}
 	texts, err := r.withReferences(ctx, registered, map[sr.SchemaReference]bool{})
 	if err != nil {
@@ -52,7 +52,7 @@ func (r *registry) schema(ctx context.Context, id uint32) (*schema, error) {
 	}
 	s, err := parseAvro(texts...)
 	if err != nil {
-		return nil, flawf("its schema, %d in the registry, cannot be read: %w", id, err)
+		return nil, badRecordf("its schema, %d in the registry, cannot be read: %w", id, err)
 	}
 	r.byID[id] = s
 	return s, nil
@@ -81,8 +81,8 @@ func (r *registry) withReferences(ctx context.Context, s sr.Schema, seen map[sr.
 func (r *registry) explain(id uint32, err error) error {
 	mayPass, explained := r.config.Explain(err, "read schemas")
 	if mayPass {
-		return passing{explained}
+		return transient{explained}
 	}
-	return cmp.Or(explained, flawf("%s has no schema %d: name the registry that the connector uses, "+
+	return cmp.Or(explained, badRecordf("%s has no schema %d: name the registry that the connector uses, "+
 		"and for Apicurio its /apis/ccompat/v7, with as-confluent=true in the converter", r.config, id))
 }

@@ -40,7 +40,7 @@ func (m *merge) survey(ctx context.Context) error {
 	}
 	m.alignTransactions(listed[m.prefix.transactions()])
 	for _, l := range slices.Concat(m.lanes, m.transactions.lanes) {
-		l.sight(listed[l.topic][l.index], asked, answered, m.pace.settle)
+		l.updateEnd(listed[l.topic][l.index], asked, answered, m.pace.settle)
 		if !m.settledIn() {
 			l.opening = l.end
 		}

@@ -77,7 +77,7 @@ func (m *merge) add(t *transaction, l *lane) {
 		return
 	}
 	t.mixed = true
-	m.forgo(e)
+	m.noteMissingEnding(e)
 }
 
 // nextOf returns the lane that has the next event of a transaction, or nil.
@@ -146,15 +146,15 @@ func (m *merge) finish(whole bool) *part {
 	if t.ending != nil {
 		m.passEnding(t.ending)
 	} else {
-		m.forgo(t.first)
+		m.noteMissingEnding(t.first)
 	}
 	m.clock.pass(t.first.Timestamp, t.time)
 	m.open, m.position = nil, t.first.position()
 	return &part{events: m.cut(t), time: t.time}
 }
 
-// forgo notes that a change has gone without its END, whose counts can then never be met.
-func (m *merge) forgo(e *event) {
+// noteMissingEnding notes that a change has gone without its END, whose counts can then never be met.
+func (m *merge) noteMissingEnding(e *event) {
 	if e.ordinal > 0 && !m.endless(e) {
 		m.ended.early(e.place.Transaction)
 	}

@@ -234,7 +234,7 @@ func FuzzRecord(f *testing.F) {
 			return
 		}
 		c, err := l.change(context.Background(), e)
-		if err != nil && !isFlaw(err) {
+		if err != nil && !isBadRecord(err) {
 			t.Fatal(err)
 		}
 		for _, v := range append(c.Old, c.New...) {

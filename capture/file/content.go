@@ -33,7 +33,7 @@ type content struct {
 
 	// The rest is let go once the version is in the ledger.
 	data   []byte
-	book   *sheet.Book
+	book   *sheet.File
 	tables map[string]*sheet.Table
 	// refused is why it was not believed, and refusedFor the request that that was for.
 	refused    error

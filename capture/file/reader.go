@@ -64,7 +64,7 @@ func (s *Source) next(ctx context.Context, request versions.Request, last mark) 
 				break
 			}
 		}
-		now, tables, err := s.believe(ctx, e, request, last)
+		now, tables, err := s.readIfComplete(ctx, e, request, last)
 		if _, lacking := errors.AsType[incomplete](err); lacking && version.More {
 			s.warnOnce("passing over an export, since a later one is there", err.Error())
 			continue
@@ -137,8 +137,8 @@ func (s *Source) reading(queries []versions.Query) string {
 // wary is how many times longer a CSV file must stay as it is if its end may be missing.
 const wary = 10
 
-// believe reads an export, unless it may be incomplete.
-func (s *Source) believe(ctx context.Context, e export, request versions.Request, last mark) (mark, [][]capture.Row, error) {
+// readIfComplete reads an export, unless it may be incomplete.
+func (s *Source) readIfComplete(ctx context.Context, e export, request versions.Request, last mark) (mark, [][]capture.Row, error) {
 	c, err := s.load(e, "")
 	if err == nil {
 		err = s.settle(ctx, c, s.settings.Settle)

@@ -12,7 +12,7 @@ var errChangedServers = errors.New("the source changed servers during the compar
 // Audit reads the log from the stored checkpoint up to a new snapshot, and then
 // that snapshot's rows. It leaves the writer's stream alone.
 func (s *Source) Audit(ctx context.Context, tables []capture.Selection, auditor capture.Auditor) (err error) {
-	defer blame(ctx, &err)
+	defer preferContextError(ctx, &err)
 	snap := &snapshot{source: s, tables: tables, withRows: auditor.Row != nil}
 	defer snap.rows.close()
 	if auditor.From != nil {

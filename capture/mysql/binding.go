@@ -16,7 +16,7 @@ type binding struct {
 	id          uint64
 	name        string
 	selected    bool
-	projections []*projection
+	projections []*selected
 	cascade     cascade
 
 	// misfit says how the two differ. It matters only once there are rows.
@@ -91,7 +91,7 @@ func (b *binding) unchanged(place int) bool {
 }
 
 // change reads the selected columns of the current row.
-func (b *binding) change(p *projection, op capture.Op) (change capture.Change, err error) {
+func (b *binding) change(p *selected, op capture.Op) (change capture.Change, err error) {
 	change = capture.Change{Table: p.index, Op: op}
 	if op != capture.Insert {
 		change.Old = make(capture.Row, len(p.places))

@@ -59,7 +59,7 @@ func (c *conn) catalogOf(database string, names []string) (*schema.Catalog, erro
 		case err == nil && len(row) == 2: // A view's row is longer.
 			catalog.Define(name, row[1])
 		case err == nil, denied(err), code == mysql.ER_NO_SUCH_TABLE, code == mysql.ER_WRONG_TABLE_NAME:
-		case lost(err), code == 0, code == mysql.ER_LOCK_WAIT_TIMEOUT:
+		case isConnectionLost(err), code == 0, code == mysql.ER_LOCK_WAIT_TIMEOUT:
 			return nil, fmt.Errorf("read the definition of table %s: %w", name, err)
 		default: // A crashed table that nobody uses must not stop the others.
 			catalog.Tables[catalog.Key(name)] = &schema.Table{Unknown: "the server cannot open it: " + err.Error()}

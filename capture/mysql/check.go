@@ -15,7 +15,7 @@ import (
 
 // Check looks at settings, rights, tables and the log. It locks no table.
 func (s *Source) Check(ctx context.Context, tables []capture.Selection, at capture.Checkpoint) (health capture.Health, err error) {
-	defer blame(ctx, &err)
+	defer preferContextError(ctx, &err)
 	c, err := s.connect(ctx)
 	if err != nil {
 		return health, err

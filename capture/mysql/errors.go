@@ -42,8 +42,8 @@ func errorCode(err error) uint16 {
 	return 0
 }
 
-// lost reports whether another connection may well do better.
-func lost(err error) bool {
+// isConnectionLost reports whether another connection may well do better.
+func isConnectionLost(err error) bool {
 	switch errorCode(err) {
 	case mysql.ER_CON_COUNT_ERROR, mysql.ER_TOO_MANY_USER_CONNECTIONS, mysql.ER_USER_LIMIT_REACHED, mysql.ER_SERVER_SHUTDOWN,
 		mysql.ER_QUERY_INTERRUPTED, mysql.ER_NET_READ_ERROR, mysql.ER_NET_READ_INTERRUPTED, mysql.ER_NET_ERROR_ON_WRITE,
@@ -96,8 +96,8 @@ func (a address) explain(err error) error {
 	return fmt.Errorf("connect to %s as %s: %w; %s", a.host, a.user, err, fix)
 }
 
-// blame gives the context's error in place of the broken connection that it caused.
-func blame(ctx context.Context, err *error) {
+// preferContextError gives the context's error in place of the broken connection that it caused.
+func preferContextError(ctx context.Context, err *error) {
 	if *err != nil && ctx.Err() != nil {
 		*err = ctx.Err()
 	}

@@ -111,13 +111,13 @@ func (l *link) reconnect(cause error) error {
 	}
 	_, err := backoff.Retry(l.life, func() (none struct{}, err error) {
 		l.disconnect()
-		if err = l.connect(); err != nil && !lost(err) {
+		if err = l.connect(); err != nil && !isConnectionLost(err) {
 			err = backoff.Permanent(err)
 		}
 		return none, err
 	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(patience))
 	switch {
-	case lost(err):
+	case isConnectionLost(err):
 		return fmt.Errorf("the source has been out of reach for %s: %w", patience, err)
 	case err == nil:
 		l.source.log.Info("the connection to the source is back", "position", l.progress.position())

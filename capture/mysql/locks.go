@@ -18,7 +18,7 @@ const lockPatience = 100 * time.Millisecond
 //
 // A read lock that is still waiting holds up no writer.
 type tableLock struct {
-	*projection
+	*selected
 	conn *conn
 }
 
@@ -32,7 +32,7 @@ func (e *busyError) Error() string {
 }
 
 // prepareLocks connects ahead, so that no table is held meanwhile.
-func (s *Source) prepareLocks(ctx context.Context, tables []*projection) (locks tableLocks, err error) {
+func (s *Source) prepareLocks(ctx context.Context, tables []*selected) (locks tableLocks, err error) {
 	for _, table := range tables {
 		c, err := s.connect(ctx)
 		if err != nil {
@@ -60,7 +60,7 @@ func (locks tableLocks) acquire(database string) error {
 		switch err := lock.conn.exec("LOCK TABLES " + lock.sqlName + " READ"); {
 		case denied(err):
 			return lock.conn.needing("LOCK TABLES", schema.Quote(database)+".*", err)
-		case lost(err), contended(err):
+		case isConnectionLost(err), contended(err):
 			return &busyError{lock.Table}
 		case err != nil:
 			return fmt.Errorf("lock table %s: %w", lock.Table, err)

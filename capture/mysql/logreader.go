@@ -87,7 +87,7 @@ func (r *logReader) begin(end binlog.Place) (*transaction, error) {
 	case event.Type == replication.PREVIOUS_GTIDS_EVENT, event.Type == replication.MARIADB_GTID_LIST_EVENT:
 		r.header, err = event.Earlier()
 		return nil, err
-	case inert(event):
+	case changesNoTable(event):
 		return nil, nil
 	}
 	stray := &transaction{start: start, done: true}
@@ -119,8 +119,8 @@ func isHeartbeat(event binlog.Event) bool {
 	return event.Type == replication.HEARTBEAT_EVENT || event.Type == replication.HEARTBEAT_LOG_EVENT_V2
 }
 
-// inert reports whether an event is known to change no table by itself.
-func inert(event binlog.Event) bool {
+// changesNoTable reports whether an event is known to change no table by itself.
+func changesNoTable(event binlog.Event) bool {
 	switch event.Type {
 	case replication.FORMAT_DESCRIPTION_EVENT, replication.ROTATE_EVENT, replication.STOP_EVENT,
 		replication.MARIADB_BINLOG_CHECKPOINT_EVENT, replication.MARIADB_START_ENCRYPTION_EVENT,

@@ -12,7 +12,7 @@ import (
 )
 
 // A projection is a selection, resolved against one definition of its table.
-type projection struct {
+type selected struct {
 	capture.Selection
 	index   int // among the selections
 	table   *schema.Table
@@ -22,12 +22,12 @@ type projection struct {
 	codecs []value.Codec
 }
 
-func project(catalog *schema.Catalog, selection capture.Selection, index int) (*projection, error) {
+func project(catalog *schema.Catalog, selection capture.Selection, index int) (*selected, error) {
 	table, err := knownTable(catalog, selection.Table)
 	if err != nil {
 		return nil, err
 	}
-	p := &projection{Selection: selection, index: index, table: table, sqlName: qualified(catalog.Database, selection.Table)}
+	p := &selected{Selection: selection, index: index, table: table, sqlName: qualified(catalog.Database, selection.Table)}
 	for _, name := range selection.Columns {
 		place := table.Index(name)
 		if place < 0 {
@@ -43,7 +43,7 @@ func project(catalog *schema.Catalog, selection capture.Selection, index int) (*
 }
 
 // readRows gives a table's rows as inserts. After an error the connection is of no more use.
-func (c *conn) readRows(p *projection, limit string, row func(capture.Change) error) error {
+func (c *conn) readRows(p *selected, limit string, row func(capture.Change) error) error {
 	expressions := []string{"1"} // for a selection without columns
 	for _, codec := range p.codecs {
 		expressions = append(expressions, codec.Select())

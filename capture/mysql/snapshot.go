@@ -20,7 +20,7 @@ import (
 // Snapshot delivers every row as of one place in the log. The server is left
 // alone before the first is delivered, so a slow caller holds nothing up.
 func (s *Source) Snapshot(ctx context.Context, tables []capture.Selection, row func(capture.Change) error) (tick capture.Batch, err error) {
-	defer blame(ctx, &err)
+	defer preferContextError(ctx, &err)
 	snap := &snapshot{source: s, tables: tables, withRows: true, withCatalog: true}
 	defer snap.rows.close()
 	if err := snap.take(ctx); err != nil {
@@ -131,7 +131,7 @@ func (s *snapshot) readCatalog(c *conn) (*schema.Catalog, error) {
 }
 
 // plan says which tables are read from the server's snapshot, and which need a lock.
-func (s *snapshot) plan() (versioned, locked []*projection, err error) {
+func (s *snapshot) plan() (versioned, locked []*selected, err error) {
 	for i, selection := range s.tables {
 		table, err := project(s.catalog, selection, i)
 		if err != nil {
@@ -151,14 +151,14 @@ func (s *snapshot) plan() (versioned, locked []*projection, err error) {
 	}
 	// The app takes its tables in some order. Starting with those that it held
 	// while it waited for us, we soon take them in the same one.
-	slices.SortStableFunc(locked, func(a, b *projection) int {
+	slices.SortStableFunc(locked, func(a, b *selected) int {
 		return slices.Index(s.busy, b.Table) - slices.Index(s.busy, a.Table)
 	})
 	return versioned, locked, nil
 }
 
 // align opens the server's snapshot on c, finds its place, and reads the tables that it does not cover.
-func (s *snapshot) align(ctx context.Context, c *conn, locked []*projection) error {
+func (s *snapshot) align(ctx context.Context, c *conn, locked []*selected) error {
 	if err := c.exec("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ"); err != nil {
 		return err
 	}
@@ -191,7 +191,7 @@ func (s *snapshot) align(ctx context.Context, c *conn, locked []*projection) err
 		if lock.table.Transactional() {
 			continue
 		}
-		if err := lock.conn.readRows(lock.projection, "", s.rows.add); err != nil {
+		if err := lock.conn.readRows(lock.selected, "", s.rows.add); err != nil {
 			return err
 		}
 	}

@@ -36,7 +36,7 @@ func Open(options capture.Options) (*Source, error) {
 
 // Tables lists the database's tables, without its views.
 func (s *Source) Tables(ctx context.Context) (names []string, err error) {
-	defer blame(ctx, &err)
+	defer preferContextError(ctx, &err)
 	c, err := s.connect(ctx)
 	if err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func (s *Source) Tables(ctx context.Context) (names []string, err error) {
 // Describe returns the named tables. One without a primary key has as its key
 // the first unique one whose columns are NOT NULL.
 func (s *Source) Describe(ctx context.Context, names []string) (tables []capture.Table, err error) {
-	defer blame(ctx, &err)
+	defer preferContextError(ctx, &err)
 	c, err := s.connect(ctx)
 	if err != nil {
 		return nil, err
@@ -74,7 +74,7 @@ func (s *Source) Describe(ctx context.Context, names []string) (tables []capture
 
 // Sample returns up to limit rows of a table.
 func (s *Source) Sample(ctx context.Context, table capture.Selection, limit int) (rows []capture.Row, err error) {
-	defer blame(ctx, &err)
+	defer preferContextError(ctx, &err)
 	c, err := s.connect(ctx)
 	if err != nil {
 		return nil, err
@@ -98,7 +98,7 @@ func (s *Source) Sample(ctx context.Context, table capture.Selection, limit int)
 // Detach removes nothing, since capture makes nothing in the server. It refuses
 // while a stream is open all the same.
 func (s *Source) Detach(ctx context.Context) (removed []string, err error) {
-	defer blame(ctx, &err)
+	defer preferContextError(ctx, &err)
 	c, err := s.connect(ctx)
 	if err != nil {
 		return nil, err

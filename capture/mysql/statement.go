@@ -28,7 +28,7 @@ func (t *transaction) readStatement(query binlog.Query) error {
 			if before.catalog.Key(table.Table) != effect.Table {
 				continue
 			}
-			if err := t.undergo(effect, i, table); err != nil {
+			if err := t.applyEffect(effect, i, table); err != nil {
 				return err
 			}
 		}
@@ -44,7 +44,7 @@ func (t *transaction) readStatement(query binlog.Query) error {
 	return nil
 }
 
-func (t *transaction) undergo(effect schema.Effect, index int, table capture.Selection) error {
+func (t *transaction) applyEffect(effect schema.Effect, index int, table capture.Selection) error {
 	switch effect.Kind {
 	case schema.Emptied:
 		return t.changes.add(capture.Change{Table: index, Op: capture.Truncate})

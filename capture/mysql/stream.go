@@ -71,7 +71,7 @@ func (s *stream) Next(ctx context.Context) (batch capture.Batch, err error) {
 	s.err = s.during(ctx, func() error {
 		for {
 			batch, err = s.advance()
-			if err == nil || !lost(err) && !unreadable(err) {
+			if err == nil || !isConnectionLost(err) && !unreadable(err) {
 				return err
 			}
 			s.goal = nil
@@ -105,7 +105,7 @@ func (s *stream) Close() error {
 // advance reads until there is a batch to give.
 func (s *stream) advance() (capture.Batch, error) {
 	for began := time.Now(); s.delivering == nil; {
-		if err := s.aim(); err != nil {
+		if err := s.refreshEnd(); err != nil {
 			return capture.Batch{}, err
 		}
 		var end binlog.Place
@@ -116,7 +116,7 @@ func (s *stream) advance() (capture.Batch, error) {
 			}
 		case s.goal == nil:
 		case s.recheck || time.Since(began) > time.Second && s.reader.stalled.IsZero():
-			return s.stamp(capture.Batch{}) // so that a long run of others' traffic is not read twice
+			return s.completeBatch(capture.Batch{}) // so that a long run of others' traffic is not read twice
 		default:
 			end = s.goal.Place
 		}
@@ -127,8 +127,8 @@ func (s *stream) advance() (capture.Batch, error) {
 	return s.deliver()
 }
 
-// aim asks where the log ends, if it is time to.
-func (s *stream) aim() error {
+// refreshEnd asks where the log ends, if it is time to.
+func (s *stream) refreshEnd() error {
 	switch {
 	case s.goal != nil:
 		return nil
@@ -167,7 +167,7 @@ func (s *stream) arrive() (capture.Batch, error) {
 	if s.newest.Sub(goal.clock) < 2*time.Second { // A session can set its own clock to any time.
 		s.ticked = latest(s.ticked, s.newest)
 	}
-	return s.stamp(capture.Batch{Time: s.ticked, CaughtUp: true})
+	return s.completeBatch(capture.Batch{Time: s.ticked, CaughtUp: true})
 }
 
 // read takes in the next transaction, or the next event between two.
@@ -223,11 +223,11 @@ func (s *stream) deliver() (capture.Batch, error) {
 	// A statement that began before the last tick did not commit before it.
 	committed := latest(t.Committed, s.ticked)
 	s.newest = latest(s.newest, committed)
-	return s.stamp(capture.Batch{Changes: changes, Time: committed})
+	return s.completeBatch(capture.Batch{Changes: changes, Time: committed})
 }
 
-// stamp completes a batch that ends where the stream now is.
-func (s *stream) stamp(batch capture.Batch) (_ capture.Batch, err error) {
+// completeBatch completes a batch that ends where the stream now is.
+func (s *stream) completeBatch(batch capture.Batch) (_ capture.Batch, err error) {
 	if batch.Checkpoint, err = s.progress.checkpoint(); err != nil {
 		return batch, fmt.Errorf("save the position %s: %w", s.progress.position(), err)
 	}

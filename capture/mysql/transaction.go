@@ -105,7 +105,7 @@ func (t *transaction) read(event binlog.Event) error {
 			return t.readRows(event)
 		case event.Begins():
 			return binlog.ErrDamaged
-		case !inert(event):
+		case !changesNoTable(event):
 			t.refuse(event)
 			t.done = !t.Open
 		}

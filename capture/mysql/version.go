@@ -24,7 +24,7 @@ const (
 // ReadVersion reads tables in one read-only transaction, with no right but SELECT.
 // It is for package poll.
 func (s *Source) ReadVersion(ctx context.Context, request versions.Request, row func(int, capture.Row) error) (v versions.Version, err error) {
-	defer blame(ctx, &err)
+	defer preferContextError(ctx, &err)
 	c, err := s.connect(ctx)
 	if denied(err) {
 		return v, err
@@ -38,7 +38,7 @@ func (s *Source) ReadVersion(ctx context.Context, request versions.Request, row 
 	case contended(err):
 		return v, versions.Busy(fmt.Errorf("%w: the app has it locked, and polling gives way", err))
 	// A restore drops each table and makes it again.
-	case lost(err), denied(err), noTable, slices.Contains([]uint16{mysql.ER_NO_SUCH_TABLE, codeStatementTimeout, codeQueryTimeout}, code):
+	case isConnectionLost(err), denied(err), noTable, slices.Contains([]uint16{mysql.ER_NO_SUCH_TABLE, codeStatementTimeout, codeQueryTimeout}, code):
 		return v, versions.Passing(err)
 	}
 	return v, err
@@ -96,7 +96,7 @@ func (c *conn) beginPoll() (time.Time, error) {
 	return time.Parse(time.DateTime, now[0])
 }
 
-func (p *projection) bounds(q versions.Query) string {
+func (p *selected) bounds(q versions.Query) string {
 	if len(q.Key) != 1 {
 		return ""
 	}

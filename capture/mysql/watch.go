@@ -12,7 +12,7 @@ import (
 type watch struct {
 	catalog     *schema.Catalog
 	tables      []capture.Selection
-	projections map[schema.Name][]*projection
+	projections map[schema.Name][]*selected
 	parents     map[schema.Name]cascade
 	// absent is a selected table that has no table behind its name just now.
 	absent string
@@ -24,7 +24,7 @@ type watch struct {
 func newWatch(catalog *schema.Catalog, tables []capture.Selection) (*watch, error) {
 	w := &watch{
 		catalog: catalog, tables: tables, parents: cascadesInto(catalog, namesOf(tables)),
-		projections: map[schema.Name][]*projection{}, byEvent: map[string]*binding{}, byID: map[uint64]*binding{},
+		projections: map[schema.Name][]*selected{}, byEvent: map[string]*binding{}, byID: map[uint64]*binding{},
 	}
 	for i, table := range tables {
 		if catalog.Table(table.Table) == nil {

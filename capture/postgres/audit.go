@@ -52,7 +52,7 @@ func (s *Source) auditRows(ctx context.Context, tables []capture.Selection, row 
 		return err
 	}
 	// A dry run should refuse what a real one would.
-	if err := s.vet(ctx, d, c); err != nil || row == nil {
+	if err := s.checkCapturable(ctx, d, c); err != nil || row == nil {
 		return err
 	}
 	return d.readRows(ctx, c.tables, row)
@@ -81,10 +81,10 @@ func (a *audit) backlog(ctx context.Context, selections []capture.Selection) (ca
 	if err != nil {
 		return catalog{}, err
 	}
-	if err := a.srv.continues(ctx, at.footprint.Server, at.position); err != nil {
+	if err := a.srv.continues(ctx, at.fingerprint.Server, at.position); err != nil {
 		return catalog{}, err
 	}
-	if err := a.srv.keeps(a.names.slot, ledgers, at.footprint.Server, at.position); err != nil {
+	if err := a.srv.keeps(a.names.slot, ledgers, at.fingerprint.Server, at.position); err != nil {
 		return catalog{}, err
 	}
 	if holdErr != nil { // A gap is the better explanation, if there is one.

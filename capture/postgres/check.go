@@ -177,14 +177,14 @@ func (e *examination) findGap(ctx context.Context) error {
 		return err
 	}
 	defer srv.close()
-	if err := srv.continues(ctx, at.footprint.Server, at.position); err != nil {
+	if err := srv.continues(ctx, at.fingerprint.Server, at.position); err != nil {
 		return err
 	}
 	if e.own.Holder != 0 {
 		// Its writer has gone on since the caller loaded the checkpoint.
 		at.position = max(at.position, e.own.Confirmed)
 	}
-	if err := srv.keeps(e.names.slot, e.own, at.footprint.Server, at.position); err != nil {
+	if err := srv.keeps(e.names.slot, e.own, at.fingerprint.Server, at.position); err != nil {
 		return err
 	}
 	e.health.BehindBytes = max(0, int64(e.limits.End-at.position))
@@ -192,5 +192,5 @@ func (e *examination) findGap(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.drift(e.names.publication, at.footprint)
+	return c.drift(e.names.publication, at.fingerprint)
 }

@@ -10,10 +10,10 @@ import (
 // decoder turns one connection's row messages into changes of the selected tables.
 type decoder struct {
 	tables []table
-	prints []tablePrint
+	prints []tableFingerprint
 	// owners gives the selected tables that a member belongs to.
 	owners map[uint32][]int
-	// adopt finds the owners of a relation that the footprint does not know.
+	// adopt finds the owners of a relation that the fingerprint does not know.
 	adopt func(context.Context, *relation) ([]int, error)
 
 	relations map[uint32]*relation
@@ -21,13 +21,13 @@ type decoder struct {
 	images    images
 }
 
-func newDecoder(tables []table, f footprint, adopt func(context.Context, *relation) ([]int, error)) *decoder {
+func newDecoder(tables []table, f fingerprint, adopt func(context.Context, *relation) ([]int, error)) *decoder {
 	d := &decoder{tables: tables, adopt: adopt, relations: map[uint32]*relation{}, domains: map[uint32]spelling{}}
-	d.setFootprint(f)
+	d.setFingerprint(f)
 	return d
 }
 
-func (d *decoder) setFootprint(f footprint) {
+func (d *decoder) setFingerprint(f fingerprint) {
 	d.prints, d.owners = f.Tables, map[uint32][]int{}
 	for i, t := range f.Tables {
 		for _, m := range t.Members {
@@ -144,7 +144,7 @@ func (d *decoder) emptied(table int, oids []uint32) bool {
 	}
 	for oid, owners := range d.owners {
 		if slices.Contains(owners, table) && !slices.Contains(oids, oid) &&
-			!slices.ContainsFunc(members, func(m memberPrint) bool { return m.OID == oid && m.Partitioned }) {
+			!slices.ContainsFunc(members, func(m memberFingerprint) bool { return m.OID == oid && m.Partitioned }) {
 			return false
 		}
 	}
@@ -153,8 +153,8 @@ func (d *decoder) emptied(table int, oids []uint32) bool {
 
 // adopter returns a decoder's adopt. A relation that is new to us is a new
 // partition, or else a table that an owner's publication has besides ours.
-func (s *Source) adopter(tables []table, f footprint) func(context.Context, *relation) ([]int, error) {
-	partitioned := slices.ContainsFunc(f.Tables, func(t tablePrint) bool { return t.Members[0].Partitioned })
+func (s *Source) adopter(tables []table, f fingerprint) func(context.Context, *relation) ([]int, error) {
+	partitioned := slices.ContainsFunc(f.Tables, func(t tableFingerprint) bool { return t.Members[0].Partitioned })
 	return func(ctx context.Context, r *relation) ([]int, error) {
 		if !partitioned {
 			return nil, nil

@@ -5,10 +5,10 @@ import (
 	"strings"
 )
 
-// drift returns a gap if the catalog has changed since a footprint in a way
+// drift returns a gap if the catalog has changed since a fingerprint in a way
 // that may have kept changes out of the log. Catalog rows are compared by their
 // own ids, so a change that was undone again is found too.
-func (c catalog) drift(publication string, was footprint) error {
+func (c catalog) drift(publication string, was fingerprint) error {
 	switch {
 	case c.publication.OID == 0:
 		return gap("publication %s was dropped", publication)
@@ -31,7 +31,7 @@ func (c catalog) drift(publication string, was footprint) error {
 	return nil
 }
 
-func (t table) drift(was tablePrint) error {
+func (t table) drift(was tableFingerprint) error {
 	switch {
 	case len(t.members) == 0:
 		return gap("table %q was renamed or dropped: rename it back, or map the table that took its place", t.Table)
@@ -45,8 +45,8 @@ func (t table) drift(was tablePrint) error {
 
 // memberDrift lets partitions of a ChangesOnly table come and go with their
 // rows, as old rows of such a table mean nothing.
-func (t table) memberDrift(publication string, was tablePrint) error {
-	before := make(map[uint32]memberPrint, len(was.Members))
+func (t table) memberDrift(publication string, was tableFingerprint) error {
+	before := make(map[uint32]memberFingerprint, len(was.Members))
 	for _, m := range was.Members {
 		before[m.OID] = m
 	}
@@ -82,6 +82,6 @@ func (t table) inheritsListing(m member) bool {
 }
 
 // rewritten reports whether a table's storage differs between two footprints.
-func rewritten(was, now footprint) bool {
-	return !slices.EqualFunc(was.Tables, now.Tables, func(a, b tablePrint) bool { return a.Storage == b.Storage })
+func rewritten(was, now fingerprint) bool {
+	return !slices.EqualFunc(was.Tables, now.Tables, func(a, b tableFingerprint) bool { return a.Storage == b.Storage })
 }

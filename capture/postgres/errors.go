@@ -52,8 +52,8 @@ type explained struct {
 func (e explained) Error() string { return e.text }
 func (e explained) Unwrap() error { return e.cause }
 
-// passing marks an error of ours as one that may go away by itself.
-type passing struct{ error }
+// transientError marks an error of ours as one that may go away by itself.
+type transientError struct{ error }
 
 // transient reports whether trying again on a new connection may help.
 func transient(err error) bool {
@@ -61,7 +61,7 @@ func transient(err error) bool {
 		// Connection, rollback, resources and operator intervention.
 		return c == codeInUse || slices.Contains([]string{"08", "40", "53", "57"}, c[:min(2, len(c))])
 	}
-	_, ours := errors.AsType[passing](err)
+	_, ours := errors.AsType[transientError](err)
 	_, network := errors.AsType[net.Error](err)
 	_, connecting := errors.AsType[*pgconn.ConnectError](err)
 	return ours || network || connecting ||

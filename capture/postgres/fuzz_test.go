@@ -22,7 +22,7 @@ func FuzzMessages(f *testing.F) {
 	f.Fuzz(func(t *testing.T, messages []byte) {
 		d := newDecoder(
 			[]table{{Selection: capture.Selection{Table: "tanks", Columns: []string{"note", "id"}}}},
-			footprint{Tables: []tablePrint{{Key: []string{"id"}, Members: []memberPrint{{OID: 1}}}}},
+			fingerprint{Tables: []tableFingerprint{{Key: []string{"id"}, Members: []memberFingerprint{{OID: 1}}}}},
 			func(context.Context, *relation) ([]int, error) { return nil, nil })
 		for message := range bytes.SplitSeq(messages, []byte("|")) {
 			w := &wire{rest: message}

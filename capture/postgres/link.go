@@ -82,7 +82,7 @@ func startLink(ctx context.Context, srv *server, slot, publication string, confi
 	if timeout := srv.settings.SenderTimeout; timeout > 0 {
 		interval = min(interval, timeout/4)
 	}
-	l.beats.Go(func() { l.beat(interval) })
+	l.beats.Go(func() { l.sendStatusEvery(interval) })
 	return l, nil
 }
 
@@ -98,7 +98,7 @@ func (l *link) receive() ([]byte, error) {
 				_ = l.socket.SetReadDeadline(time.Time{}) // If the socket is closed, the next read says so.
 				return nil, errWoken
 			}
-			return nil, passing{err}
+			return nil, transientError{err}
 		}
 		switch message := message.(type) {
 		case *pgproto3.CopyData:
@@ -106,7 +106,7 @@ func (l *link) receive() ([]byte, error) {
 		case *pgproto3.ErrorResponse:
 			return nil, pgconn.ErrorResponseToPgError(message)
 		case *pgproto3.CopyDone, *pgproto3.CommandComplete:
-			return nil, passing{errors.New("the server is shutting down")}
+			return nil, transientError{errors.New("the server is shutting down")}
 		}
 	}
 }
@@ -125,7 +125,7 @@ func (l *link) close() {
 	l.beats.Wait()
 }
 
-func (l *link) beat(interval time.Duration) {
+func (l *link) sendStatusEvery(interval time.Duration) {
 	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
 	for {

@@ -129,7 +129,7 @@ func (s *Source) publish(ctx context.Context, d db, c catalog) error {
 		if err != nil {
 			return err
 		}
-		return s.vet(ctx, d, locked)
+		return s.checkCapturable(ctx, d, locked)
 	})
 	switch {
 	case code(err) == codeNoPrivilege && c.shortfall() == "":

@@ -207,7 +207,7 @@ func (r *reader) change(ctx context.Context, op capture.Op, w *wire) (part captu
 }
 
 func (r *reader) commit(end lsn) (capture.Batch, error) {
-	seen := witness{end, r.current.time}
+	seen := lastCommit{end, r.current.time}
 	r.inside = false
 	r.link.received.Store(max(r.link.received.Load(), uint64(end)))
 	if !r.proven {

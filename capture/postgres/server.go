@@ -81,7 +81,7 @@ func (s *Source) connectServer(ctx context.Context) (_ *server, err error) {
 		return nil, err
 	}
 	if c := srv.settings.checkPrimary(); c.Verdict == capture.Fail {
-		return nil, passing{refusal(c)} // It may be about to be promoted.
+		return nil, transientError{refusal(c)} // It may be about to be promoted.
 	}
 	if c := srv.settings.checkWALLevel(); c.Verdict == capture.Fail {
 		return nil, refusal(c)

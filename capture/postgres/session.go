@@ -72,7 +72,7 @@ func (s *stream) connect(ctx context.Context) (err error) {
 			srv.close()
 		}
 	}()
-	if err := srv.continues(ctx, s.cursor.footprint.Server, s.cursor.position); err != nil {
+	if err := srv.continues(ctx, s.cursor.fingerprint.Server, s.cursor.position); err != nil {
 		return err
 	}
 	if err := s.freeSlot(ctx, srv); err != nil {
@@ -102,12 +102,12 @@ func (s *stream) freeSlot(ctx context.Context, srv *server) error {
 	}
 	if now.Holder != 0 && s.lastPID != 0 && now.Holder != s.lastPID {
 		s.displaced = true
-		return passing{fmt.Errorf("replication slot %s is held by process %d of the source, probably for a newer writer of this ledger", name, now.Holder)}
+		return transientError{fmt.Errorf("replication slot %s is held by process %d of the source, probably for a newer writer of this ledger", name, now.Holder)}
 	}
 	if s.displaced && now.Confirmed > s.cursor.position {
 		return fmt.Errorf("another writer of this ledger has taken over replication slot %s: run only one", name)
 	}
-	if err := srv.keeps(name, now, s.cursor.footprint.Server, s.cursor.position); err != nil || now.Holder == 0 {
+	if err := srv.keeps(name, now, s.cursor.fingerprint.Server, s.cursor.position); err != nil || now.Holder == 0 {
 		return err
 	}
 	return srv.evict(ctx, name, now.Holder)
@@ -137,11 +137,11 @@ func (s *Source) startReader(ctx context.Context, srv *server, name string, at *
 	if held.Name == "" {
 		held = before // The sender has failed already, and its temporary slot went. Its last messages say why.
 	}
-	if err := srv.keeps(name, held, at.footprint.Server, at.position); err != nil {
+	if err := srv.keeps(name, held, at.fingerprint.Server, at.position); err != nil {
 		return nil, err
 	}
-	f := at.footprint
+	f := at.fingerprint
 	f.Server = srv.identity // The timeline may be a later one.
-	at.setFootprint(f)
+	at.setFingerprint(f)
 	return newReader(at, l, newDecoder(tables, f, s.adopter(tables, f)), held.Confirmed)
 }

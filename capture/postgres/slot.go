@@ -94,7 +94,7 @@ func (d db) evict(ctx context.Context, name string, holder uint32) error {
 	}
 	released, err := d.awaitRelease(ctx, name, holder, 5*time.Second)
 	if err == nil && !released {
-		return passing{fmt.Errorf("process %d of the source does not let go of replication slot %s: try again", holder, name)}
+		return transientError{fmt.Errorf("process %d of the source does not let go of replication slot %s: try again", holder, name)}
 	}
 	return err
 }

@@ -23,7 +23,7 @@ func (s *Source) Snapshot(ctx context.Context, tables []capture.Selection, row f
 	if err != nil {
 		return capture.Batch{}, err
 	}
-	if err := s.vet(ctx, srv.db, before); err != nil {
+	if err := s.checkCapturable(ctx, srv.db, before); err != nil {
 		return capture.Batch{}, err
 	}
 	if c, err := s.checkAlone(ctx, srv.db); err != nil {
@@ -107,8 +107,8 @@ func (s *Source) readSnapshot(ctx context.Context, srv *server, start mark, tabl
 	if err := srv.readRows(ctx, c.tables, row); err != nil {
 		return capture.Batch{}, err
 	}
-	at := place{position: start.end, last: witness{end: start.end}}
-	at.setFootprint(c.footprint(srv.identity))
+	at := place{position: start.end, last: lastCommit{end: start.end}}
+	at.setFingerprint(c.fingerprint(srv.identity))
 	return capture.Batch{Checkpoint: at.checkpoint(), Time: start.time}, nil
 }
 

@@ -15,28 +15,28 @@ const (
 	busyBytes = 8 << 10
 )
 
-// calmSocket reads a busy sender in gulps. The server writes each row by itself,
+// batchingSocket reads a busy sender in gulps. The server writes each row by itself,
 // and a reader that is waiting for it makes every write a packet and a wake-up,
 // which cost the server more than decoding does. A lone transaction is not delayed.
-type calmSocket struct {
+type batchingSocket struct {
 	net.Conn
 	// run counts the bytes since the last lull or breather.
 	run     int
 	drained bool
 }
 
-// calmly goes beneath TLS, whose reads say nothing of what the socket holds.
-func calmly(dial pgconn.DialFunc) pgconn.DialFunc {
+// withBatching goes beneath TLS, whose reads say nothing of what the socket holds.
+func withBatching(dial pgconn.DialFunc) pgconn.DialFunc {
 	return func(ctx context.Context, network, address string) (net.Conn, error) {
 		conn, err := dial(ctx, network, address)
 		if err != nil {
 			return nil, err
 		}
-		return &calmSocket{Conn: conn}, nil
+		return &batchingSocket{Conn: conn}, nil
 	}
 }
 
-func (s *calmSocket) Read(into []byte) (int, error) {
+func (s *batchingSocket) Read(into []byte) (int, error) {
 	if s.drained && s.run >= busyBytes {
 		time.Sleep(breather)
 		s.run = 0

@@ -132,7 +132,7 @@ func (d db) close() { hangUp(d.PgConn()) }
 // connectSender opens a connection that speaks the replication protocol.
 func (s *Source) connectSender(ctx context.Context) (*pgconn.PgConn, error) {
 	config := s.config.Config.Copy()
-	config.RuntimeParams["replication"], config.DialFunc = "database", calmly(config.DialFunc)
+	config.RuntimeParams["replication"], config.DialFunc = "database", withBatching(config.DialFunc)
 	conn, err := pgconn.ConnectConfig(ctx, config)
 	if err != nil {
 		return nil, s.explainConnect(err)

@@ -51,7 +51,7 @@ func (s *Source) Stream(ctx context.Context, selections []capture.Selection, fro
 	}
 	if err := st.connect(ctx); err != nil {
 		if err = st.reconnect(ctx, err); err != nil {
-			return nil, s.spareApp(ctx, tables, err)
+			return nil, s.unpublishBroken(ctx, tables, err)
 		}
 	}
 	return st, nil
@@ -63,7 +63,7 @@ func (s *stream) Next(ctx context.Context) (capture.Batch, error) {
 	for s.err == nil {
 		batch, err := s.read(ctx)
 		if err != nil {
-			s.err = s.source.spareApp(ctx, s.tables, s.reconnect(ctx, err))
+			s.err = s.source.unpublishBroken(ctx, s.tables, s.reconnect(ctx, err))
 			continue
 		}
 		if !batch.More {
@@ -104,13 +104,13 @@ func (s *stream) read(ctx context.Context) (capture.Batch, error) {
 func (s *Source) caughtUp(r *reader, m mark) (capture.Batch, error) {
 	tick := capture.Batch{Time: m.time, CaughtUp: true}
 	if m.catalog != nil {
-		if err := m.catalog.drift(s.names.publication, r.footprint); err != nil {
+		if err := m.catalog.drift(s.names.publication, r.fingerprint); err != nil {
 			return capture.Batch{}, err
 		}
-		if now := m.catalog.footprint(r.footprint.Server); !reflect.DeepEqual(now, r.footprint) {
-			tick.Recheck = rewritten(r.footprint, now)
-			r.setFootprint(now)
-			r.decoder.setFootprint(now)
+		if now := m.catalog.fingerprint(r.fingerprint.Server); !reflect.DeepEqual(now, r.fingerprint) {
+			tick.Recheck = rewritten(r.fingerprint, now)
+			r.setFingerprint(now)
+			r.decoder.setFingerprint(now)
 		}
 	}
 	tick.Checkpoint = r.checkpoint()

@@ -84,7 +84,7 @@ func (w *watcher) probe(ctx context.Context) error {
 	// A busy server would have flushed by itself since the mark was set.
 	if w.last.end > flushed && !w.nudged {
 		w.nudged = true
-		return w.nudge(ctx)
+		return w.forceFlush(ctx)
 	}
 	return nil
 }
@@ -110,10 +110,10 @@ func (s settings) recordEnd(insert lsn) lsn {
 	return insert
 }
 
-// nudge makes the server flush its log soon, by committing a transaction that
+// forceFlush makes the server flush its log soon, by committing a transaction that
 // changes nothing. Otherwise the records of an open transaction, or those that
 // a SELECT leaves, may hold up a mark for fifteen seconds.
-func (w *watcher) nudge(ctx context.Context) error {
+func (w *watcher) forceFlush(ctx context.Context) error {
 	if _, err := w.db.Exec(ctx, "SELECT txid_current()"); err != nil {
 		return fmt.Errorf("have the source flush its log: %w", err)
 	}
@@ -145,7 +145,7 @@ func (w *watcher) checkSlot(ctx context.Context) error {
 	w.slotRead = time.Now()
 	now, err := w.db.slot(ctx, w.source.names.slot)
 	if err == nil && now.Holder != w.link.pid {
-		return passing{errors.New("the server has ended the replication connection")}
+		return transientError{errors.New("the server has ended the replication connection")}
 	}
 	return err
 }

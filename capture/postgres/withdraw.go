@@ -10,11 +10,11 @@ import (
 	"github.com/cellarledger/cellarledger/capture"
 )
 
-// spareApp is called with the error that ends a stream. If that is a gap, and a
+// unpublishBroken is called with the error that ends a stream. If that is a gap, and a
 // published table has lost its key, it takes the table out of the publication: the
 // app's updates fail for as long as it is in there, and capture needs a new
 // snapshot anyway. It adds to the gap what was done, or what the owner must do.
-func (s *Source) spareApp(ctx context.Context, tables []table, ended error) error {
+func (s *Source) unpublishBroken(ctx context.Context, tables []table, ended error) error {
 	found, isGap := errors.AsType[*capture.GapError](ended)
 	if !isGap {
 		return ended

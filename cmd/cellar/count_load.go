@@ -108,20 +108,20 @@ func (l *loader) load(cmd *cobra.Command, s *site.Site, path string) error {
 			return err
 		}
 	}
-	tally, err := bridge.Preview(ctx, s, l.store, &file.Count)
+	planned, err := bridge.Preview(ctx, s, l.store, &file.Count)
 	if err != nil {
 		return err
 	}
-	if err := l.refuse(path, append(file.Problems, tally.Problems...)); err != nil {
+	if err := l.refuse(path, append(file.Problems, planned.Problems...)); err != nil {
 		return err
 	}
 	var reply inbox.Reply
-	if !l.dryRun && len(tally.Events) > 0 {
+	if !l.dryRun && len(planned.Events) > 0 {
 		if reply, err = bridge.Inbox(s).Count(ctx, &file.Count); err != nil {
 			return err
 		}
 	}
-	return l.report(file, tally, reply.Outcome)
+	return l.report(file, planned, reply.Outcome)
 }
 
 // moment is when the count was taken. Where that is left open, by a day that has not

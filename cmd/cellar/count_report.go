@@ -14,17 +14,17 @@ import (
 )
 
 // report prints a count's vessels, and says what became of it.
-func (l *loader) report(file *stocktake.File, tally proposal.Tally, outcome inbox.Outcome) error {
+func (l *loader) report(file *stocktake.File, planned proposal.CountPlan, outcome inbox.Outcome) error {
 	for _, notice := range file.Notices {
 		l.say("%s", notice)
 	}
-	if err := l.output(l.site, l.formats.format()).Tally(tally.Lines, appUnit(l.site.Config.Mapping)); err != nil {
+	if err := l.output(l.site, l.formats.format()).Tally(planned.Lines, appUnit(l.site.Config.Mapping)); err != nil {
 		return err
 	}
 	var words render.Words
 	var overfull, outranked []string
 	toType := 0
-	for _, line := range tally.Lines {
+	for _, line := range planned.Lines {
 		if line.Overfull {
 			overfull = append(overfull, line.Vessel)
 		}
@@ -41,21 +41,21 @@ func (l *loader) report(file *stocktake.File, tally proposal.Tally, outcome inbo
 	if outranked != nil {
 		l.say("Dipped or emptied since the count, so today's volume stays and the adjust of that day takes the difference: %s.", words.Some(outranked))
 	}
-	if tally.NewLots != nil {
-		l.say("The app has no lot called %s.", words.Some(tally.NewLots))
+	if planned.NewLots != nil {
+		l.say("The app has no lot called %s.", words.Some(planned.NewLots))
 	}
-	if tally.Uncounted != nil {
-		l.say("Left as they are, with wine and without a row in the file: %s.", words.Some(tally.Uncounted))
+	if planned.Uncounted != nil {
+		l.say("Left as they are, with wine and without a row in the file: %s.", words.Some(planned.Uncounted))
 	}
-	if tally.SameDay > 0 && len(tally.Events) > 0 {
+	if planned.SameDay > 0 && len(planned.Events) > 0 {
 		l.say("The count is taken to have in it the %s of the 24 hours before it. If it was taken earlier, give the time with --at.",
-			show.Count(tally.SameDay, "movement"))
+			show.Count(planned.SameDay, "movement"))
 	}
 	switch at := l.clock(file.At); {
-	case len(tally.Events) == 0 || !l.dryRun && outcome.First == 0:
+	case len(planned.Events) == 0 || !l.dryRun && outcome.First == 0:
 		l.say("The ledger has this count of %s already, so nothing was booked.", at)
 	case l.dryRun:
-		l.say("This is a preview of the count of %s. Without --dry-run it books %s.", at, show.Count(len(tally.Events), "event"))
+		l.say("This is a preview of the count of %s. Without --dry-run it books %s.", at, show.Count(len(planned.Events), "event"))
 	default:
 		l.say("Booked the count of %s, in events %d to %d.", at, outcome.First, outcome.Last)
 	}

@@ -74,7 +74,7 @@ func (n newcomer) madeInSource() (count int) {
 	return count
 }
 
-func (n newcomer) standing() (s render.Standing) {
+func (n newcomer) standing() (s render.Status) {
 	n.t.Helper()
 	n.check(json.Unmarshal([]byte(n.want(exitDone, "status --json")), &s))
 	return s

@@ -74,12 +74,12 @@ func (a *app) restore(ctx context.Context, s *site.Site, path string) error {
 			a.say("The ledger once reached event %d, as %s shows: use a later backup if there is one. `cellar verify` says more.", w.Head.Seq, w.Path)
 		}
 	}
-	a.say("%s", wayOn(ctx, s))
+	a.say("%s", canResume(ctx, s))
 	return nil
 }
 
-// wayOn says whether the source can still give the changes since a restored ledger's position.
-func wayOn(ctx context.Context, s *site.Site) string {
+// canResume says whether the source can still give the changes since a restored ledger's position.
+func canResume(ctx context.Context, s *site.Site) string {
 	ctx, cancel := context.WithTimeout(ctx, askWithin)
 	defer cancel()
 	saved, err := state.Load(ctx, s.Log)

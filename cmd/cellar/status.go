@@ -41,7 +41,7 @@ cannot be asked, it says so and shows the rest.`,
 				if err != nil {
 					return err
 				}
-				standing := standingOf(s.Config, saved)
+				standing := statusOf(s.Config, saved)
 				ctx, cancel := context.WithTimeout(cmd.Context(), askWithin)
 				defer cancel()
 				if err := askSource(ctx, s, saved, &standing); cmd.Context().Err() != nil {
@@ -51,7 +51,7 @@ cannot be asked, it says so and shows the rest.`,
 				} else if err != nil {
 					standing.Problems = append(standing.Problems, err.Error())
 				}
-				return a.output(s, format.format()).Standing(standing)
+				return a.output(s, format.format()).Status(standing)
 			})
 		},
 	}
@@ -59,15 +59,15 @@ cannot be asked, it says so and shows the rest.`,
 	return cmd
 }
 
-// standingOf is what the log alone can say.
-func standingOf(cfg *config.Config, saved *state.Saved) render.Standing {
+// statusOf is what the log alone can say.
+func statusOf(cfg *config.Config, saved *state.Saved) render.Status {
 	known := func(t time.Time) *time.Time {
 		if t.IsZero() {
 			return nil
 		}
 		return new(t.UTC())
 	}
-	s := render.Standing{
+	s := render.Status{
 		Site: cfg.Site, Log: cfg.LogName(), Seq: saved.Head.Seq, Recorded: known(saved.Head.RecordedTime),
 		Writer: saved.Claim.Holder, Alive: saved.Claim.Alive(time.Now()), Renewed: known(saved.Claim.Renewed),
 		Source: cfg.SourceName(), Problems: []string{}, Position: saved.Checkpoint.Position,
@@ -86,7 +86,7 @@ func standingOf(cfg *config.Config, saved *state.Saved) render.Standing {
 }
 
 // askSource fills in as much as the source says before any error.
-func askSource(ctx context.Context, s *site.Site, saved *state.Saved, standing *render.Standing) error {
+func askSource(ctx context.Context, s *site.Site, saved *state.Saved, standing *render.Status) error {
 	standing.NoLog = !s.Config.Source.HasLog()
 	source, err := sources.Open(s.Config, capture.Options{Ledger: saved.Ledger, GiveUp: true})
 	if err != nil {

@@ -66,17 +66,17 @@ func (a *app) passed(check, format string, args ...any) {
 
 // verify also looks for an earlier head, unless that is nil.
 func (a *app) verify(ctx context.Context, s *site.Site, earlier *ledger.Hash) error {
-	lookout := &lookout{Log: s.Log, sought: earlier}
-	// The witnesses come first, so that none can have seen more than the tally will.
+	search := &hashSearch{Log: s.Log, sought: earlier}
+	// The witnesses come first, so that none can have seen more than that pass will.
 	witnesses := projection.Witnesses(s.Config.ProjectionPath())
-	t, err := tallyLog(ctx, &site.Site{Config: s.Config, Log: lookout}, witnesses, a.log)
+	t, err := addUpLog(ctx, &site.Site{Config: s.Config, Log: search}, witnesses, a.log)
 	if err != nil {
 		return whatToDo(err)
 	}
-	if err := a.hear(witnesses, t); err != nil {
+	if err := a.checkWitnesses(witnesses, t); err != nil {
 		return err
 	}
-	if earlier != nil && lookout.found == 0 {
+	if earlier != nil && search.found == 0 {
 		return fmt.Errorf("none of the ledger's %s has the hash %s: check the hash and the site; if both are right, "+
 			"the ledger was cut or rewritten since, so keep a copy of it and restore it from a backup", show.Count(t.Head.Seq, "event"), earlier)
 	}
@@ -107,8 +107,8 @@ func (a *app) verify(ctx context.Context, s *site.Site, earlier *ledger.Hash) er
 		if earlier == nil {
 			return nil
 		}
-		a.passed("extends", "event %d has the given hash, so nothing up to it has changed; it is followed by %s", lookout.found, show.Count(t.Head.Seq-lookout.found, "event"))
-		return a.verifyFilings(store, lookout.found)
+		a.passed("extends", "event %d has the given hash, so nothing up to it has changed; it is followed by %s", search.found, show.Count(t.Head.Seq-search.found, "event"))
+		return a.verifyFilings(store, search.found)
 	})
 }
 
@@ -123,9 +123,9 @@ func (a *app) verifyFilings(store *projection.Store, seq int64) error {
 	return err
 }
 
-// hear fails if the log lacks what was once read from it. That shows even a
+// checkWitnesses fails if the log lacks what was once read from it. That shows even a
 // chain that was cut or rewritten with care, along with its writer's state.
-func (a *app) hear(witnesses []projection.Witness, t *tally) error {
+func (a *app) checkWitnesses(witnesses []projection.Witness, t *logTotals) error {
 	for _, w := range witnesses {
 		var trouble string
 		switch {
@@ -146,7 +146,7 @@ func (a *app) hear(witnesses []projection.Witness, t *tally) error {
 
 const mendProjection = "the ledger is sound: run `cellar rebuild`"
 
-func compareBooks(store *projection.Store, t *tally) error {
+func compareBooks(store *projection.Store, t *logTotals) error {
 	books, err := store.Books(t.Head.Seq)
 	if err != nil {
 		return err

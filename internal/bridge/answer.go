@@ -69,7 +69,7 @@ func (t *term) answer(requests []sink.Request) error {
 		if len(outcome.Key)+len(outcome.Body) > sink.MaxEntryBytes {
 			outcome.Body = nil // Its sender is told that it cannot be read, and may ask again.
 		}
-		t.book.page().Outcomes = append(t.book.page().Outcomes, outcome)
+		t.ledger.page().Outcomes = append(t.ledger.page().Outcomes, outcome)
 	}
 	return nil
 }
@@ -117,17 +117,17 @@ func (t *term) site() string { return cmp.Or(t.saved.Site, t.config.Site) }
 
 // projected returns the projection, with all that has been booked.
 func (t *term) projected() (*projection.Store, error) {
-	if t.book.committed() < t.book.head.Seq {
+	if t.ledger.committed() < t.ledger.head.Seq {
 		if err := t.commitNow(); err != nil {
 			return nil, err
 		}
 	}
-	return t.book.projected(t.book.head.Seq)
+	return t.ledger.projected(t.ledger.head.Seq)
 }
 
 // bookByHand books all of some events or, if one breaks the contract, none. Their ids come from seed.
 func (t *term) bookByHand(events []ledger.Event, request, seed string) (inbox.Outcome, error) {
-	trial, now, groups := t.book.head, time.Now(), map[string]string{}
+	trial, now, groups := t.ledger.head, time.Now(), map[string]string{}
 	for i := range events {
 		e := &events[i]
 		e.Site, e.ID = t.site(), ledger.NewID(t.site(), 0, seed, int64(i))
@@ -136,15 +136,15 @@ func (t *term) bookByHand(events []ledger.Event, request, seed string) (inbox.Ou
 			e.Group = groups[e.Group]
 		}
 		e.Evidence.Origin, e.Evidence.Request = cmp.Or(e.Evidence.Origin, ledger.OriginPerson), request
-		if _, err := trial.Append(e, now, t.book); err != nil {
+		if _, err := trial.Append(e, now, t.ledger); err != nil {
 			return inbox.Outcome{}, err
 		}
 	}
 	for i := range events {
-		if err := t.book.Append(&events[i]); err != nil {
+		if err := t.ledger.Append(&events[i]); err != nil {
 			return inbox.Outcome{}, err
 		}
 	}
 	t.translator.TakeIn(events)
-	return inbox.Outcome{First: events[0].Seq, Last: t.book.head.Seq}, nil
+	return inbox.Outcome{First: events[0].Seq, Last: t.ledger.head.Seq}, nil
 }

@@ -14,7 +14,7 @@ import (
 func (t *term) close(c *inbox.Close, key string) (inbox.Outcome, error) {
 	now := time.Now()
 	switch {
-	case t.book.head.Seq == 0:
+	case t.ledger.head.Seq == 0:
 		return inbox.Outcome{}, refusal("the ledger has no events to close: `cellar run` books the opening balances")
 	case strings.TrimSpace(c.By) == "":
 		return inbox.Outcome{}, refusal("a close needs the name of who signs it")

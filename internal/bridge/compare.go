@@ -54,7 +54,7 @@ func Compare(ctx context.Context, cfg *config.Config, options Options) (c Compar
 	if err == nil {
 		b.log.Close()
 	}
-	return c, advise(err)
+	return c, adviseResync(err)
 }
 
 // compare rehearses the backlog and then a snapshot at its end, which must change
@@ -122,11 +122,11 @@ func (c *Comparison) described(e *ledger.Event) error {
 }
 
 func (c *Comparison) compareSums(r *rehearsal) error {
-	store, err := r.book.projected(r.book.head.Seq)
+	store, err := r.ledger.projected(r.ledger.head.Seq)
 	if err != nil {
 		return err
 	}
-	sums, err := store.Books(r.book.head.Seq)
+	sums, err := store.Books(r.ledger.head.Seq)
 	if err != nil {
 		return err
 	}

@@ -72,7 +72,7 @@ func (c *comparer) report(result comparison) {
 		id := ledger.NewID(string(proposal.Drifted), 0, d.Message, 0)[:16]
 		c.raised[id] = true
 		if !earlier[id] {
-			c.book.Raise(translate.Finding{
+			c.ledger.Raise(translate.Finding{
 				ID: id, Kind: proposal.Drifted, Time: c.clock, VesselID: d.VesselID, Vessel: d.Vessel,
 				Message: ledger.Cut(d.Message + ". `cellar resync` books the difference."),
 			})
@@ -80,7 +80,7 @@ func (c *comparer) report(result comparison) {
 	}
 	for id := range earlier {
 		if !c.raised[id] {
-			c.book.Clear(id)
+			c.ledger.Clear(id)
 		}
 	}
 }

@@ -16,13 +16,13 @@ import (
 )
 
 // Preview works out what a count would book now, and changes nothing.
-func Preview(ctx context.Context, s *site.Site, store *projection.Store, count *proposal.Count) (proposal.Tally, error) {
+func Preview(ctx context.Context, s *site.Site, store *projection.Store, count *proposal.Count) (proposal.CountPlan, error) {
 	saved, translator, err := peek(ctx, s)
 	if err == nil {
 		err = store.CatchUp(ctx)
 	}
 	if err != nil {
-		return proposal.Tally{}, err
+		return proposal.CountPlan{}, err
 	}
 	return count.Plan(store, translator, saved.Opened(), time.Now())
 }
@@ -58,7 +58,7 @@ func (t *term) takePiece(p *state.Piece, key string) (inbox.Outcome, error) {
 	}
 	if p.N == 1 || p.N == p.Of {
 		for _, old := range kept {
-			if err := t.book.put(sink.Entry{Key: state.PiecePrefix + strconv.Itoa(old.N)}); err != nil {
+			if err := t.ledger.put(sink.Entry{Key: state.PiecePrefix + strconv.Itoa(old.N)}); err != nil {
 				return inbox.Outcome{}, err
 			}
 		}
@@ -66,7 +66,7 @@ func (t *term) takePiece(p *state.Piece, key string) (inbox.Outcome, error) {
 	}
 	if p.N < p.Of {
 		t.saved.Pieces = append(t.saved.Pieces, *p)
-		return inbox.Outcome{}, t.book.put(state.Entry(state.PiecePrefix+strconv.Itoa(p.N), p))
+		return inbox.Outcome{}, t.ledger.put(state.Entry(state.PiecePrefix+strconv.Itoa(p.N), p))
 	}
 	count, err := inbox.Unpack(append(kept[:p.N-1], *p))
 	if err != nil {
@@ -80,16 +80,16 @@ func (t *term) bookCount(count *proposal.Count, key string) (inbox.Outcome, erro
 	if err != nil {
 		return inbox.Outcome{}, err
 	}
-	tally, err := count.Plan(store, t.translator, t.saved.Opened(), time.Now())
+	planned, err := count.Plan(store, t.translator, t.saved.Opened(), time.Now())
 	switch {
-	case err != nil || len(tally.Events)+len(tally.Problems) == 0:
+	case err != nil || len(planned.Events)+len(planned.Problems) == 0:
 		return inbox.Outcome{}, err
-	case len(tally.Problems) > 0:
-		return inbox.Outcome{}, refusal(fmt.Sprintf("row %d: %s", tally.Problems[0].Line, tally.Problems[0].Message))
+	case len(planned.Problems) > 0:
+		return inbox.Outcome{}, refusal(fmt.Sprintf("row %d: %s", planned.Problems[0].Line, planned.Problems[0].Message))
 	case t.saved.Ledger == "":
-		if err := t.book.put(t.saved.Identify(t.config.Site)); err != nil {
+		if err := t.ledger.put(t.saved.Identify(t.config.Site)); err != nil {
 			return inbox.Outcome{}, err
 		}
 	}
-	return t.bookByHand(tally.Events, key, key)
+	return t.bookByHand(planned.Events, key, key)
 }

@@ -47,7 +47,7 @@ func (t *term) propose(p proposal.Proposal) (proposal.Receipt, error) {
 		r.Refusal = fmt.Sprintf("too many proposals wait: the most is %d, and %d from one author; have some approved or rejected first", mostPending, mostPendingEach)
 	default:
 		t.saved.Proposals[p.ID] = p
-		return r, t.book.put(entry)
+		return r, t.ledger.put(entry)
 	}
 	return r, nil
 }
@@ -84,12 +84,12 @@ func (t *term) decide(verdict *inbox.Decide, p proposal.Proposal, key string) (p
 	}
 	var effects []proposal.Effect
 	if d.Status == proposal.Approved && p.Draft.Gone {
-		before := t.book.head.Seq
+		before := t.ledger.head.Seq
 		if err := t.translator.ConfirmGone(d.By); err != nil {
 			return proposal.Receipt{}, err
 		}
-		if t.book.head.Seq > before {
-			d.First, d.Last = before+1, t.book.head.Seq
+		if t.ledger.head.Seq > before {
+			d.First, d.Last = before+1, t.ledger.head.Seq
 		}
 	} else if d.Status == proposal.Approved {
 		plan, err := t.approve(&p, &d, key)
@@ -98,12 +98,12 @@ func (t *term) decide(verdict *inbox.Decide, p proposal.Proposal, key string) (p
 		} else if err != nil {
 			return proposal.Receipt{}, err
 		}
-		d.First, d.Last, effects = plan.Events[0].Seq, t.book.head.Seq, plan.Effects[:min(len(plan.Effects), effectsTold)]
+		d.First, d.Last, effects = plan.Events[0].Seq, t.ledger.head.Seq, plan.Effects[:min(len(plan.Effects), effectsTold)]
 	}
 	t.saved.Decisions[p.ID] = d
 	delete(t.saved.Proposals, p.ID)
-	t.book.Clear(p.ID)
-	return proposal.Receipt{Decision: d, Effects: effects}, cmp.Or(t.book.put(sink.Entry{Key: state.ProposalPrefix + p.ID}), t.book.put(state.Entry(state.DecisionPrefix+p.ID, d)))
+	t.ledger.Clear(p.ID)
+	return proposal.Receipt{Decision: d, Effects: effects}, cmp.Or(t.ledger.put(sink.Entry{Key: state.ProposalPrefix + p.ID}), t.ledger.put(state.Entry(state.DecisionPrefix+p.ID, d)))
 }
 
 // approve books a proposal's draft, as the book is now.

@@ -70,7 +70,7 @@ func (f *follower) loop(ctx context.Context, ahead *readAhead) (stopErr, err err
 	defer clock.Stop()
 	for err == nil {
 		var idle <-chan struct{}
-		if !f.inParts && f.book.page().bytes > 0 && f.live() {
+		if !f.inParts && f.ledger.page().bytes > 0 && f.live() {
 			idle = f.committer.idle
 		}
 		var compared <-chan comparison
@@ -117,7 +117,7 @@ func (f *follower) live() bool {
 
 // overdue reports whether there is something to commit without waiting for a free log.
 func (f *follower) overdue() bool {
-	if f.book.page().bytes > 0 {
+	if f.ledger.page().bytes > 0 {
 		return !f.live() && time.Since(f.committedAt) >= lingerEvery
 	}
 	return f.unsaved && time.Since(f.committedAt) > idleEvery
@@ -141,7 +141,7 @@ func (f *follower) take(ctx context.Context, batch capture.Batch) error {
 		f.reached = batch.Time
 	}
 	f.inParts = batch.More
-	if !f.inParts && (f.spilled > 0 || f.book.page().bytes >= commitBytes) {
+	if !f.inParts && (f.spilled > 0 || f.ledger.page().bytes >= commitBytes) {
 		return f.commitDue()
 	}
 	if !batch.CaughtUp {
@@ -152,7 +152,7 @@ func (f *follower) take(ctx context.Context, batch capture.Batch) error {
 	if f.caughtUp.IsZero() {
 		f.caughtUp = batch.Time
 		if f.until == nil {
-			f.Log.Info("caught up, and following the source", "position", f.at.Position, "head", f.book.head.Seq)
+			f.Log.Info("caught up, and following the source", "position", f.at.Position, "head", f.ledger.head.Seq)
 		}
 	}
 	if f.comparer != nil {

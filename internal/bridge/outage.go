@@ -42,9 +42,9 @@ func (b *bridge) persist(ctx context.Context, work func(*term) error) error {
 				away.told = ""
 			}
 			b.predecessor = ""
-			began, from := time.Now(), t.book.head.Seq
+			began, from := time.Now(), t.ledger.head.Seq
 			err := work(t)
-			if t.book.committed() > from || time.Since(began) > patience {
+			if t.ledger.committed() > from || time.Since(began) > patience {
 				away = nil
 			}
 			return err
@@ -61,9 +61,9 @@ func (b *bridge) persist(ctx context.Context, work func(*term) error) error {
 			return err
 		}
 		switch {
-		case b.stoodIn(ctx):
+		case b.lostToCommand(ctx):
 			b.Log.Info("a command wrote while this bridge was away; taking the log back")
-		case b.insists && b.lostToStandby(ctx):
+		case b.displacesStandby && b.lostToStandby(ctx):
 			b.Log.Info("a standby got in between; taking the log back")
 		default:
 			return b.displaced(ctx)

@@ -14,8 +14,8 @@ import (
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
-// ErrMappingChanged says that the remembered rows are not those that the mapping needs.
-var ErrMappingChanged = errors.New("the mapping's tables, vessels, lots, volumes or temperatures have changed since the last snapshot: " +
+// errMappingChanged says that the remembered rows are not those that the mapping needs.
+var errMappingChanged = errors.New("the mapping's tables, vessels, lots, volumes or temperatures have changed since the last snapshot: " +
 	"put them back, or run `cellar resync`, which reads the backlog by the old mapping and then takes a snapshot by the new one")
 
 // Plan is a configuration's mapping, checked against the source as it is now.
@@ -119,7 +119,7 @@ func (p *Plan) Fits(s *state.Saved) error {
 	}
 	earlier, err := s.Plan(p.config)
 	if err == nil && !p.Continues(earlier) {
-		return ErrMappingChanged
+		return errMappingChanged
 	}
 	return err
 }

@@ -14,7 +14,7 @@ import (
 // rehearsal is a translator that carries on from the log's state and commits nothing.
 type rehearsal struct {
 	*bridge
-	book       *book
+	ledger     *pendingLedger
 	translator *translate.Translator
 	// each is given every event.
 	each func(*ledger.Event) error
@@ -24,21 +24,21 @@ type rehearsal struct {
 
 // Append implements [translate.Ledger], like the five methods below.
 func (r *rehearsal) Append(e *ledger.Event) error {
-	if err := r.book.Append(e); err != nil {
+	if err := r.ledger.Append(e); err != nil {
 		return err
 	}
 	return r.each(e)
 }
 
 func (r *rehearsal) Booked(table, key string) ([]ledger.Event, error) {
-	return r.book.Booked(table, key)
+	return r.ledger.Booked(table, key)
 }
 func (r *rehearsal) Since(vesselID string, from time.Time) ([]ledger.Event, error) {
-	return r.book.Since(vesselID, from)
+	return r.ledger.Since(vesselID, from)
 }
 
-func (r *rehearsal) Event(seq int64) (ledger.Event, int64, error) { return r.book.Event(seq) }
-func (r *rehearsal) Raise(f translate.Finding)                    { r.book.raised(f) }
+func (r *rehearsal) Event(seq int64) (ledger.Event, int64, error) { return r.ledger.Event(seq) }
+func (r *rehearsal) Raise(f translate.Finding)                    { r.ledger.raised(f) }
 func (r *rehearsal) Clear(string)                                 {}
 
 // begin makes the translator from a saved state.
@@ -46,14 +46,14 @@ func (r *rehearsal) begin(ctx context.Context, saved *state.Saved, projectionPat
 	if err := r.plan.Fits(saved); err != nil {
 		return err
 	}
-	r.book = newBook(ctx, r.log, projectionPath, saved.Head)
+	r.ledger = newPendingLedger(ctx, r.log, projectionPath, saved.Head)
 	r.translator, err = translate.New(r.plan.Plan, r, saved.Entries)
 	return err
 }
 
 func (r *rehearsal) close() {
-	if r.book != nil {
-		r.book.close()
+	if r.ledger != nil {
+		r.ledger.close()
 	}
 }
 
@@ -82,7 +82,7 @@ func DryRun(ctx context.Context, cfg *config.Config, options Options, each func(
 		begin := func(saved *state.Saved) error {
 			err := r.begin(ctx, saved, "")
 			if err == nil {
-				r.book.raised = func(f translate.Finding) { b.Log.Warn("for review: " + f.Message) }
+				r.ledger.raised = func(f translate.Finding) { b.Log.Warn("for review: " + f.Message) }
 			}
 			return err
 		}
@@ -104,7 +104,7 @@ func DryRun(ctx context.Context, cfg *config.Config, options Options, each func(
 	if err == nil {
 		b.log.Close()
 	}
-	return advise(err)
+	return adviseResync(err)
 }
 
 func (r *rehearsal) dryBacklog(ctx context.Context, source capture.Source, begin func(*state.Saved) error) error {

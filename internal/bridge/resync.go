@@ -27,7 +27,7 @@ func Resync(ctx context.Context, cfg *config.Config, options Options) error {
 		return err
 	}
 	defer b.log.Close()
-	b.insists = true
+	b.displacesStandby = true
 
 	b.config = earlier
 	err = b.persist(ctx, func(t *term) error { return t.drain(ctx) })

@@ -51,8 +51,8 @@ type bridge struct {
 	lastStandIn string
 	// predecessor is the writer whose claim this one found, until it has taken that over.
 	predecessor string
-	// insists says that this writer takes the log back from a standby.
-	insists bool
+	// displacesStandby says that this writer takes the log back from a standby.
+	displacesStandby bool
 	// writes says that the command is there to be the writer.
 	writes bool
 }
@@ -75,7 +75,7 @@ func open(ctx context.Context, cfg *config.Config, options Options, command stri
 		return nil, err
 	}
 	if b.Vitals != nil {
-		b.log = talliedLog{b.log, b.Vitals}
+		b.log = countingLog{b.log, b.Vitals}
 	}
 	if err := b.prepare(ctx, check); err != nil {
 		b.log.Close()
@@ -110,7 +110,7 @@ func (b *bridge) prepare(ctx context.Context, check func(*bridge, capture.Source
 		return err
 	}
 	b.predecessor = saved.Claim.Writer
-	b.Vitals.note(func(s *Signs) { s.Ledger = saved.Ledger })
+	b.Vitals.note(func(s *Status) { s.Ledger = saved.Ledger })
 	source, err := b.openSource(capture.Options{Ledger: saved.Ledger, Log: b.Log})
 	if err != nil {
 		return err
@@ -143,7 +143,7 @@ func Run(ctx context.Context, cfg *config.Config, options Options) error {
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		return nil
 	}
-	return advise(err)
+	return adviseResync(err)
 }
 
 func (b *bridge) warnOfSource(ctx context.Context, source capture.Source, saved *state.Saved) {
@@ -168,7 +168,7 @@ func (t *term) run(ctx context.Context) error {
 		if err := t.snapshot(ctx); err != nil {
 			return err
 		}
-	} else if err := t.book.put(state.Entry(state.MappingKey, t.plan.mapped)); err != nil {
+	} else if err := t.ledger.put(state.Entry(state.MappingKey, t.plan.mapped)); err != nil {
 		return err
 	}
 	f := &follower{term: t, comparer: newComparer(t)}
@@ -188,16 +188,16 @@ func (t *term) run(ctx context.Context) error {
 			return !waiting && !f.comparer.running
 		}
 	}
-	before := t.book.head.Seq
+	before := t.ledger.head.Seq
 	err := f.follow(ctx, t.plan.Selections())
 	if err == nil || errors.Is(err, context.Canceled) {
-		t.Log.Info("stopped", "new_events", t.book.head.Seq-before, "head", t.book.head.Seq, "position", t.at.Position)
+		t.Log.Info("stopped", "new_events", t.ledger.head.Seq-before, "head", t.ledger.head.Seq, "position", t.at.Position)
 	}
 	return err
 }
 
-// advise adds the way on to a capture gap.
-func advise(err error) error {
+// adviseResync adds the way on to a capture gap.
+func adviseResync(err error) error {
 	if _, gap := errors.AsType[*capture.GapError](err); gap {
 		return fmt.Errorf("%w; `cellar resync` takes a new snapshot and books the differences", err)
 	}

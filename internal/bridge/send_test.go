@@ -162,7 +162,7 @@ func TestDisplacedBridgeTellsACommandFromASuccessor(t *testing.T) {
 	displaced := &bridge{log: c.Log, claim: sink.Claim{Writer: "displaced"}}
 	want := func(stoodIn bool, after string) {
 		t.Helper()
-		if displaced.stoodIn(t.Context()) != stoodIn {
+		if displaced.lostToCommand(t.Context()) != stoodIn {
 			t.Errorf("after %s, stoodIn is %t", after, !stoodIn)
 		}
 	}
@@ -200,7 +200,7 @@ func TestABridgeThatIsFencedAsItStartsWaitsToSeeByWhom(t *testing.T) {
 			t.Error(err)
 		}
 	})
-	if !b.stoodIn(t.Context()) {
+	if !b.lostToCommand(t.Context()) {
 		t.Error("the bridge gave way to a command whose claim had yet to show")
 	}
 }

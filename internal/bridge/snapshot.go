@@ -18,7 +18,7 @@ const progressEvery = 3 * time.Second
 // snapshot takes every row of the source, and commits what the translator makes of
 // that: the opening balances, or the differences after a gap.
 func (t *term) snapshot(ctx context.Context) error {
-	first, before := !t.saved.Opened(), t.book.head.Seq
+	first, before := !t.saved.Opened(), t.ledger.head.Seq
 	t.Log.Info("taking a snapshot", "source", t.config.SourceName())
 	t.translator.BeginSnapshot(t.plan.Plan)
 	tick, err := t.source.Snapshot(ctx, t.plan.Selections(), feedRows(t.translator, t.plan, t.Log))
@@ -40,21 +40,21 @@ func (t *term) snapshot(ctx context.Context) error {
 	}
 	for _, f := range t.saved.Findings {
 		if f.Kind == proposal.Drifted {
-			t.book.Clear(f.ID)
+			t.ledger.Clear(f.ID)
 		}
 	}
 	t.compared, t.saved.Mapped = time.Now(), &t.plan.mapped
-	if err := t.book.put(state.Entry(state.MappingKey, t.plan.mapped)); err != nil {
+	if err := t.ledger.put(state.Entry(state.MappingKey, t.plan.mapped)); err != nil {
 		return err
 	}
 	if err := t.commitNow(); err != nil {
 		return err
 	}
 	if !first {
-		t.Log.Info("booked the differences from the source", "events", t.book.head.Seq-before)
+		t.Log.Info("booked the differences from the source", "events", t.ledger.head.Seq-before)
 		return nil
 	}
-	t.Log.Info("booked the opening balances", "events", t.book.head.Seq-before)
+	t.Log.Info("booked the opening balances", "events", t.ledger.head.Seq-before)
 	if at := t.config.Mapping.OpeningAt; !at.IsZero() && at.Before(tick.Time) {
 		t.Log.Warn("opening_at is before the snapshot, so the opening balances are today's volumes under that date",
 			"opening_at", at.In(t.config.Location).Format(time.DateTime))

@@ -56,7 +56,7 @@ func (b *bridge) standBy(ctx context.Context) error {
 func needsPerson(err error) bool {
 	_, gap := errors.AsType[*capture.GapError](err)
 	_, misconfigured := errors.AsType[*config.Error](err)
-	return gap || misconfigured || errors.Is(err, ErrMappingChanged) || errors.Is(err, state.ErrSealed)
+	return gap || misconfigured || errors.Is(err, errMappingChanged) || errors.Is(err, state.ErrSealed)
 }
 
 // takeOver runs one term, if the log still is as it was when it was found vacant.

@@ -23,7 +23,7 @@ func TestOnlyAResyncTakesTheLogBackAndOnlyFromAStandby(t *testing.T) {
 		}
 		b := newBridge(cfg, Options{})
 		b.claim = lease.Bridge.Claim("a test")
-		b.insists, b.plan = c.insists, &Plan{config: cfg}
+		b.displacesStandby, b.plan = c.insists, &Plan{config: cfg}
 		if b.log, err = site.OpenLog(cfg); err != nil {
 			t.Fatal(err)
 		}

@@ -25,7 +25,7 @@ func (b *bridge) standIn(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if err := t.book.put(sink.Entry{Key: state.StandInKey, Value: []byte(b.claim.Writer)}); err != nil {
+		if err := t.ledger.put(sink.Entry{Key: state.StandInKey, Value: []byte(b.claim.Writer)}); err != nil {
 			return err
 		}
 		if err := t.answer(requests); err != nil {
@@ -35,10 +35,10 @@ func (b *bridge) standIn(ctx context.Context) error {
 	})
 }
 
-// stoodIn reports whether a bridge that was shut out lost the log to a mere
+// lostToCommand reports whether a bridge that was shut out lost the log to a mere
 // command, and so may take it back. A command cannot tell a dead bridge from one
 // that was paused or cut off, nor see one that starts in the same instant.
-func (b *bridge) stoodIn(ctx context.Context) bool {
+func (b *bridge) lostToCommand(ctx context.Context) bool {
 	// Kafka fences the old writer before the new one's claim shows, and a writer that
 	// is fenced as it starts has not shown its own either.
 	for began := time.Now(); time.Since(began) < lease.RenewEvery; time.Sleep(lease.ReadEvery) {

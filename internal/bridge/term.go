@@ -25,7 +25,7 @@ type term struct {
 	saved      *state.Saved
 	source     capture.Source
 	committer  *committer
-	book       *book
+	ledger     *pendingLedger
 	translator *translate.Translator // nil in a stand-in, if the ledger has no source yet
 
 	// at is how far the translator has come, and memory what was last saved of the source's.
@@ -64,9 +64,9 @@ func (b *bridge) hold(ctx context.Context, work func(*term) error) error {
 	}
 	defer t.committer.stop()
 	// A transaction that has begun is translated to its end, even after a signal.
-	t.book = newBook(context.WithoutCancel(ctx), b.log, b.config.ProjectionPath(), saved.Head)
-	t.book.committed, t.book.grown, t.book.raised = t.committer.seq.Load, t.spill, t.logFinding
-	defer t.book.close()
+	t.ledger = newPendingLedger(context.WithoutCancel(ctx), b.log, b.config.ProjectionPath(), saved.Head)
+	t.ledger.committed, t.ledger.grown, t.ledger.raised = t.committer.seq.Load, t.spill, t.logFinding
+	defer t.ledger.close()
 	b.lastStandIn = string(saved.Entries[state.StandInKey])
 	return work(t)
 }
@@ -100,7 +100,7 @@ func (t *term) identify() error {
 
 // restore makes the translator from the saved state, under a plan.
 func (t *term) restore(plan *mapping.Plan) (err error) {
-	t.translator, err = translate.New(plan, t.book, t.saved.Entries)
+	t.translator, err = translate.New(plan, t.ledger, t.saved.Entries)
 	t.saved.Entries = nil
 	return err
 }
@@ -118,7 +118,7 @@ func (t *term) apply(batch capture.Batch) error {
 	}
 	batch.Checkpoint.Notes = t.at.Notes
 	moved := batch.Checkpoint.Position != t.at.Position || !bytes.Equal(batch.Checkpoint.Memory, t.at.Memory)
-	t.at, t.unsaved = batch.Checkpoint, t.unsaved || moved || len(batch.Changes) > 0 || t.book.page().bytes > 0 || t.spilled > 0
+	t.at, t.unsaved = batch.Checkpoint, t.unsaved || moved || len(batch.Changes) > 0 || t.ledger.page().bytes > 0 || t.spilled > 0
 	if !batch.Time.IsZero() {
 		t.clock = batch.Time
 	}
@@ -135,7 +135,7 @@ func (t *term) note(notes map[string][]byte) error {
 		if value == nil {
 			delete(t.at.Notes, key)
 		}
-		if err := t.book.put(sink.Entry{Key: state.NotePrefix + key, Value: value}); err != nil {
+		if err := t.ledger.put(sink.Entry{Key: state.NotePrefix + key, Value: value}); err != nil {
 			return err
 		}
 	}
@@ -146,7 +146,7 @@ func (t *term) note(notes map[string][]byte) error {
 // memory. A snapshot or a huge transaction stays one commit however large it is:
 // consumers never see half of it, and a snapshot could not be replayed anyway.
 func (t *term) spill() error {
-	p := t.book.page()
+	p := t.ledger.page()
 	if p.bytes < 2*commitBytes {
 		return nil
 	}
@@ -158,20 +158,20 @@ func (t *term) spill() error {
 	if t.spilled > 1 {
 		p.Records = nil
 	}
-	t.book.turn()
+	t.ledger.nextPage()
 	return nil
 }
 
 // commit hands all that has been translated to the committer, with the position
 // and state that go with it. It does not wait for the outcome.
 func (t *term) commit() error {
-	put := func(key string, value []byte) error { return t.book.put(sink.Entry{Key: key, Value: value}) }
+	put := func(key string, value []byte) error { return t.ledger.put(sink.Entry{Key: key, Value: value}) }
 	if t.translator != nil {
 		if err := t.translator.Save(put); err != nil {
 			return err
 		}
 	}
-	p, at, confirm := t.book.page(), t.at, t.confirm
+	p, at, confirm := t.ledger.page(), t.at, t.confirm
 	p.Entries = append(p.Entries, state.Entry(state.PositionKey, state.Position{Position: at.Position, Time: t.clock, Compared: t.compared}))
 	if !bytes.Equal(at.Memory, t.memory) {
 		p.Entries, t.memory = append(p.Entries, sink.Entry{Key: state.MemoryKey, Value: at.Memory}), at.Memory
@@ -184,7 +184,7 @@ func (t *term) commit() error {
 	}
 	spilled := t.spilled > 0
 	t.unsaved, t.spilled, t.raised = false, 0, 0
-	t.book.turn()
+	t.ledger.nextPage()
 	if spilled { // The parts that were let go of can be found again only in the log.
 		return t.committer.commit()
 	}

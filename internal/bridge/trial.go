@@ -25,7 +25,7 @@ func Doubts(ctx context.Context, cfg *config.Config, source capture.Source, plan
 	if err := r.begin(ctx, &state.Saved{}, ""); err != nil {
 		return nil, err
 	}
-	r.book.raised = func(f translate.Finding) {
+	r.ledger.raised = func(f translate.Finding) {
 		if len(doubts) < doubtsTold && (f.Kind == translate.VesselGone || f.Kind == translate.Unbookable) {
 			doubts = append(doubts, f.Message)
 		}
@@ -58,7 +58,7 @@ func (r *rehearsal) tryWork(ctx context.Context, source capture.Source) (doubts 
 			return nil, err
 		}
 		var unread, strangers []string
-		r.book.raised = func(f translate.Finding) {
+		r.ledger.raised = func(f translate.Finding) {
 			if f.Kind == translate.UnknownCode || f.Kind == translate.Unbookable {
 				unread = append(unread, f.Message)
 			}

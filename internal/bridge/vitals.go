@@ -15,14 +15,14 @@ import (
 // and a nil one takes no notes.
 type Vitals struct {
 	mu    sync.Mutex
-	signs Signs
+	signs Status
 	// open holds the open findings by id.
 	open map[string]translate.FindingKind
 }
 
-// Signs are a bridge's vitals at one moment. The counts are of what this process
+// Status are a bridge's vitals at one moment. The counts are of what this process
 // has committed since it started.
-type Signs struct {
+type Status struct {
 	// Ledger is the id for [capture.Options], or empty while it is not known.
 	Ledger string
 	Events map[ledger.Kind]int64
@@ -41,7 +41,7 @@ type Signs struct {
 }
 
 // Read returns the signs as they are now.
-func (v *Vitals) Read() Signs {
+func (v *Vitals) Read() Status {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	s := v.signs
@@ -52,7 +52,7 @@ func (v *Vitals) Read() Signs {
 	return s
 }
 
-func (v *Vitals) note(change func(*Signs)) {
+func (v *Vitals) note(change func(*Status)) {
 	if v != nil {
 		v.mu.Lock()
 		defer v.mu.Unlock()
@@ -62,7 +62,7 @@ func (v *Vitals) note(change func(*Signs)) {
 
 // begin notes the start of a term, and returns what notes its end.
 func (v *Vitals) begin(saved *state.Saved) (end func()) {
-	v.note(func(s *Signs) {
+	v.note(func(s *Status) {
 		s.Writer, s.Ledger, s.Seq = true, saved.Ledger, saved.Head.Seq
 		s.reach(saved.SourceTime)
 		if s.AsOf.IsZero() {
@@ -73,11 +73,11 @@ func (v *Vitals) begin(saved *state.Saved) (end func()) {
 			v.open[f.ID] = f.Kind
 		}
 	})
-	return func() { v.note(func(s *Signs) { s.Writer, v.open = false, nil }) }
+	return func() { v.note(func(s *Status) { s.Writer, v.open = false, nil }) }
 }
 
 // reach takes a time by the source's clock, which may be ahead of ours.
-func (s *Signs) reach(at time.Time) {
+func (s *Status) reach(at time.Time) {
 	if now := time.Now(); at.After(now) {
 		at = now
 	}
@@ -88,14 +88,14 @@ func (s *Signs) reach(at time.Time) {
 
 // caughtUp goes by our own clock, so that a source whose clock is slow shows no lag.
 func (v *Vitals) caughtUp() {
-	v.note(func(s *Signs) {
+	v.note(func(s *Status) {
 		s.CaughtUp = time.Now()
 		s.AsOf = s.CaughtUp
 	})
 }
 
 func (v *Vitals) compared(err error) {
-	v.note(func(s *Signs) {
+	v.note(func(s *Status) {
 		s.Comparisons++
 		if err != nil {
 			s.FailedComparisons++
@@ -103,8 +103,8 @@ func (v *Vitals) compared(err error) {
 	})
 }
 
-func (v *Vitals) committed(t *tally) {
-	v.note(func(s *Signs) {
+func (v *Vitals) committed(t *commitCounts) {
+	v.note(func(s *Status) {
 		if s.Events == nil {
 			s.Events = map[ledger.Kind]int64{}
 		}

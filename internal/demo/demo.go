@@ -103,7 +103,7 @@ func play(ctx context.Context, url, postgresBin, configPath string, options Opti
 	group, running := errgroup.WithContext(running)
 	commits := make(chan []ledger.Record)
 	clock := &clock{start: time.Now().UTC().Truncate(day).AddDate(0, 0, -options.Days)}
-	logged := &hushed{Handler: options.Log.Handler()}
+	logged := &quietHandler{Handler: options.Log.Handler()}
 	group.Go(func() error {
 		defer close(commits)
 		err := bridge.Run(running, cfg, bridge.Options{Log: slog.New(logged), SimulatedSource: paced, SourceClock: clock.read, OnCommit: func(records []ledger.Record) {
@@ -134,13 +134,13 @@ func play(ctx context.Context, url, postgresBin, configPath string, options Opti
 	return group.Wait()
 }
 
-// hushed keeps a year's findings off the screen. They are in the review queue.
-type hushed struct {
+// quietHandler keeps a year's findings off the screen. They are in the review queue.
+type quietHandler struct {
 	slog.Handler
 	over atomic.Bool
 }
 
-func (h *hushed) Enabled(ctx context.Context, level slog.Level) bool {
+func (h *quietHandler) Enabled(ctx context.Context, level slog.Level) bool {
 	return (h.over.Load() || level >= slog.LevelError) && h.Handler.Enabled(ctx, level)
 }
 

@@ -24,7 +24,8 @@ type Audit struct {
 	days map[int64]weight
 }
 
-// weight is that of some changes: by their holdings, and by their times and seqs too.
+// weight is the checksum of some changes, once by their holdings alone and once with their times
+// and seqs.
 type weight struct{ held, timed uint64 }
 
 // NewAudit returns the audit of an empty ledger.
@@ -74,7 +75,9 @@ func (a *Audit) check(f *file) error {
 		found, err := collect(f, a.scan, "SELECT first_seq, last_seq, changes FROM days WHERE day = ?", day)
 		if err != nil {
 			return err
-		} else if found = append(found, weighed{ordered: true}); !found[0].ordered || found[0].audited != a.days[day] {
+		}
+		found = append(found, weighed{ordered: true}) // A day may have no snapshot.
+		if !found[0].ordered || found[0].audited != a.days[day] {
 			return fmt.Errorf("the snapshot of %s %w", dayName(day), ErrSnapshot)
 		}
 		held += a.days[day].held + found[0].later.held

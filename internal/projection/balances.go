@@ -54,7 +54,7 @@ func (s *Store) Holdings(scope Scope) ([]Holding, error) {
 func (f *file) vesselAt(id string, asOf, upTo int64) ([]change, error) {
 	scan := func(rows *sql.Rows, c *change) error { return rows.Scan(&c.vesselID, &c.lotID, &c.ml) }
 	return collect(f, scan, `SELECT vessel_id, lot_id, sum(ml) AS total FROM postings
-		WHERE vessel_id = ? AND event_ts <= ? AND seq <= ? GROUP BY lot_id HAVING total != 0 ORDER BY lot_id`, id, Stamp(time.UnixMicro(asOf)), upTo)
+		WHERE vessel_id = ? AND event_ts <= ? AND seq <= ? GROUP BY lot_id HAVING total != 0 ORDER BY lot_id`, id, TimeText(time.UnixMicro(asOf)), upTo)
 }
 
 func (f *file) nameLots(sums []change) ([]Holding, error) {

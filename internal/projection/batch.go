@@ -108,7 +108,7 @@ func (b *batch) add(stored sink.Stored) error {
 
 func (b *batch) addPostings(e *ledger.Event) {
 	day, clock := dayOf(e.EventTime.UnixMicro())
-	event := &header{e.Seq, day, clock, Stamp(e.EventTime), string(e.Kind)}
+	event := &header{e.Seq, day, clock, TimeText(e.EventTime), string(e.Kind)}
 	for line, p := range e.Postings {
 		if p.Account != ledger.AccountVessel {
 			b.exec("INSERT INTO outside VALUES (?, ?, ?, ?)", e.Seq, int64(line), string(p.Account), int64(p.Volume))

@@ -39,14 +39,14 @@ func (s *Store) catchUp(ctx context.Context) error {
 		if err == nil || cures == 3 {
 			return s.explain(err)
 		}
-		if err := s.cure(err); err != nil {
+		if err := s.switchFile(err); err != nil {
 			return s.explain(err)
 		}
 	}
 }
 
-// cure changes to another file if that can help, and otherwise returns the error.
-func (s *Store) cure(err error) error {
+// switchFile changes to another file if that can help, and otherwise returns the error.
+func (s *Store) switchFile(err error) error {
 	switch {
 	case errors.Is(err, errDiverged):
 		return s.replaceFile(setAside)

@@ -62,7 +62,7 @@ func (s *Store) Booked(table, key string, upTo int64) ([]ledger.Event, error) {
 // neither are reversals nor had been reversed, in order.
 func (s *Store) Posted(vesselID string, from time.Time, upTo int64) ([]ledger.Event, error) {
 	return s.events(`SELECT seq, data, 0 FROM events WHERE seq IN (SELECT seq`+standingPostings+`AND vessel_id = ?2 AND event_ts >= ?3)
-		ORDER BY seq`, upTo, vesselID, Stamp(from))
+		ORDER BY seq`, upTo, vesselID, TimeText(from))
 }
 
 func (s *Store) events(query string, args ...any) ([]ledger.Event, error) {

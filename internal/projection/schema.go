@@ -6,7 +6,7 @@ import "time"
 const formatVersion = 5
 
 // Volumes are millilitres at 20 °C. A time is microseconds since 1970 if its name
-// ends in _us, and a [Stamp] if in _ts.
+// ends in _us, and a [TimeText] if in _ts.
 const tables = `
 -- The last event taken in, where the log has it, and the id of the first.
 CREATE TABLE position (
@@ -78,15 +78,15 @@ CREATE TABLE citations (
 ) WITHOUT ROWID;
 `
 
-// stampLayout is that of times in SQL. It is UTC and of one width, so that the
+// timeLayout is that of times in SQL. It is UTC and of one width, so that the
 // order of the texts is that of the times.
-const stampLayout = "2006-01-02T15:04:05.000000Z"
+const timeLayout = "2006-01-02T15:04:05.000000Z"
 
-// Stamp gives a time in [stampLayout]. Those after the year 9999 are all its last.
-func Stamp(t time.Time) string {
+// TimeText gives a time in [timeLayout]. Those after the year 9999 are all its last.
+func TimeText(t time.Time) string {
 	t = t.UTC()
 	if t.Year() > 9999 {
 		return "9999-12-31T23:59:59.999999Z"
 	}
-	return t.Format(stampLayout)
+	return t.Format(timeLayout)
 }

@@ -42,7 +42,7 @@ func (s *Store) steps(query string, args ...any) ([]Step, error) {
 		var stamp string
 		err := rows.Scan(&step.Seq, &stamp, &step.Kind, &step.VesselID, &step.LotID, &step.Volume)
 		if err == nil {
-			step.Time, err = time.Parse(stampLayout, stamp)
+			step.Time, err = time.Parse(timeLayout, stamp)
 		}
 		return err
 	}

@@ -17,7 +17,7 @@ var Views = `
 CREATE TEMP VIEW cellar_events AS SELECT
 	(SELECT site FROM position) AS site, seq, id AS event_id, kind, basis,
 	CAST(nullif(reason, '') AS TEXT) AS reason, CAST(nullif(operator, '') AS TEXT) AS operator,
-	` + stampOf("event_us") + ` AS event_ts, ` + stampOf("recorded_us") + ` AS recorded_ts,
+	` + timeTextSQL("event_us") + ` AS event_ts, ` + timeTextSQL("recorded_us") + ` AS recorded_ts,
 	reverses, (SELECT reversed_by FROM reversals r WHERE r.seq = e.seq) AS reversed_by
 FROM events e;
 
@@ -51,8 +51,8 @@ CREATE TEMP VIEW cellar_lot_attributes AS SELECT
 FROM subjects s CROSS JOIN descriptions ON seq = described CROSS JOIN json_each(attributes) a WHERE s.type = 'lot';
 `
 
-// stampOf is [Stamp] in SQL, for a column of microseconds.
-func stampOf(column string) string {
+// timeTextSQL is [TimeText] in SQL, for a column of microseconds.
+func timeTextSQL(column string) string {
 	fraction := "((" + column + " % 1000000 + 1000000) % 1000000)"
 	return "strftime('%Y-%m-%dT%H:%M:%S', (" + column + " - " + fraction + ") / 1000000, 'unixepoch') || format('.%06dZ', " + fraction + ")"
 }

@@ -45,7 +45,7 @@ const AnyStatus proposal.Status = "all"
 
 // Proposals has those that wait, oldest first, and then the latest decisions.
 type Proposals struct {
-	all  []standing
+	all  []listedProposal
 	desk *review.Desk
 }
 
@@ -65,7 +65,7 @@ func (s *Site) Proposals(ctx context.Context, p ProposalsParams) (a Proposals, e
 	if err != nil {
 		return a, err
 	}
-	return Proposals{slices.DeleteFunc(standings(queue), func(one standing) bool {
+	return Proposals{slices.DeleteFunc(listProposals(queue), func(one listedProposal) bool {
 		return status != AnyStatus && one.Status != status || kind != "" && string(one.waiting.Kind) != kind ||
 			p.Proposer != "" && !strings.EqualFold(one.Proposer, p.Proposer)
 	}), s.Desk}, nil
@@ -81,9 +81,9 @@ func (s *Site) Proposal(ctx context.Context, id string) (Proposals, error) {
 	if err != nil {
 		return Proposals{}, mistake.Missing("%w", err)
 	} else if p != nil {
-		return Proposals{[]standing{waiting(p)}, s.Desk}, nil
+		return Proposals{[]listedProposal{waiting(p)}, s.Desk}, nil
 	}
-	return Proposals{[]standing{{Decision: decision}}, s.Desk}, nil
+	return Proposals{[]listedProposal{{Decision: decision}}, s.Desk}, nil
 }
 
 // IDs returns the whole id of each.
@@ -98,7 +98,8 @@ func (a Proposals) IDs() (ids []string) {
 func (a Proposals) Print(_ context.Context, p Printer) (err error) {
 	items := make([]proposal.Item, len(a.all))
 	for i, one := range a.all {
-		if items[i], err = a.desk.Preview(*one.waiting); err != nil {
+		items[i], err = a.desk.Preview(*one.waiting)
+		if err != nil {
 			return err
 		}
 	}
@@ -125,13 +126,13 @@ type ProposalsReply struct {
 	Page
 }
 
-// standing is a proposal that waits, or else only its decision.
-type standing struct {
+// listedProposal is a proposal that waits, or else only its decision.
+type listedProposal struct {
 	proposal.Decision
 	waiting *proposal.Proposal
 }
 
-func standings(queue *review.Queue) (all []standing) {
+func listProposals(queue *review.Queue) (all []listedProposal) {
 	decided := maps.Clone(queue.Decisions)
 	for i := range queue.Proposals {
 		all = append(all, waiting(&queue.Proposals[i]))
@@ -140,16 +141,16 @@ func standings(queue *review.Queue) (all []standing) {
 	for _, d := range slices.SortedFunc(maps.Values(decided), func(a, b proposal.Decision) int {
 		return cmp.Or(b.Time.Compare(a.Time), cmp.Compare(a.ID, b.ID))
 	}) {
-		all = append(all, standing{Decision: d})
+		all = append(all, listedProposal{Decision: d})
 	}
 	return all
 }
 
-func waiting(p *proposal.Proposal) standing {
-	return standing{proposal.Decision{ID: p.ID, Status: proposal.Pending, Proposer: p.Author, Found: p.Time}, p}
+func waiting(p *proposal.Proposal) listedProposal {
+	return listedProposal{proposal.Decision{ID: p.ID, Status: proposal.Pending, Proposer: p.Author, Found: p.Time}, p}
 }
 
-func (s *Site) describe(p standing) (Proposal, error) {
+func (s *Site) describe(p listedProposal) (Proposal, error) {
 	if p.waiting == nil {
 		return s.Receipt(proposal.Receipt{Decision: p.Decision}), nil
 	}

@@ -66,7 +66,7 @@ func (o Output) balanceGroups(groups []balances.Group, unit Unit, by grouping) e
 	})
 	var total ledger.Volume
 	for _, g := range groups {
-		p.table.add([]string{cmp.Or(g.Name, by.none), unit.Format(g.Volume), tallied(len(g.Vessels)), some(by.details(g))})
+		p.table.add([]string{cmp.Or(g.Name, by.none), unit.Format(g.Volume), countText(len(g.Vessels)), some(by.details(g))})
 		total += g.Volume
 	}
 	if len(groups) > 1 {

@@ -12,13 +12,13 @@ import (
 )
 
 // Tally prints what a count does, a vessel a line. A table has the app's figures in the app's unit.
-func (o Output) Tally(lines []proposal.TallyLine, app *units.Unit) error {
+func (o Output) Tally(lines []proposal.CountLine, app *units.Unit) error {
 	if o.Format != Table {
-		return list(o, view[proposal.TallyLine]{
+		return list(o, view[proposal.CountLine]{
 			header: []string{
 				"vessel_id", "vessel", "outcome", "measured_litres", "temperature_c", "litres_20c", "book_litres_20c", "after_litres_20c", "app_litres", "to_type_litres",
 			},
-			records: func(l proposal.TallyLine) [][]cell {
+			records: func(l proposal.CountLine) [][]cell {
 				return [][]cell{{
 					textCell(l.VesselID), textCell(l.Vessel), textCell(l.Verdict), litresCell(l.Measured), cell(ifAny(l.Celsius, func(c float64) string { return fmt.Sprint(c) })),
 					litresCell(l.Volume), litresCell(l.Book), litresCell(l.After), cell(ifAny(l.InApp, ledger.Volume.String)), cell(ifAny(l.ToType, ledger.Volume.String)),
@@ -26,15 +26,15 @@ func (o Output) Tally(lines []proposal.TallyLine, app *units.Unit) error {
 			},
 		}, lines)
 	}
-	corrected := slices.ContainsFunc(lines, func(l proposal.TallyLine) bool { return l.Volume != l.Measured && l.Verdict != proposal.Withdrawn })
-	hadBook := slices.ContainsFunc(lines, func(l proposal.TallyLine) bool { return l.Verdict != proposal.Opened || l.InApp != nil })
+	corrected := slices.ContainsFunc(lines, func(l proposal.CountLine) bool { return l.Volume != l.Measured && l.Verdict != proposal.Withdrawn })
+	hadBook := slices.ContainsFunc(lines, func(l proposal.CountLine) bool { return l.Verdict != proposal.Opened || l.InApp != nil })
 	out := bufio.NewWriter(o.To)
 	t := newTable(out, []column{
 		{title: "VESSEL"}, {title: "COUNTED", right: true}, {title: "AT", right: true, optional: true}, {title: "AT 20 °C", right: true, optional: true},
 		{title: "BOOK THEN", right: true, optional: true}, {title: "GAP", right: true, optional: true}, {title: "OUTCOME"},
 		{title: "APP TODAY", right: true, optional: true}, {title: "TYPE INTO THE APP", right: true, optional: true, whole: true},
 	})
-	row := func(l proposal.TallyLine) []string {
+	row := func(l proposal.CountLine) []string {
 		inApp := func(v ledger.Volume) string { return app.Figure(v) + " " + app.Name }
 		cells := []string{l.Vessel, show.Litres(l.Measured), ifAny(l.Celsius, celsius), "", "", "", string(l.Verdict), ifAny(l.InApp, inApp), ifAny(l.ToType, inApp)}
 		var lots []string
@@ -56,7 +56,7 @@ func (o Output) Tally(lines []proposal.TallyLine, app *units.Unit) error {
 		}
 		return cells
 	}
-	total := proposal.TallyLine{Vessel: "total"}
+	total := proposal.CountLine{Vessel: "total"}
 	for _, l := range lines {
 		total.Measured, total.Volume, total.Book = total.Measured+l.Measured, total.Volume+l.Volume, total.Book+l.Book
 		t.add(row(l))

@@ -35,7 +35,7 @@ func (o Output) Habits(r *habits.Report, unit Unit) error {
 		fmt.Fprintln(out)
 		habitTable(out, by, weak[:min(len(weak), weakestShown)], unit).flush()
 		if more := len(weak) - weakestShown; more > 0 {
-			fmt.Fprintf(out, "and %s more: --by %s\n", tallied(more), by)
+			fmt.Fprintf(out, "and %s more: --by %s\n", countText(more), by)
 		}
 	}
 	delayTable(out, &r.Total)
@@ -90,19 +90,19 @@ func habitSummary(out *bufio.Writer, r *habits.Report, unit Unit) {
 		fmt.Fprintf(out, "Unexplained  nothing, in %s\n", show.Count(f.Adjusts, "adjust"))
 	} else {
 		fmt.Fprintf(out, "Unexplained  %[1]s %[3]s short and %[2]s %[3]s over, in %[4]s of %[5]s; the largest is event %[6]d\n",
-			unit.Format(f.Shortage), unit.Format(f.Surplus), unit, tallied(f.Unexplained), show.Count(f.Adjusts, "adjust"), f.LargestSeq)
+			unit.Format(f.Shortage), unit.Format(f.Surplus), unit, countText(f.Unexplained), show.Count(f.Adjusts, "adjust"), f.LargestSeq)
 	}
 	switch {
 	case f.Entries > 0 && f.Timed() == 0:
 		fmt.Fprintln(out, "Late         not known: no entry says when its work was done; map `time` if the app stores it (a poll or a file cannot tell)")
 	case f.Late() > 0:
 		fmt.Fprintf(out, "Late         %s of %s came over a day after the work; the latest is event %d, after %s\n",
-			tallied(f.Late()), entryCount(f.Timed(), "timed "), f.Latest.Seq, delayWords(f.Latest.Duration))
+			countText(f.Late()), entryCount(f.Timed(), "timed "), f.Latest.Seq, delayWords(f.Latest.Duration))
 	default:
 		fmt.Fprintf(out, "Late         none of %s\n", entryCount(f.Timed(), "timed "))
 	}
 	if f.Inferred > 0 {
-		fmt.Fprintf(out, "Inferred     %s of %s, where the app did not say what moved\n", tallied(f.Inferred), entryCount(f.Entries, ""))
+		fmt.Fprintf(out, "Inferred     %s of %s, where the app did not say what moved\n", countText(f.Inferred), entryCount(f.Entries, ""))
 	}
 	if b := r.Bridge; b.HeldUp > 0 {
 		fmt.Fprintf(out, "Bridge       %s waited for it over an hour, up to %s (event %d); that makes nobody late\n",
@@ -117,7 +117,7 @@ func habitTable(out *bufio.Writer, by habits.By, groups []habits.Group, unit Uni
 	}
 	t := newTable(out, columns)
 	for _, g := range groups {
-		entries, latest, see := tallied(g.Entries), "", g.LargestSeq
+		entries, latest, see := countText(g.Entries), "", g.LargestSeq
 		if by == habits.ByReason {
 			entries = "" // They are the adjusts.
 		}
@@ -126,7 +126,7 @@ func habitTable(out *bufio.Writer, by habits.By, groups []habits.Group, unit Uni
 		}
 		t.add([]string{
 			cmp.Or(g.Name, "(not named)"), unlessZero(g.Shortage, unit), unlessZero(g.Surplus, unit), unlessZero(g.Explained, unit),
-			tallied(g.Adjusts), entries, tallied(g.Inferred), tallied(g.Late()), latest, seq(see),
+			countText(g.Adjusts), entries, countText(g.Inferred), countText(g.Late()), latest, seq(see),
 		})
 	}
 	return t
@@ -142,7 +142,7 @@ func delayTable(out *bufio.Writer, f *habits.Figures) {
 	t := newTable(out, []column{{title: "ENTERED"}, {title: "ENTRIES", right: true}, {title: "SHARE", right: true}})
 	for band, name := range bandNames {
 		if n := f.Delays[band]; n > 0 {
-			t.add([]string{name, tallied(n), fmt.Sprintf("%.1f %%", 100*float64(n)/float64(f.Entries))})
+			t.add([]string{name, countText(n), fmt.Sprintf("%.1f %%", 100*float64(n)/float64(f.Entries))})
 		}
 	}
 	t.flush()
@@ -152,7 +152,7 @@ func entryCount(n int, sort string) string {
 	if n == 1 {
 		return "1 " + sort + "entry"
 	}
-	return cmp.Or(tallied(n), "0") + " " + sort + "entries"
+	return cmp.Or(countText(n), "0") + " " + sort + "entries"
 }
 
 // delayWords gives whole hours, or from two days on whole days.

@@ -73,7 +73,7 @@ func (l waterfallLine) row(r *losses.Report, unit Unit) []string {
 		share = lossShare(r.Total[l.step], r.Total.Handled())
 	}
 	sign := map[int]string{-1: "-", +1: "+"}[l.step.Sign()]
-	return []string{name, sign + volume, share, unit.Format(l.stock), tallied(behind.Count), strings.Join(largestSeqs(behind), ", ")}
+	return []string{name, sign + volume, share, unit.Format(l.stock), countText(behind.Count), strings.Join(largestSeqs(behind), ", ")}
 }
 
 func stepName(step losses.Step) string {
@@ -163,8 +163,8 @@ func unlessZero(v ledger.Volume, unit Unit) string {
 	return unit.Format(v)
 }
 
-// tallied is a count for people, and empty for none.
-func tallied(n int) string { return show.Grouped(seq(int64(n))) }
+// countText is a count for people, and empty for none.
+func countText(n int) string { return show.Grouped(seq(int64(n))) }
 
 func largestSeqs(events losses.Events) (seqs []string) {
 	for _, c := range events.Largest {

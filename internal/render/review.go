@@ -24,7 +24,7 @@ func (o Output) Review(items []proposal.Item) error {
 				return [][]cell{{
 					textCell(i.ID), textCell(i.Kind), o.timestamp(i.Time), textCell(i.VesselID), textCell(i.Vessel), textCell(i.Table), textCell(i.Key),
 					cell(seq(i.Seq)), textCell(i.Message), textCell(i.Author), textCell(o.Draft(i.Draft)),
-					textCell(strings.Join(Effects(i.Effects), "; ")), textCell(i.Problem),
+					textCell(strings.Join(effectLines(i.Effects), "; ")), textCell(i.Problem),
 				}}
 			},
 		}, items)
@@ -40,7 +40,7 @@ func (o Output) Review(items []proposal.Item) error {
 		}
 		about := joined(" · ", spoken(i.Kind), i.Vessel, joined(" ", i.Table, i.Key), labelled("event ", seq(i.Seq)), author)
 		paragraph(out, shortID(i.ID), o.minute(i.Time)+"  "+about, i.Message, labelled("Proposed: ", o.Draft(i.Draft)))
-		paragraph(out, "", append(Effects(i.Effects), labelled("It cannot be approved now: ", i.Problem))...)
+		paragraph(out, "", append(effectLines(i.Effects), labelled("It cannot be approved now: ", i.Problem))...)
 	}
 	return out.Flush()
 }
@@ -52,7 +52,7 @@ func (o Output) Receipts(receipts []proposal.Receipt) error {
 	}
 	out := bufio.NewWriter(o.To)
 	for _, r := range receipts {
-		paragraph(out, shortID(r.ID), append([]string{joined(": ", Verdict(r), o.Draft(r.Draft))}, Effects(r.Effects)...)...)
+		paragraph(out, shortID(r.ID), append([]string{joined(": ", Verdict(r), o.Draft(r.Draft))}, effectLines(r.Effects)...)...)
 	}
 	return out.Flush()
 }
@@ -146,8 +146,8 @@ func Effect(e proposal.Effect) string {
 	return text
 }
 
-// Effects says what a correction does to its first few vessels, and how many more it has.
-func Effects(all []proposal.Effect) (lines []string) {
+// effectLines says what a correction does to its first few vessels, and how many more it has.
+func effectLines(all []proposal.Effect) (lines []string) {
 	const shown = 8
 	for _, e := range all[:min(len(all), shown)] {
 		lines = append(lines, Effect(e))

@@ -25,7 +25,7 @@ var headers = map[string]string{
 }
 
 // guard is what every request passes first, with a token or without.
-func guard(p place, next http.Handler) http.Handler {
+func guard(p endpoint, next http.Handler) http.Handler {
 	origins := http.NewCrossOriginProtection()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for name, value := range headers {

@@ -36,7 +36,7 @@ func TestOnlyLoopbackGoesWithoutTLS(t *testing.T) {
 		{Options{Listen: "1", CertFile: "missing", KeyFile: "missing"}, "PEM files"},
 		{Options{Listen: "1", Hosts: []string{"https://cellar.example"}}, "without scheme"},
 	} {
-		p, err := c.place() // This opens no socket.
+		p, err := c.endpoint() // This opens no socket.
 		got := p.address.String()
 		if err != nil {
 			got = err.Error()
@@ -52,6 +52,7 @@ const form = "application/x-www-form-urlencoded"
 func TestGuardsApplyToEverything(t *testing.T) {
 	t.Parallel()
 	s := start(t, Options{Hosts: []string{"Cellar.example"}})
+	s.client.Transport.(*http.Transport).ExpectContinueTimeout = time.Minute
 	for _, host := range []string{"localhost:1", "cellar.example", "CELLAR.example.:443", "[::1]:80"} {
 		s.ask(nobody, "GET /healthz", "Host", host).is(200)
 	}
@@ -65,7 +66,6 @@ func TestGuardsApplyToEverything(t *testing.T) {
 		s.ask(auth.Approver, "POST "+path+" {}", "Sec-Fetch-Site", "same-site").is(403, "another origin")
 
 		request := s.request(auth.Approver, "POST "+path+" "+large, "Expect", "100-continue")
-		s.client.Transport.(*http.Transport).ExpectContinueTimeout = time.Minute
 		wantTooLarge(t, s, request)
 	}
 	unannounced := s.request(auth.Approver, "POST /api/v1/proposals")

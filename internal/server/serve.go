@@ -24,7 +24,7 @@ const stopWithin = 3 * time.Second
 
 // Serve answers until ctx ends, and then returns no error.
 func Serve(ctx context.Context, o Options) error {
-	place, err := o.place()
+	place, err := o.endpoint()
 	if err != nil {
 		return err
 	}
@@ -56,7 +56,7 @@ func Serve(ctx context.Context, o Options) error {
 	busy.Go(func() { feed.Run(ctx) })
 
 	port := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
-	handler := guard(place, routes(ctx, site, feed, newDoor(tokens, port), cmp.Or(o.Version, "dev")))
+	handler := guard(place, routes(ctx, site, feed, newAuthenticator(tokens, port), cmp.Or(o.Version, "dev")))
 	server := &http.Server{
 		Handler: handler, TLSConfig: place.tls, BaseContext: func(net.Listener) context.Context { return lasting },
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, WriteTimeout: answerWithin + time.Minute,
@@ -95,7 +95,7 @@ func Serve(ctx context.Context, o Options) error {
 	return err
 }
 
-func routes(ctx context.Context, site *query.Site, feed *api.Feed, d *door, version string) http.Handler {
+func routes(ctx context.Context, site *query.Site, feed *api.Feed, d *authenticator, version string) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {

@@ -57,7 +57,10 @@ func (c *cellar) operationEntry(t *table) *entry {
 	e.rows(t)
 	if code.column != nil {
 		e.kinds(code)
-	} else if e.constant("kind", string(cmp.Or(constant, ledger.KindTransfer))); constant == "" {
+	} else {
+		e.constant("kind", string(cmp.Or(constant, ledger.KindTransfer)))
+	}
+	if code.column == nil && constant == "" {
 		e.doubt("Nothing says what work %s records, so each row was taken to be a transfer.", t.name)
 	}
 	c.link(e, "from", from)

@@ -57,7 +57,7 @@ func (t *topic) fetch(ctx context.Context, q query) (*kmsg.FetchResponseTopicPar
 	answer := &response.Topics[0].Partitions[0]
 	err = kerr.ErrorForCode(answer.ErrorCode)
 	if errors.Is(err, kerr.OffsetOutOfRange) {
-		return nil, final{fmt.Errorf("topic %s has lost records, and no longer holds offset %d: %s", t.name, q.from, restore)}
+		return nil, permanent{fmt.Errorf("topic %s has lost records, and no longer holds offset %d: %s", t.name, q.from, restore)}
 	}
 	return answer, err
 }
@@ -77,7 +77,7 @@ func (t *topic) read(ctx context.Context, q query) (p page, err error) {
 		p = page{records: decoded.Records, next: next, end: answer.LastStableOffset}
 		switch {
 		case decoded.Err != nil:
-			return final{fmt.Errorf("topic %s is damaged near offset %d (%w): %s", t.name, next, decoded.Err, restore)}
+			return permanent{fmt.Errorf("topic %s is damaged near offset %d (%w): %s", t.name, next, decoded.Err, restore)}
 		case next == q.from && next < p.end:
 			return errNotYet
 		}

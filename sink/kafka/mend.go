@@ -15,10 +15,10 @@ import (
 // Committed reads then stall for good, perhaps with half of a commit in sight. A
 // marker ends whatever its producer has open, so an empty transaction supplies it.
 func (t *transactor) mend(ctx context.Context, ledger, state *stream) error {
-	left := map[*stream]*remains{}
+	left := map[*stream]*openRecords{}
 	var open []*stream
 	for _, s := range t.streams {
-		r, err := s.remains(ctx, t.producer.id)
+		r, err := s.openRecords(ctx, t.producer.id)
 		if err != nil {
 			return err
 		} else if r != nil {
@@ -44,14 +44,14 @@ func (t *transactor) mend(ctx context.Context, ledger, state *stream) error {
 	return t.finish(ctx, commit)
 }
 
-// remains are the records that an open transaction has in one topic.
-type remains struct {
+// openRecords are the records that an open transaction has in one topic.
+type openRecords struct {
 	first int64
 	last  *kgo.Record
 }
 
-// remains returns nil if no transaction is open, and fails if it is another producer's.
-func (t *topic) remains(ctx context.Context, producerID int64) (*remains, error) {
+// openRecords returns nil if no transaction is open, and fails if it is another producer's.
+func (t *topic) openRecords(ctx context.Context, producerID int64) (*openRecords, error) {
 	unsettled := t.checkSettled(ctx)
 	if !errors.Is(unsettled, errUnsettled) {
 		return nil, unsettled
@@ -64,7 +64,7 @@ func (t *topic) remains(ctx context.Context, producerID int64) (*remains, error)
 	if err != nil {
 		return nil, err
 	}
-	r := &remains{first: first}
+	r := &openRecords{first: first}
 	for from := first; from < end; {
 		p, err := t.read(ctx, query{from: from, level: uncommitted, bytes: fetchBytes})
 		if err != nil {
@@ -90,7 +90,7 @@ func (t *topic) remains(ctx context.Context, producerID int64) (*remains, error)
 
 // whole reports whether, with the remains committed, the state would end in a status
 // and the events in the head that this names.
-func whole(ctx context.Context, ledger, state *stream, left map[*stream]*remains) (bool, error) {
+func whole(ctx context.Context, ledger, state *stream, left map[*stream]*openRecords) (bool, error) {
 	var s status
 	var err error
 	switch r := left[state]; {

@@ -23,8 +23,8 @@ const (
 // errNotYet asks for another try where the broker reported no error.
 var errNotYet = errors.New("the broker is not keeping up")
 
-// final is an error in our own words, which no further try would change.
-type final struct{ error }
+// permanent is an error in our own words, which no further try would change.
+type permanent struct{ error }
 
 // retry sends a request until it is answered, so the request must be safe to
 // repeat. What it is for completes "not allowed to …". The error is ready for
@@ -37,7 +37,7 @@ func (c *client) retry(ctx context.Context, what string, request func(context.Co
 	// coordinator is a moment from finishing the previous transaction.
 	for pause, failures := 250*time.Microsecond, 0; failures < connectTries; pause = min(pause*3/2, 200*time.Millisecond) {
 		err := request(limited)
-		if ours, ok := errors.AsType[final](err); ok {
+		if ours, ok := errors.AsType[permanent](err); ok {
 			return ours.error
 		} else if err == nil {
 			c.log.reached.Store(true)

@@ -56,7 +56,7 @@ func (t *topic) locate(ctx context.Context) error {
 	about := response.Topics[0]
 	err = kerr.ErrorForCode(about.ErrorCode)
 	if t.found && (errors.Is(err, kerr.UnknownTopicOrPartition) || err == nil && about.TopicID != t.id) {
-		return final{fmt.Errorf("topic %s was deleted while in use: %s", t.name, restore)}
+		return permanent{fmt.Errorf("topic %s was deleted while in use: %s", t.name, restore)}
 	} else if err != nil {
 		return err
 	}

@@ -63,7 +63,7 @@ func (b *batch) readFrom(ctx context.Context, log sink.Log, offset int64) error 
 		if b.head.Seq < b.at.Seq {
 			take = b.seek
 		} else if len(b.rows) >= b.limit || b.bytes >= batchBytes {
-			take = b.vouch
+			take = b.confirmLast
 		}
 		switch err := take(stored); {
 		case err != nil || b.head.Seq < b.at.Seq:
@@ -114,9 +114,9 @@ func (b *batch) add(stored sink.Stored) error {
 	return nil
 }
 
-// vouch ends a full batch if the next event carries the hash of its last. Nothing
+// confirmLast ends a full batch if the next event carries the hash of its last. Nothing
 // else would show that the last was changed, and a commit cannot be taken back.
-func (b *batch) vouch(next sink.Stored) error {
+func (b *batch) confirmLast(next sink.Stored) error {
 	head := b.head
 	_, err := head.Follow(next.Data)
 	return cmp.Or(err, errEnough)

@@ -28,13 +28,16 @@ type Pour struct {
 	Volume  ledger.Volume
 	Celsius *float64
 
-	// gauge is Volume in the app's litres. In what arrives, each of those counts for as much.
+	// gauge is what was drawn in the app's litres. Each such litre that arrives is booked as
+	// Volume/gauge litres.
 	gauge ledger.Volume
-	// tolerated was in the book of the vessels that it emptied, but not in them.
+	// tolerated is what the emptied vessels had on the book but not in them, from gaps within the dip
+	// tolerance.
 	tolerated ledger.Volume
 	// assumed is how much of the gauge had no correction.
 	assumed float64
-	// agreed and doubt go along into the vessels that it fills.
+	// agreed and doubt are the sources' [Vessel.Agreed] and [Vessel.Doubt], which the filled vessels
+	// take over.
 	agreed  *float64
 	doubt   ledger.Volume
 	sources int

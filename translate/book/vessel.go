@@ -15,22 +15,24 @@ type Vessel struct {
 	Corrected float64 `json:"corrected,omitempty"`
 	// Agreed is the temperature at which book and reading last agreed.
 	Agreed *float64 `json:"agreed,omitempty"`
-	// Doubt is the allowance for wine that has moved since, at other temperatures.
+	// Doubt is how far the next reading may be off the book merely because wine of another
+	// temperature has come or gone since.
 	Doubt ledger.Volume `json:"doubt,omitempty"`
 	// Tolerated is how much the book is above the app because of the dip tolerance
 	// or of events booked by hand, and not because of temperature.
 	Tolerated ledger.Volume `json:"tolerated,omitempty"`
 }
 
-// Holding is one lot in one vessel. Its first three figures are in the source's
-// terms, at the wine's own temperature, and each follows the one before.
+// Holding is one lot in one vessel. When the app changes its volume, the change goes through
+// three stages, and the first three figures say how far it has come. They are in the app's
+// litres, at the wine's own temperature, and are equal while nothing waits.
 type Holding struct {
 	Lot string `json:"lot,omitempty"`
-	// Stored is what the source's rows add up to.
+	// Stored is what the app's rows add up to now.
 	Stored ledger.Volume `json:"stored,omitempty"`
-	// Seen is Stored, as far as its changes have entered the pairing window.
+	// Seen leaves out the changes of a transaction that has not ended yet.
 	Seen ledger.Volume `json:"seen,omitempty"`
-	// Gauge is Seen, as far as those changes have been booked.
+	// Gauge also leaves out the changes that wait in the pairing window to be booked.
 	Gauge ledger.Volume `json:"gauge,omitempty"`
 	// Book is the sum of the postings, at 20 °C.
 	Book ledger.Volume `json:"book,omitempty"`

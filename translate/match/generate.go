@@ -191,8 +191,8 @@ func (f *finder) sides(all lists) (sides []side) {
 	return sides
 }
 
-// A shelf holds the sides of one total, or of about one total.
-type shelf struct {
+// sameTotal holds the sides of one total, or of about one total.
+type sameTotal struct {
 	rises, group, exact bool
 	size                int64
 }
@@ -204,9 +204,9 @@ func shelfSize(total ledger.Volume) int64 {
 
 // pairSides tries each side with the nearest in time that go the other way by about as much.
 func (f *finder) pairSides(sides []side) {
-	shelves := map[shelf][]side{}
+	shelves := map[sameTotal][]side{}
 	for _, s := range sides {
-		for _, on := range []shelf{
+		for _, on := range []sameTotal{
 			{rises: s.total > 0, group: len(s.changes) > 1, size: shelfSize(s.total)},
 			{rises: s.total > 0, exact: true, size: int64(s.total.Abs())},
 		} {
@@ -220,10 +220,10 @@ func (f *finder) pairSides(sides []side) {
 				f.try(s, other)
 			}
 		}
-		try(shelves[shelf{rises: s.total < 0, exact: true, size: int64(s.total.Abs())}])
+		try(shelves[sameTotal{rises: s.total < 0, exact: true, size: int64(s.total.Abs())}])
 		for size := shelfSize(s.total) - 1; size <= shelfSize(s.total)+1; size++ {
-			try(shelves[shelf{rises: s.total < 0, size: size}])
-			try(shelves[shelf{rises: s.total < 0, size: size, group: true}])
+			try(shelves[sameTotal{rises: s.total < 0, size: size}])
+			try(shelves[sameTotal{rises: s.total < 0, size: size, group: true}])
 		}
 	}
 }

@@ -71,7 +71,9 @@ func (f *finder) count(changes []int, is func(*Change) bool) (n int) {
 
 func (w *weighing) isTopping() bool {
 	// Where capacities are not known, only a row of barrels shows a topping.
-	topped := func(c *Change) bool { return c.topped() || c.Capacity == 0 && len(w.rises.changes) > 3 && c.splash() }
+	topped := func(c *Change) bool {
+		return c.topped() || c.Capacity == 0 && len(w.rises.changes) > 3 && c.isSmallTopping()
+	}
 	if len(w.falls.changes) != 1 || !w.all(w.rises.changes, topped) {
 		return false
 	}

@@ -63,14 +63,14 @@ func (c *Change) fillsUllage() bool {
 	return c.Ullage > 0 && (c.Amount-c.Ullage).Abs() <= max(epsilon, part(c.Ullage, hoseShare))
 }
 
-// splash reports whether a barrel got a little wine.
-func (c *Change) splash() bool {
+// isSmallTopping reports whether a barrel got a little wine.
+func (c *Change) isSmallTopping() bool {
 	return c.rises() && c.after() <= largestBarrel && c.Amount <= part(c.after(), mostUllage)
 }
 
 // topped reports whether a little wine brought a barrel to the bung.
 func (c *Change) topped() bool {
-	return c.splash() && (c.fillsUllage() || c.Capacity > 0 && c.after() >= c.Capacity-part(c.Capacity, barrelShare))
+	return c.isSmallTopping() && (c.fillsUllage() || c.Capacity > 0 && c.after() >= c.Capacity-part(c.Capacity, barrelShare))
 }
 
 func byOthers(a, b *Change) bool {

@@ -35,7 +35,7 @@ func (f *Feed) Examine(ctx context.Context, tables []capture.Selection, at captu
 		rows += len(t.now)
 		if (t.ChangesOnly || t.Latest) && f.Recent > 0 && len(t.now) > f.Recent && newest(t.now, 1) == "" {
 			add("history", capture.Warn, fmt.Sprintf("the key of %s is not one number, so each reading takes all its %d rows, and %d are the most",
-				t.Table, len(t.now), MostRows), "archive old rows in time, or capture from the log")
+				t.Table, len(t.now), mostRows), "archive old rows in time, or capture from the log")
 		}
 	}
 	if !r.Unchanged {

@@ -8,8 +8,8 @@ import (
 	"github.com/cellarledger/cellarledger/capture"
 )
 
-// MostRows is how many rows of one table a version may have.
-const MostRows = 1_000_000
+// mostRows is how many rows of one table a version may have.
+const mostRows = 1_000_000
 
 // Feed is the Snapshot, Stream and Audit of a [capture.Source], for a source to embed.
 type Feed struct {

@@ -81,21 +81,21 @@ func Passing(err error) error {
 	if err == nil {
 		return nil
 	}
-	return passing{error: err}
+	return transient{error: err}
 }
 
 // Busy marks a passing error as one that should be over in a moment, such as a lock
 // of the app's. The reading is tried again for some seconds, in a snapshot too.
-func Busy(err error) error { return passing{error: err, busy: true} }
+func Busy(err error) error { return transient{error: err, busy: true} }
 
-type passing struct {
+type transient struct {
 	error
 	busy bool
 }
 
-func (p passing) Unwrap() error { return p.error }
+func (p transient) Unwrap() error { return p.error }
 
 func mayPass(err error) bool {
-	_, is := errors.AsType[passing](err)
+	_, is := errors.AsType[transient](err)
 	return is
 }

@@ -54,7 +54,7 @@ func (f *Feed) read(ctx context.Context, from *state, tables []capture.Selection
 	pauses.InitialInterval, pauses.MaxInterval = 20*time.Millisecond, time.Second
 	for began := time.Now(); ; {
 		r, err := f.readOnce(ctx, from, tables, keep)
-		if cause, _ := errors.AsType[passing](err); !cause.busy || time.Since(began) > busyFor {
+		if cause, _ := errors.AsType[transient](err); !cause.busy || time.Since(began) > busyFor {
 			return r, err
 		}
 		if err := wait.For(ctx, pauses.NextBackOff()); err != nil {
@@ -143,9 +143,9 @@ func (t *table) take(index int, row capture.Row) error {
 		return fmt.Errorf("the keys of %s are too long to remember: name shorter columns under `key`", t.Table)
 	}
 	t.now[key] = hash
-	if len(t.now) > MostRows {
+	if len(t.now) > mostRows {
 		return fmt.Errorf("table %s has over %d rows to compare, which is the most without a change log: archive old rows, or capture from the log",
-			t.Table, MostRows)
+			t.Table, mostRows)
 	}
 	if t.keep {
 		t.rows = append(t.rows, row)

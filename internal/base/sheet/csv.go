@@ -43,12 +43,12 @@ func readCSV(text string, o Options) (*grid, error) {
 		separator = findSeparator(text, o)
 	}
 	// The fields of a row are not counted until it has been read whole.
-	if strings.Count(text, string(separator)) > 2*MaxCells {
+	if strings.Count(text, string(separator)) > 2*maxCells {
 		return nil, errCells
 	}
-	g, err := split(text, separator, false, MaxRows+probed)
+	g, err := split(text, separator, false, maxRows+probed)
 	if errors.Is(err, csv.ErrBareQuote) {
-		g, err = split(text, separator, true, MaxRows+probed)
+		g, err = split(text, separator, true, maxRows+probed)
 	}
 	var malformed *csv.ParseError
 	if errors.As(err, &malformed) {
@@ -100,7 +100,7 @@ func split(text string, separator rune, lenient bool, mostRows int) (*grid, erro
 			if lenient && strings.Contains(field, "\n") && (strings.ContainsRune(field, separator) || strings.HasSuffix(field, "\n")) {
 				return g, &csv.ParseError{StartLine: number, Err: csv.ErrQuote}
 			}
-			if cell := textCell(unguarded(field)); cell.Kind != Empty {
+			if cell := textCell(withoutTextGuard(field)); cell.Kind != Empty {
 				cell.line, cell.column = l.number, int32(i)
 				l.cells = append(l.cells, cell)
 			}
@@ -109,7 +109,7 @@ func split(text string, separator rune, lenient bool, mostRows int) (*grid, erro
 			g.lines = append(g.lines, l)
 		}
 		cells += len(l.cells)
-		if cells > MaxCells {
+		if cells > maxCells {
 			return g, errCells
 		} else if len(g.lines) > mostRows {
 			return g, errRows
@@ -117,9 +117,9 @@ func split(text string, separator rune, lenient bool, mostRows int) (*grid, erro
 	}
 }
 
-// unguarded takes off what exports put around a text to keep a spreadsheet from
+// withoutTextGuard takes off what exports put around a text to keep a spreadsheet from
 // reading it: ="007", or an apostrophe before a sign.
-func unguarded(field string) string {
+func withoutTextGuard(field string) string {
 	switch {
 	case len(field) >= 3 && strings.HasPrefix(field, `="`) && strings.HasSuffix(field, `"`):
 		return field[2 : len(field)-1]

@@ -109,8 +109,8 @@ func TestWhatIsNoTableIsRefused(t *testing.T) {
 		"PK\x03\x04 and no more":                             "half-written",
 		string(archive(t, "content.xml", "")):                "OpenDocument",
 		string(archive(t, "Index/Document.iwa", "")):         "Numbers",
-		"Tank,Volume\n" + strings.Repeat("T,1\n", MaxRows+1): "limit of 250000 rows",
-		strings.Repeat(",", 2*MaxCells+1):                    "limit of 5000000 cells",
+		"Tank,Volume\n" + strings.Repeat("T,1\n", maxRows+1): "limit of 250000 rows",
+		strings.Repeat(",", 2*maxCells+1):                    "limit of 5000000 cells",
 	} {
 		_, err := Parse([]byte(text), options)
 		wantError(t, text[:min(len(text), 30)], err, want)
@@ -119,7 +119,7 @@ func TestWhatIsNoTableIsRefused(t *testing.T) {
 
 func TestAHugeFileIsRefusedUnread(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "stock.csv")
-	must(t, errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, MaxBytes+1)))
+	must(t, errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, maxBytes+1)))
 	_, err := Load(path)
 	wantError(t, path, err, "stock.csv: it is over the limit of 64 MiB")
 }

@@ -22,7 +22,7 @@ func (s *worksheet) calculate(sheet string) {
 	}
 	// The library panics on some damaged workbooks and formulas.
 	defer func() { _ = recover() }()
-	file, err := excelize.OpenReader(bytes.NewReader(s.data), excelize.Options{UnzipSizeLimit: MaxUnpacked, UnzipXMLSizeLimit: MaxUnpacked})
+	file, err := excelize.OpenReader(bytes.NewReader(s.data), excelize.Options{UnzipSizeLimit: maxUnpacked, UnzipXMLSizeLimit: maxUnpacked})
 	if err != nil {
 		return
 	}

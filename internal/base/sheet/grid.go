@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// ErrNoHeader says that no row of a sheet names its columns.
-var ErrNoHeader = errors.New("it has no header: add a row above the figures that names each column")
+// errNoHeader says that no row of a sheet names its columns.
+var errNoHeader = errors.New("it has no header: add a row above the figures that names each column")
 
 // A grid is the cells of a sheet that are not empty, before anything is made of them.
 type grid struct {
@@ -50,11 +50,11 @@ func isDash(text string) bool { return strings.Trim(text, "-–—_=:;,") == "" 
 func (g *grid) table(o Options) (*Table, error) {
 	lines := slices.DeleteFunc(g.lines, line.isRemark)
 	if len(lines) == 0 {
-		return nil, ErrEmpty
+		return nil, errEmpty
 	}
 	at := findHeader(lines, o)
 	if at < 0 {
-		return nil, ErrNoHeader
+		return nil, errNoHeader
 	}
 	head, body := lines[at], lines[at+1:]
 	var above, units line
@@ -66,7 +66,7 @@ func (g *grid) table(o Options) (*Table, error) {
 	}
 	// A report made for printing has its header on every page.
 	body = slices.DeleteFunc(body, func(l line) bool { return l.repeats(head) || l.repeats(units) })
-	if len(body) > MaxRows {
+	if len(body) > maxRows {
 		return nil, errRows
 	}
 	if err := g.checkWidths(head, body); err != nil {
@@ -80,7 +80,7 @@ func (g *grid) table(o Options) (*Table, error) {
 		}
 	}
 	columns := slices.Sorted(maps.Keys(t.at))
-	if len(columns)*len(body) > MaxCells {
+	if len(columns)*len(body) > maxCells {
 		return nil, errCells
 	}
 	for i, column := range columns {

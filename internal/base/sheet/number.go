@@ -129,15 +129,15 @@ type evidence struct {
 	orders map[int32]Order
 }
 
-type marks struct{ point, comma witnesses }
+type marks struct{ point, comma decisiveCells }
 
-// witnesses are the cells that can be read with one decimal mark only.
-type witnesses struct {
+// decisiveCells are the cells that can be read with one decimal mark only.
+type decisiveCells struct {
 	first Cell
 	count int
 }
 
-func (w *witnesses) add(more witnesses) {
+func (w *decisiveCells) add(more decisiveCells) {
 	if w.count == 0 {
 		w.first = more.first
 	}
@@ -149,7 +149,7 @@ func (m *marks) add(more marks) {
 	m.comma.add(more.comma)
 }
 
-func (m *marks) of(mark rune) *witnesses {
+func (m *marks) of(mark rune) *decisiveCells {
 	if mark == ',' {
 		return &m.comma
 	}
@@ -178,8 +178,11 @@ func (t *Table) weigh() {
 				continue
 			} else if f, ok := scan(c.Text); !ok {
 				words++
-			} else if figures++; f.proves() != 0 {
-				e.columns[i].of(f.proves()).add(witnesses{c, 1})
+			} else {
+				figures++
+				if f.proves() != 0 {
+					e.columns[i].of(f.proves()).add(decisiveCells{c, 1})
+				}
 			}
 		}
 		named := i == 0 && !isUnit(column.Unit)

@@ -33,8 +33,8 @@ var months = [12]string{
 	"jul juil lug", "aug aou ago", "sep set", "oct okt ott out", "nov", "dec dez dic",
 }
 
-// A stamp is a text that is a date in one order at least.
-type stamp struct {
+// dateText is a text that is a date in one order at least.
+type dateText struct {
 	dayFirst, monthFirst string
 	// dotted says that it is written like 03.04.2026, which no country reads month first.
 	dotted bool
@@ -92,7 +92,7 @@ func (t *Table) Time(c Cell) (string, error) {
 	return "", err
 }
 
-func (s stamp) proves() Order {
+func (s dateText) proves() Order {
 	switch {
 	case s.monthFirst == "":
 		return DayFirst
@@ -115,7 +115,7 @@ func (t *Table) order(column int32) Order {
 	return order
 }
 
-func scanTime(text string) (s stamp, ok bool) {
+func scanTime(text string) (s dateText, ok bool) {
 	if len(text) < len("1/1/26") || len(text) > 60 || !strings.ContainsAny(text, "./- ") {
 		return s, false
 	}
@@ -123,11 +123,11 @@ func scanTime(text string) (s stamp, ok bool) {
 	if clock != nil {
 		text = clock[1]
 	}
-	both := func(date string) stamp { return stamp{dayFirst: date, monthFirst: date} }
+	both := func(date string) dateText { return dateText{dayFirst: date, monthFirst: date} }
 	if m := numerals().FindStringSubmatch(text); m != nil && len(m[1]) == 4 {
 		s = both(spellTime(m[1], atoi(m[3]), atoi(m[4]), clock))
 	} else if m != nil {
-		s = stamp{spellTime(m[4], atoi(m[3]), atoi(m[1]), clock), spellTime(m[4], atoi(m[1]), atoi(m[3]), clock), m[2] == "."}
+		s = dateText{spellTime(m[4], atoi(m[3]), atoi(m[1]), clock), spellTime(m[4], atoi(m[1]), atoi(m[3]), clock), m[2] == "."}
 	} else if m := dayMonth().FindStringSubmatch(text); m != nil {
 		s = both(spellTime(m[3], monthOf(m[2]), atoi(m[1]), clock))
 	} else if m := monthDay().FindStringSubmatch(text); m != nil {

@@ -15,13 +15,13 @@ var totalWords = strings.Fields(`total totals sum subtotal grandtotal overall
 	totaux somme soustotal totalgeneral  suma totales sumatotal
 	totale totali somma subtotale totalegenerale totalecomplessivo  soma totais totalgeral`)
 
-// A tally sums a column under either decimal mark, since that may not be settled.
-type tally struct {
+// columnSum sums a column under either decimal mark, since that may not be settled.
+type columnSum struct {
 	sums, largest [2]float64
 	count         int
 }
 
-func (s *tally) add(values [2]float64) {
+func (s *columnSum) add(values [2]float64) {
 	s.count++
 	for i, value := range values {
 		s.sums[i], s.largest[i] = s.sums[i]+value, max(s.largest[i], value)
@@ -29,7 +29,7 @@ func (s *tally) add(values [2]float64) {
 }
 
 // matches allows for figures that were rounded after they were summed.
-func (s tally) matches(values [2]float64, fewest int) bool {
+func (s columnSum) matches(values [2]float64, fewest int) bool {
 	near := func(i int) bool { return s.sums[i] != 0 && math.Abs(s.sums[i]-values[i]) <= math.Abs(s.sums[i])/5000 }
 	return s.count >= fewest && (near(0) || near(1))
 }
@@ -50,10 +50,10 @@ func values(c Cell) (v [2]float64, ok bool) {
 	return v, true
 }
 
-// tallies has a tally for each column.
-type tallies []tally
+// columnSums has a sum for each column.
+type columnSums []columnSum
 
-func (s tallies) add(row Row) {
+func (s columnSums) add(row Row) {
 	for i, c := range row.Cells {
 		if v, ok := values(c); ok {
 			s[i].add(v)
@@ -62,7 +62,7 @@ func (s tallies) add(row Row) {
 }
 
 // any reports whether a row has a figure that passes a test against its column's tally.
-func (s tallies) any(row Row, test func(tally, [2]float64) bool) bool {
+func (s columnSums) any(row Row, test func(columnSum, [2]float64) bool) bool {
 	for i, c := range row.Cells {
 		if v, ok := values(c); ok && test(s[i], v) {
 			return true
@@ -77,7 +77,7 @@ func (t *Table) setTotalsApart() {
 	if !slices.ContainsFunc(t.Rows, func(row Row) bool { return labelOf(row) != ordinary }) {
 		return
 	}
-	whole, section := make(tallies, len(t.Columns)), make(tallies, len(t.Columns))
+	whole, section := make(columnSums, len(t.Columns)), make(columnSums, len(t.Columns))
 	var data []Row
 	for _, row := range t.Rows {
 		label := labelOf(row)
@@ -86,7 +86,7 @@ func (t *Table) setTotalsApart() {
 			if label == unlabelled || label == numbered {
 				fewest = 2
 			}
-			adds := func(s tally, v [2]float64) bool { return s.matches(v, fewest) }
+			adds := func(s columnSum, v [2]float64) bool { return s.matches(v, fewest) }
 			row.AddsUp = whole.any(row, adds) || section.any(row, adds)
 		}
 		computed := label != ordinary && slices.ContainsFunc(row.Cells, func(c Cell) bool { return c.sums })
@@ -110,9 +110,9 @@ func (t *Table) setTotalsApart() {
 
 // couldBeTotal allows for a typed total that nobody has kept up. One that is below
 // a figure that it should include is none.
-func couldBeTotal(row Row, above tallies) bool {
-	return !above.any(row, func(tally, [2]float64) bool { return true }) ||
-		above.any(row, func(s tally, v [2]float64) bool { return v[0] >= s.largest[0] || v[1] >= s.largest[1] })
+func couldBeTotal(row Row, above columnSums) bool {
+	return !above.any(row, func(columnSum, [2]float64) bool { return true }) ||
+		above.any(row, func(s columnSum, v [2]float64) bool { return v[0] >= s.largest[0] || v[1] >= s.largest[1] })
 }
 
 func isFootnote(row Row) bool {

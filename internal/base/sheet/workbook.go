@@ -45,8 +45,8 @@ func openWorkbook(data []byte) (*workbook, error) {
 	// Package zip fails on a part that is larger than it says.
 	var size uint64
 	for _, part := range archive.File {
-		size += min(part.UncompressedSize64, MaxUnpacked+1)
-		if size > MaxUnpacked {
+		size += min(part.UncompressedSize64, maxUnpacked+1)
+		if size > maxUnpacked {
 			return nil, errUnpacked
 		}
 		w.parts[partName(part.Name)] = part
@@ -134,7 +134,7 @@ func (w *workbook) unpack(name string) ([]byte, error) {
 	}
 	// Many sheets may name one part.
 	w.unpacked += part.UncompressedSize64
-	if w.unpacked > 2*MaxUnpacked {
+	if w.unpacked > 2*maxUnpacked {
 		return nil, errUnpacked
 	}
 	r, err := part.Open()
@@ -164,7 +164,7 @@ func (w *workbook) readStrings(part string) error {
 	if err != nil {
 		return err
 	}
-	if bytes.Count(data, []byte("si>"))/2+bytes.Count(data, []byte("si/>")) > MaxCells {
+	if bytes.Count(data, []byte("si>"))/2+bytes.Count(data, []byte("si/>")) > maxCells {
 		return errCells
 	}
 	return walk(data, func(d *xml.Decoder, e xml.StartElement) (bool, error) {

@@ -135,9 +135,9 @@ func TestAPackedWorkbookIsRefusedBeforeItIsParsed(t *testing.T) {
 	wantError(t, "bomb", err, "limit of 256 MiB")
 
 	// The XML is broken, which a parser would have said.
-	_, err = Parse(rawBook(t, "<<"+strings.Repeat("<row><c><v>1</v></c></row>", MaxRows+100)), options)
+	_, err = Parse(rawBook(t, "<<"+strings.Repeat("<row><c><v>1</v></c></row>", maxRows+100)), options)
 	wantError(t, "rows", err, "limit of 250000 rows")
-	_, err = Parse(rawBook(t, "<<"+strings.Repeat("</v>", MaxCells+1)), options)
+	_, err = Parse(rawBook(t, "<<"+strings.Repeat("</v>", maxCells+1)), options)
 	wantError(t, "cells", err, "limit of 5000000 cells")
 }
 

@@ -37,10 +37,10 @@ func (w *workbook) read(t tab) (*grid, error) {
 	if err != nil {
 		return nil, damaged(err)
 	}
-	if filledRows(data) > MaxRows+probed {
+	if filledRows(data) > maxRows+probed {
 		return nil, errRows
 	}
-	if w.cells+filledCells(data) > MaxCells || bytes.Count(data, []byte("<")) > tagsInACell*MaxCells {
+	if w.cells+filledCells(data) > maxCells || bytes.Count(data, []byte("<")) > tagsInACell*maxCells {
 		return nil, errCells
 	}
 	s := &worksheet{workbook: w}
@@ -138,7 +138,7 @@ func (s *worksheet) endCell() error {
 	}
 	c.line, c.column, c.sums = s.cell.line, s.cell.column, s.cell.sumsColumn()
 	s.cells++
-	if s.cells > MaxCells {
+	if s.cells > maxCells {
 		return errCells
 	}
 	if len(s.lines) == 0 || s.lines[len(s.lines)-1].number < c.line {
@@ -201,7 +201,7 @@ func (s *worksheet) fillMerged() {
 			continue
 		}
 		c := s.lines[i].cell(column)
-		for i++; c.Kind != Empty && i < len(s.lines) && s.lines[i].number <= bottom && s.cells < MaxCells; i++ {
+		for i++; c.Kind != Empty && i < len(s.lines) && s.lines[i].number <= bottom && s.cells < maxCells; i++ {
 			l := &s.lines[i]
 			c.line, c.top = l.number, top
 			if at, taken := l.search(column); taken {

@@ -22,9 +22,9 @@ const (
 	beatWithin = 10 * time.Second
 )
 
-// heart calls a URL while the bridge keeps up. Whoever has the URL can hide an
+// heartbeat calls a URL while the bridge keeps up. Whoever has the URL can hide an
 // outage, so no part of it reaches the log.
-type heart struct {
+type heartbeat struct {
 	url   *url.URL
 	every time.Duration
 	log   *slog.Logger
@@ -32,7 +32,7 @@ type heart struct {
 	told string
 }
 
-func (h *heart) run(ctx context.Context, read func() bridge.Signs) {
+func (h *heartbeat) run(ctx context.Context, read func() bridge.Status) {
 	for rest := time.Duration(0); wait.For(ctx, rest) == nil; {
 		switch signs := read(); {
 		case !signs.Writer || time.Since(signs.CaughtUp) > freshFor:
@@ -46,7 +46,7 @@ func (h *heart) run(ctx context.Context, read func() bridge.Signs) {
 }
 
 // beat reports whether the monitor took the call.
-func (h *heart) beat(ctx context.Context) bool {
+func (h *heartbeat) beat(ctx context.Context) bool {
 	err := h.call(ctx)
 	switch {
 	case ctx.Err() != nil:
@@ -62,7 +62,7 @@ func (h *heart) beat(ctx context.Context) bool {
 
 // call does not use a client, whose errors quote the URL and which would follow a
 // redirect to some login page, and take that for success.
-func (h *heart) call(ctx context.Context) error {
+func (h *heartbeat) call(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, beatWithin)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, h.url.String(), nil)

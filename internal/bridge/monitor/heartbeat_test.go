@@ -13,7 +13,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/bridge"
 )
 
-func newHeart(t *testing.T, monitor http.HandlerFunc) (*heart, *httptest.Server, *journal) {
+func newHeart(t *testing.T, monitor http.HandlerFunc) (*heartbeat, *httptest.Server, *journal) {
 	t.Parallel()
 	server := httptest.NewServer(monitor)
 	t.Cleanup(server.Close)
@@ -21,7 +21,7 @@ func newHeart(t *testing.T, monitor http.HandlerFunc) (*heart, *httptest.Server,
 	must(t, err)
 	address.User = url.UserPassword("mara", "secret")
 	log := new(journal)
-	return &heart{url: address, every: time.Millisecond, log: log.logger()}, server, log
+	return &heartbeat{url: address, every: time.Millisecond, log: log.logger()}, server, log
 }
 
 func TestHeartBeatsOnlyWhileTheBridgeKeepsUp(t *testing.T) {
@@ -33,18 +33,18 @@ func TestHeartBeatsOnlyWhileTheBridgeKeepsUp(t *testing.T) {
 		beats.Add(1)
 	})
 	inBackground(t, func(ctx context.Context) {
-		h.run(ctx, func() bridge.Signs {
+		h.run(ctx, func() bridge.Status {
 			switch looks.Add(1) {
 			case 1: // displaced a moment ago
-				return bridge.Signs{CaughtUp: time.Now()}
+				return bridge.Status{CaughtUp: time.Now()}
 			case 2: // in a backlog, or without its source
-				return bridge.Signs{Writer: true, CaughtUp: time.Now().Add(-2 * freshFor), AsOf: time.Now()}
+				return bridge.Status{Writer: true, CaughtUp: time.Now().Add(-2 * freshFor), AsOf: time.Now()}
 			case 3:
 				if beats.Load() > 0 {
 					t.Error("a bridge that does not keep up gave a heartbeat")
 				}
 			}
-			return bridge.Signs{Writer: true, CaughtUp: time.Now()}
+			return bridge.Status{Writer: true, CaughtUp: time.Now()}
 		})
 	})
 	eventually(t, "heartbeats", func() bool { return beats.Load() >= 3 })

@@ -41,11 +41,11 @@ var (
 // a standby leaves out, so that no stale figure is taken for the present one.
 type collector struct {
 	site, version string
-	signs         func() bridge.Signs
+	signs         func() bridge.Status
 	source        func() *answer
 }
 
-func handler(site, version string, signs func() bridge.Signs, source func() *answer) http.Handler {
+func handler(site, version string, signs func() bridge.Status, source func() *answer) http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collector{site, version, signs, source},
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))

@@ -61,18 +61,18 @@ func (j *journal) String() string {
 
 func (j *journal) logger() *slog.Logger { return slog.New(slog.NewTextHandler(j, nil)) }
 
-func busyWriter() bridge.Signs {
-	return bridge.Signs{
+func busyWriter() bridge.Status {
+	return bridge.Status{
 		Writer: true, Seq: 9, AsOf: time.Now().Add(-time.Hour), Events: map[ledger.Kind]int64{ledger.KindRack: 4},
 		Missing: 60_250, Surplus: 1, Comparisons: 5, FailedComparisons: 2,
 		Findings: map[translate.FindingKind]int{proposal.Drifted: 3},
 	}
 }
 
-func scrape(t *testing.T, signs bridge.Signs, source *answer) string {
+func scrape(t *testing.T, signs bridge.Status, source *answer) string {
 	t.Helper()
 	response := httptest.NewRecorder()
-	handler("hillside", "1.2", func() bridge.Signs { return signs }, func() *answer { return source }).
+	handler("hillside", "1.2", func() bridge.Status { return signs }, func() *answer { return source }).
 		ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/metrics", nil))
 	if response.Code != http.StatusOK {
 		t.Fatalf("%d: %s", response.Code, response.Body)

@@ -20,7 +20,7 @@ func Run(ctx context.Context, cfg *config.Config, options bridge.Options, versio
 	if log == nil {
 		log = slog.New(slog.DiscardHandler)
 	}
-	heart := &heart{url: settings.Heartbeat, every: settings.HeartbeatEvery, log: log}
+	heart := &heartbeat{url: settings.Heartbeat, every: settings.HeartbeatEvery, log: log}
 	if options.Once || settings.Metrics == "" && settings.Heartbeat == nil {
 		err := bridge.Run(ctx, cfg, options)
 		if err == nil && ctx.Err() == nil && settings.Heartbeat != nil {

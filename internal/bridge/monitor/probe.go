@@ -32,7 +32,7 @@ type answer struct {
 	retainedBytes int64
 }
 
-func (p *probe) run(ctx context.Context, read func() bridge.Signs) {
+func (p *probe) run(ctx context.Context, read func() bridge.Status) {
 	for rest := time.Duration(0); wait.For(ctx, rest) == nil; {
 		id := read().Ledger
 		rest = time.Second

@@ -64,7 +64,7 @@ func Ask(ctx context.Context, store *projection.Store, q Question) (*Report, err
 	if q.From != nil {
 		period.After = new(q.From.Add(-time.Microsecond))
 	}
-	groups := tally{}
+	groups := collector{}
 	err = movement.Each(ctx, store, period, func(m *movement.Movement) error {
 		if f := figuresOf(&m.Event, q.Zone); f != (Figures{}) {
 			r.Total.add(&f)
@@ -101,10 +101,10 @@ type key struct {
 	id string
 }
 
-type tally map[key]*Group
+type collector map[key]*Group
 
 // add enters a movement's figures in each of its groups.
-func (t tally) add(e *ledger.Event, f *Figures, zone *time.Location) {
+func (t collector) add(e *ledger.Event, f *Figures, zone *time.Location) {
 	keys := map[key]bool{{ByOperator, e.Operator}: true, {ByWeek, dates.Week.Around(e.EventTime, zone).Name}: true}
 	if e.Kind == ledger.KindAdjust {
 		keys[key{ByReason, e.Reason}] = true

@@ -60,7 +60,7 @@ func (n *catalog) origin(lot string) ledger.Subject {
 	case unknownLot:
 		return ledger.Subject{Name: Unknown}
 	case tracesLot:
-		return ledger.Subject{Name: Traces}
+		return ledger.Subject{Name: traceAmounts}
 	}
 	return n.subject(ledger.SubjectLot, lot)
 }

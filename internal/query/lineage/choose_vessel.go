@@ -14,7 +14,7 @@ func (t *tracer) chooseHeld(vesselID string, part func(body, parcel) parcel) err
 	for b, wine := range bodies {
 		t.marked[b] = part(b, wine)
 		t.sinks.addVessel(b, t.marked[b])
-		err = cmp.Or(err, t.pursue(b, endOf(t.asOf)))
+		err = cmp.Or(err, t.scheduleNext(b, endOf(t.asOf)))
 	}
 	return err
 }

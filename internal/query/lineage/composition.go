@@ -11,8 +11,8 @@ import (
 
 // The names of wine that is no known lot, or lacks an attribute.
 const (
-	Unknown = "unknown"
-	Traces  = "traces"
+	Unknown      = "unknown"
+	traceAmounts = "traces"
 )
 
 // Composition is wine by the lots that it came into the cellar as.
@@ -23,7 +23,7 @@ type Composition struct {
 	Origins []Origin `json:"origins"`
 }
 
-// Origin is the wine of one original lot. [Unknown] and [Traces] have no LotID.
+// Origin is the wine of one original lot. [Unknown] and [traceAmounts] have no LotID.
 type Origin struct {
 	LotID  string        `json:"lot_id"`
 	Lot    string        `json:"lot"`

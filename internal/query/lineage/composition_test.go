@@ -173,7 +173,7 @@ func TestOnlyTheTiniestOfVeryManyLotsBecomeTraces(t *testing.T) {
 
 	// BIG and L038 to L100 are the 64 largest. The others are 0.1 + 0.2 + … + 3.7 L.
 	origins := s.composition("T2", now).Origins
-	if traces, last := origins[1], origins[len(origins)-1]; len(origins) != 65 || traces.Lot != Traces || traces.Volume != 70_300 || last.Lot != "L038" {
+	if traces, last := origins[1], origins[len(origins)-1]; len(origins) != 65 || traces.Lot != traceAmounts || traces.Volume != 70_300 || last.Lot != "L038" {
 		t.Errorf("it has %d origins, from %+v to %+v", len(origins), traces, last)
 	}
 	s.traces(Question{LotID: "L001"}, "supply L001 0.1", "vessel T2 0.1")

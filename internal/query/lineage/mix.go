@@ -44,7 +44,7 @@ type leg struct {
 	held parcel
 }
 
-// pour is wine that met on its way.
+// pour is the wine that one movement drew and mixed, with where it came from and where it went.
 type pour struct {
 	from, to []leg
 	role     role

@@ -21,7 +21,8 @@ type tracer struct {
 
 	// marked is the part of each body's wine that is being traced.
 	marked map[body]parcel
-	// current is, forwards, what the bodies with marks hold. None of their movements is passed over.
+	// current is what the bodies with marked wine hold. It is kept only when tracing forwards, which
+	// visits each of their movements.
 	current cellar
 	// pick returns the part of a leg that is to be marked where it sets out.
 	pick func(*movement.Movement, leg) parcel
@@ -30,14 +31,14 @@ type tracer struct {
 	// after may mark wine where a movement has left it.
 	after func(*movement.Movement, cellar)
 
-	sources, sinks tally
+	sources, sinks endSums
 	flows          []Flow
 }
 
 func newTracer(line *timeline, q Question) *tracer {
 	return &tracer{
 		timeline: line, Question: q, names: line.catalog(), due: newAgenda(q.Backwards),
-		marked: map[body]parcel{}, current: cellar{}, sources: tally{}, sinks: tally{},
+		marked: map[body]parcel{}, current: cellar{}, sources: endSums{}, sinks: endSums{},
 	}
 }
 
@@ -89,15 +90,15 @@ func (t *tracer) visit(at moment) error {
 		if !t.Backwards {
 			t.current[b] = c[b]
 		}
-		if err := t.pursue(b, at); err != nil {
+		if err := t.scheduleNext(b, at); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// pursue puts a body's next movement on the agenda, if it has marked wine.
-func (t *tracer) pursue(b body, at moment) (err error) {
+// scheduleNext puts a body's next movement on the agenda, if it has marked wine.
+func (t *tracer) scheduleNext(b body, at moment) (err error) {
 	var next state
 	switch {
 	case len(t.marked[b]) == 0:
@@ -120,7 +121,7 @@ func (t *tracer) carry(m *movement.Movement, p pour) {
 	}
 	var taken, given []leg
 	for _, l := range near {
-		l.wine = t.setOut(m, p, l)
+		l.wine = t.markedWine(m, p, l)
 		if len(l.wine) > 0 {
 			taken = append(taken, l)
 		}
@@ -151,8 +152,8 @@ func (t *tracer) carry(m *movement.Movement, p pour) {
 	}
 }
 
-// setOut returns the marked wine in a leg on the near side of a pour.
-func (t *tracer) setOut(m *movement.Movement, p pour, l leg) parcel {
+// markedWine returns the marked wine in a leg on the near side of a pour.
+func (t *tracer) markedWine(m *movement.Movement, p pour, l leg) parcel {
 	var fresh parcel
 	if p.role == t.picking {
 		fresh = t.pick(m, l)

@@ -25,7 +25,7 @@ func Ask(ctx context.Context, store *projection.Store, q Question) (*Report, err
 	if err != nil {
 		return nil, err
 	}
-	t := newTally(&q, c, from)
+	t := newBuilder(&q, c, from)
 	period := projection.Query{Until: q.AsOf, UpToSeq: seq}
 	if q.From != nil {
 		period.After = new(q.From.Add(-time.Microsecond))

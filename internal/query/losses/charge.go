@@ -42,7 +42,7 @@ func charges(m *movement.Movement) (all []charge) {
 	// looks like wine that moved from one holding to another.
 	slices.SortStableFunc(outside, func(a, b ledger.Posting) int { return cmp.Compare(a.Volume.Abs(), b.Volume.Abs()) })
 	for _, p := range outside {
-		weights, whole := bearers(parties, -p.Volume)
+		weights, whole := lossWeights(parties, -p.Volume)
 		divider, step := share.Divide(p.Volume.Abs(), whole), stepOf(m.Kind, p)
 		for i, weight := range weights {
 			if change := divider.Share(weight) * sign(-p.Volume); change != 0 {
@@ -88,10 +88,10 @@ func partiesOf(postings []ledger.Posting) (parties []party, outside []ledger.Pos
 	return parties, outside
 }
 
-// bearers weighs the parties that bear a change: those that went the same way or
+// lossWeights weighs the parties that bear a change: those that went the same way or
 // else, as with a loss on receipt, the other way. Wine that only took another lot
 // while its vessel was filled has not moved, and bears nothing.
-func bearers(parties []party, change ledger.Volume) (weights []ledger.Volume, whole ledger.Volume) {
+func lossWeights(parties []party, change ledger.Volume) (weights []ledger.Volume, whole ledger.Volume) {
 	weights = make([]ledger.Volume, len(parties))
 	for _, way := range []ledger.Volume{sign(change), -sign(change)} {
 		for i, p := range parties {

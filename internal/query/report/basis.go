@@ -38,9 +38,9 @@ func StampAt(store *projection.Store, seq int64) (Stamp, error) {
 	return Stamp{e.Site, seq, next.PrevHash}, err
 }
 
-// abut moves a period's ends to where the closed periods have theirs. Without that,
+// alignWithClosed moves a period's ends to where the closed periods have theirs. Without that,
 // a change of time zone would have some hours reported twice, or never.
-func (b *Basis) abut(closes []projection.Entry) {
+func (b *Basis) alignWithClosed(closes []projection.Entry) {
 	asked := b.Period
 	for _, e := range closes {
 		days, err := dates.Period(e.Closing.Period, b.Zone)

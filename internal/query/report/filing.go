@@ -29,7 +29,7 @@ func Draft(store *projection.Store, basis Basis) (*Filing, error) {
 	if err != nil {
 		return nil, err
 	}
-	register, err := NewRegister(store, basis)
+	register, err := newRegister(store, basis)
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ func Find(store *projection.Store, basis Basis) (*Period, error) {
 	if err != nil {
 		return nil, err
 	}
-	basis.abut(closes)
+	basis.alignWithClosed(closes)
 	p := &Period{Present: basis, store: store, closes: closes}
 	p.Filing, err = p.lastFiling(func(e projection.Entry) bool { return e.Closing.Period == basis.Period.Name })
 	return p, err
@@ -76,7 +76,7 @@ func (p *Period) TTB(view View) (*Worksheet[TTB], error) {
 
 // Register returns the register.
 func (p *Period) Register(view View) (*Worksheet[Register], error) {
-	return worksheet(p, view, NewRegister, (*Register).entries, func(r *Register) bool { return r.digest() == p.Filing.register })
+	return worksheet(p, view, newRegister, (*Register).entries, func(r *Register) bool { return r.digest() == p.Filing.register })
 }
 
 func worksheet[R any](p *Period, view View, build func(*projection.Store, Basis) (*R, error), entries func(*R) []Entry, asFiled func(*R) bool) (*Worksheet[R], error) {

@@ -26,8 +26,8 @@ type Account struct {
 	Entries []Entry
 }
 
-// NewRegister works out the register.
-func NewRegister(store *projection.Store, basis Basis) (*Register, error) {
+// newRegister works out the register.
+func newRegister(store *projection.Store, basis Basis) (*Register, error) {
 	rules, err := basis.Rules.Compile()
 	if err != nil {
 		return nil, err

@@ -55,7 +55,7 @@ func parseValue(name, text string, zone *time.Location) (any, error) {
 		moment, err := dates.Last(strings.Trim(text, "'"), zone)
 		switch {
 		case err == nil:
-			return projection.Stamp(moment), nil
+			return projection.TimeText(moment), nil
 		case mustBeTime:
 			return nil, mistake.Wrong("the param %s: %.60q %s", name, text, err)
 		}

@@ -38,7 +38,7 @@ func TestTheViewsHaveWhatTheEventsSay(t *testing.T) {
 		if e.Subject != nil {
 			subjects[e.Subject.ID] = e.Subject
 		}
-		kind, at, recorded := string(e.Kind), projection.Stamp(e.EventTime), projection.Stamp(e.RecordedTime)
+		kind, at, recorded := string(e.Kind), projection.TimeText(e.EventTime), projection.TimeText(e.RecordedTime)
 		add("cellar_events ORDER BY seq", e.Site, e.Seq, e.ID, kind, string(e.Basis), orNull(e.Reason), orNull(e.Operator), at, recorded, reverses, orNull(reversedBy[e.Seq]))
 		for line, p := range e.Postings {
 			litres, ml := float64(p.Volume)/1000, int64(p.Volume)
@@ -81,7 +81,7 @@ func TestSumsOnBothClocksEqualAPlainSum(t *testing.T) {
 			}
 		}
 		const query = "SELECT vessel_id, sum(signed_volume_ml_20c) FROM cellar_movements WHERE event_ts <= :as_of AND recorded_ts <= :known_at GROUP BY 1"
-		for _, row := range rows(t, store, query, sql.Params{"as_of": projection.Stamp(asOf), "known_at": projection.Stamp(knownAt)}) {
+		for _, row := range rows(t, store, query, sql.Params{"as_of": projection.TimeText(asOf), "known_at": projection.TimeText(knownAt)}) {
 			got[row[0].(string)] = row[1].(int64)
 		}
 		if !maps.Equal(got, want) {

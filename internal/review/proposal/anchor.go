@@ -9,8 +9,9 @@ import (
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-// anchor is a moment at which a vessel's volume is known, whatever came before.
-type anchor struct {
+// knownVolume is a dip or an emptying. From then on the vessel's volume is known, so a correction
+// of anything before it changes only how much was unexplained.
+type knownVolume struct {
 	time time.Time
 	seq  int64
 	// adjust is the one to replace, or nil if nothing was unexplained then.
@@ -34,16 +35,16 @@ func (v *vessel) findAnchor(t time.Time, seq int64) {
 		switch {
 		case e.EventTime.Before(t) || e.EventTime.Equal(t) && e.Seq <= seq, slices.Contains(v.recounted, e.Seq):
 		case e.Reading != nil && e.Reading.Instrument == ledger.Dip && facts.Of(e, facts.Typed) == "":
-			v.anchor = &anchor{time: e.EventTime, seq: e.Seq}
+			v.anchor = &knownVolume{time: e.EventTime, seq: e.Seq}
 			if at := slices.IndexFunc(v.history[i:], func(later ledger.Event) bool {
 				return isUnexplained(&later) && later.EventTime.Equal(e.EventTime) && !slices.Contains(v.recounted, later.Seq)
 			}); at >= 0 {
 				v.anchor.adjust = &v.history[i+at]
 			}
 		case held == 0 && isUnexplained(e) && e.EventTime.After(t): // An earlier correction was held at this emptying.
-			v.anchor = &anchor{time: e.EventTime, seq: e.Seq, adjust: e, emptied: facts.Of(e, facts.Emptied)}
+			v.anchor = &knownVolume{time: e.EventTime, seq: e.Seq, adjust: e, emptied: facts.Of(e, facts.Emptied)}
 		case held == 0 && change < 0 && e.EventTime.After(t):
-			v.anchor = &anchor{time: e.EventTime, seq: e.Seq, emptied: strconv.FormatInt(e.Seq, 10)}
+			v.anchor = &knownVolume{time: e.EventTime, seq: e.Seq, emptied: strconv.FormatInt(e.Seq, 10)}
 		}
 	}
 }

@@ -58,11 +58,11 @@ type Part struct {
 	Unit   string `json:"unit"`
 }
 
-// Tally is what booking a count would do now.
-type Tally struct {
+// CountPlan is what booking a count would do now.
+type CountPlan struct {
 	// Events lack their site and id. There are none if there are Problems.
 	Events   []ledger.Event
-	Lines    []TallyLine
+	Lines    []CountLine
 	Problems []Problem
 	// NewLots are the names that no lot of the app's has.
 	NewLots []string
@@ -78,8 +78,8 @@ type Problem struct {
 	Message string
 }
 
-// TallyLine is what a count does to one vessel.
-type TallyLine struct {
+// CountLine is what a count does to one vessel.
+type CountLine struct {
 	VesselID string  `json:"vessel_id"`
 	Vessel   string  `json:"vessel"`
 	Verdict  Verdict `json:"outcome"`
@@ -123,7 +123,7 @@ const (
 // counter gathers a count's events.
 type counter struct {
 	*Count
-	Tally
+	CountPlan
 	*survey
 	store      *projection.Store
 	translator *translate.Translator
@@ -135,14 +135,14 @@ type counter struct {
 // Plan holds a count against the book, with the translator as it stood at the store's
 // head. sourced says that it has had a snapshot. What the book does not allow is an
 // [ErrImpossible], or among the problems if it is a row's fault.
-func (count *Count) Plan(store *projection.Store, translator *translate.Translator, sourced bool, now time.Time) (Tally, error) {
+func (count *Count) Plan(store *projection.Store, translator *translate.Translator, sourced bool, now time.Time) (CountPlan, error) {
 	c := &counter{Count: count, store: store, translator: translator, now: now}
 	err := c.check()
 	if err == nil {
 		c.survey, err = newSurvey(store, count)
 	}
 	if err != nil {
-		return Tally{}, err
+		return CountPlan{}, err
 	}
 	if sourced {
 		c.app = map[string][]translate.Holding{}
@@ -166,17 +166,17 @@ func (count *Count) Plan(store *projection.Store, translator *translate.Translat
 		}
 	}
 	if len(c.Problems) > 0 {
-		return Tally{Problems: c.Problems}, nil
+		return CountPlan{Problems: c.Problems}, nil
 	}
 	if err := c.withdrawAllBut(named); err != nil {
-		return Tally{}, err
+		return CountPlan{}, err
 	}
 	for i := range c.Events {
 		evidence := &c.Events[i].Evidence
 		evidence.Origin, evidence.CommitTime, evidence.Approver = ledger.OriginFile, count.At, count.By
 	}
 	c.SameDay = len(c.sameDay)
-	return c.Tally, nil
+	return c.CountPlan, nil
 }
 
 func (c *counter) check() error {

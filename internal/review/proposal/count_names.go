@@ -11,27 +11,27 @@ import (
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-// roll finds the vessels, or the lots, by what a file calls them.
-type roll struct {
+// nameIndex finds the vessels, or the lots, by what a file calls them.
+type nameIndex struct {
 	of     ledger.SubjectType
 	byID   map[string]*ledger.Subject
 	byName map[string][]*ledger.Subject
 }
 
-func newRoll(of ledger.SubjectType, subjects []ledger.Subject) *roll {
-	r := &roll{of: of, byID: map[string]*ledger.Subject{}, byName: map[string][]*ledger.Subject{}}
+func newNameIndex(of ledger.SubjectType, subjects []ledger.Subject) *nameIndex {
+	r := &nameIndex{of: of, byID: map[string]*ledger.Subject{}, byName: map[string][]*ledger.Subject{}}
 	for i := range subjects {
 		r.enter(&subjects[i])
 	}
 	return r
 }
 
-func (r *roll) enter(s *ledger.Subject) {
+func (r *nameIndex) enter(s *ledger.Subject) {
 	r.byID[s.ID], r.byName[fold.Name(s.Name)] = s, append(r.byName[fold.Name(s.Name)], s)
 }
 
 // find returns nil for a name that fits nothing. Of several that fit, it prefers one that is still listed.
-func (r *roll) find(name string) (found *ledger.Subject, several bool) {
+func (r *nameIndex) find(name string) (found *ledger.Subject, several bool) {
 	if s := r.byID[name]; s != nil {
 		return s, false
 	}
@@ -43,7 +43,7 @@ func (r *roll) find(name string) (found *ledger.Subject, several bool) {
 }
 
 // create makes a subject that has yet to be described.
-func (r *roll) create(name string) *ledger.Subject {
+func (r *nameIndex) create(name string) *ledger.Subject {
 	id := ledger.Cut("name/" + name)
 	for n := 2; r.byID[id] != nil; n++ {
 		id = ledger.Cut("name/" + name + "#" + strconv.Itoa(n))

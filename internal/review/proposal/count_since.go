@@ -18,7 +18,7 @@ func (r *recount) finish() {
 		p.undo(&r.undone[i])
 		p.reversals[i].Evidence.Facts = r.facts("")
 	}
-	var anchors []*anchor
+	var anchors []*knownVolume
 	posted := map[int64][]ledger.Posting{}
 	for _, e := range slices.Concat(p.reversals, r.booked) {
 		if a := r.anchorOf(&e); a != nil && len(e.Postings) > 0 {
@@ -57,7 +57,7 @@ func (r *recount) realign(posted []ledger.Posting) []ledger.Event {
 			inApp = append(inApp, v.posting(h.LotID, h.Lot, h.Accounted))
 		}
 	}
-	astray := strays(add(v.postings(v.history...), posted...), inApp)
+	astray := otherLots(add(v.postings(v.history...), posted...), inApp)
 	if len(inApp) == 0 || len(astray) == 0 || len(posted) == 0 {
 		return v.relabel(posted, r.now)
 	}

@@ -47,7 +47,7 @@ func markOf(counted *Counted, at time.Time) string {
 type survey struct {
 	vessels map[string]*countedVessel
 	// listed holds the vessels and the lots, and byApp what the source last said of each.
-	listed  map[ledger.SubjectType]*roll
+	listed  map[ledger.SubjectType]*nameIndex
 	byApp   map[subjectKey]ledger.Subject
 	sameDay map[int64]bool
 }
@@ -62,14 +62,15 @@ type countedVessel struct {
 	vessel
 	// snapshot is the opening balance that the source gave, though it may have been reversed.
 	snapshot *ledger.Event
-	// mark is that of the count which this one would replace, and markSeq its last event.
+	// mark identifies the earlier count that this one would replace, and markSeq is the last event of
+	// that.
 	mark    string
 	markSeq int64
 }
 
 func newSurvey(store *projection.Store, count *Count) (*survey, error) {
 	s := &survey{
-		vessels: map[string]*countedVessel{}, listed: map[ledger.SubjectType]*roll{},
+		vessels: map[string]*countedVessel{}, listed: map[ledger.SubjectType]*nameIndex{},
 		byApp: map[subjectKey]ledger.Subject{}, sameDay: map[int64]bool{},
 	}
 	for _, of := range []ledger.SubjectType{ledger.SubjectVessel, ledger.SubjectLot} {
@@ -77,7 +78,7 @@ func newSurvey(store *projection.Store, count *Count) (*survey, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.listed[of] = newRoll(of, subjects)
+		s.listed[of] = newNameIndex(of, subjects)
 	}
 	// An opening may reach back to the beginning. A stock-take needs only the book of its eve.
 	var query projection.Query

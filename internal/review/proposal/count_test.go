@@ -193,7 +193,7 @@ func (w *winery) count(purpose proposal.Purpose) {
 	}
 }
 
-func (w *winery) typeIn(lines []proposal.TallyLine) {
+func (w *winery) typeIn(lines []proposal.CountLine) {
 	var typed []int
 	for _, line := range lines {
 		if line.ToType != nil && *line.ToType >= 0 {

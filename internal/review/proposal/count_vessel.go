@@ -18,10 +18,11 @@ type recount struct {
 	*counter
 	v       *countedVessel
 	counted *Counted // nil if the vessel is withdrawn
-	line    TallyLine
+	line    CountLine
 	// undone are the standing events that it takes back, and booked those that it adds.
 	undone, booked []ledger.Event
-	// factor is what a measured litre is at 20 °C, and assumed the share of the book that is not yet.
+	// factor is what a measured litre is at 20 °C, and assumed is the share of the book that has
+	// never been corrected to 20 °C.
 	factor, assumed, tolerance float64
 	correction                 ledger.Correction
 }
@@ -34,7 +35,7 @@ func (c *counter) book(v *countedVessel, counted *Counted) {
 			"the count is dated before the opening balance of %s: check --at, or load it with `cellar opening`", v.Name)})
 		return
 	}
-	r.line = TallyLine{VesselID: v.ID, Vessel: v.Name, Measured: sum(found), Celsius: counted.Celsius, Book: sum(r.held())}
+	r.line = CountLine{VesselID: v.ID, Vessel: v.Name, Measured: sum(found), Celsius: counted.Celsius, Book: sum(r.held())}
 	if opening != nil && opening.EventTime.After(c.At) {
 		r.line.Book += sum(v.postings(*opening))
 	}
@@ -68,15 +69,15 @@ func (r *recount) stillHolds() bool {
 	case last.Reading == nil:
 		return r.line.Book == sum(r.v.postings(*last))
 	}
-	return (r.line.Book - last.Reading.Volume).Abs() <= max(hair, last.Reading.Tolerance)
+	return (r.line.Book - last.Reading.Volume).Abs() <= max(epsilon, last.Reading.Tolerance)
 }
 
-// hair is the most by which two figures differ and are still equal.
-const hair = 2
+// epsilon is the most by which two figures differ and are still equal.
+const epsilon = 2
 
 // withdraw gives a vessel back the opening balance that the source gave it, if any.
 func (c *counter) withdraw(v *countedVessel) {
-	r := &recount{counter: c, v: v, line: TallyLine{VesselID: v.ID, Vessel: v.Name, Verdict: Withdrawn}}
+	r := &recount{counter: c, v: v, line: CountLine{VesselID: v.ID, Vessel: v.Name, Verdict: Withdrawn}}
 	r.line.Book = sum(r.held())
 	for _, e := range v.history {
 		if slices.Contains(v.recounted, e.Seq) && len(e.Postings) > 0 {
@@ -120,7 +121,7 @@ func (r *recount) undo(chosen func(*ledger.Event) bool) {
 }
 
 // anchorOf returns the anchor that outranks an event of a count, or nil.
-func (r *recount) anchorOf(e *ledger.Event) *anchor {
+func (r *recount) anchorOf(e *ledger.Event) *knownVolume {
 	after := int64(math.MaxInt64) // What has the count's very time came before it,
 	if opening := r.v.opening(); opening != nil && e.EventTime.Equal(opening.EventTime) && !e.EventTime.Equal(r.At) {
 		after = 0 // but nothing comes before an opening balance.
@@ -165,14 +166,14 @@ func (r *recount) convert(found []ledger.Posting) {
 func (r *recount) divide(found, held []ledger.Posting) []ledger.Posting {
 	held = positive(held)
 	named := slices.ContainsFunc(found, func(p ledger.Posting) bool { return p.LotID != "" })
-	if len(held) == 0 || named && (r.app == nil || len(strays(found, held)) == 0) {
+	if len(held) == 0 || named && (r.app == nil || len(otherLots(found, held)) == 0) {
 		held = found
 	}
 	return shared(r.line.Volume, held)
 }
 
-// strays returns the lots that are not among some others.
-func strays(lots, others []ledger.Posting) []ledger.Posting {
+// otherLots returns the lots that are not among some others.
+func otherLots(lots, others []ledger.Posting) []ledger.Posting {
 	return slices.DeleteFunc(slices.Clone(lots), func(p ledger.Posting) bool {
 		return slices.ContainsFunc(others, func(q ledger.Posting) bool { return q.LotID == p.LotID })
 	})
@@ -203,7 +204,7 @@ func (r *recount) reopen(found []ledger.Posting) bool {
 	}
 	// The file's lots are what the wine is made of, and the app's what it goes by.
 	opened := lots
-	if len(strays(found, lots)) > 0 && found[0].LotID != "" && len(positive(moved)) == 0 {
+	if len(otherLots(found, lots)) > 0 && found[0].LotID != "" && len(positive(moved)) == 0 {
 		opened = shared(sum(lots), found)
 	}
 	opening := r.event(ledger.KindOpeningBalance, at)
@@ -240,7 +241,7 @@ func (r *recount) read(found []ledger.Posting) {
 	tolerance := share.Scale(r.line.Volume, r.tolerance)
 	r.observe(sum(held), tolerance)
 	r.line.Book, r.line.Verdict = sum(held), Agrees
-	if (r.line.Volume - sum(held)).Abs() <= max(tolerance, min(hair, r.line.Volume)) {
+	if (r.line.Volume - sum(held)).Abs() <= max(tolerance, min(epsilon, r.line.Volume)) {
 		return
 	}
 	adjust := r.event(ledger.KindAdjust, r.At)

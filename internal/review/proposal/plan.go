@@ -156,7 +156,7 @@ func (p *planner) explained() error {
 		if v.anchor != nil {
 			return refuse("it explains two adjusts of %s: give one for each vessel", v.Name)
 		}
-		v.anchor = &anchor{time: adjust.EventTime, seq: adjust.Seq, adjust: adjust, named: true}
+		v.anchor = &knownVolume{time: adjust.EventTime, seq: adjust.Seq, adjust: adjust, named: true}
 	}
 	return nil
 }

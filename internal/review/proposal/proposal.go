@@ -82,7 +82,8 @@ type Draft struct {
 	Reverses int64 `json:"reverses,omitempty"`
 	// Explains are the adjusts whose place it takes, at most one for each vessel.
 	Explains []int64 `json:"explains,omitempty"`
-	// Likely is an adjust that it explains too, unless that has been replaced by then.
+	// Likely is an adjust that the work probably caused. It is replaced too, unless something else
+	// has replaced it by then.
 	Likely int64 `json:"likely_explains,omitempty"`
 	// Covers is a late event whose litres dips had found before it was entered.
 	Covers int64 `json:"covers,omitempty"`
@@ -93,7 +94,8 @@ type Draft struct {
 	// Drafted is when it was made, and Again says that it is meant on top of a like movement.
 	Drafted time.Time `json:"drafted_ts,omitzero"`
 	Again   bool      `json:"again,omitempty"`
-	// Still says that it may change no vessel's present volume.
+	// Still says that approving it must leave every vessel's present volume as it is, as an
+	// explanation does.
 	Still bool `json:"balances_unchanged,omitempty"`
 }
 

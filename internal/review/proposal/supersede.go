@@ -37,7 +37,7 @@ func (p *planner) superseded() error {
 				p.left = append(p.left, posting)
 			case v.anchor == nil:
 				own := &ledger.Event{Seq: parts[i].Seq, Postings: []ledger.Posting{posting}}
-				v.anchor = &anchor{time: old.EventTime, seq: own.Seq, adjust: own, named: true, moved: true}
+				v.anchor = &knownVolume{time: old.EventTime, seq: own.Seq, adjust: own, named: true, moved: true}
 			default:
 				v.anchor.adjust.Postings = append(v.anchor.adjust.Postings, posting)
 			}

@@ -19,7 +19,7 @@ type vessel struct {
 	part  ledger.Volume
 	// recounted are the seqs of the count that a new one replaces. They are no anchors.
 	recounted []int64
-	anchor    *anchor
+	anchor    *knownVolume
 	effect    Effect
 }
 

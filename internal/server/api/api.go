@@ -49,7 +49,7 @@ func New(site *query.Site, feed *Feed, admitted func(*http.Request) bool) *API {
 			route.serve(w, r)
 		})
 	}
-	a.mux.HandleFunc("/", a.lost)
+	a.mux.HandleFunc("/", a.noRoute)
 	return a
 }
 
@@ -76,8 +76,8 @@ func (a *API) Routes() []Route {
 
 func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) { a.mux.ServeHTTP(w, r) }
 
-// lost answers a request that fits no route.
-func (a *API) lost(w http.ResponseWriter, r *http.Request) {
+// noRoute answers a request that fits no route.
+func (a *API) noRoute(w http.ResponseWriter, r *http.Request) {
 	var allowed []string
 	for _, method := range []string{http.MethodGet, http.MethodPost} {
 		other := *r

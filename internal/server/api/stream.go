@@ -14,8 +14,8 @@ import (
 
 const (
 	mostStreams = 100
-	// pulse keeps proxies from closing a quiet stream.
-	pulse = 15 * time.Second
+	// keepAliveEvery keeps proxies from closing a quiet stream.
+	keepAliveEvery = 15 * time.Second
 	// writeWithin is how long a client may leave an event unread.
 	writeWithin = time.Minute
 	// recheckEvery is how many events of a backlog are sent on one look at the token.
@@ -86,7 +86,7 @@ func (a *API) stream(w http.ResponseWriter, r *http.Request) {
 		}
 		select {
 		case <-grown:
-		case <-time.After(pulse):
+		case <-time.After(keepAliveEvery):
 			err = send(":\n\n")
 		case <-a.feed.ended:
 			return

@@ -8,9 +8,9 @@ import (
 // quick is a time that nobody minds waiting.
 const quick = 100 * time.Millisecond
 
-// rest is how long the result of some work is shown again, so that slow work
+// keepFor is how long the result of some work is shown again, so that slow work
 // takes about a tenth of the server's time at most.
-func rest(took time.Duration) time.Duration {
+func keepFor(took time.Duration) time.Duration {
 	if took < quick {
 		return 0
 	}
@@ -26,7 +26,7 @@ type memo[T any] struct {
 	answer    T
 }
 
-// get asks again for another question, or if the ledger has grown and the answer has had its [rest].
+// get asks again for another question, or if the ledger has grown and the answer has had its [keepFor].
 func (m *memo[T]) get(question string, seq int64, ask func() (T, error)) (T, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -36,19 +36,19 @@ func (m *memo[T]) get(question string, seq int64, ask func() (T, error)) (T, err
 	}
 	answer, err := ask()
 	if err == nil {
-		m.question, m.seq, m.answer, m.goodUntil = question, seq, answer, time.Now().Add(rest(time.Since(began)))
+		m.question, m.seq, m.answer, m.goodUntil = question, seq, answer, time.Now().Add(keepFor(time.Since(began)))
 	}
 	return answer, err
 }
 
-// errand is work that may outlast the request which starts it. One runs at a time.
-type errand struct {
+// background is work that may outlast the request which starts it. One runs at a time.
+type background struct {
 	mu   sync.Mutex
 	done chan struct{}
 }
 
 // run starts work unless some is under way, and reports whether that ended within patience.
-func (e *errand) run(patience time.Duration, work func()) bool {
+func (e *background) run(patience time.Duration, work func()) bool {
 	e.mu.Lock()
 	if e.done == nil {
 		e.done = make(chan struct{})

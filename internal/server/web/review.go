@@ -29,15 +29,15 @@ func kindTitle(kind translate.FindingKind) string {
 	return cmp.Or(kindTitles[kind], capital(spoken(kind)))
 }
 
-// ticks is a list whose lines can be ticked.
-type ticks struct {
+// checklist is a list whose lines can be ticked.
+type checklist struct {
 	// Here is the list's address, for its forms, and Toggle the same with all or none ticked.
 	Here, Toggle string
 	All          bool
 }
 
-func ticksOf(r request) ticks {
-	t := ticks{Here: r.URL.RequestURI(), All: r.field("all") != ""}
+func checklistOf(r request) checklist {
+	t := checklist{Here: r.URL.RequestURI(), All: r.field("all") != ""}
 	all := "1"
 	if t.All {
 		all = ""
@@ -52,7 +52,7 @@ func back(r request) answer {
 }
 
 type reviewPage struct {
-	ticks
+	checklist
 	Kinds []choice
 	Items []*reviewItem
 	Pager pager
@@ -67,7 +67,7 @@ type reviewItem struct {
 func (s *server) queue(ctx context.Context) (*review.Queue, error) {
 	q, err := s.Desk.Queue(ctx)
 	if err == nil {
-		s.pulse.count(len(q.Proposals))
+		s.healthCache.count(len(q.Proposals))
 	}
 	return q, err
 }
@@ -78,7 +78,7 @@ func (s *server) review(r request) (answer, error) {
 		return nil, err
 	}
 	kind := translate.FindingKind(r.field("kind"))
-	p := &reviewPage{ticks: ticksOf(r), Kinds: []choice{{Label: "All", URL: r.URL.Path, Count: len(q.Proposals), Chosen: kind == ""}}}
+	p := &reviewPage{checklist: checklistOf(r), Kinds: []choice{{Label: "All", URL: r.URL.Path, Count: len(q.Proposals), Chosen: kind == ""}}}
 	// Someone waits for an answer to a proposal, so those come before the bridge's own.
 	var asked, found []*proposal.Proposal
 	counts := map[translate.FindingKind]int{}

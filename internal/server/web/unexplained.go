@@ -12,7 +12,7 @@ import (
 const gapsShown = 100
 
 type unexplainedPage struct {
-	ticks
+	checklist
 	Gaps  []gap
 	Pager pager
 }
@@ -25,7 +25,7 @@ type gap struct {
 func (s *server) unexplained(r request) (answer, error) {
 	skip := (r.pageNumber() - 1) * gapsShown
 	entries, total, err := s.Store.Unexplained(skip, gapsShown)
-	p := &unexplainedPage{ticks: ticksOf(r), Pager: r.pager(total, gapsShown)}
+	p := &unexplainedPage{checklist: checklistOf(r), Pager: r.pager(total, gapsShown)}
 	if err == nil && p.Pager.First-1 != skip {
 		entries, _, err = s.Store.Unexplained(p.Pager.First-1, gapsShown)
 	}

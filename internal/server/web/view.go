@@ -36,7 +36,7 @@ type view struct {
 	Site, Tab string
 	User      auth.User
 	Approver  bool
-	Beat      beat
+	Beat      health
 	Notices   []notice
 }
 
@@ -65,7 +65,7 @@ func styleVersion() string {
 // handler renders a view whole, so that a failure never leaves half a page.
 func (v view) handler(s *server, r request, tab string) http.Handler {
 	v.Site, v.Tab, v.User, v.Approver = s.Config.Site, tab, r.user, r.user.Role.Covers(auth.Approver)
-	v.Beat, v.Notices = s.beat(r.Context()), s.notices.take(r.user.Name)
+	v.Beat, v.Notices = s.health(r.Context()), s.notices.take(r.user.Name)
 	var page bytes.Buffer
 	err := s.templates[v.template].Execute(&page, v)
 	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

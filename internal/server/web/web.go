@@ -21,8 +21,8 @@ type server struct {
 	lasting   context.Context
 
 	present, past stock
-	pulse         pulse
-	mixing        errand
+	healthCache   healthCache
+	mixing        background
 	notices       notices
 	recentMemo    memo[query.Habits]
 	habitsMemo    memo[query.Habits]

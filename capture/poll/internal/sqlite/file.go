@@ -61,8 +61,8 @@ func query(m *image, use func(*sql.DB) error) error {
 	return use(db)
 }
 
-// patiently is read, tried again for some seconds while the app is writing.
-func patiently[T any](ctx context.Context, f *File, use func(*sql.DB) (T, error)) (T, error) {
+// readWithRetries is read, tried again for some seconds while the app is writing.
+func readWithRetries[T any](ctx context.Context, f *File, use func(*sql.DB) (T, error)) (T, error) {
 	return backoff.Retry(ctx, func() (result T, err error) {
 		err = f.read(ctx, func(db *sql.DB) (err error) {
 			result, err = use(db)
@@ -77,13 +77,13 @@ func patiently[T any](ctx context.Context, f *File, use func(*sql.DB) (T, error)
 
 // Tables lists the tables, without views and SQLite's own.
 func (f *File) Tables(ctx context.Context) ([]string, error) {
-	return patiently(ctx, f, func(db *sql.DB) ([]string, error) { return tableNames(ctx, db) })
+	return readWithRetries(ctx, f, func(db *sql.DB) ([]string, error) { return tableNames(ctx, db) })
 }
 
 // Describe returns the named tables. One without a primary key has as its key the
 // first unique one whose columns are NOT NULL. The rowid is none, since VACUUM may change it.
 func (f *File) Describe(ctx context.Context, names []string) ([]capture.Table, error) {
-	return patiently(ctx, f, func(db *sql.DB) (tables []capture.Table, err error) {
+	return readWithRetries(ctx, f, func(db *sql.DB) (tables []capture.Table, err error) {
 		for _, name := range names {
 			table, err := describe(ctx, db, name)
 			if err == nil {
@@ -100,7 +100,7 @@ func (f *File) Describe(ctx context.Context, names []string) ([]capture.Table, e
 
 // Sample returns up to limit rows of a table.
 func (f *File) Sample(ctx context.Context, table capture.Selection, limit int) ([]capture.Row, error) {
-	return patiently(ctx, f, func(db *sql.DB) (rows []capture.Row, err error) {
+	return readWithRetries(ctx, f, func(db *sql.DB) (rows []capture.Row, err error) {
 		first := func(capture.Table) string { return fmt.Sprintf(" LIMIT %d", max(0, limit)) }
 		err = scan(ctx, db, table, first, func(row capture.Row) error {
 			rows = append(rows, row)

@@ -54,7 +54,7 @@ func openImage(path string) (_ *image, err error) {
 }
 
 func (m *image) begin() (err error) {
-	if m.info, m.header, err = m.stamp(); err != nil {
+	if m.info, m.header, err = m.changeMarker(); err != nil {
 		return err
 	}
 	if !bytes.HasPrefix(m.header, []byte(magic)) {
@@ -71,8 +71,8 @@ func (m *image) begin() (err error) {
 	return err
 }
 
-// stamp returns what changes with every write to the file, unless one is under way.
-func (m *image) stamp() (fs.FileInfo, []byte, error) {
+// changeMarker returns what changes with every write to the file, unless one is under way.
+func (m *image) changeMarker() (fs.FileInfo, []byte, error) {
 	info, err := m.file.Stat()
 	if err != nil {
 		return nil, nil, err
@@ -92,7 +92,7 @@ func (m *image) stamp() (fs.FileInfo, []byte, error) {
 // close fails with errWriting if what was read may not be of one commit.
 func (m *image) close() error {
 	defer m.file.Close()
-	info, header, err := m.stamp()
+	info, header, err := m.changeMarker()
 	if err != nil {
 		return err
 	}

@@ -181,7 +181,10 @@ func (c *Cellar) fine(v *Vessel) {
 	lost := c.between(0.005, 0.025)
 	if c.chance(0.4) {
 		c.do(job{kind: ledger.KindFine, note: "bentonite", flows: []flow{{from: v, to: v, amount: v.spare(), loss: lost * v.level()}}})
-	} else if v = c.move(ledger.KindFine, "off bentonite", v, lost); v == nil {
+	} else {
+		v = c.move(ledger.KindFine, "off bentonite", v, lost)
+	}
+	if v == nil {
 		return
 	}
 	c.advance(v, chilling, 10, 18)

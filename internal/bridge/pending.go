@@ -13,9 +13,9 @@ import (
 	"github.com/cellarledger/cellarledger/translate"
 )
 
-// book is the ledger as the translator sees it. It seals events into a chain, and
+// pendingLedger is the ledger as the translator sees it. It seals events into a chain, and
 // finds old ones: in the projection if they are committed, and else among its own.
-type book struct {
+type pendingLedger struct {
 	ctx  context.Context
 	head ledger.Head
 	// pages hold what is not known to be committed. The last is being filled.
@@ -79,20 +79,20 @@ func (p *page) indexPostings() error {
 	return nil
 }
 
-// newBook returns a book that starts at a log's head, and commits nothing by itself.
-func newBook(ctx context.Context, log sink.Log, projectionPath string, head ledger.Head) *book {
-	b := &book{
+// newPendingLedger returns a book that starts at a log's head, and commits nothing by itself.
+func newPendingLedger(ctx context.Context, log sink.Log, projectionPath string, head ledger.Head) *pendingLedger {
+	b := &pendingLedger{
 		ctx: ctx, head: head, log: log, projectionPath: projectionPath,
 		committed: func() int64 { return head.Seq }, grown: func() error { return nil }, raised: func(translate.Finding) {},
 	}
-	b.turn()
+	b.nextPage()
 	return b
 }
 
-func (b *book) page() *page { return b.pages[len(b.pages)-1] }
+func (b *pendingLedger) page() *page { return b.pages[len(b.pages)-1] }
 
-// turn begins a new page, and lets go of those that are committed.
-func (b *book) turn() {
+// nextPage begins a new page, and lets go of those that are committed.
+func (b *pendingLedger) nextPage() {
 	next := &page{byRow: map[rowName][]int64{}, reversedBy: map[int64]int64{}}
 	if len(b.pages) > 0 { // One page of a backlog is much like the last.
 		last := b.page()
@@ -110,7 +110,7 @@ func (b *book) turn() {
 }
 
 // Append implements [translate.Ledger].
-func (b *book) Append(e *ledger.Event) error {
+func (b *pendingLedger) Append(e *ledger.Event) error {
 	record, err := b.head.Append(e, time.Now(), b)
 	if err != nil {
 		return err
@@ -128,30 +128,30 @@ func (b *book) Append(e *ledger.Event) error {
 	return b.grown()
 }
 
-func (b *book) put(entry sink.Entry) error {
+func (b *pendingLedger) put(entry sink.Entry) error {
 	p := b.page()
 	p.Entries, p.bytes = append(p.Entries, entry), p.bytes+len(entry.Key)+len(entry.Value)
 	return b.grown()
 }
 
 // Raise implements [translate.Ledger]. A failure to write shows again at the commit.
-func (b *book) Raise(f translate.Finding) {
+func (b *pendingLedger) Raise(f translate.Finding) {
 	b.raised(f)
 	_ = b.put(state.Entry(state.FindingPrefix+f.ID, f))
 }
 
 // Clear implements [translate.Ledger].
-func (b *book) Clear(id string) { _ = b.put(sink.Entry{Key: state.FindingPrefix + id}) }
+func (b *pendingLedger) Clear(id string) { _ = b.put(sink.Entry{Key: state.FindingPrefix + id}) }
 
 // Booked implements [translate.Ledger].
-func (b *book) Booked(table, key string) ([]ledger.Event, error) {
+func (b *pendingLedger) Booked(table, key string) ([]ledger.Event, error) {
 	return b.standing(rowName{table, key}, func(store *projection.Store, upTo int64) ([]ledger.Event, error) {
 		return store.Booked(table, key, upTo)
 	})
 }
 
 // Since implements [translate.Ledger].
-func (b *book) Since(vesselID string, from time.Time) ([]ledger.Event, error) {
+func (b *pendingLedger) Since(vesselID string, from time.Time) ([]ledger.Event, error) {
 	for _, p := range b.pages {
 		if err := p.indexPostings(); err != nil {
 			return nil, err
@@ -164,7 +164,7 @@ func (b *book) Since(vesselID string, from time.Time) ([]ledger.Event, error) {
 }
 
 // standing returns the committed events that a question finds and the pages' under a name, unless they are reversed.
-func (b *book) standing(name rowName, find func(*projection.Store, int64) ([]ledger.Event, error)) ([]ledger.Event, error) {
+func (b *pendingLedger) standing(name rowName, find func(*projection.Store, int64) ([]ledger.Event, error)) ([]ledger.Event, error) {
 	committed := b.committed()
 	store, err := b.projected(committed)
 	if err != nil {
@@ -189,7 +189,7 @@ func (b *book) standing(name rowName, find func(*projection.Store, int64) ([]led
 }
 
 // Event implements [ledger.Past].
-func (b *book) Event(seq int64) (ledger.Event, int64, error) {
+func (b *pendingLedger) Event(seq int64) (ledger.Event, int64, error) {
 	for _, p := range b.pages {
 		if len(p.Records) > 0 {
 			if at := seq - p.Records[0].Head().Seq; at >= 0 && at < int64(len(p.Records)) {
@@ -210,7 +210,7 @@ func (b *book) Event(seq int64) (ledger.Event, int64, error) {
 	return e, reversedBy, err
 }
 
-func (b *book) reversedBy(seq int64) int64 {
+func (b *pendingLedger) reversedBy(seq int64) int64 {
 	for _, p := range b.pages {
 		if by := p.reversedBy[seq]; by != 0 {
 			return by
@@ -221,7 +221,7 @@ func (b *book) reversedBy(seq int64) int64 {
 
 // projected returns the projection, with at least the events up to a seq. It is
 // only brought up to date when the past is asked about, which most runs never do.
-func (b *book) projected(upTo int64) (store *projection.Store, err error) {
+func (b *pendingLedger) projected(upTo int64) (store *projection.Store, err error) {
 	if b.projection == nil {
 		if b.projection, err = projection.Open(b.projectionPath, b.log); err != nil {
 			return nil, err
@@ -233,7 +233,7 @@ func (b *book) projected(upTo int64) (store *projection.Store, err error) {
 	return b.projection, err
 }
 
-func (b *book) close() {
+func (b *pendingLedger) close() {
 	if b.projection != nil {
 		b.projection.Close()
 	}

@@ -18,10 +18,10 @@ const (
 	mostSessions = 50
 )
 
-// door finds out who is asking. Programs send their token. A browser gets a session
+// authenticator finds out who is asking. Programs send their token. A browser gets a session
 // instead, since it sends its cookies to every port of a host; the session's token
 // is still checked for each request.
-type door struct {
+type authenticator struct {
 	tokens *auth.Tokens
 	cookie string
 
@@ -34,12 +34,12 @@ type session struct {
 	ends   time.Time
 }
 
-// newDoor takes the port to name its cookie by, so that two sites can share a host.
-func newDoor(tokens *auth.Tokens, port string) *door {
-	return &door{tokens: tokens, cookie: "cellar_" + port, sessions: map[string]session{}}
+// newAuthenticator takes the port to name its cookie by, so that two sites can share a host.
+func newAuthenticator(tokens *auth.Tokens, port string) *authenticator {
+	return &authenticator{tokens: tokens, cookie: "cellar_" + port, sessions: map[string]session{}}
 }
 
-func (d *door) bearer(r *http.Request) (auth.User, bool) {
+func (d *authenticator) bearer(r *http.Request) (auth.User, bool) {
 	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
 		return auth.User{}, false
@@ -47,12 +47,12 @@ func (d *door) bearer(r *http.Request) (auth.User, bool) {
 	return d.tokens.Check(strings.TrimSpace(secret))
 }
 
-func (d *door) admits(r *http.Request) bool {
+func (d *authenticator) admits(r *http.Request) bool {
 	_, ok := d.bearer(r)
 	return ok
 }
 
-func (d *door) forPrograms(next http.Handler) http.Handler {
+func (d *authenticator) forPrograms(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		user, ok := d.bearer(r)
 		if !ok {
@@ -66,11 +66,11 @@ func (d *door) forPrograms(next http.Handler) http.Handler {
 
 // forPeople also takes a token, so that a script can fetch a report. Whatever the
 // page does, only an approver gets to send it a form.
-func (d *door) forPeople(next http.Handler) http.Handler {
+func (d *authenticator) forPeople(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		user, ok := d.bearer(r)
 		if !ok {
-			user, ok = d.visitor(r)
+			user, ok = d.bySession(r)
 		}
 		switch {
 		case !ok:
@@ -83,14 +83,14 @@ func (d *door) forPeople(next http.Handler) http.Handler {
 	})
 }
 
-func (d *door) sessionID(r *http.Request) string {
+func (d *authenticator) sessionID(r *http.Request) string {
 	if cookie, err := r.Cookie(d.cookie); err == nil {
 		return cookie.Value
 	}
 	return ""
 }
 
-func (d *door) visitor(r *http.Request) (auth.User, bool) {
+func (d *authenticator) bySession(r *http.Request) (auth.User, bool) {
 	d.mu.Lock()
 	s := d.sessions[d.sessionID(r)]
 	d.mu.Unlock()
@@ -101,7 +101,7 @@ func (d *door) visitor(r *http.Request) (auth.User, bool) {
 }
 
 // signIn redirects at once, so that a link's token does not stay in the address bar.
-func (d *door) signIn(w http.ResponseWriter, r *http.Request) {
+func (d *authenticator) signIn(w http.ResponseWriter, r *http.Request) {
 	secret := strings.TrimSpace(r.FormValue("token"))
 	if _, ok := d.tokens.Check(secret); !ok {
 		web.SignIn(w, secret != "" || r.Method == http.MethodPost)
@@ -113,10 +113,10 @@ func (d *door) signIn(w http.ResponseWriter, r *http.Request) {
 	d.makeRoom(secret)
 	d.sessions[id] = session{strings.Clone(secret), time.Now().Add(sessionLife)}
 	d.mu.Unlock()
-	d.leave(w, r, id, int(sessionLife.Seconds()))
+	d.setCookie(w, r, id, int(sessionLife.Seconds()))
 }
 
-func (d *door) makeRoom(secret string) {
+func (d *authenticator) makeRoom(secret string) {
 	oldest, count := "", 0
 	for id, s := range d.sessions {
 		if time.Now().After(s.ends) {
@@ -133,15 +133,15 @@ func (d *door) makeRoom(secret string) {
 	}
 }
 
-func (d *door) signOut(w http.ResponseWriter, r *http.Request) {
+func (d *authenticator) signOut(w http.ResponseWriter, r *http.Request) {
 	d.mu.Lock()
 	delete(d.sessions, d.sessionID(r))
 	d.mu.Unlock()
-	d.leave(w, r, "", -1)
+	d.setCookie(w, r, "", -1)
 }
 
-// leave sets the cookie, and sends the browser to the first page.
-func (d *door) leave(w http.ResponseWriter, r *http.Request, id string, seconds int) {
+// setCookie sets the cookie, and sends the browser to the first page.
+func (d *authenticator) setCookie(w http.ResponseWriter, r *http.Request, id string, seconds int) {
 	http.SetCookie(w, &http.Cookie{
 		Name: d.cookie, Value: id, Path: "/", MaxAge: seconds, HttpOnly: true, SameSite: http.SameSiteLaxMode,
 		Secure: r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https",

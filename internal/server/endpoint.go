@@ -11,8 +11,8 @@ import (
 	"strings"
 )
 
-// place is where the server listens, and what it may be called.
-type place struct {
+// endpoint is where the server listens, and what it may be called.
+type endpoint struct {
 	address *net.TCPAddr
 	// tls is nil for plain HTTP.
 	tls   *tls.Config
@@ -21,11 +21,11 @@ type place struct {
 
 // Check finds the mistakes in where and how to listen, and opens no socket.
 func (o Options) Check() error {
-	_, err := o.place()
+	_, err := o.endpoint()
 	return err
 }
 
-func (o Options) place() (p place, err error) {
+func (o Options) endpoint() (p endpoint, err error) {
 	host, port, err := net.SplitHostPort(o.Listen)
 	if err != nil {
 		host, port = "", o.Listen
@@ -66,7 +66,7 @@ func (o Options) place() (p place, err error) {
 
 // answersTo keeps out a page whose own name has been pointed at this server. An
 // address cannot be pointed anywhere, so any will do.
-func (p place) answersTo(hostAndPort string) bool {
+func (p endpoint) answersTo(hostAndPort string) bool {
 	host := hostName(hostAndPort)
 	if _, err := netip.ParseAddr(host); err == nil || slices.Contains(p.hosts, host) {
 		return true
@@ -81,7 +81,7 @@ func hostName(text string) string {
 	return strings.TrimSuffix(strings.ToLower(strings.Trim(text, "[]")), ".")
 }
 
-func (p place) url(port string) string {
+func (p endpoint) url(port string) string {
 	scheme, host := "http://", p.address.IP.String()
 	if p.tls != nil {
 		scheme = "https://"

@@ -11,8 +11,8 @@ import (
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-// tally makes a report from movements that come in the order of their times.
-type tally struct {
+// builder makes a report from movements that come in the order of their times.
+type builder struct {
 	report   Report
 	question *Question
 	cellar   *cellar
@@ -24,12 +24,12 @@ type tally struct {
 	period dates.Span
 }
 
-func newTally(q *Question, c *cellar, from time.Time) *tally {
-	return &tally{question: q, cellar: c, from: from, index: map[string]int{}, meters: metersOf(q.Limits, monthsAt(from, q.Zone))}
+func newBuilder(q *Question, c *cellar, from time.Time) *builder {
+	return &builder{question: q, cellar: c, from: from, index: map[string]int{}, meters: metersOf(q.Limits, monthsAt(from, q.Zone))}
 }
 
 // open books the stock that the period begins with.
-func (t *tally) open(holdings []projection.Holding) {
+func (t *builder) open(holdings []projection.Holding) {
 	var opening []charge
 	for _, h := range holdings {
 		opening = append(opening, charge{holding{h.VesselID, h.LotID}, Opening, h.Volume})
@@ -37,7 +37,7 @@ func (t *tally) open(holdings []projection.Holding) {
 	t.book(t.concerned(opening))
 }
 
-func (t *tally) add(m *movement.Movement) {
+func (t *builder) add(m *movement.Movement) {
 	charges := t.concerned(charges(m))
 	if len(charges) == 0 {
 		return
@@ -53,11 +53,11 @@ func (t *tally) add(m *movement.Movement) {
 	t.cite(&m.Event, charges)
 }
 
-func (t *tally) concerned(charges []charge) []charge {
+func (t *builder) concerned(charges []charge) []charge {
 	return slices.DeleteFunc(charges, func(c charge) bool { return !t.cellar.concerns(t.question, c.holding) })
 }
 
-func (t *tally) advance(to time.Time) {
+func (t *builder) advance(to time.Time) {
 	now := monthsAt(to, t.question.Zone)
 	for _, m := range t.meters {
 		m.advance(now)
@@ -65,7 +65,7 @@ func (t *tally) advance(to time.Time) {
 }
 
 // book enters one movement's charges. Wine that moves within a part is not moved in or out.
-func (t *tally) book(charges []charge) {
+func (t *builder) book(charges []charge) {
 	var moved ledger.Volume
 	movedIn := map[int]ledger.Volume{}
 	for _, c := range charges {
@@ -91,7 +91,7 @@ func (t *tally) book(charges []charge) {
 }
 
 // part returns the index of the part that a holding is booked to just now, or -1.
-func (t *tally) part(h holding) int {
+func (t *builder) part(h holding) int {
 	if by := t.question.By; by == "" || by.isPeriod() {
 		return len(t.report.Parts) - 1
 	}
@@ -102,7 +102,7 @@ func (t *tally) part(h holding) int {
 	return t.index[id]
 }
 
-func (t *tally) cite(e *ledger.Event, charges []charge) {
+func (t *builder) cite(e *ledger.Event, charges []charge) {
 	count := func(into *Events, step Step) {
 		into.count(e, charges, func(c charge) bool { return c.step == step }, t.cellar)
 	}
@@ -122,7 +122,7 @@ func (t *tally) cite(e *ledger.Event, charges []charge) {
 	}
 }
 
-func (t *tally) close(until time.Time) *Report {
+func (t *builder) close(until time.Time) *Report {
 	r := &t.report
 	if until.After(t.from) {
 		r.From, r.Until = t.from, until

@@ -9,25 +9,26 @@ import (
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-// tally adds up the wine at each end on one side of a trace.
-type tally map[end]ledger.Volume
+// endSums adds up the wine at each end on one side of a trace.
+type endSums map[end]ledger.Volume
 
 // end is an [End] without its names.
 type end struct {
 	account     ledger.Account
 	vessel, lot string
-	// origin says that lot is a parcel's, so that the empty one is unknown wine.
+	// origin says that lot is one that wine came into the cellar as, so that an empty lot means
+	// unknown wine.
 	origin bool
 	at     moment
 }
 
-func (y tally) add(e end, wine parcel) {
+func (y endSums) add(e end, wine parcel) {
 	if len(wine) > 0 {
 		y[e] += wine.total()
 	}
 }
 
-func (y tally) addVessel(b body, wine parcel) {
+func (y endSums) addVessel(b body, wine parcel) {
 	y.add(end{account: ledger.AccountVessel, vessel: b.vessel}, wine)
 }
 
@@ -103,7 +104,7 @@ var accounts = []ledger.Account{
 	ledger.AccountLab, ledger.AccountLoss, ledger.AccountVariance, ledger.AccountThermal, Overdraft,
 }
 
-func (n *catalog) ends(y tally, whole ledger.Volume) []End {
+func (n *catalog) ends(y endSums, whole ledger.Volume) []End {
 	ends := make([]End, 0, len(y))
 	for e, volume := range y {
 		named := End{Place: n.place(e.account, e.vessel), Volume: volume, Share: float64(volume) / float64(whole)}

@@ -9,8 +9,8 @@ import (
 	"github.com/cellarledger/cellarledger/sink"
 )
 
-// beat is how the bridge and the queue are doing, as every page shows it.
-type beat struct {
+// health is how the bridge and the queue are doing, as every page shows it.
+type health struct {
 	sink.Status
 	// Reached says that the log answered, and Running that it has a live writer.
 	Reached, Running bool
@@ -20,23 +20,23 @@ type beat struct {
 	Compared time.Time
 }
 
-// pulse keeps the part of a beat that takes all of the writer's state to read.
-type pulse struct {
-	reading errand
+// healthCache keeps the part of a beat that takes all of the writer's state to read.
+type healthCache struct {
+	reading background
 
 	mu        sync.Mutex
-	last      beat
+	last      health
 	goodUntil time.Time
 }
 
-// beat never holds a page up for long: what is late shows on the next.
-func (s *server) beat(ctx context.Context) beat {
-	p := &s.pulse
+// health never holds a page up for long: what is late shows on the next.
+func (s *server) health(ctx context.Context) health {
+	p := &s.healthCache
 	p.mu.Lock()
 	due := time.Now().After(p.goodUntil)
 	p.mu.Unlock()
 	if due {
-		p.reading.run(quick, func() { s.takePulse(context.WithoutCancel(ctx)) })
+		p.reading.run(quick, func() { s.readHealth(context.WithoutCancel(ctx)) })
 	}
 	status, err := s.Log.Status(ctx)
 	p.mu.Lock()
@@ -46,17 +46,17 @@ func (s *server) beat(ctx context.Context) beat {
 	return b
 }
 
-func (s *server) takePulse(ctx context.Context) {
+func (s *server) readHealth(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
 	defer cancel()
-	began, p := time.Now(), &s.pulse
+	began, p := time.Now(), &s.healthCache
 	saved, err := state.Load(ctx, s.Log)
 	if err == nil {
 		_, err = s.queue(ctx)
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.goodUntil = time.Now().Add(rest(time.Since(began)))
+	p.goodUntil = time.Now().Add(keepFor(time.Since(began)))
 	if err != nil {
 		s.Logger.Debug("the writer's state could not be read", "cause", err)
 		return
@@ -65,7 +65,7 @@ func (s *server) takePulse(ctx context.Context) {
 }
 
 // count notes how long the queue was found to be.
-func (p *pulse) count(waiting int) {
+func (p *healthCache) count(waiting int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.last.Counted, p.last.Waiting = true, waiting

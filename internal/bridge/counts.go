@@ -12,43 +12,43 @@ import (
 	"github.com/cellarledger/cellarledger/translate"
 )
 
-// talliedLog tells the vitals of each commit once it is durable. That work falls to
+// countingLog tells the vitals of each commit once it is durable. That work falls to
 // the committer, which else waits for the log, and not to the translator.
-type talliedLog struct {
+type countingLog struct {
 	sink.Log
 	vitals *Vitals
 }
 
-func (l talliedLog) Acquire(ctx context.Context, claim sink.Claim) (sink.Writer, error) {
+func (l countingLog) Acquire(ctx context.Context, claim sink.Claim) (sink.Writer, error) {
 	w, err := l.Log.Acquire(ctx, claim)
 	if err != nil {
 		return nil, err
 	}
-	return &talliedWriter{Writer: w, vitals: l.vitals, open: newTally()}, nil
+	return &countingWriter{Writer: w, vitals: l.vitals, open: newCommitCounts()}, nil
 }
 
-type talliedWriter struct {
+type countingWriter struct {
 	sink.Writer
 	vitals *Vitals
-	open   *tally
+	open   *commitCounts
 }
 
-func (w *talliedWriter) Append(ctx context.Context, batch sink.Batch) error {
+func (w *countingWriter) Append(ctx context.Context, batch sink.Batch) error {
 	w.open.add(batch)
 	return w.Writer.Append(ctx, batch)
 }
 
-func (w *talliedWriter) Commit(ctx context.Context) error {
+func (w *countingWriter) Commit(ctx context.Context) error {
 	if err := w.Writer.Commit(ctx); err != nil {
 		return err
 	}
 	w.vitals.committed(w.open)
-	w.open = newTally()
+	w.open = newCommitCounts()
 	return nil
 }
 
-// tally is what one commit adds to the vitals.
-type tally struct {
+// commitCounts is what one commit adds to the vitals.
+type commitCounts struct {
 	seq              int64
 	events           map[ledger.Kind]int64
 	missing, surplus ledger.Volume
@@ -57,12 +57,12 @@ type tally struct {
 	sourceTime time.Time
 }
 
-func newTally() *tally {
-	return &tally{events: map[ledger.Kind]int64{}, findings: map[string]translate.FindingKind{}}
+func newCommitCounts() *commitCounts {
+	return &commitCounts{events: map[ledger.Kind]int64{}, findings: map[string]translate.FindingKind{}}
 }
 
 // add decodes only what this process has just encoded, which cannot fail.
-func (t *tally) add(batch sink.Batch) {
+func (t *commitCounts) add(batch sink.Batch) {
 	for _, record := range batch.Records {
 		t.seq = record.Head().Seq
 		t.events[record.Kind()]++
@@ -86,7 +86,7 @@ func (t *tally) add(batch sink.Batch) {
 
 // addAdjust leaves out what remains of a gap that a person has partly explained,
 // since all of the gap was counted when it was found.
-func (t *tally) addAdjust(e *ledger.Event) {
+func (t *commitCounts) addAdjust(e *ledger.Event) {
 	if e.Basis != ledger.Unexplained || e.Evidence.Request != "" {
 		return
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/cellarledger/cellarledger/translate"
 )
 
-// Standing is how a site's bridge is doing. What is nil is not known, or has not happened.
-type Standing struct {
+// Status is how a site's bridge is doing. What is nil is not known, or has not happened.
+type Status struct {
 	Site string `json:"site"`
 	Log  string `json:"log"`
 	// Seq is 0 while the ledger is empty.
@@ -43,8 +43,8 @@ type Standing struct {
 	Findings map[translate.FindingKind]int `json:"findings"`
 }
 
-// Standing prints a fact a line, or one JSON object.
-func (o Output) Standing(s Standing) error {
+// Status prints a fact a line, or one JSON object.
+func (o Output) Status(s Status) error {
 	if o.Format == JSON {
 		return writeJSON(o.To, s)
 	}
@@ -87,7 +87,7 @@ func (o Output) Standing(s Standing) error {
 	return out.Flush()
 }
 
-func (s Standing) lag() string {
+func (s Status) lag() string {
 	of := "log"
 	if s.NoLog {
 		of = "changed rows"
@@ -104,7 +104,7 @@ func (s Standing) lag() string {
 	return "none"
 }
 
-func (s Standing) findings() string {
+func (s Status) findings() string {
 	if len(s.Findings) == 0 {
 		return "none open"
 	}

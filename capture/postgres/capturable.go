@@ -22,8 +22,8 @@ func failure(topic, found, fix string) capture.Check {
 
 func refusal(c capture.Check) error { return fmt.Errorf("%s: %s", c.Found, c.Fix) }
 
-// vet returns the first reason not to capture the tables, or nil.
-func (s *Source) vet(ctx context.Context, d db, c catalog) error {
+// checkCapturable returns the first reason not to capture the tables, or nil.
+func (s *Source) checkCapturable(ctx context.Context, d db, c catalog) error {
 	findings, err := s.findings(ctx, d, c)
 	if err == nil && len(findings) > 0 {
 		return refusal(findings[0])

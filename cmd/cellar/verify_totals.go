@@ -15,8 +15,8 @@ import (
 	"github.com/cellarledger/cellarledger/sink"
 )
 
-// tally is what one pass over the whole log finds, without any projection.
-type tally struct {
+// logTotals is what one pass over the whole log finds, without any projection.
+type logTotals struct {
 	*chain.Reader
 	log     sink.Log
 	site    string
@@ -33,12 +33,12 @@ type tally struct {
 	reversals []ledger.Event
 }
 
-func tallyLog(ctx context.Context, s *site.Site, witnesses []projection.Witness, log *slog.Logger) (*tally, error) {
+func addUpLog(ctx context.Context, s *site.Site, witnesses []projection.Witness, log *slog.Logger) (*logTotals, error) {
 	c, err := chain.Open(ctx, s.Log, 1)
 	if err != nil {
 		return nil, err
 	}
-	t := &tally{Reader: c, log: s.Log, site: s.Config.Site, ids: map[[16]byte]int64{}, books: map[string]ledger.Volume{}, hashes: map[int64]ledger.Hash{}}
+	t := &logTotals{Reader: c, log: s.Log, site: s.Config.Site, ids: map[[16]byte]int64{}, books: map[string]ledger.Volume{}, hashes: map[int64]ledger.Hash{}}
 	t.audit = projection.NewAudit()
 	for _, w := range witnesses {
 		t.hashes[w.Head.Seq] = ledger.Hash{}
@@ -57,7 +57,7 @@ func tallyLog(ctx context.Context, s *site.Site, witnesses []projection.Witness,
 	return t, t.checkTail(ctx)
 }
 
-func (t *tally) add(e *ledger.Event) error {
+func (t *logTotals) add(e *ledger.Event) error {
 	digest := sha256.Sum256([]byte(e.ID))
 	id := [16]byte(digest[:16])
 	switch {
@@ -94,7 +94,7 @@ func (t *tally) add(e *ledger.Event) error {
 
 // checkTail is for events after the head that was committed when reading began.
 // They are a running writer's if its head has moved on as far, and else a stranger's.
-func (t *tally) checkTail(ctx context.Context) error {
+func (t *logTotals) checkTail(ctx context.Context) error {
 	if t.Head.Seq == t.Committed.Seq {
 		return nil
 	}
@@ -118,16 +118,16 @@ func (t *tally) checkTail(ctx context.Context) error {
 	return nil
 }
 
-// lookout is a log that watches for a hash while a [chain.Reader] reads it, so that one
+// hashSearch is a log that watches for a hash while a [chain.Reader] reads it, so that one
 // pass shows both that the event is there and that the rest follows from it.
-type lookout struct {
+type hashSearch struct {
 	sink.Log
 	sought *ledger.Hash // nil for none
 	// found is the seq of the event with that hash, or 0.
 	found int64
 }
 
-func (l *lookout) Read(ctx context.Context, offset int64, follow bool, each func(sink.Stored) error) error {
+func (l *hashSearch) Read(ctx context.Context, offset int64, follow bool, each func(sink.Stored) error) error {
 	return l.Log.Read(ctx, offset, follow, func(stored sink.Stored) error {
 		if err := each(stored); err != nil || l.sought == nil || sha256.Sum256(stored.Data) != *l.sought {
 			return err

@@ -10,8 +10,8 @@ import (
 	"github.com/cellarledger/cellarledger/internal/base/fold"
 )
 
-// ErrEmpty says that a file or a sheet holds nothing.
-var ErrEmpty = errors.New("it is empty")
+// errEmpty says that a file or a sheet holds nothing.
+var errEmpty = errors.New("it is empty")
 
 // ChoiceError says that it is not clear which sheet of a workbook is meant.
 // The caller adds how to name one.
@@ -48,21 +48,21 @@ func Parse(data []byte, o Options) (*Table, error) {
 	return book.choose(o)
 }
 
-// Book is a file whose sheets are read as they are asked for.
-type Book struct {
+// File is a file whose sheets are read as they are asked for.
+type File struct {
 	// workbook is nil for a CSV file.
 	workbook *workbook
 	text     string
 }
 
 // Open finds out what kind of file it is given.
-func Open(data []byte) (*Book, error) {
+func Open(data []byte) (*File, error) {
 	switch {
-	case len(data) > MaxBytes:
+	case len(data) > maxBytes:
 		return nil, errBytes
 	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
 		w, err := openWorkbook(data)
-		return &Book{workbook: w}, err
+		return &File{workbook: w}, err
 	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):
 		if bytes.Contains(data, []byte("E\x00n\x00c\x00r\x00y\x00p\x00t\x00e\x00d\x00P\x00")) {
 			return nil, errors.New("it is a workbook with a password: save a copy without one")
@@ -72,7 +72,7 @@ func Open(data []byte) (*Book, error) {
 		return nil, otherFormat("a PDF")
 	}
 	text, err := decode(data)
-	return &Book{text: text}, err
+	return &File{text: text}, err
 }
 
 func otherFormat(what string) error {
@@ -80,7 +80,7 @@ func otherFormat(what string) error {
 }
 
 // Sheets names the sheets that are not hidden. A CSV file has one, whose name is empty.
-func (b *Book) Sheets() (names []string) {
+func (b *File) Sheets() (names []string) {
 	if b.workbook == nil {
 		return []string{""}
 	}
@@ -93,7 +93,7 @@ func (b *Book) Sheets() (names []string) {
 }
 
 // Table reads the sheet that the options name, hidden or not, or else the first.
-func (b *Book) Table(o Options) (*Table, error) {
+func (b *File) Table(o Options) (*Table, error) {
 	if b.workbook == nil {
 		g, err := readCSV(b.text, o)
 		if err != nil {
@@ -123,15 +123,15 @@ func (b *Book) Table(o Options) (*Table, error) {
 
 // choose returns the only sheet that fits. If none does, it returns the closest,
 // of which the caller can say what it lacks.
-func (b *Book) choose(o Options) (*Table, error) {
+func (b *File) choose(o Options) (*Table, error) {
 	var fitting []string
 	var closest, chosen *Table
-	failure := ErrEmpty
+	failure := errEmpty
 	for _, o.Sheet = range b.Sheets() {
 		t, err := b.Table(o)
 		switch {
-		case errors.Is(err, ErrEmpty):
-		case errors.Is(err, ErrNoHeader):
+		case errors.Is(err, errEmpty):
+		case errors.Is(err, errNoHeader):
 			failure = err
 		case err != nil:
 			return nil, err
