@@ -53,17 +53,22 @@ linters:
             - github.com/cellarledger/cellarledger/schemas
           deny:
             - {pkg: github.com/cellarledger/cellarledger, desc: ledger imports only schemas}
+        base:
+          list-mode: lax
+          files: ["${base-path}/internal/base/**", "!$test"]
+          allow:
+            - github.com/cellarledger/cellarledger/internal/base
+            - github.com/cellarledger/cellarledger/ledger$
+          deny:
+            - {pkg: github.com/cellarledger/cellarledger, desc: "base knows only the ledger's types"}
         capture:
           list-mode: lax
           files: ["${base-path}/capture/**", "!$test", "!**/conformance/**"]
           allow:
             - github.com/cellarledger/cellarledger/capture
-            - github.com/cellarledger/cellarledger/internal/base/dates
-            - github.com/cellarledger/cellarledger/internal/base/measure
-            - github.com/cellarledger/cellarledger/internal/base/sheet
-            - github.com/cellarledger/cellarledger/internal/base/suggest
+            - github.com/cellarledger/cellarledger/internal/base
           deny:
-            - {pkg: github.com/cellarledger/cellarledger, desc: capture knows nothing of wine}
+            - {pkg: github.com/cellarledger/cellarledger, desc: "capture knows nothing of wine"}
         translate:
           list-mode: lax
           files: ["${base-path}/translate/**", "!$test"]
@@ -71,13 +76,9 @@ linters:
             - github.com/cellarledger/cellarledger/capture$
             - github.com/cellarledger/cellarledger/ledger$
             - github.com/cellarledger/cellarledger/translate
-            - github.com/cellarledger/cellarledger/internal/base/dates
-            - github.com/cellarledger/cellarledger/internal/base/facts
-            - github.com/cellarledger/cellarledger/internal/base/share
-            - github.com/cellarledger/cellarledger/internal/base/suggest
-            - github.com/cellarledger/cellarledger/internal/base/units
+            - github.com/cellarledger/cellarledger/internal/base
           deny:
-            - {pkg: github.com/cellarledger/cellarledger, desc: translate imports only the types of capture and ledger}
+            - {pkg: github.com/cellarledger/cellarledger, desc: "translate imports only the types of capture and ledger"}
         pure:
           files: ["${base-path}/translate/**", "!$test"]
           deny:
@@ -93,18 +94,41 @@ linters:
             - github.com/cellarledger/cellarledger/ledger
             - github.com/cellarledger/cellarledger/schemas
             - github.com/cellarledger/cellarledger/sink
+            - github.com/cellarledger/cellarledger/internal/base
           deny:
-            - {pkg: github.com/cellarledger/cellarledger, desc: sink imports only ledger and its schemas}
-        cellar-lake:
+            - {pkg: github.com/cellarledger/cellarledger, desc: "sink imports only ledger and its schemas"}
+        config:
           list-mode: lax
-          files: ["${base-path}/cmd/cellar-lake/**", "!$test"]
+          files: ["${base-path}/internal/config/**", "!$test"]
+          allow:
+            - github.com/cellarledger/cellarledger/translate/mapping
+            - github.com/cellarledger/cellarledger/internal/base
+          deny:
+            - {pkg: github.com/cellarledger/cellarledger, desc: "config only parses; site opens what it names"}
+        projection:
+          list-mode: lax
+          files: ["${base-path}/internal/projection/**", "!$test"]
           allow:
             - github.com/cellarledger/cellarledger/ledger
-            - github.com/cellarledger/cellarledger/sink
-            - github.com/cellarledger/cellarledger/internal/config
-            - github.com/cellarledger/cellarledger/internal/render
+            - github.com/cellarledger/cellarledger/sink$
+            - github.com/cellarledger/cellarledger/internal/base
+            - github.com/cellarledger/cellarledger/internal/projection
           deny:
-            - {pkg: github.com/cellarledger/cellarledger, desc: "cellar-lake imports only ledger, sink, config and render"}
+            - {pkg: github.com/cellarledger/cellarledger, desc: "the projection knows only the log"}
+        bridge:
+          files: ["${base-path}/internal/bridge/**", "${base-path}/internal/site/**", "!$test"]
+          deny:
+            - {pkg: github.com/cellarledger/cellarledger/internal/render, desc: the writer neither asks nor shows}
+            - {pkg: github.com/cellarledger/cellarledger/internal/query, desc: the writer neither asks nor shows}
+            - {pkg: github.com/cellarledger/cellarledger/internal/server, desc: the writer neither asks nor shows}
+        query:
+          files: ["${base-path}/internal/query/**", "${base-path}/internal/review/**", "${base-path}/internal/render/**", "!$test"]
+          deny:
+            - {pkg: github.com/cellarledger/cellarledger/internal/server, desc: a question is the same on every surface}
+        surfaces:
+          files: ["${base-path}/internal/server/api/**", "${base-path}/internal/server/mcp/**", "!$test"]
+          deny:
+            - {pkg: github.com/cellarledger/cellarledger/internal/query/, desc: ask through package query}
         shipped:
           files: ["$all", "!$test", "!**/*test/**", "!**/conformance/**"]
           deny:

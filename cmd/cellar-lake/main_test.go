@@ -134,3 +134,15 @@ func TestWrongUsage(t *testing.T) {
 		t.Errorf("wrong usage left %v", left)
 	}
 }
+
+func TestLinksNoSource(t *testing.T) {
+	linked, err := exec.Command("go", "list", "-deps", ".").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"jackc/pgx", "go-mysql", "pingcap", "excelize", "cellarledger/capture/"} {
+		if bytes.Contains(linked, []byte(name)) {
+			t.Errorf("cellar-lake links %s, though it reads only the ledger", name)
+		}
+	}
+}

@@ -80,13 +80,11 @@ func scan(text string) (f figure, ok bool) {
 		}
 		// Nobody groups the digits of 4.920E+03.
 		digits = digits[:e]
-		if !strings.ContainsAny(digits, ".,") {
+		if !strings.Contains(digits, ",") {
 			f.point = spell(sign, digits, '.', exponent)
-			f.comma = f.point
-		} else if strings.Contains(digits, ",") {
+		}
+		if strings.Contains(digits, ",") || !strings.Contains(digits, ".") {
 			f.comma = spell(sign, digits, ',', exponent)
-		} else {
-			f.point = spell(sign, digits, '.', exponent)
 		}
 	} else {
 		f.point, f.comma = spell(sign, digits, '.', 0), spell(sign, digits, ',', 0)
