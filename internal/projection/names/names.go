@@ -2,6 +2,7 @@
 package names
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -29,6 +30,10 @@ func Vessel(store *projection.Store, typed string) (projection.Vessel, error) {
 
 // Lot returns the id of a lot, which it finds as [Vessel] does.
 func Lot(store *projection.Store, typed string) (string, error) {
+	_, err := store.Subject(ledger.SubjectLot, typed)
+	if !errors.Is(err, projection.ErrNoSubject) {
+		return typed, err
+	}
 	subjects, err := store.Subjects(ledger.SubjectLot)
 	if err != nil {
 		return "", err
@@ -38,7 +43,7 @@ func Lot(store *projection.Store, typed string) (string, error) {
 	for _, s := range subjects {
 		lot := projection.Vessel{ID: s.ID, Name: s.Name, Removed: s.Removed}
 		all = append(all, lot)
-		if s.ID == typed || fold.Name(s.Name) == folded {
+		if fold.Name(s.Name) == folded {
 			called = append(called, lot)
 		}
 	}
