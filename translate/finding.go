@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -154,10 +155,10 @@ func (t *Translator) inspect(v *vessel) {
 			t.ledger.Clear(findingID(kind, v.ID))
 		}
 	}
-	check(NegativeVolume, stored < -hair, func() string {
+	check(NegativeVolume, stored < -share.Hair, func() string {
 		return fmt.Sprintf("%s holds %s in the app, which is less than nothing. Dip it and correct the app.", v.Name, litres(stored))
 	})
-	check(Overfull, v.Capacity != nil && stored > *v.Capacity+hair, func() string {
+	check(Overfull, v.Capacity != nil && stored > *v.Capacity+share.Hair, func() string {
 		return fmt.Sprintf("%s holds %s in the app, but takes only %s. Correct its volume or its capacity.",
 			v.Name, litres(stored), litres(*v.Capacity))
 	})

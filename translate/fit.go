@@ -129,7 +129,7 @@ func (t *Translator) choose(m *movement, s *side) choice {
 				break
 			}
 			total += last.Change
-			if miss := (total - want).Abs(); miss <= hair && want != 0 {
+			if miss := (total - want).Abs(); miss <= share.Hair && want != 0 {
 				consider(choice{fit: exact, miss: miss, leg: l, more: more})
 			} else if miss <= t.slack(m, s) && !sameWay(last.Change, -want) && best.fit > near {
 				consider(choice{fit: shared, miss: miss, leg: l, more: more})

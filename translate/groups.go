@@ -97,7 +97,7 @@ func (t *Translator) addingUp(members []side, m *movement, r role) []side {
 	left := map[*vessel]bool{}
 	for _, s := range largest {
 		// The lees come on top of a racking's figure, and may be most of a barrel.
-		if (total+s.Want.Abs()-want).Abs() < (total-want).Abs() || r == from && total < want-hair {
+		if (total+s.Want.Abs()-want).Abs() < (total-want).Abs() || r == from && total < want-share.Hair {
 			total += s.Want.Abs()
 		} else {
 			left[s.vessel] = true

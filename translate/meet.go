@@ -44,7 +44,7 @@ func (v *vessel) hasStrayLot() bool {
 func (t *Translator) raiseDifference(v *vessel, allowance ledger.Volume) {
 	t.clearDifference(v)
 	gap := v.Tolerated
-	if gap.Abs() <= max(hair, allowance) {
+	if gap.Abs() <= max(share.Hair, allowance) {
 		return
 	}
 	op := &Operation{Kind: ledger.KindAdjust, Volume: gap.Abs(), Time: t.progress.Captured, LotID: t.newLeg(v, nil).mainLot()}

@@ -106,7 +106,7 @@ func (t *Translator) raiseIfShort(m *movement, seq int64, whole, gap ledger.Volu
 	if m.InPlace && m.Volume == 0 {
 		whole = s.leg.Before
 	}
-	if gap.Abs() <= max(hair, share.Scale(whole, reviewShare)) {
+	if gap.Abs() <= max(share.Hair, share.Scale(whole, reviewShare)) {
 		return
 	}
 	what := "went missing"

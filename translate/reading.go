@@ -95,7 +95,7 @@ func (t *Translator) read(l *leg) {
 	}
 	measured := v.Gauge() + book.Sum(l.Lots)
 	volume, booked := share.Scale(measured, t.factor(l)), v.Book()
-	v.Doubt = min(v.Doubt, share.Scale(volume.Abs(), book.GaugeShare))
+	v.Doubt = min(v.Doubt, share.Scale(volume.Abs(), share.Gauge))
 	allowance := v.Allowance(l.Celsius, volume) + v.Doubt
 	tolerance := allowance + share.Scale(volume.Abs(), t.plan.Mapping.DipTolerance)
 	observe.Reading = &ledger.Reading{
@@ -109,7 +109,7 @@ func (t *Translator) read(l *leg) {
 	t.emit(observe)
 
 	gap := volume - booked
-	if gap.Abs() <= max(tolerance, hair) && measured != 0 && l.sameLots() {
+	if gap.Abs() <= max(tolerance, share.Hair) && measured != 0 && l.sameLots() {
 		v.Regauge(l.Lots)
 		v.Doubt = min(v.Doubt, gap.Abs()) // Now it is known how much there was to it.
 		v.Tolerated = -gap - min(allowance, max(-allowance, -gap))

@@ -199,7 +199,7 @@ func (t *Translator) hasAll(hand *ledger.Event, m *movement) bool {
 
 // addUp reports whether some of the parts, with a sum, come to an expected repeat's litres. Other work may lie between them.
 func (t *Translator) addUp(parts []ledger.Volume, sum ledger.Volume, h expectedRepeat) bool {
-	if sum != 0 && (h.Amount-sum).Abs() <= max(hair, share.Scale(h.Amount.Abs(), reviewShare)) {
+	if sum != 0 && (h.Amount-sum).Abs() <= max(share.Hair, share.Scale(h.Amount.Abs(), reviewShare)) {
 		return true
 	}
 	return len(parts) > 0 && (t.addUp(parts[1:], sum+parts[0], h) || t.addUp(parts[1:], sum, h))

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )
@@ -112,7 +113,7 @@ func (t *Translator) takeBack(m *movement) {
 	var least ledger.Volume
 	for _, e := range slices.Backward(t.mayTakeBack(m)) {
 		left, covers := t.leftOf(&e, m)
-		if covers && (best == nil || left <= hair && least > hair) {
+		if covers && (best == nil || left <= share.Hair && least > share.Hair) {
 			best, least = &e, left
 		}
 	}
@@ -123,7 +124,7 @@ func (t *Translator) takeBack(m *movement) {
 	t.addUntouched(m, best)
 	for i := range m.Sides {
 		s := &m.Sides[i]
-		if least <= hair {
+		if least <= share.Hair {
 			s.Role, s.Undo, s.Want, s.Amount = "", s.Amount, 0, 0
 			continue
 		}
@@ -131,7 +132,7 @@ func (t *Translator) takeBack(m *movement) {
 		s.Role, s.Undo, s.Want, s.Amount = rest.Role, undone[s.vessel], rest.Want, rest.Want
 	}
 	m.Undoes, m.takenBack = []undoing{{Seq: best.Seq}}, true
-	if least <= hair {
+	if least <= share.Hair {
 		m.Kind = ""
 		return
 	}
@@ -195,7 +196,7 @@ func (t *Translator) leftOf(e *ledger.Event, m *movement) (left ledger.Volume, c
 	}
 	for _, s := range m.Sides {
 		whole := undone[s.vessel]
-		if !sameWay(whole, s.Amount) || s.Amount.Abs() > whole.Abs()+hair {
+		if !sameWay(whole, s.Amount) || s.Amount.Abs() > whole.Abs()+share.Hair {
 			return 0, false
 		}
 		undone[s.vessel] -= s.Amount

@@ -6,11 +6,7 @@ import (
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-// hair is the most by which two figures differ and are still equal: apps round
-// when they convert units.
-const hair ledger.Volume = 2
-
-func equal(a, b ledger.Volume) bool { return (a - b).Abs() <= hair }
+func equal(a, b ledger.Volume) bool { return (a - b).Abs() <= share.Hair }
 
 var litres = units.Litres
 
@@ -19,7 +15,7 @@ type tolerance float64
 
 // slack is how far a figure may be from an amount and still be taken for it.
 func (t tolerance) slack(amount ledger.Volume) ledger.Volume {
-	return max(hair, share.Scale(amount.Abs(), float64(t)))
+	return max(share.Hair, share.Scale(amount.Abs(), float64(t)))
 }
 
 // balances reports whether two figures can be taken for the same amount.

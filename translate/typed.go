@@ -29,7 +29,7 @@ func (t *Translator) typesCount(l *leg) bool {
 func (t *Translator) repeats(l *leg, before, change, booked ledger.Volume) bool {
 	typed := share.Scale(before+change, t.factor(l))
 	rounding := max(l.vessel.Allowance(l.Celsius, typed), ledger.Litre)
-	return (typed - booked).Abs() <= max(hair, min(rounding, change.Abs()/4))
+	return (typed - booked).Abs() <= max(share.Hair, min(rounding, change.Abs()/4))
 }
 
 // typesLots is typesCount for each lot that a leg changes, since apps save a blend row by row.

@@ -16,9 +16,6 @@ const allowancePerDegree = 0.0001
 // MostCorrection is more than any temperature does to a volume.
 const MostCorrection = 0.05
 
-// GaugeShare is how well tanks are gauged.
-const GaugeShare = 0.004
-
 // leastDegrees is the allowance between two readings at one temperature, which
 // thermometers give only to a tenth of a degree.
 const leastDegrees = 0.3

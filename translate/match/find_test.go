@@ -138,11 +138,11 @@ func TestTheManualShowsTheWeights(t *testing.T) {
 	for _, w := range weights {
 		table += fmt.Sprintf("| %s | %d | %d | %d |\n", w.says, w.points[Log], w.points[Versions], w.points[Days])
 	}
-	page, err := os.ReadFile("../../docs/matching.md")
+	page, err := os.ReadFile("../../docs/internals/matching.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	if !strings.Contains(string(page), table) {
-		t.Errorf("docs/matching.md lacks this table:\n%s", table)
+		t.Errorf("docs/internals/matching.md lacks this table:\n%s", table)
 	}
 }

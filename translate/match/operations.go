@@ -3,6 +3,8 @@ package match
 import (
 	"slices"
 	"time"
+
+	"github.com/cellarledger/cellarledger/internal/base/share"
 )
 
 // bearOut gives the operations the changes that bear them out. Those with exactly their
@@ -64,13 +66,13 @@ func (f *finder) fitTo(claim Claim, c *Change) (sign, bool) {
 	switch {
 	case c.rises() != (claim.Amount > 0):
 		return 0, false
-	case miss <= epsilon:
+	case miss <= share.Hair:
 		return exact, true
 	case miss <= part(claim.Amount, hoseShare):
 		return nearlyExact, true
 	case miss <= part(claim.Amount, f.Tolerance):
 		return withinTolerance, true
-	case miss <= part(c.after(), gaugeShare) && miss <= part(claim.Amount, looseShare):
+	case miss <= part(c.after(), share.Gauge) && miss <= part(claim.Amount, looseShare):
 		return gauged, true
 	}
 	// The figure may have the lees in it, or the emptied vessel may have lost them on top.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -88,7 +89,7 @@ func (w *weighing) fit() (sign, bool) {
 	fell, rose := -w.falls.total, w.rises.total
 	miss, larger := (fell - rose).Abs(), max(fell, rose)
 	switch {
-	case miss <= epsilon:
+	case miss <= share.Hair:
 		return exact, true
 	case miss <= part(larger, min(hoseShare, w.Tolerance)):
 		return nearlyExact, true
@@ -100,7 +101,7 @@ func (w *weighing) fit() (sign, bool) {
 	var drained, dipError ledger.Volume
 	for _, i := range slices.Concat(w.falls.changes, w.rises.changes) {
 		c := &w.changes[i]
-		dipError += part(c.after(), gaugeShare)
+		dipError += part(c.after(), share.Gauge)
 		if c.empties() {
 			drained += c.Before
 		}
@@ -114,7 +115,7 @@ func (w *weighing) fit() (sign, bool) {
 // roundedTo returns the coarsest step to which a figure may have been rounded, or zero.
 func roundedTo(figure ledger.Volume) ledger.Volume {
 	for _, step := range []ledger.Volume{coarsestRounding, coarsestRounding / 2, ledger.Litre, ledger.Litre / 2} {
-		if rest := figure % step; rest <= epsilon || step-rest <= epsilon {
+		if rest := figure % step; rest <= share.Hair || step-rest <= share.Hair {
 			return step
 		}
 	}

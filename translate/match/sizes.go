@@ -3,16 +3,13 @@ package match
 import (
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
 // What a cellar's instruments and habits allow.
 const (
-	// epsilon is the most by which two figures differ and are still equal.
-	epsilon ledger.Volume = 2
-
-	// A dip may find gaugeShare of a tank, or barrelShare of it up to a bucketful.
-	gaugeShare  = 0.004
+	// A dip may find [share.Gauge] of a tank, or barrelShare of it up to a bucketful.
 	barrelShare = 0.03
 	bucketful   = 20 * ledger.Litre
 	// smallShare is how much of a vessel a stock-take may well correct.
@@ -40,7 +37,7 @@ func part(volume ledger.Volume, share float64) ledger.Volume {
 	return ledger.Volume(float64(volume.Abs()) * share)
 }
 
-func isNothing(volume ledger.Volume) bool { return volume.Abs() <= epsilon }
+func isNothing(volume ledger.Volume) bool { return volume.Abs() <= share.Hair }
 
 func (c *Change) after() ledger.Volume { return c.Before + c.Amount }
 func (c *Change) rises() bool          { return c.Amount > 0 }
@@ -49,7 +46,7 @@ func (c *Change) empties() bool        { return !c.rises() && isNothing(c.after(
 
 // dipSized reports whether a dip may well have found the change.
 func (c *Change) dipSized() bool {
-	return c.Amount.Abs() <= max(part(c.Before, gaugeShare), min(bucketful, part(c.Before, barrelShare)))
+	return c.Amount.Abs() <= max(part(c.Before, share.Gauge), min(bucketful, part(c.Before, barrelShare)))
 }
 
 // small reports whether a stock-take may well have found the change.
@@ -60,7 +57,7 @@ func (c *Change) small() bool {
 
 // fillsUllage reports whether a rise makes up for just what the vessel's last reading found missing.
 func (c *Change) fillsUllage() bool {
-	return c.Ullage > 0 && (c.Amount-c.Ullage).Abs() <= max(epsilon, part(c.Ullage, hoseShare))
+	return c.Ullage > 0 && (c.Amount-c.Ullage).Abs() <= max(share.Hair, part(c.Ullage, hoseShare))
 }
 
 // isSmallTopping reports whether a barrel got a little wine.

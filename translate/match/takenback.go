@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -42,7 +43,7 @@ func (f *finder) weighTakenBack(i, j int) *candidate {
 	first, second := &f.changes[i], &f.changes[j]
 	left, pause := (first.Amount + second.Amount).Abs(), first.When.Apart(second.When)
 	// A vessel may really be filled and emptied within the day.
-	turnedOver := (first.fills() || first.empties()) && (left > epsilon || pause > time.Hour)
+	turnedOver := (first.fills() || first.empties()) && (left > share.Hair || pause > time.Hour)
 	switch {
 	case f.taken[i] || f.taken[j] || pause > min(f.Window, 2*shift) || first.When.Commit == second.When.Commit:
 		return nil
@@ -51,9 +52,9 @@ func (f *finder) weighTakenBack(i, j int) *candidate {
 	}
 	w := weighing{finder: f, job: candidate{changes: []int{i, j}, kind: ledger.KindReversal}}
 	w.note(takenBack, true)
-	w.note(exact, left <= epsilon)
-	w.note(withinTolerance, left > epsilon)
-	w.note(allSmall, left > epsilon && first.small())
+	w.note(exact, left <= share.Hair)
+	w.note(withinTolerance, left > share.Hair)
+	w.note(allSmall, left > share.Hair && first.small())
 	w.notePause(pause)
 	return new(w.job)
 }

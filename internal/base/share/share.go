@@ -28,6 +28,12 @@ func Out(amount ledger.Volume, weights []ledger.Volume) []ledger.Volume {
 	return parts
 }
 
+// Hair is the most by which two figures differ and are still equal: apps round when they convert units.
+const Hair ledger.Volume = 2
+
+// Gauge is how well tanks are gauged, as a share of what they hold.
+const Gauge = 0.004
+
 // Scale multiplies a volume, to the nearest millilitre.
 func Scale(volume ledger.Volume, by float64) ledger.Volume {
 	if by == 1 {

@@ -69,11 +69,8 @@ func (r *recount) stillHolds() bool {
 	case last.Reading == nil:
 		return r.line.Book == sum(r.v.postings(*last))
 	}
-	return (r.line.Book - last.Reading.Volume).Abs() <= max(epsilon, last.Reading.Tolerance)
+	return (r.line.Book - last.Reading.Volume).Abs() <= max(share.Hair, last.Reading.Tolerance)
 }
-
-// epsilon is the most by which two figures differ and are still equal.
-const epsilon = 2
 
 // withdraw gives a vessel back the opening balance that the source gave it, if any.
 func (c *counter) withdraw(v *countedVessel) {
@@ -241,7 +238,7 @@ func (r *recount) read(found []ledger.Posting) {
 	tolerance := share.Scale(r.line.Volume, r.tolerance)
 	r.observe(sum(held), tolerance)
 	r.line.Book, r.line.Verdict = sum(held), Agrees
-	if (r.line.Volume - sum(held)).Abs() <= max(tolerance, min(epsilon, r.line.Volume)) {
+	if (r.line.Volume - sum(held)).Abs() <= max(tolerance, min(share.Hair, r.line.Volume)) {
 		return
 	}
 	adjust := r.event(ledger.KindAdjust, r.At)
