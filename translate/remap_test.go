@@ -3,6 +3,7 @@ package translate_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
@@ -74,5 +75,29 @@ func TestNoChangeOfLookupsOrMappingStopsTheBridge(t *testing.T) {
 	}
 	if reversals < seeds {
 		t.Errorf("the edits gave only %d reversals", reversals)
+	}
+}
+
+func TestVesselsKeepTheirWineWhenTheirTableIsMappedLater(t *testing.T) {
+	for _, column := range []string{"id", "code"} {
+		a := newApp(t, "vessels: []", "lots: []", "operations: []", "volumes: [{table: tanks, vessel: "+column+", lot: lot, volume: litres}]")
+		a.write(usualRows)
+		a.snapshot(0)
+		opened := len(a.book.Events)
+		var err error
+		a.plan, err = compile("operations: []")
+		a.check(err)
+		a.snapshot(time.Hour)
+		var names []string
+		for _, e := range a.book.Events[opened:] {
+			if e.Kind != ledger.KindDescribe {
+				t.Errorf("with vessels by %s, the new mapping books %s", column, summary(&e))
+				continue
+			}
+			names = append(names, e.Subject.Name)
+		}
+		if !slices.Contains(names, "T1") || !slices.Contains(names, "GRE") {
+			t.Errorf("with vessels by %s, the new names are %q", column, names)
+		}
 	}
 }

@@ -183,6 +183,8 @@ func (t *Translator) relist(r *register) {
 	adopt(func(l *listing, _ *subject) *subject { return byName[t.alike(l.facts.Name)] })
 	if t.snapshot != nil { // A snapshot cannot tell a new name from a new row, and names change more often.
 		adopt(func(_ *listing, byKey *subject) *subject { return byKey })
+		// A mapping that had no such table took its keys for names.
+		adopt(func(l *listing, _ *subject) *subject { return r.byTarget[mapping.Target{Key: l.at.Key}] })
 	}
 	for _, l := range rowless {
 		if !taken[l.subject] {
