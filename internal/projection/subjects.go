@@ -69,6 +69,14 @@ func (s *Store) LotAttributes() ([]string, error) {
 	})
 }
 
+// Classes returns all that a vessel has ever had, in order.
+func (s *Store) Classes() ([]string, error) {
+	scan := func(rows *sql.Rows, name *string) error { return rows.Scan(name) }
+	return ask(s, func(f *file) ([]string, error) {
+		return collect(f, scan, "SELECT DISTINCT class FROM descriptions WHERE type = 'vessel' AND class <> '' ORDER BY 1")
+	})
+}
+
 func (s *Store) subjects(where string, args ...any) ([]ledger.Subject, error) {
 	scan := func(rows *sql.Rows, subject *ledger.Subject) error { return scanSubject(rows, subject) }
 	return ask(s, func(f *file) ([]ledger.Subject, error) {

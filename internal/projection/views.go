@@ -8,7 +8,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/base/sqlitefile"
 )
 
-// Views makes the views of docs/sql.md on a connection to [Store.Share]'s file.
+// Views makes the views of docs/reference/sql.md on a connection to [Store.Share]'s file.
 // Their names and columns are a promise, and the tables behind them are not.
 //
 // What a movement takes from its event is a subquery and not a join, so that a sum

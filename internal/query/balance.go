@@ -11,7 +11,7 @@ import (
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-var balance = declare(About{
+var _ = declare(About{
 	Command: "balance", Route: "/balances", Tool: "balance", Schema: "Balances", Units: true, Large: true,
 	Summary: "Show what the cellar holds, now or on any day",
 	Help: `Show what each vessel holds, at 20 °C and under its current name. --by adds the
@@ -67,7 +67,8 @@ func (s *Site) Balance(_ context.Context, p BalanceParams) (a Balance, err error
 		return a, err
 	}
 	if p.Search != "" {
-		a.Books = slices.DeleteFunc(a.Books, func(b balances.Book) bool { return !contains(b.Name, p.Search) })
+		search := s.Searched(p.Search)
+		a.Books = slices.DeleteFunc(a.Books, func(b balances.Book) bool { return !contains(b.Name, search) })
 	}
 	switch a.by {
 	case "vessel":

@@ -11,7 +11,7 @@ import (
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-var composition = declare(About{
+var _ = declare(About{
 	Command: "composition", Route: "/composition", Tool: "composition", Schema: "Composition",
 	Summary: "Show what a vessel's wine is made of, and what its label may claim",
 	Help: `Show a vessel's wine by the lots that it came into the cellar as, carried through

@@ -9,7 +9,7 @@ import (
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-var event = declare(About{
+var _ = declare(About{
 	Command: "why", Route: "/events/{seq}", Tool: "event", Schema: "Event", NoCSV: true,
 	Summary: "Show the evidence for an event",
 	Help: `Show the evidence for an event: the source's rows before and after, the rule

@@ -13,7 +13,7 @@ import (
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-var events = declare(About{
+var _ = declare(About{
 	Command: "events", Route: "/events", Tool: "events", Schema: "Events", FromLog: true,
 	Summary: "Print the ledger",
 	Help: `Print the ledger's events in order, straight from the log. Each is checked

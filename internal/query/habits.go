@@ -6,7 +6,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/query/habits"
 )
 
-var habitReport = declare(About{
+var _ = declare(About{
 	Command: "habits", Route: "/habits", Tool: "habits", Units: true,
 	Summary: "Show where litres go unexplained, and how late work is entered",
 	Help: `Show where capture is weak, by reason, vessel, operator and week.

@@ -15,7 +15,7 @@ import (
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-var history = declare(About{
+var _ = declare(About{
 	Command: "history", Route: "/history", Tool: "history", Schema: "History",
 	Summary: "Tell one vessel's story, with a running balance",
 	Help: `Tell one vessel's story in the order in which things happened, with a running

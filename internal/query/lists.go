@@ -9,14 +9,14 @@ import (
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-var vessels = declare(About{
+var _ = declare(About{
 	Command: "vessels", Route: "/vessels", Tool: "vessels",
 	Summary:  "List the vessels, with their facts and what they hold",
 	Examples: "  cellar vessels --class barrel",
 	Use:      "Every vessel that the ledger has named, with its class, capacity, attributes and present volume. Use it to find a vessel's name.",
 }, (*Site).vessels, rows)
 
-var lots = declare(About{
+var _ = declare(About{
 	Command: "lots", Route: "/lots", Tool: "lots",
 	Summary:  "List the lots, with their facts and how much there is of each",
 	Examples: "  cellar lots --search GRE",
@@ -51,11 +51,11 @@ func (t table) Print(_ context.Context, p Printer) error {
 
 func (s *Site) vessels(_ context.Context, p vesselParams) (table, error) {
 	t := table{columns: []string{"vessel_id", "vessel", "class", "capacity_litres", "litres_20c", "removed", "attributes"}, none: "There is no such vessel."}
-	class, err := s.class(p.Class)
+	class, err := s.Class(p.Class)
 	if err != nil {
 		return t, err
 	}
-	all, held, err := s.listed(ledger.SubjectVessel, p.Search, func(h projection.Holding) string { return h.VesselID })
+	all, held, err := s.listed(ledger.SubjectVessel, s.Searched(p.Search), func(h projection.Holding) string { return h.VesselID })
 	for _, v := range all {
 		if class == "" || v.Class == class {
 			t.rows = append(t.rows, []any{v.ID, v.Name, v.Class, orNil(v.Capacity), held[v.ID], v.Removed, v.Attributes})

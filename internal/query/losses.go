@@ -8,7 +8,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/render"
 )
 
-var lossWaterfall = declare(About{
+var _ = declare(About{
 	Command: "losses", Route: "/losses", Tool: "losses", Schema: "Losses", Units: true,
 	Summary: "Show where wine was lost between receipt and bottle",
 	Help: `Show the waterfall from the opening stock to the closing one: what came in, what
@@ -67,7 +67,7 @@ func (s *Site) Losses(ctx context.Context, p LossParams) (a Losses, err error) {
 	if q.VesselID, q.LotID, err = s.wine(p.Vessel, p.Lot); err != nil {
 		return a, err
 	}
-	if q.Class, err = s.class(p.Class); err != nil {
+	if q.Class, err = s.Class(p.Class); err != nil {
 		return a, err
 	}
 	a.Report, err = losses.Ask(ctx, s.Store, q)

@@ -10,6 +10,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/base/suggest"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/projection/names"
+	"github.com/cellarledger/cellarledger/internal/query/lineage"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -39,6 +40,18 @@ func (s *Site) vessel(typed string) (projection.Vessel, error) {
 		return vessel, err
 	}
 	return meant[0], nil
+}
+
+// Searched returns the text to look for in the names of vessels: for "tank 12", that vessel's name.
+func (s *Site) Searched(typed string) string {
+	if !spokenName.MatchString(typed) {
+		return typed
+	}
+	vessel, err := s.vessel(typed)
+	if err != nil {
+		return typed
+	}
+	return vessel.Name
 }
 
 // wine gives the ids of a vessel and a lot, each of which may be left out.
@@ -101,24 +114,24 @@ func (s *Site) attribute(name, typed string, words ...string) (string, error) {
 	return word, err
 }
 
-// class takes any that a vessel has ever had, since known_at may ask for an old one.
-func (s *Site) class(typed string) (string, error) {
+// Class takes any that a vessel has ever had, since known_at may ask for an old one.
+func (s *Site) Class(typed string) (string, error) {
 	if typed == "" {
 		return "", nil
 	}
-	classes, err := s.described(ledger.SubjectVessel, func(vessel ledger.Subject) string { return vessel.Class })
+	classes, err := s.Store.Classes()
 	if err != nil {
 		return "", err
 	}
 	return oneOf(s.param("class"), typed, classes...)
 }
 
-// described returns each value that some fact of vessels or lots has ever had, in order.
-func (s *Site) described(of ledger.SubjectType, fact func(ledger.Subject) string) ([]string, error) {
+// valuesOf returns each value that an attribute of lots has ever had, in order.
+func (s *Site) valuesOf(attribute string) ([]string, error) {
 	descriptions, err := s.Store.Descriptions(0)
 	values := map[string]bool{}
 	for _, d := range descriptions {
-		if value := fact(d.Subject); d.Type == of && value != "" {
+		if value := lineage.Attribute(d.Attributes, attribute); d.Type == ledger.SubjectLot && value != "" {
 			values[value] = true
 		}
 	}

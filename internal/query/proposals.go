@@ -12,7 +12,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
 )
 
-var proposals = declare(About{
+var _ = declare(About{
 	Command: "review", Route: "/proposals", Schema: "Proposals",
 	Summary: "List what a person should look at",
 	Help: `List what waits for a person, oldest first: the proposals of people, agents and the
@@ -22,7 +22,7 @@ sense of. Nothing here has changed a volume. Settle it with approve or reject.`,
 	Choices: map[string][]string{"kind": proposal.AllKinds()},
 }, (*Site).Proposals, ReplyProposals)
 
-var oneProposal = declare(About{Route: "/proposals/{id}", Schema: "Proposal", Summary: "Show where one proposal stands"},
+var _ = declare(About{Route: "/proposals/{id}", Schema: "Proposal", Summary: "Show where one proposal stands"},
 	func(s *Site, ctx context.Context, p proposalParams) (Proposals, error) { return s.Proposal(ctx, p.ID) },
 	func(_ context.Context, s *Site, _ proposalParams, a Proposals) (Proposal, error) {
 		return s.describe(a.all[0])
@@ -55,7 +55,7 @@ func (s *Site) Proposals(ctx context.Context, p ProposalsParams) (a Proposals, e
 	if err != nil {
 		return a, err
 	}
-	kind, err := oneOf(s.param("kind"), p.Kind, proposal.AllKinds()...)
+	kind, err := s.ProposalKind(p.Kind)
 	if err != nil {
 		return a, err
 	} else if kind != "" && status != proposal.Pending {
@@ -69,6 +69,11 @@ func (s *Site) Proposals(ctx context.Context, p ProposalsParams) (a Proposals, e
 		return status != AnyStatus && one.Status != status || kind != "" && string(one.waiting.Kind) != kind ||
 			p.Proposer != "" && !strings.EqualFold(one.Proposer, p.Proposer)
 	}), s.Desk}, nil
+}
+
+// ProposalKind returns the kind of proposal or finding that was meant.
+func (s *Site) ProposalKind(typed string) (string, error) {
+	return oneOf(s.param("kind"), typed, proposal.AllKinds()...)
 }
 
 // Proposal finds one by its id, or the beginning of that.

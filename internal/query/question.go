@@ -9,11 +9,8 @@ import (
 	"github.com/cellarledger/cellarledger/internal/render"
 )
 
-// All are the questions.
-var All = []*Question{
-	balance, history, composition, trace, lossWaterfall, habitReport, vessels, lots,
-	events, event, ttb, register, adHoc, proposals, oneProposal,
-}
+// All are the questions that the files of this package declare.
+var All []*Question
 
 // About says what a question is called and what it is for.
 type About struct {
@@ -68,7 +65,7 @@ type Printer struct {
 	Say func(format string, args ...any)
 }
 
-// declare makes a question. P is a struct of [Param]s. Reply gives the answer to a program;
+// declare adds a question to [All]. P is a struct of [Param]s. Reply gives the answer to a program;
 // with [rows], that is the lines which it prints as JSON.
 func declare[P any, A Answer, R any](about About, ask func(*Site, context.Context, P) (A, error), reply func(context.Context, *Site, P, A) (R, error)) *Question {
 	q := &Question{About: about, Params: paramsOf(reflect.TypeFor[P]()), ReplyType: reflect.TypeFor[R]()}
@@ -90,6 +87,7 @@ func declare[P any, A Answer, R any](about About, ask func(*Site, context.Contex
 	q.reply = func(ctx context.Context, s *Site, params any, a Answer) (any, error) {
 		return reply(ctx, s, params.(P), a.(A))
 	}
+	All = append(All, q)
 	return q
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/render"
 )
 
-var ttb = declare(About{
+var _ = declare(About{
 	Command: "report ttb", Route: "/reports/ttb", Tool: "report_ttb",
 	Summary: "Work out the bulk section of TTB Form 5120.17",
 	Help: `Work out Part I, Section A of TTB Form 5120.17, in US gallons by tax class.
@@ -28,7 +28,7 @@ A closed period is shown as it was filed, with what has amended it since.`,
 		"With line, class or entries, a row for each event behind those figures. It is a worksheet, not a filing: read its notes.",
 }, (*Site).TTB, replyTTB)
 
-var register = declare(About{
+var _ = declare(About{
 	Command: "report register", Route: "/reports/register", Tool: "report_register",
 	Summary: "Write out the EU inward and outward register",
 	Help: `Write out all wine that came in or went out, with an account for each product

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/render"
 )
 
@@ -17,6 +18,9 @@ type Rows struct {
 	Rows  []json.RawMessage `json:"rows"`
 	Page
 }
+
+// agentRowBytes is the most that an agent gets in one page of rows.
+const agentRowBytes = 256 << 10
 
 // rows is the reply of a question that needs no shape of its own.
 func rows[P interface{ paging() Paging }, A Answer](ctx context.Context, s *Site, p P, a A) (Rows, error) {
@@ -40,5 +44,12 @@ func rowsWhere(ctx context.Context, s *Site, p Paging, a Answer, wanted func(jso
 		}
 	}
 	r.Rows, r.Page, err = page(s, p, all, place)
+	size := 0
+	for _, row := range r.Rows {
+		size += len(row)
+	}
+	if s.surface == Agent && size > agentRowBytes {
+		return r, mistake.Wrong("this page has over %d KiB: ask for fewer lines with limit, or for shorter ones", agentRowBytes>>10)
+	}
 	return r, err
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/query/sql"
 )
 
-var adHoc = declare(About{
+var _ = declare(About{
 	Command: "sql", Route: "/sql", Tool: "sql",
 	Summary: "Ask the ledger anything, in read-only SQL",
 	Help:    sqlHelp,

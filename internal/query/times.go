@@ -77,7 +77,10 @@ func (s *Site) inOrder(firstName string, first *time.Time, lastName string, last
 	return nil
 }
 
-// nothingKnown is what to say when known_at is before the first event.
+// nothingKnown is what to say when no event counts.
 func (s *Site) nothingKnown() string {
+	if s.Store.Head().Seq == 0 {
+		return "The ledger has no events yet."
+	}
 	return fmt.Sprintf("The ledger had recorded nothing by then. To ask what had happened by a date, use %s, not %s.", s.param("as_of"), s.param("known_at"))
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-var trace = declare(About{
+var _ = declare(About{
 	Command: "trace", Route: "/trace", Tool: "trace", Schema: "Trace",
 	Summary: "Show where some wine went, or where it came from",
 	Help: `Follow wine through every blend, topping, split and relabel. Both ends of a trace

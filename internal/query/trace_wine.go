@@ -93,7 +93,7 @@ func (s *Site) tracedAttributes(pairs []string) (q lineage.Question, name string
 		if name, err = s.attribute("an attribute", name); err != nil {
 			return q, "", err
 		}
-		values, err := s.described(ledger.SubjectLot, func(lot ledger.Subject) string { return lineage.Attribute(lot.Attributes, name) })
+		values, err := s.valuesOf(name)
 		if err != nil {
 			return q, "", err
 		}

@@ -129,11 +129,13 @@ func TestToolsSayWhatIsWrong(t *testing.T) {
 	a := s.agent(auth.Agent)
 	const move = `{"kind": "transfer", "from": "T12", "to": "B-17", "rationale": "r", `
 	for _, c := range [][3]string{
-		{"history", `{}`, "vessel"},
+		{"history", `{}`, "vessel is missing"},
 		{"history", `{"vessel": "T21"}`, "the nearest names are T12"},
 		{"history", `{"vessel": "barrel 12"}`, "there is no vessel"},
 		{"history", `{"vessel": "T12", "limit": 101}`, "give 1 to 100"},
-		{"balance", `{"asof": "2026-03-01"}`, "asof"},
+		{"balance", `{"asof": "2026-03-01"}`, `did you mean "as_of"`},
+		{"sql", `{"query": "SELECT hex(zeroblob(200000))"}`, "over 256 KiB"},
+		{"proposals", `{"everyone": true, "kind": "typos"}`, `did you mean "typo"`},
 		{"event", `{"seq": 99}`, "the ledger ends at 12"},
 		{"propose_movement", move + `"litres": -5}`, "litres"},
 		{"propose_movement", move + `"litres": 1.0001}`, "three decimals"},

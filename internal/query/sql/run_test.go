@@ -69,9 +69,10 @@ func TestAQueryChangesNothingAndItsMistakesAreNamed(t *testing.T) {
 		"SELECT * FROM cellar_movement":                           `did you mean "cellar_movements"?`,
 		"SELECT m.vesel FROM cellar_movements m":                  "the nearest names are vessel",
 		`SELECT "vesel" FROM cellar_movements`:                    "no such column",
-		"SELECT FROM":                                             "syntax error",
-		"SELECT ?":                                                "needs a name",
-		"SELECT :lot":                                             "give the param lot=VALUE",
+		`SELECT * FROM main."PRAGMA_database_list"`:               "no part of the ledger",
+		"SELECT FROM": "syntax error",
+		"SELECT ?":    "needs a name",
+		"SELECT :lot": "give the param lot=VALUE",
 	} {
 		_, err := sql.Run(t.Context(), store, sql.Query{SQL: query, Limits: sql.DefaultLimits})
 		if mistake.Of(err) != mistake.KindWrong || !strings.Contains(err.Error(), want) {

@@ -20,6 +20,9 @@ var errWrites = mistake.Wrong("SQL can only read the ledger: give one SELECT, wh
 // filler is what may stand before and after a statement.
 var filler = regexp.MustCompile(`^(?:[\s;\x{feff}]|--[^\n]*|/\*(?s:.*?)(?:\*/|$))*`)
 
+// pragma finds the tables that stand for PRAGMAs, of which some name the server's files.
+var pragma = regexp.MustCompile(`(?i)pragma_\w+`)
+
 var reading = regexp.MustCompile(`^(?i:SELECT|WITH|VALUES)\b`)
 
 func skipFiller(text string) string { return text[len(filler.FindString(text)):] }
@@ -36,6 +39,11 @@ func check(text string) error {
 		return mistake.Wrong(`the query is empty: give one such as "SELECT * FROM cellar_movements LIMIT 5"`)
 	case !reading.MatchString(skipFiller(text)):
 		return mistake.Wrong("the query begins with %.20q, but %s", strings.Fields(skipFiller(text) + ".")[0], errWrites)
+	}
+	for _, table := range pragma.FindAllString(text, -1) {
+		if !strings.EqualFold(table, "pragma_table_info") {
+			return mistake.Wrong("%.60s is no part of the ledger: read its views, such as cellar_movements", table)
+		}
 	}
 	return nil
 }

@@ -75,29 +75,30 @@ func Handler(site *query.Site, version string) http.Handler {
 
 // add makes a tool of a function from a question to an answer, both JSON objects.
 func add[Q, A any](t tools, tool *sdk.Tool, answer func(context.Context, Q) (A, error)) {
-	if tool.InputSchema == nil {
-		schema, err := jsonschema.For[Q](&jsonschema.ForOptions{
-			TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[ledger.Volume](): {Type: "number"}},
-		})
-		if err != nil {
-			panic(err) // The types are fixed, so any test finds this.
-		}
-		tool.InputSchema = schema
-	}
-	if tool.Annotations == nil {
-		tool.Annotations = &sdk.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, OpenWorldHint: new(false)}
-	}
-	sdk.AddTool(t.server, tool, func(ctx context.Context, _ *sdk.CallToolRequest, q Q) (*sdk.CallToolResult, any, error) {
-		var text string
-		said, err := answer(ctx, q)
-		if err == nil {
-			text, err = marked(said)
-		}
-		if err != nil {
-			return nil, nil, errors.New(t.site.Shown(err))
-		}
-		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}, StructuredContent: json.RawMessage(text)}, nil, nil
+	schema, err := jsonschema.For[Q](&jsonschema.ForOptions{
+		TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[ledger.Volume](): {Type: "number"}},
 	})
+	if err != nil {
+		panic(err) // The types are fixed, so any test finds this.
+	}
+	tool.InputSchema = schema
+	sdk.AddTool(t.server, tool, func(ctx context.Context, _ *sdk.CallToolRequest, q Q) (*sdk.CallToolResult, any, error) {
+		return t.result(answer(ctx, q)), nil, nil
+	})
+}
+
+var readOnly = &sdk.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, OpenWorldHint: new(false)}
+
+// result gives an answer, or what an agent may be told of an error.
+func (t tools) result(answer any, err error) *sdk.CallToolResult {
+	var text string
+	if err == nil {
+		text, err = marked(answer)
+	}
+	if err != nil {
+		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: t.site.Shown(err)}}, IsError: true}
+	}
+	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}, StructuredContent: json.RawMessage(text)}
 }
 
 // marked gives an answer as JSON behind the notice. No note can leave its string, and

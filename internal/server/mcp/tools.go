@@ -3,6 +3,7 @@ package mcp
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/url"
 	"strconv"
@@ -32,7 +33,7 @@ func (t tools) addAll() {
 		}
 	}
 	add(t, &sdk.Tool{Name: "proposals", Title: "Proposals", Description: "What became of your proposals: pending, approved (with the seqs " +
-		"that were booked) or rejected (with the person's note). With everyone, the whole review queue."}, t.proposals)
+		"that were booked) or rejected (with the person's note). With everyone, the whole review queue.", Annotations: readOnly}, t.proposals)
 	if t.user.Role.Covers(auth.Agent) {
 		add(t, &sdk.Tool{
 			Name: "propose_movement", Title: "Propose a movement",
@@ -44,7 +45,7 @@ func (t tools) addAll() {
 	}
 }
 
-// addQuestion makes the tool of a declared question.
+// addQuestion makes the tool of a declared question, which checks its arguments itself.
 func (t tools) addQuestion(q *query.Question) {
 	properties, required := map[string]any{}, []string{}
 	for _, p := range q.Served() {
@@ -54,16 +55,22 @@ func (t tools) addQuestion(q *query.Question) {
 		}
 	}
 	schema := map[string]any{"type": "object", "properties": properties, "required": required, "additionalProperties": false}
-	add(t, &sdk.Tool{Name: q.Tool, Title: q.Summary, Description: q.Use, InputSchema: schema}, func(ctx context.Context, arguments map[string]any) (any, error) {
-		return q.Reply(ctx, t.site, texts(arguments))
+	tool := &sdk.Tool{Name: q.Tool, Title: q.Summary, Description: q.Use, InputSchema: schema, Annotations: readOnly}
+	t.server.AddTool(tool, func(ctx context.Context, call *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		var arguments map[string]any
+		if len(call.Params.Arguments) > 0 && json.Unmarshal(call.Params.Arguments, &arguments) != nil {
+			return t.result(nil, mistake.Wrong("give the arguments as an object")), nil
+		}
+		return t.result(q.Reply(ctx, t.site, texts(arguments))), nil
 	})
 }
 
-// texts spells arguments that fit a tool's schema. Models give 0 for a number that they mean to leave out.
+// texts spells a tool's arguments. Models give 0 or null for one that they mean to leave out.
 func texts(arguments map[string]any) url.Values {
 	values := url.Values{}
 	for name, argument := range arguments {
 		switch argument := argument.(type) {
+		case nil:
 		case float64:
 			if argument != 0 {
 				values.Set(name, strconv.FormatFloat(argument, 'f', -1, 64))
@@ -118,13 +125,14 @@ func (t tools) propose(ctx context.Context, m movement) (query.Proposal, error) 
 type proposalsQuestion struct {
 	ID       string `json:"id,omitempty" jsonschema:"Only the proposal with this id"`
 	Status   string `json:"status,omitempty" jsonschema:"pending, approved, rejected or all. Without it: all of your own, or everyone's that are pending"`
+	Kind     string `json:"kind,omitempty" jsonschema:"With everyone, only those that wait and are of this kind, such as typo"`
 	Everyone bool   `json:"everyone,omitempty" jsonschema:"Also those of other agents, of people and of the bridge"`
 	Limit    int    `json:"limit,omitempty" jsonschema:"Lines a page: 20 unless given, at most 100"`
 	Cursor   string `json:"cursor,omitempty" jsonschema:"next_cursor of the page before"`
 }
 
 func (t tools) proposals(ctx context.Context, q proposalsQuestion) (query.ProposalsReply, error) {
-	asked := query.ProposalsParams{Status: q.Status, Paging: query.Paging{Limit: q.Limit, Cursor: q.Cursor}}
+	asked := query.ProposalsParams{Status: q.Status, Kind: q.Kind, Paging: query.Paging{Limit: q.Limit, Cursor: q.Cursor}}
 	if !q.Everyone {
 		asked.Proposer, asked.Status = t.author().Name, cmp.Or(q.Status, string(query.AnyStatus))
 	}

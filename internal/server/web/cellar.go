@@ -72,7 +72,11 @@ func (s *server) cellar(r request) (answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &cellarPage{Search: r.field("q"), Class: r.field("class"), Show: r.field("show"), AsOf: asOf}
+	class, err := s.Class(r.field("class"))
+	if err != nil {
+		return nil, err
+	}
+	p := &cellarPage{Search: r.field("q"), Class: class, Show: r.field("show"), AsOf: asOf}
 	stock := &s.present
 	if asOf != nil {
 		stock, p.Day = &s.past, asOf.In(s.zone).Format(time.DateOnly)
@@ -93,7 +97,8 @@ func (s *server) cellar(r request) (answer, error) {
 			unexplained[g.ID] = g.Shortage + g.Surplus
 		}
 	}
-	if err := stock.read(s.Store, asOf, func() { p.list(r, stock, unexplained) }); err != nil {
+	search := strings.ToLower(s.Searched(p.Search))
+	if err := stock.read(s.Store, asOf, func() { p.list(r, stock, search, unexplained) }); err != nil {
 		return nil, err
 	}
 	for _, c := range [][2]string{{"", "All vessels"}, {"filled", "With wine"}, {"empty", "Empty"}, {"unexplained", "With unexplained litres"}} {
@@ -121,8 +126,8 @@ type class struct {
 }
 
 // list adds up the stock, and makes the cards of one page.
-func (p *cellarPage) list(r request, stock *stock, unexplained map[string]ledger.Volume) {
-	search, lotFits := strings.ToLower(p.Search), map[string]bool{}
+func (p *cellarPage) list(r request, stock *stock, search string, unexplained map[string]ledger.Volume) {
+	lotFits := map[string]bool{}
 	for id, name := range stock.lots {
 		lotFits[id] = strings.Contains(strings.ToLower(name), search)
 	}

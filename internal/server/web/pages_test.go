@@ -31,7 +31,7 @@ func TestTheCellarIsSearchedAndTurnedBack(t *testing.T) {
 		return time.Now().In(o.site.Config.Location).AddDate(0, 0, -ago).Format(time.DateOnly)
 	}
 	for query, want := range map[string]string{
-		"": "T2 T12 B-17", "q=t1": "T12", "q=gre": "T2 T12 B-17", "class=barrel": "B-17", "show=unexplained": "T2 T12",
+		"": "T2 T12 B-17", "q=t1": "T12", "q=gre": "T2 T12 B-17", "q=tank+12": "T12", "class=BARREL": "B-17", "show=unexplained": "T2 T12",
 		"show=empty": "", "show=empty&day=" + day(15): "T12", "q=%25": "", "page=99": "T2 T12 B-17",
 	} {
 		if got := strings.Join(o.get("/?"+query).vessels(), " "); got != want {
@@ -71,6 +71,7 @@ func TestAWrongAddressSaysWhatIsWrong(t *testing.T) {
 		o.expect(http.StatusNotFound, path, nil).says(why)
 	}
 	for path, why := range map[string]string{
+		"/?class=barrels": "did you mean", "/review?kind=x": "typo",
 		"/?day=3.4.26": "The day", "/event/x": "not the number", "/losses?by=x": "there are stage", "/habits?period=x": "is not a period",
 		"/trace?q=GRE-52": "nearest names are GRE-25", "/trace?event=99": "99", "/reports/ttb.csv?period=1999": "choose a later period",
 	} {

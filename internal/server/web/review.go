@@ -77,7 +77,11 @@ func (s *server) review(r request) (answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	kind := translate.FindingKind(r.field("kind"))
+	chosen, err := s.ProposalKind(r.field("kind"))
+	if err != nil {
+		return nil, err
+	}
+	kind := translate.FindingKind(chosen)
 	p := &reviewPage{checklist: checklistOf(r), Kinds: []choice{{Label: "All", URL: r.URL.Path, Count: len(q.Proposals), Chosen: kind == ""}}}
 	// Someone waits for an answer to a proposal, so those come before the bridge's own.
 	var asked, found []*proposal.Proposal
