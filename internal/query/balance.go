@@ -123,11 +123,10 @@ func replyBalance(_ context.Context, s *Site, p BalanceParams, a Balance) (r bal
 // balanceReply has either vessels or groups. Its volume is that of all pages.
 type balanceReply struct {
 	Stamp
-	Volume  ledger.Volume `json:"litres_20c"`
-	Vessels []held        `json:"vessels,omitzero"`
-	Groups  []group       `json:"groups,omitzero"`
-	// LastEvent is the last that changed the vessel, if one was asked for.
-	LastEvent *line `json:"last_event,omitempty"`
+	Volume    ledger.Volume `json:"litres_20c" jsonschema:"The litres of all pages."`
+	Vessels   []held        `json:"vessels,omitzero"`
+	Groups    []group       `json:"groups,omitzero"`
+	LastEvent *line         `json:"last_event,omitempty" jsonschema:"The last that changed the vessel, if one was asked for."`
 	Page
 }
 

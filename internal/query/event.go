@@ -50,8 +50,7 @@ type eventReply struct {
 
 type cutEvent struct {
 	ledger.Event
-	// PostingsOmitted counts those that an agent's answer has no room for.
-	PostingsOmitted int `json:"postings_omitted,omitempty"`
+	PostingsOmitted int `json:"postings_omitted,omitempty" jsonschema:"Those that an agent's answer has no room for."`
 }
 
 // cut leaves an agent a page of an event's postings, and so many rows of its evidence.

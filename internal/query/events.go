@@ -120,9 +120,8 @@ func (a eventList) Print(ctx context.Context, p Printer) error {
 
 type eventsReply struct {
 	Stamp
-	Events []cutEvent `json:"events"`
-	// NextAfter is the last event that was looked at, unless that is the ledger's last.
-	NextAfter int64 `json:"next_after,omitempty"`
+	Events    []cutEvent `json:"events"`
+	NextAfter int64      `json:"next_after,omitempty" jsonschema:"Where to read on. It is left out at the end of the ledger."`
 }
 
 // A page ends early once it has so many postings, or so many events were looked at for it.

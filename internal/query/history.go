@@ -120,13 +120,12 @@ func (s *Site) line(step render.Step) line {
 // that a gap shows on the first page however long ago it was.
 type historyReply struct {
 	Stamp
-	VesselID string        `json:"vessel_id"`
-	Vessel   string        `json:"vessel"`
-	Opening  ledger.Volume `json:"opening_litres_20c"`
-	Closing  ledger.Volume `json:"closing_litres_20c"`
-	// ByKind adds up to the difference of those. A reversed event counts nowhere.
-	ByKind      map[ledger.Kind]ledger.Volume `json:"litres_20c_by_kind"`
-	Unexplained gaps                          `json:"unexplained"`
+	VesselID    string                        `json:"vessel_id"`
+	Vessel      string                        `json:"vessel"`
+	Opening     ledger.Volume                 `json:"opening_litres_20c"`
+	Closing     ledger.Volume                 `json:"closing_litres_20c"`
+	ByKind      map[ledger.Kind]ledger.Volume `json:"litres_20c_by_kind" jsonschema:"It adds up to closing less opening. Reversed events count nowhere."`
+	Unexplained gaps                          `json:"unexplained" jsonschema:"The adjusts of the whole period that stand and have no known cause, with the latest five."`
 	Lines       []line                        `json:"lines"`
 	Page
 }
@@ -137,7 +136,7 @@ type line struct {
 	EventTime  time.Time      `json:"event_ts"`
 	Kind       ledger.Kind    `json:"kind"`
 	Basis      ledger.Basis   `json:"basis"`
-	What       string         `json:"what"`
+	What       string         `json:"what" jsonschema:"The other side in words."`
 	Change     ledger.Volume  `json:"litres_20c"`
 	Balance    ledger.Volume  `json:"balance_litres_20c"`
 	Reading    *ledger.Volume `json:"reading_litres_20c,omitempty"`

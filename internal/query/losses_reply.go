@@ -11,16 +11,15 @@ import (
 // lossReply is a waterfall. Only its parts are paged.
 type lossReply struct {
 	Stamp
-	From    time.Time     `json:"from_ts,omitzero"`
-	Until   time.Time     `json:"until_ts,omitzero"`
-	Handled ledger.Volume `json:"handled_litres_20c"`
-	Gone    ledger.Volume `json:"gone_litres_20c"`
-	// Steps are the two stocks and all others that have any wine.
-	Steps    []lossStep `json:"steps"`
-	Shortage behind     `json:"unexplained_shortage"`
-	Surplus  behind     `json:"unexplained_surplus"`
-	Ceilings []ceiling  `json:"ceilings,omitempty"`
-	Parts    []lossPart `json:"parts,omitempty"`
+	From     time.Time     `json:"from_ts,omitzero"`
+	Until    time.Time     `json:"until_ts,omitzero"`
+	Handled  ledger.Volume `json:"handled_litres_20c"`
+	Gone     ledger.Volume `json:"gone_litres_20c"`
+	Steps    []lossStep    `json:"steps" jsonschema:"The two stocks, and each step that has any wine. With their signs they add up to closing, whose sign is 0."`
+	Shortage behind        `json:"unexplained_shortage"`
+	Surplus  behind        `json:"unexplained_surplus"`
+	Ceilings []ceiling     `json:"ceilings,omitempty"`
+	Parts    []lossPart    `json:"parts,omitempty"`
 	Page
 }
 
@@ -35,7 +34,7 @@ type lossStep struct {
 type behind struct {
 	Volume  ledger.Volume `json:"litres_20c"`
 	Events  int           `json:"events"`
-	Largest []citation    `json:"largest,omitempty"`
+	Largest []citation    `json:"largest,omitempty" jsonschema:"The events that weigh most in the figure."`
 }
 
 type citation struct {
@@ -54,7 +53,7 @@ type ceiling struct {
 	Material     string         `json:"material,omitempty"`
 	Allowed      ledger.Volume  `json:"allowed_litres_20c"`
 	Lost         ledger.Volume  `json:"lost_litres_20c"`
-	Verdict      losses.Verdict `json:"verdict"`
+	Verdict      losses.Verdict `json:"verdict" jsonschema:"within, over, over_pace or no_base"`
 	Source       string         `json:"source"`
 }
 

@@ -26,8 +26,8 @@ const (
 
 // Page says how many lines all pages have, and leads to the next if there is one.
 type Page struct {
-	Count int    `json:"count"`
-	Next  string `json:"next_cursor,omitempty"`
+	Count int    `json:"count" jsonschema:"How many lines all pages have."`
+	Next  string `json:"next_cursor,omitempty" jsonschema:"Opaque. It is left out on the last page."`
 }
 
 func (s *Site) limit(asked int) (int, error) {

@@ -19,7 +19,7 @@ type About struct {
 	Command, Route, Tool string
 	// Summary is a line. Help and Examples are for the command, and Use for programs and agents.
 	Summary, Help, Examples, Use string
-	// Schema names its reply in the OpenAPI document. Without one, that is Rows.
+	// Schema names its reply in the OpenAPI document. Without one, the name of its type does.
 	Schema string
 	// Choices has the words that the shell offers for some parameters.
 	Choices map[string][]string

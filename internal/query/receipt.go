@@ -12,18 +12,17 @@ import (
 // Proposal is one that waits or has been decided, or what became of a request about one.
 type Proposal struct {
 	proposal.Receipt
-	// Summary says the rest in words.
-	Summary string `json:"summary"`
-	// These are known while it waits. Message is the rationale, or what was found.
-	Kind     string `json:"kind,omitempty"`
+	Summary string `json:"summary" jsonschema:"The rest in words."`
+	// These are known while it waits.
+	Kind     string `json:"kind,omitempty" jsonschema:"proposal, if it is by a person or an agent; any other is the bridge's."`
 	Agent    bool   `json:"agent,omitempty"`
 	VesselID string `json:"vessel_id,omitempty"`
 	Vessel   string `json:"vessel,omitempty"`
-	Seq      int64  `json:"seq,omitempty"`
-	Message  string `json:"message,omitempty"`
-	Problem  string `json:"problem,omitempty"`
+	Seq      int64  `json:"seq,omitempty" jsonschema:"The event that it is about."`
+	Message  string `json:"message,omitempty" jsonschema:"The rationale, or what the bridge found and what to do."`
+	Problem  string `json:"problem,omitempty" jsonschema:"Why it cannot be approved as the book stands."`
 
-	EffectsOmitted int `json:"effects_omitted,omitempty"`
+	EffectsOmitted int `json:"effects_omitted,omitempty" jsonschema:"How many vessels there are beyond the eight in effects."`
 }
 
 // mostEffects is for a reversal that touches a whole stack of barrels.

@@ -13,9 +13,8 @@ import (
 // Rows is a reply whose lines are those that the command prints with --json.
 type Rows struct {
 	Stamp
-	// Notes are what the command says beside them.
-	Notes []string          `json:"notes,omitempty"`
-	Rows  []json.RawMessage `json:"rows"`
+	Notes []string          `json:"notes,omitempty" jsonschema:"What to know beside the figures."`
+	Rows  []json.RawMessage `json:"rows" jsonschema:"The lines that the question's command prints as JSON."`
 	Page
 }
 

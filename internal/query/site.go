@@ -110,8 +110,7 @@ func (s *Site) asking(q *Question) *Site {
 
 // Stamp is on every reply.
 type Stamp struct {
-	// LedgerSeq is how far the ledger had come when the question was taken up.
-	LedgerSeq int64 `json:"ledger_seq"`
+	LedgerSeq int64 `json:"ledger_seq" jsonschema:"The answer knows every event up to this one."`
 }
 
 // Shown returns what the asker may be told of an error. Any that is not theirs to

@@ -140,19 +140,18 @@ func replyTrace(_ context.Context, s *Site, p TraceParams, a Trace) (r traceRepl
 // traceReply has either ends or steps. From and To each add up to its volume.
 type traceReply struct {
 	Stamp
-	Direction string                           `json:"direction"`
+	Direction string                           `json:"direction" jsonschema:"forwards or backwards"`
 	Volume    ledger.Volume                    `json:"litres_20c"`
-	MadeHere  bool                             `json:"made_here,omitempty"`
+	MadeHere  bool                             `json:"made_here,omitempty" jsonschema:"The lot was neither received nor opening stock, so the trace begins where wine got its name."`
 	From      map[ledger.Account]ledger.Volume `json:"from_litres_20c_by_account"`
 	To        map[ledger.Account]ledger.Volume `json:"to_litres_20c_by_account"`
-	// Ends has the side that was asked about first.
-	Ends  []end  `json:"ends,omitzero"`
-	Steps []flow `json:"steps,omitzero"`
+	Ends      []end                            `json:"ends,omitzero" jsonschema:"The side that was asked about comes first."`
+	Steps     []flow                           `json:"steps,omitzero"`
 	Page
 }
 
 type end struct {
-	Side string `json:"side"`
+	Side string `json:"side" jsonschema:"from or to"`
 	lineage.End
 	cited
 }

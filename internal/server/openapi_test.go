@@ -2,10 +2,8 @@ package server
 
 import (
 	"bytes"
-	"fmt"
 	"maps"
 	"net/http"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,8 +13,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/cellarledger/cellarledger/internal/query"
-	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/internal/server/api"
 )
 
@@ -148,38 +144,11 @@ func TestDocumentHasEachRouteWithItsRoleAndFields(t *testing.T) {
 	}
 }
 
-// A field that is mostly left out would pass the other tests unseen.
-func TestDocumentHasEachFieldOfTheAnswers(t *testing.T) {
-	c, err := document()
+// A client that was made from the document must take a later release's fields.
+func TestDocumentAllowsFurtherFields(t *testing.T) {
+	text, err := api.Document()
 	must(t, err)
-	var hold func(reflect.Type, ...string)
-	hold = func(of reflect.Type, keys ...string) {
-		switch of.Kind() {
-		case reflect.Pointer:
-			hold(of.Elem(), keys...)
-		case reflect.Slice:
-			hold(of.Elem(), append(keys, "items")...)
-		case reflect.Struct:
-			for _, f := range reflect.VisibleFields(of) {
-				name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
-				if name == "" || name == "-" || name == "postings_omitted" { // That is only in MCP's answers.
-					continue
-				}
-				field := slices.Concat(keys, []string{"properties", name})
-				if node, _ := c.at(field...); node == nil {
-					t.Errorf("the document lacks %s", strings.Join(field, "."))
-				}
-				hold(f.Type, field...)
-			}
-		}
-	}
-	for _, q := range query.All {
-		if q.Schema != "" {
-			hold(q.ReplyType, "components", "schemas", q.Schema)
-		}
-	}
-	kind, _ := c.at("components", "schemas", "Proposal", "properties", "kind")
-	if got, want := fmt.Sprint(kind["examples"]), fmt.Sprint(proposal.AllKinds()); got != want {
-		t.Errorf("the document has the kinds %s, want %s", got, want)
+	if bytes.Contains(text, []byte(`"additionalProperties":false`)) {
+		t.Error("a schema forbids fields that it does not name")
 	}
 }

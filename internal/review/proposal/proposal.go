@@ -71,13 +71,11 @@ type Draft struct {
 
 	// Parts are all the vessels of a job whose changes the ledger has already. Volume and
 	// Loss are then its totals, and From and To are set where it has just one of each.
-	Parts []translate.Part `json:"parts,omitempty"`
-	// Logged names the row of the app's log that it books.
-	Logged string `json:"logged_in,omitempty"`
+	Parts  []translate.Part `json:"parts,omitempty"`
+	Logged string           `json:"logged_in,omitempty" jsonschema:"The row of the app's log that it books."`
 	// Rows go into the evidence, so that the ledger follows if the app edits or voids them.
-	Rows []ledger.Row `json:"log_rows,omitempty"`
-	// Supersedes is a movement whose place that row takes.
-	Supersedes int64 `json:"supersedes,omitempty"`
+	Rows       []ledger.Row `json:"log_rows,omitempty"`
+	Supersedes int64        `json:"supersedes,omitempty" jsonschema:"The movement whose place that row takes."`
 
 	Reverses int64 `json:"reverses,omitempty"`
 	// Explains are the adjusts whose place it takes, at most one for each vessel.
@@ -86,11 +84,9 @@ type Draft struct {
 	// has replaced it by then.
 	Likely int64 `json:"likely_explains,omitempty"`
 	// Covers is a late event whose litres dips had found before it was entered.
-	Covers int64 `json:"covers,omitempty"`
-	// FollowsApp makes it the adjust by which a vessel's opening count gives way to the app's volume.
-	FollowsApp bool `json:"follows_app,omitempty"`
-	// Gone confirms that the wine of rows which vanished from the app is gone. The writer books that.
-	Gone bool `json:"confirms_gone,omitempty"`
+	Covers     int64 `json:"covers,omitempty"`
+	FollowsApp bool  `json:"follows_app,omitempty" jsonschema:"It is the adjust by which a vessel's opening count gives way to the app's volume."`
+	Gone       bool  `json:"confirms_gone,omitempty" jsonschema:"It confirms that the wine of rows which vanished from the app is gone."`
 	// Drafted is when it was made, and Again says that it is meant on top of a like movement.
 	Drafted time.Time `json:"drafted_ts,omitzero"`
 	Again   bool      `json:"again,omitempty"`
@@ -112,8 +108,8 @@ const (
 // Decision is what a person made of a proposal.
 type Decision struct {
 	ID     string    `json:"id"`
-	Status Status    `json:"status"`
-	By     string    `json:"by,omitempty"`
+	Status Status    `json:"status" jsonschema:"pending, approved, rejected or dry_run"`
+	By     string    `json:"by,omitempty" jsonschema:"Who decided."`
 	Note   string    `json:"note,omitempty"`
 	Time   time.Time `json:"decided_ts,omitzero"`
 	// Proposer is the proposal's author.
@@ -143,11 +139,9 @@ type Receipt struct {
 	Decision
 	Draft *Draft `json:"draft,omitempty"`
 	// Effects are those that it would have while it waits, and else those that it had on its first few vessels.
-	Effects []Effect `json:"effects,omitempty"`
-	// Repeated says that it stood so before.
-	Repeated bool `json:"repeated,omitempty"`
-	// Refusal says why nothing was done.
-	Refusal string `json:"refusal,omitempty"`
+	Effects  []Effect `json:"effects,omitempty"`
+	Repeated bool     `json:"repeated,omitempty" jsonschema:"It stood so before this request."`
+	Refusal  string   `json:"refusal,omitempty" jsonschema:"Why nothing was done."`
 }
 
 // ErrImpossible marks a correction that the book does not allow. Its message says why.

@@ -3,15 +3,19 @@ package api
 import (
 	"cmp"
 	"encoding/json"
+	"reflect"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/cellarledger/cellarledger/internal/query"
 	"github.com/cellarledger/cellarledger/internal/server/auth"
+	"github.com/cellarledger/cellarledger/ledger"
 
 	_ "embed"
 
 	"github.com/goccy/go-yaml"
+	"github.com/google/jsonschema-go/jsonschema"
 )
 
 // for the OpenAPI document
@@ -21,13 +25,13 @@ var document []byte
 
 type object = map[string]any
 
-// Document returns the OpenAPI document as JSON: openapi.yaml, with a route for each declared question.
+// Document returns the OpenAPI document as JSON: openapi.yaml, with the route and reply of each declared question.
 var Document = sync.OnceValues(func() (json.RawMessage, error) {
 	var root object
 	if err := yaml.Unmarshal(document, &root); err != nil {
 		return nil, err
 	}
-	paths := root["paths"].(object)
+	paths, schemas := root["paths"].(object), root["components"].(object)["schemas"].(object)
 	for _, q := range query.All {
 		if q.Route == "" {
 			continue
@@ -36,9 +40,36 @@ var Document = sync.OnceValues(func() (json.RawMessage, error) {
 			paths[Prefix+q.Route] = object{}
 		}
 		paths[Prefix+q.Route].(object)["get"] = operation(q)
+		schema, err := jsonschema.ForType(q.ReplyType, &jsonschema.ForOptions{TypeSchemas: ownEncodings})
+		if err != nil {
+			return nil, err
+		}
+		schemas[schemaName(q)] = extensible(schema)
 	}
 	return json.Marshal(root)
 })
+
+// ownEncodings has the types whose JSON is not that of their Go kind.
+var ownEncodings = map[reflect.Type]*jsonschema.Schema{
+	reflect.TypeFor[ledger.Volume]():   {Type: "number", Description: "Litres, with three decimals."},
+	reflect.TypeFor[ledger.Hash]():     {Type: "string"},
+	reflect.TypeFor[time.Time]():       {Type: "string", Format: "date-time"},
+	reflect.TypeFor[json.RawMessage](): {Type: "object"},
+}
+
+func schemaName(q *query.Question) string { return cmp.Or(q.Schema, q.ReplyType.Name()) }
+
+// extensible lets a later release add fields to the objects in a schema.
+func extensible(schema *jsonschema.Schema) *jsonschema.Schema {
+	if schema.Items != nil {
+		extensible(schema.Items)
+	}
+	for _, property := range schema.Properties {
+		schema.AdditionalProperties = nil
+		extensible(property)
+	}
+	return schema
+}
 
 func operation(q *query.Question) object {
 	parameters := []object{}
@@ -49,7 +80,7 @@ func operation(q *query.Question) object {
 		}
 		parameters = append(parameters, object{"name": p.Name, "in": in, "required": p.Required, "description": p.Help, "schema": p.Schema()})
 	}
-	schema := object{"$ref": "#/components/schemas/" + cmp.Or(q.Schema, "Rows")}
+	schema := object{"$ref": "#/components/schemas/" + schemaName(q)}
 	return object{
 		"operationId": cmp.Or(strings.ToLower(q.Schema), q.Tool), "summary": q.Summary, "description": q.Use, "x-role": auth.Viewer, "parameters": parameters,
 		"responses": object{
