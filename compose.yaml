@@ -1,4 +1,4 @@
-# A whole site on one machine: see docs/docker.md. The passwords are for show.
+# A whole site on one machine: see docs/guides/running.md. The passwords are for show.
 name: cellar-ledger
 
 x-cellar: &cellar

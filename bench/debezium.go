@@ -17,7 +17,7 @@ import (
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-// Debezium's settings, which docs/figures.md publishes. It is tuned for each workload.
+// Debezium's settings. It is tuned for each workload.
 var (
 	debeziumJVM    = []string{"-Xms256m", "-Xmx2g", "-XX:+UseParallelGC"}
 	debeziumWorker = map[string]string{"key.converter.schemas.enable": "false", "value.converter.schemas.enable": "false"}

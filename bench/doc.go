@@ -13,5 +13,5 @@
 //
 // Each figure is the median of its repeats, and counts only if the output is
 // complete. The exit status is 1 if it is not, or if a target is missed. The targets
-// are for the default sizes, on idle cores. docs/figures.md has the method.
+// are for the default sizes, on idle cores. docs/internals/figures.md has the method.
 package main

@@ -1,5 +1,5 @@
 # Prometheus rules for bridges that are scraped as the job "cellar".
-# docs/runbook.md has an entry for each alert. Fit the thresholds to your cellar.
+# docs/guides/runbook.md has an entry for each alert. Fit the thresholds to your cellar.
 groups:
   - name: cellar
     rules:
@@ -9,7 +9,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: No bridge is writing the ledger of {{ $labels.site }}.
-          runbook: docs/runbook.md#cellarnowriter
+          runbook: docs/guides/runbook.md#cellarnowriter
 
       - alert: CellarTwoWriters
         expr: sum by (site) (cellar_writer) > 1
@@ -17,7 +17,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: Two bridges of {{ $labels.site }} are each writing a log of their own.
-          runbook: docs/runbook.md#cellartwowriters
+          runbook: docs/guides/runbook.md#cellartwowriters
 
       - alert: CellarRetainedLog
         expr: max by (site) (cellar_source_retained_bytes) > 5 * 1024 ^ 3
@@ -25,7 +25,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: The database of {{ $labels.site }} keeps {{ $value | humanize1024 }}B of log for the bridge.
-          runbook: docs/runbook.md#cellarretainedlog
+          runbook: docs/guides/runbook.md#cellarretainedlog
 
       - alert: CellarBridgeDown
         expr: up{job="cellar"} == 0
@@ -33,7 +33,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The bridge at {{ $labels.instance }} does not answer.
-          runbook: docs/runbook.md#cellarbridgedown
+          runbook: docs/guides/runbook.md#cellarbridgedown
 
       - alert: CellarLagging
         expr: max by (site) (cellar_lag_seconds) > 300
@@ -41,7 +41,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The ledger of {{ $labels.site }} is {{ $value | humanizeDuration }} behind its app.
-          runbook: docs/runbook.md#cellarlagging
+          runbook: docs/guides/runbook.md#cellarlagging
 
       - alert: CellarSourceUnreachable
         expr: cellar_source_up == 0
@@ -49,7 +49,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The bridge at {{ $labels.instance }} cannot reach the database of {{ $labels.site }}.
-          runbook: docs/runbook.md#cellarsourceunreachable
+          runbook: docs/guides/runbook.md#cellarsourceunreachable
 
       - alert: CellarDrift
         expr: max by (site) (cellar_drift_differences) > 0
@@ -57,7 +57,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The app of {{ $labels.site }} has changes that never reached the ledger.
-          runbook: docs/runbook.md#cellardrift
+          runbook: docs/guides/runbook.md#cellardrift
 
       - alert: CellarComparisonsFailing
         expr: >-
@@ -66,14 +66,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The ledger of {{ $labels.site }} cannot be compared with its app.
-          runbook: docs/runbook.md#cellarcomparisonsfailing
+          runbook: docs/guides/runbook.md#cellarcomparisonsfailing
 
       - alert: CellarUnexplainedLitres
         expr: sum by (site) (increase(cellar_unexplained_litres_total[1d])) > 100
         labels: {severity: info}
         annotations:
           summary: About {{ printf "%.0f" $value }} L at {{ $labels.site }} changed without an explanation in a day.
-          runbook: docs/runbook.md#cellarunexplainedlitres
+          runbook: docs/guides/runbook.md#cellarunexplainedlitres
 
       - alert: CellarFindingsOpen
         expr: max by (site) (max_over_time(cellar_findings[10m])) > 0
@@ -81,4 +81,4 @@ groups:
         labels: {severity: info}
         annotations:
           summary: Findings at {{ $labels.site }} have waited for review for a day.
-          runbook: docs/runbook.md#cellarfindingsopen
+          runbook: docs/guides/runbook.md#cellarfindingsopen

@@ -24,7 +24,7 @@ func (s *site) save(name, text string) {
 // followGuide saves the files of the migration guide and runs its commands. If exact,
 // each line that the guide shows must be printed, up to any ellipsis.
 func (s *site) followGuide(exact bool, skip func(command string) bool) {
-	guide, err := os.ReadFile("../docs/migration.md")
+	guide, err := os.ReadFile("../docs/guides/stock-take.md")
 	must(s.t, err)
 	for _, block := range fenced.FindAllStringSubmatch(string(guide), -1) {
 		if block[1] == "csv" {

@@ -8,5 +8,5 @@
 // stream holds all three against what it finds.
 //
 // Package poll reads whole versions of the tables through the same code.
-// docs/postgres.md lists the rights, the settings and the gaps.
+// docs/reference/postgres.md lists the rights, the settings and the gaps.
 package postgres

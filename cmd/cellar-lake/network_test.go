@@ -69,7 +69,7 @@ func TestFollowWaitsOutAnOutage(t *testing.T) {
 	}))
 }
 
-// The proxy holds the writer to the grants of docs/lakehouse.md.
+// The proxy holds the writer to the grants of docs/guides/lakehouse.md.
 func TestNeedsOnlyToInsert(t *testing.T) {
 	on(t, servertest.Some(1, everyKind[2:4]), func(t *testing.T, to table) {
 		s := newSite(t, 20)

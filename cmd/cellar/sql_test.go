@@ -90,7 +90,7 @@ func TestSQLFailsWithTheFix(t *testing.T) {
 }
 
 func TestEveryViewAndColumnIsDocumented(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/sql.md")
+	manual, err := os.ReadFile("../../docs/reference/sql.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -105,7 +105,7 @@ func TestEveryViewAndColumnIsDocumented(t *testing.T) {
 		}
 		for _, name := range names {
 			if !bytes.Contains(manual, []byte("`"+name+"`")) {
-				t.Errorf("docs/sql.md lacks %s", name)
+				t.Errorf("docs/reference/sql.md lacks %s", name)
 			}
 		}
 	}

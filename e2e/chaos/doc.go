@@ -2,5 +2,5 @@
 // holds the ledger against a twin that read the same source log undisturbed.
 //
 // It has only tests, which run on Linux. Each server, proxy and disk that they break
-// is their own. `make chaos` runs the full campaign; see docs/faults.md.
+// is their own. `make chaos` runs the full campaign; see docs/internals/faults.md.
 package chaos

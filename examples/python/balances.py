@@ -1,7 +1,7 @@
 """Check a ledger topic's hash chain and print the litres at 20 °C in each vessel.
 
 It shares no code with the bridge: all it knows is the published Avro schema and
-the rules in docs/events.md.
+the rules in docs/reference/events.md.
 """
 
 import argparse

@@ -1,7 +1,7 @@
 """Add up several sites' ledger topics on Spark: litres at 20 °C by site and vessel.
 
 It decodes with the published Avro schema, and checks each site's hash chain
-before it prints a figure. See docs/lakehouse.md for how to submit it.
+before it prints a figure. See docs/guides/consuming.md for how to submit it.
 """
 
 import argparse

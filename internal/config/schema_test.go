@@ -32,7 +32,7 @@ func TestSchemaLoaderAndManualHaveTheSameKeys(t *testing.T) {
 	if err := json.Unmarshal([]byte(schemas.Config), &root); err != nil {
 		t.Fatal(err)
 	}
-	manual, err := os.ReadFile("../../docs/configuration.md")
+	manual, err := os.ReadFile("../../docs/reference/configuration.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -77,7 +77,7 @@ func (c *cellar) draft(d *document) *Draft {
 
 func (d *document) site(site Site, url string) {
 	d.comment("", "Drafted by `cellar init`, from the names and some rows of the app's tables. Read each comment that is marked for checking "+
-		"before the first `cellar run`. `cellar run --dry-run` shows what a change here does, and docs/configuration.md has every key.")
+		"before the first `cellar run`. `cellar run --dry-run` shows what a change here does, and docs/reference/configuration.md has every key.")
 	d.setting("", setting{key: "site", value: word(site.Name)})
 	zone := setting{key: "timezone", value: scalar(cmp.Or(site.Timezone, "UTC")), remark: "of the times that the app stores without a zone"}
 	if site.Timezone == "" {
@@ -86,7 +86,7 @@ func (d *document) site(site Site, url string) {
 	d.setting("", zone)
 	if site.NoLog != "" {
 		d.doubt("", "The database's log cannot be read yet: "+site.NoLog+". `cellar doctor` gives each fix. To do without the log, "+
-			"add `poll: 10s` under `source`. That needs only SELECT, and docs/polling.md says what it cannot see.")
+			"add `poll: 10s` under `source`. That needs only SELECT, and docs/reference/polling.md says what it cannot see.")
 	}
 	if site.Poll != "" {
 		url += ", poll: " + strings.Join(strings.Fields(site.Poll), "")

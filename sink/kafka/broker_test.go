@@ -149,7 +149,7 @@ func testLogins(t *testing.T, server *servers.Kafka) {
 	}
 }
 
-// testRights grants the ACLs of docs/logs.md one by one.
+// testRights grants the ACLs of docs/reference/kafka.md one by one.
 func testRights(t *testing.T, server *servers.Kafka) {
 	s := server.Security
 	config := newLedger(s.SASLAddr)

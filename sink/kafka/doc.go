@@ -6,5 +6,5 @@
 // but sends the protocol's requests itself. A general-purpose producer recovers
 // from some errors by asking for a new epoch, which is just what a displaced
 // writer must never do, and a general-purpose consumer hides the offsets that
-// tell where the committed log ends. docs/logs.md describes the records.
+// tell where the committed log ends. docs/internals/formats.md describes the records.
 package kafka

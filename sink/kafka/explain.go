@@ -43,7 +43,7 @@ func (l *Log) explain(ctx context.Context, what string, err error) error {
 func (l *Log) refusal(what string, err error) string {
 	switch code, _ := errors.AsType[*kerr.Error](err); code {
 	case kerr.TopicAuthorizationFailed, kerr.TransactionalIDAuthorizationFailed, kerr.ClusterAuthorizationFailed:
-		return fmt.Sprintf("does not allow this user to %s: add an ACL for that (docs/logs.md lists them all)", what)
+		return fmt.Sprintf("does not allow this user to %s: add an ACL for that (docs/reference/kafka.md lists them all)", what)
 	case kerr.InvalidTransactionTimeout:
 		return fmt.Sprintf("allows only short transactions: set its transaction.max.timeout.ms to %d or more", l.timeout.Milliseconds())
 	case kerr.MessageTooLarge, kerr.RecordListTooLarge:
@@ -53,7 +53,7 @@ func (l *Log) refusal(what string, err error) string {
 	case kerr.InvalidReplicationFactor:
 		return fmt.Sprintf("has too few brokers to %s: lower the replication factor", what)
 	case kerr.PolicyViolation, kerr.InvalidConfig, kerr.InvalidTopicException:
-		return fmt.Sprintf("refused to %s (%v): have it made by hand, as docs/logs.md describes", what, err)
+		return fmt.Sprintf("refused to %s (%v): have it made by hand, as docs/reference/kafka.md describes", what, err)
 	case kerr.InvalidRecord, kerr.InvalidRequest, kerr.UnsupportedVersion, kerr.UnsupportedForMessageFormat:
 		return fmt.Sprintf("refused to %s (%v): the broker's log says why", what, err)
 	}

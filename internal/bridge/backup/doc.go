@@ -3,5 +3,5 @@
 //
 // Events keep their bytes, and so their hashes. They are streamed, and the chain is
 // followed on the way out and on the way in. The state is held in memory, as the
-// bridge holds it. docs/running.md describes the file.
+// bridge holds it. docs/internals/formats.md describes the file.
 package backup

@@ -49,7 +49,7 @@ func TestAlertsNameOnlyMetricsThatExist(t *testing.T) {
 }
 
 func TestManualHasEveryMetric(t *testing.T) {
-	manual := readFile(t, "../../../docs/running.md")
+	manual := readFile(t, "../../../docs/reference/monitoring.md")
 	for _, named := range selector.FindAllStringSubmatch(scrape(t, busyWriter(), &answer{up: true}), -1) {
 		if !strings.Contains(manual, "`"+named[1]+"`") {
 			t.Errorf("the manual lacks %s", named[1])
@@ -62,14 +62,14 @@ func TestEachAlertHasARunbookEntryAndATest(t *testing.T) {
 	cases := readFile(t, "testdata/alerts_test.yml")
 	for _, r := range rules(t) {
 		alerts = append(alerts, r.Alert)
-		if r.Annotations.Runbook != "docs/runbook.md#"+strings.ToLower(r.Alert) {
+		if r.Annotations.Runbook != "docs/guides/runbook.md#"+strings.ToLower(r.Alert) {
 			t.Errorf("%s points to %q", r.Alert, r.Annotations.Runbook)
 		}
 		if !strings.Contains(cases, `alertname="`+r.Alert+`"`) {
 			t.Errorf("%s fires in no test", r.Alert)
 		}
 	}
-	for _, heading := range regexp.MustCompile(`(?m)^## (Cellar\w+)$`).FindAllStringSubmatch(readFile(t, "../../../docs/runbook.md"), -1) {
+	for _, heading := range regexp.MustCompile(`(?m)^## (Cellar\w+)$`).FindAllStringSubmatch(readFile(t, "../../../docs/guides/runbook.md"), -1) {
 		entries = append(entries, heading[1])
 	}
 	if !slices.Equal(alerts, entries) {

@@ -45,7 +45,7 @@ func TestZipHasWhatAnInstallationNeeds(t *testing.T) {
 	data := packed(t, packZip, os.DirFS("../../.."), shipped...)
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	must(t, err)
-	for _, name := range []string{"LICENSE", "docs/getting-started.md", "deploy/cellar.service", "deploy/alerts.yml", "schemas/cellar.schema.json"} {
+	for _, name := range []string{"LICENSE", "docs/guides/getting-started.md", "deploy/cellar.service", "deploy/alerts.yml", "schemas/cellar.schema.json"} {
 		want, err := os.ReadFile(filepath.Join("../../..", name))
 		must(t, err)
 		if got, err := fs.ReadFile(archive, "top/"+name); err != nil || !bytes.Equal(got, want) {

@@ -39,7 +39,7 @@ tests:
           - exp_labels: {severity: critical, site: full}
             exp_annotations:
               summary: The database of full keeps 6GiB of log for the bridge.
-              runbook: docs/runbook.md#cellarretainedlog
+              runbook: docs/guides/runbook.md#cellarretainedlog
 
   - interval: 5m
     input_series:
