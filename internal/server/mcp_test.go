@@ -136,6 +136,8 @@ func TestToolsSayWhatIsWrong(t *testing.T) {
 		{"balance", `{"asof": "2026-03-01"}`, `did you mean "as_of"`},
 		{"sql", `{"query": "SELECT hex(zeroblob(200000))"}`, "over 256 KiB"},
 		{"proposals", `{"everyone": true, "kind": "typos"}`, `did you mean "typo"`},
+		{"balance", `{"asof": null}`, `did you mean "as_of"`},
+		{"balance", `{"vessel": 0}`, "there is no vessel"},
 		{"event", `{"seq": 99}`, "the ledger ends at 12"},
 		{"propose_movement", move + `"litres": -5}`, "litres"},
 		{"propose_movement", move + `"litres": 1.0001}`, "three decimals"},

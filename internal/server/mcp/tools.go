@@ -47,9 +47,10 @@ func (t tools) addAll() {
 
 // addQuestion makes the tool of a declared question, which checks its arguments itself.
 func (t tools) addQuestion(q *query.Question) {
-	properties, required := map[string]any{}, []string{}
+	properties, required, numbers := map[string]any{}, []string{}, map[string]bool{}
 	for _, p := range q.Served() {
-		properties[p.Name] = p.Schema()
+		schema := p.Schema()
+		properties[p.Name], numbers[p.Name] = schema, schema["type"] == "integer"
 		if p.Required {
 			required = append(required, p.Name)
 		}
@@ -61,18 +62,19 @@ func (t tools) addQuestion(q *query.Question) {
 		if len(call.Params.Arguments) > 0 && json.Unmarshal(call.Params.Arguments, &arguments) != nil {
 			return t.result(nil, mistake.Wrong("give the arguments as an object")), nil
 		}
-		return t.result(q.Reply(ctx, t.site, texts(arguments))), nil
+		return t.result(q.Reply(ctx, t.site, texts(arguments, numbers))), nil
 	})
 }
 
-// texts spells a tool's arguments. Models give 0 or null for one that they mean to leave out.
-func texts(arguments map[string]any) url.Values {
+// texts spells a tool's arguments. Models give null, or 0 for a number, where they mean to leave one out.
+func texts(arguments map[string]any, numbers map[string]bool) url.Values {
 	values := url.Values{}
 	for name, argument := range arguments {
+		values[name] = nil // The name is checked even so.
 		switch argument := argument.(type) {
 		case nil:
 		case float64:
-			if argument != 0 {
+			if argument != 0 || !numbers[name] {
 				values.Set(name, strconv.FormatFloat(argument, 'f', -1, 64))
 			}
 		case []any:
