@@ -66,17 +66,16 @@ func (a *app) passed(check, format string, args ...any) {
 
 // verify also looks for an earlier head, unless that is nil.
 func (a *app) verify(ctx context.Context, s *site.Site, earlier *ledger.Hash) error {
-	search := &hashSearch{Log: s.Log, sought: earlier}
 	// The witnesses come first, so that none can have seen more than that pass will.
 	witnesses := projection.Witnesses(s.Config.ProjectionPath())
-	t, err := addUpLog(ctx, &site.Site{Config: s.Config, Log: search}, witnesses, a.log)
+	t, err := addUpLog(ctx, s, witnesses, earlier, a.log)
 	if err != nil {
 		return whatToDo(err)
 	}
 	if err := a.checkWitnesses(witnesses, t); err != nil {
 		return err
 	}
-	if earlier != nil && search.found == 0 {
+	if earlier != nil && t.found == 0 {
 		return fmt.Errorf("none of the ledger's %s has the hash %s: check the hash and the site; if both are right, "+
 			"the ledger was cut or rewritten since, so keep a copy of it and restore it from a backup", show.Count(t.Head.Seq, "event"), earlier)
 	}
@@ -107,8 +106,8 @@ func (a *app) verify(ctx context.Context, s *site.Site, earlier *ledger.Hash) er
 		if earlier == nil {
 			return nil
 		}
-		a.passed("extends", "event %d has the given hash, so nothing up to it has changed; it is followed by %s", search.found, show.Count(t.Head.Seq-search.found, "event"))
-		return a.verifyFilings(store, search.found)
+		a.passed("extends", "event %d has the given hash, so nothing up to it has changed; it is followed by %s", t.found, show.Count(t.Head.Seq-t.found, "event"))
+		return a.verifyFilings(store, t.found)
 	})
 }
 

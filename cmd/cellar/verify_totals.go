@@ -29,17 +29,20 @@ type logTotals struct {
 	audit *projection.Audit
 	// hashes has those of the events that a witness names.
 	hashes map[int64]ledger.Hash
+	// found is the seq of the event whose hash is sought, or 0.
+	sought *ledger.Hash // nil for none
+	found  int64
 	// reversals are still to be checked, as that needs the events which they undo.
 	reversals []ledger.Event
 }
 
-func addUpLog(ctx context.Context, s *site.Site, witnesses []projection.Witness, log *slog.Logger) (*logTotals, error) {
+func addUpLog(ctx context.Context, s *site.Site, witnesses []projection.Witness, sought *ledger.Hash, log *slog.Logger) (*logTotals, error) {
 	c, err := chain.Open(ctx, s.Log, 1)
 	if err != nil {
 		return nil, err
 	}
 	t := &logTotals{Reader: c, log: s.Log, site: s.Config.Site, ids: map[[16]byte]int64{}, books: map[string]ledger.Volume{}, hashes: map[int64]ledger.Hash{}}
-	t.audit = projection.NewAudit()
+	t.audit, t.sought = projection.NewAudit(), sought
 	for _, w := range witnesses {
 		t.hashes[w.Head.Seq] = ledger.Hash{}
 	}
@@ -77,6 +80,9 @@ func (t *logTotals) add(e *ledger.Event) error {
 	t.ids[id] = e.Seq
 	if _, named := t.hashes[e.Seq]; named {
 		t.hashes[e.Seq] = t.Head.Hash
+	}
+	if t.sought != nil && t.Head.Hash == *t.sought {
+		t.found = e.Seq
 	}
 	t.audit.Add(e)
 	for _, p := range e.Postings {
@@ -116,24 +122,4 @@ func (t *logTotals) checkTail(ctx context.Context) error {
 		t.Committed = t.Head
 	}
 	return nil
-}
-
-// hashSearch is a log that watches for a hash while a [chain.Reader] reads it, so that one
-// pass shows both that the event is there and that the rest follows from it.
-type hashSearch struct {
-	sink.Log
-	sought *ledger.Hash // nil for none
-	// found is the seq of the event with that hash, or 0.
-	found int64
-}
-
-func (l *hashSearch) Read(ctx context.Context, offset int64, follow bool, each func(sink.Stored) error) error {
-	return l.Log.Read(ctx, offset, follow, func(stored sink.Stored) error {
-		if err := each(stored); err != nil || l.sought == nil || sha256.Sum256(stored.Data) != *l.sought {
-			return err
-		}
-		e, err := ledger.Decode(stored.Data)
-		l.found = e.Seq
-		return err
-	})
 }

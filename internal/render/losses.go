@@ -77,7 +77,7 @@ func (l waterfallLine) row(r *losses.Report, unit Unit) []string {
 }
 
 func stepName(step losses.Step) string {
-	switch name := spoken(step.String()); {
+	switch name := show.Spoken(step.String()); {
 	case step.Section() == losses.Stock:
 		return name + " stock"
 	case step.Section() == losses.Loss && step != losses.Other && step != losses.Evaporation:

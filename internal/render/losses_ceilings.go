@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/query/losses"
 )
 
@@ -34,7 +35,7 @@ func ceilingTable(out *bufio.Writer, ceilings []losses.Comparison, unit Unit) {
 		{title: "ALLOWED", right: true}, {title: "LOST", right: true}, {title: "VERDICT"}, {title: "SOURCE"},
 	})
 	for _, c := range ceilings {
-		verdict := spoken(c.Verdict())
+		verdict := show.Spoken(c.Verdict())
 		if c.Verdict() == losses.Over {
 			verdict = "OVER"
 		}

@@ -58,7 +58,7 @@ func (o Output) citation(c losses.Citation, volume string) string {
 	if c.Others > 0 {
 		text += " and " + show.Count(c.Others, "other vessel")
 	}
-	text += ", " + spoken(c.Kind) + " of " + o.calendarDay(c.Time) + labelled(" by ", c.Operator)
+	text += ", " + show.Spoken(c.Kind) + " of " + o.calendarDay(c.Time) + labelled(" by ", c.Operator)
 	if c.Reason != "" && c.Reason != ledger.ReasonUnknown {
 		text += `, "` + widths.Truncate(c.Reason, maxCellWidth, "…") + `"`
 	}

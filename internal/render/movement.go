@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -105,9 +104,6 @@ func withLitres(parties []party) string {
 	return some(names)
 }
 
-func postedTo(p ledger.Posting) string { return cmp.Or(p.Vessel, p.VesselID, spoken(p.Account)) }
+func postedTo(p ledger.Posting) string { return cmp.Or(p.Vessel, p.VesselID, show.Spoken(p.Account)) }
 
 func lotName(name string) string { return cmp.Or(name, "(no lot)") }
-
-// spoken gives "finished goods" for finished_goods.
-func spoken[T ~string](name T) string { return strings.ReplaceAll(string(name), "_", " ") }

@@ -97,9 +97,9 @@ func gallonsText(g report.Gallons) string { return show.Grouped(g.String()) }
 // entryWhat names an entry's other side, as in "to lab" or "from dessert".
 func entryWhat(e report.Entry, inward bool) string {
 	if inward {
-		return labelled("from ", cmp.Or(e.Other, spoken(e.Account)))
+		return labelled("from ", cmp.Or(e.Other, show.Spoken(e.Account)))
 	}
-	return labelled("to ", cmp.Or(e.Other, spoken(e.Account)))
+	return labelled("to ", cmp.Or(e.Other, show.Spoken(e.Account)))
 }
 
 func entryReason(e report.Entry) string {

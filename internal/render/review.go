@@ -38,7 +38,7 @@ func (o Output) Review(items []proposal.Item) error {
 		if n > 0 {
 			fmt.Fprintln(out)
 		}
-		about := joined(" · ", spoken(i.Kind), i.Vessel, joined(" ", i.Table, i.Key), labelled("event ", seq(i.Seq)), author)
+		about := joined(" · ", show.Spoken(i.Kind), i.Vessel, joined(" ", i.Table, i.Key), labelled("event ", seq(i.Seq)), author)
 		paragraph(out, shortID(i.ID), o.minute(i.Time)+"  "+about, i.Message, labelled("Proposed: ", o.Draft(i.Draft)))
 		paragraph(out, "", append(effectLines(i.Effects), labelled("It cannot be approved now: ", i.Problem))...)
 	}

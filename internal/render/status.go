@@ -110,7 +110,7 @@ func (s Status) findings() string {
 	}
 	var counts []string
 	for _, kind := range slices.Sorted(maps.Keys(s.Findings)) {
-		counts = append(counts, fmt.Sprintf("%d %s", s.Findings[kind], spoken(kind)))
+		counts = append(counts, fmt.Sprintf("%d %s", s.Findings[kind], show.Spoken(kind)))
 	}
 	return strings.Join(counts, ", ") + "; `cellar review` lists them"
 }

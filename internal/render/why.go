@@ -32,7 +32,7 @@ func (o Output) Why(entry projection.Entry) error {
 	if litres != "" {
 		litres += " L"
 	}
-	fmt.Fprintf(out, "Event %d: %s\n\n", e.Seq, show.Text(joined(", ", spoken(e.Kind), litres, what)))
+	fmt.Fprintf(out, "Event %d: %s\n\n", e.Seq, show.Text(joined(", ", show.Spoken(e.Kind), litres, what)))
 	for _, fact := range o.facts(entry) {
 		if fact.Value != "" {
 			fmt.Fprintf(out, "%s %s\n", widths.FillRight(show.Text(fact.Name), 12), show.Text(fact.Value))

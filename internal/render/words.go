@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/query/habits"
 	"github.com/cellarledger/cellarledger/internal/query/lineage"
@@ -34,7 +35,7 @@ func (Words) SeenFrom(vesselID string, entry *projection.Entry) string {
 func (Words) Reason(e *ledger.Event) string { return reason(e) }
 
 // Kind names a kind of event.
-func (Words) Kind(kind ledger.Kind) string { return spoken(kindName(kind)) }
+func (Words) Kind(kind ledger.Kind) string { return show.Spoken(kindName(kind)) }
 
 // Facts are the labelled lines about an event. Those that do not apply are empty.
 func (w Words) Facts(entry projection.Entry) []ledger.Fact { return Output{Zone: w.Zone}.facts(entry) }
@@ -71,11 +72,13 @@ func (Words) Claims(claims []lineage.Claim) []lineage.Claim { return sharedClaim
 
 // Source says how traced wine came from an account.
 func (Words) Source(account ledger.Account) string {
-	return cmp.Or(sourceWords[account], spoken(account))
+	return cmp.Or(sourceWords[account], show.Spoken(account))
 }
 
 // Sink says how traced wine went to an account.
-func (Words) Sink(account ledger.Account) string { return cmp.Or(sinkWords[account], spoken(account)) }
+func (Words) Sink(account ledger.Account) string {
+	return cmp.Or(sinkWords[account], show.Spoken(account))
+}
 
 // Some lists the first few names, and counts the others.
 func (Words) Some(names []string) string { return some(names) }

@@ -53,6 +53,9 @@ func ReplaceUnsafe(text string, with func(rune) string) string {
 	return safe.String()
 }
 
+// Spoken gives "finished goods" for finished_goods.
+func Spoken[T ~string](name T) string { return strings.ReplaceAll(string(name), "_", " ") }
+
 // Grouped puts commas between the thousands of a number.
 func Grouped(number string) string {
 	whole, _, _ := strings.Cut(number, ".")

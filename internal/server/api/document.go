@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	_ "embed" // for the OpenAPI document
 	"encoding/json"
 	"reflect"
 	"strings"
@@ -12,13 +13,9 @@ import (
 	"github.com/cellarledger/cellarledger/internal/server/auth"
 	"github.com/cellarledger/cellarledger/ledger"
 
-	_ "embed"
-
 	"github.com/goccy/go-yaml"
 	"github.com/google/jsonschema-go/jsonschema"
 )
-
-// for the OpenAPI document
 
 //go:embed openapi.yaml
 var document []byte

@@ -45,7 +45,7 @@ func (s *server) funcs() template.FuncMap {
 		"ago":    ago,
 		"today":  func() string { return time.Now().In(s.zone).Format(time.DateOnly) },
 
-		"spoken":  spoken,
+		"spoken":  func(name any) string { return show.Spoken(fmt.Sprint(name)) },
 		"capital": capital,
 		"link":    link,
 	}
@@ -90,9 +90,6 @@ func ago(t time.Time) string {
 		return render.Words{}.Delay(since) + " ago"
 	}
 }
-
-// spoken gives "over pace" for over_pace, of whatever type of text.
-func spoken(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") }
 
 // capital is for our own wording: a name must keep its case.
 func capital(text string) string {

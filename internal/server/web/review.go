@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cellarledger/cellarledger/internal/base/mistake"
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/review"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/translate"
@@ -26,7 +27,7 @@ var kindTitles = map[translate.FindingKind]string{
 }
 
 func kindTitle(kind translate.FindingKind) string {
-	return cmp.Or(kindTitles[kind], capital(spoken(kind)))
+	return cmp.Or(kindTitles[kind], capital(show.Spoken(kind)))
 }
 
 // checklist is a list whose lines can be ticked.
