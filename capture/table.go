@@ -25,6 +25,8 @@ type Selection struct {
 	// ChangesOnly leaves the table out of snapshots. It is for logs of work,
 	// which grow with history and whose old rows explain nothing new.
 	ChangesOnly bool
+	// Past has one snapshot or audit deliver the rows of a ChangesOnly table all the same.
+	Past bool
 	// Latest says that only the table's newest rows matter and its deletes do not,
 	// as with a sensor's readings. A source may leave out the rest.
 	Latest bool
@@ -32,3 +34,9 @@ type Selection struct {
 	// none, those that the mapping gives.
 	Key []string
 }
+
+// Skipped reports whether a snapshot leaves the table out.
+func (s Selection) Skipped() bool { return s.ChangesOnly && !s.Past }
+
+// ForeignKey says that a column holds the values of another table's. Only keys of one column are told.
+type ForeignKey struct{ Table, Column, Parent, ParentColumn string }

@@ -59,7 +59,7 @@ func (m *merge) bound(upTo *memory) {
 	m.bounded, m.transactions.lanes = true, nil
 	for _, l := range m.lanes {
 		l.end = 0
-		if saved := upTo.Tables[l.table.Table].Partitions; int(l.index) < len(saved) && !l.table.ChangesOnly {
+		if saved := upTo.Tables[l.table.Table].Partitions; int(l.index) < len(saved) && !l.table.Skipped() {
 			l.end = saved[l.index].Next
 		}
 	}

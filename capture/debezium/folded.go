@@ -66,7 +66,7 @@ func (f *folded) take(ctx context.Context, l link, e *event) error {
 	if _, seen := f.began[e.Partition]; !seen {
 		f.began[e.Partition] = e.Timestamp
 	}
-	if e.kind != flawed && f.ChangesOnly {
+	if e.kind != flawed && f.Skipped() {
 		delete(f.broken, e.Partition) // Of a log of work only what comes next matters.
 		return nil
 	}
@@ -197,7 +197,7 @@ func (f *folded) checkComplete(p policy) error {
 			return row.flaw
 		}
 	}
-	if f.ChangesOnly {
+	if f.Skipped() {
 		return nil
 	}
 	maps.DeleteFunc(f.rows, func(_ string, row *foldedRow) bool { return f.replaced(row) })

@@ -137,7 +137,7 @@ func (m *merge) fill(ctx context.Context, l *lane) error {
 		if e.kind == snapshotted {
 			m.snapshotTime, m.snapshotSent = later(m.snapshotTime, e.time), later(m.snapshotSent, r.Timestamp)
 		}
-		wanted := e.kind == flawed || !l.table.ChangesOnly // The old rows of a log of work explain nothing new.
+		wanted := e.kind == flawed || !l.table.Skipped() // The old rows of a log of work explain nothing new.
 		if e.kind == changed {
 			standing := l.mark.judge(e)
 			wanted = standing != repeated

@@ -137,7 +137,7 @@ func (s *snapshot) plan() (versioned, locked []*selected, err error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		if selection.ChangesOnly || !s.withRows {
+		if selection.Skipped() || !s.withRows {
 			continue
 		}
 		if table.table.Transactional() {

@@ -72,6 +72,25 @@ func (s *Source) Describe(ctx context.Context, names []string) (tables []capture
 	return tables, nil
 }
 
+// ForeignKeys returns those that the database declares.
+func (s *Source) ForeignKeys(ctx context.Context) (keys []capture.ForeignKey, err error) {
+	defer preferContextError(ctx, &err)
+	c, err := s.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer c.close()
+	rows, err := c.query(`
+		SELECT table_name, min(column_name), min(referenced_table_name), min(referenced_column_name)
+		FROM information_schema.key_column_usage
+		WHERE table_schema = ` + literal(s.address.database) + ` AND referenced_table_schema = table_schema
+		GROUP BY table_name, constraint_name HAVING count(*) = 1`)
+	for _, row := range rows {
+		keys = append(keys, capture.ForeignKey{Table: row[0], Column: row[1], Parent: row[2], ParentColumn: row[3]})
+	}
+	return keys, err
+}
+
 // Sample returns up to limit rows of a table.
 func (s *Source) Sample(ctx context.Context, table capture.Selection, limit int) (rows []capture.Row, err error) {
 	defer preferContextError(ctx, &err)

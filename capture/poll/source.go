@@ -26,6 +26,7 @@ type database interface {
 	Tables(ctx context.Context) ([]string, error)
 	Describe(ctx context.Context, names []string) ([]capture.Table, error)
 	Sample(ctx context.Context, table capture.Selection, limit int) ([]capture.Row, error)
+	ForeignKeys(ctx context.Context) ([]capture.ForeignKey, error)
 	ReadVersion(ctx context.Context, request versions.Request, row func(int, capture.Row) error) (versions.Version, error)
 }
 
@@ -80,6 +81,11 @@ func (s *Source) Tables(ctx context.Context) ([]string, error) { return s.db.Tab
 // Describe implements [capture.Source].
 func (s *Source) Describe(ctx context.Context, names []string) ([]capture.Table, error) {
 	return s.db.Describe(ctx, names)
+}
+
+// ForeignKeys returns those that the database declares.
+func (s *Source) ForeignKeys(ctx context.Context) ([]capture.ForeignKey, error) {
+	return s.db.ForeignKeys(ctx)
 }
 
 // Sample implements [capture.Source].

@@ -61,6 +61,24 @@ func (s *Source) Describe(ctx context.Context, names []string) ([]capture.Table,
 	return described, nil
 }
 
+// ForeignKeys returns those that the database declares, with tables named as by [Source.Tables].
+func (s *Source) ForeignKeys(ctx context.Context) ([]capture.ForeignKey, error) {
+	d, err := s.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer d.close()
+	return collect(ctx, d, pgx.RowToStructByPos[capture.ForeignKey], `
+		WITH named AS (
+			SELECT c.oid, CASE WHEN pg_table_is_visible(c.oid) THEN relname::text ELSE nspname || '.' || relname END AS name
+			FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE NOT relispartition)
+		SELECT child.name, own.attname::text, parent.name, other.attname::text
+		FROM pg_constraint
+		JOIN named child ON child.oid = conrelid JOIN pg_attribute own ON (own.attrelid, own.attnum) = (conrelid, conkey[1])
+		JOIN named parent ON parent.oid = confrelid JOIN pg_attribute other ON (other.attrelid, other.attnum) = (confrelid, confkey[1])
+		WHERE contype = 'f' AND cardinality(conkey) = 1`)
+}
+
 // Sample implements [capture.Source].
 func (s *Source) Sample(ctx context.Context, selection capture.Selection, limit int) ([]capture.Row, error) {
 	d, err := s.connect(ctx)

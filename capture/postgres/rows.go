@@ -11,7 +11,7 @@ import (
 // have been read from the catalog in that transaction.
 func (d db) readRows(ctx context.Context, tables []table, deliver func(capture.Change) error) error {
 	for i, t := range tables {
-		if t.ChangesOnly {
+		if t.Skipped() {
 			continue
 		}
 		query := fmt.Sprintf("SELECT %s FROM %s", quoteAll(t.Columns), t.root().Name)

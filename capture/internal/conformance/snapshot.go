@@ -66,6 +66,13 @@ func snapshotLeavesOutLogs(c *Cellar) {
 	c.Equal("rows", c.Spell(capture.Batch{Changes: rows}), []string{"insert tanks 1 5000; insert tanks 2 3000"})
 	c.Exec("INSERT INTO work VALUES (2, 20)")
 	c.Expect(from, "insert work 2 20")
+
+	c.Tables[1].Past = true
+	from, rows = c.Snapshot()
+	c.Tables[1].Past = false
+	c.Equal("rows with the past", len(rows), 4)
+	c.Exec("INSERT INTO work VALUES (3, 30)")
+	c.Expect(from, "insert work 3 30")
 }
 
 func snapshotPassesOnErrors(c *Cellar) {

@@ -73,7 +73,7 @@ func (f *Feed) readOnce(ctx context.Context, from *state, tables []capture.Selec
 			if err != nil {
 				return nil, err
 			}
-			t.keep = keep && !t.ChangesOnly
+			t.keep = keep && !t.Skipped()
 			r.tables, request.Queries = append(r.tables, t), append(request.Queries, t.Query)
 		}
 		var err error
@@ -108,7 +108,7 @@ func (r *reading) begin(selection capture.Selection, anew bool) (t *table, err e
 	switch {
 	case slices.Contains(t.key, -1) || len(t.key) == 0:
 		return nil, fmt.Errorf("table %s has no primary key: give it one, or name the columns that identify a row with `key`", t.Table)
-	case t.Latest || t.ChangesOnly && !t.found:
+	case t.Latest || t.Skipped() && !t.found:
 		t.Newest = r.recent
 	case t.ChangesOnly:
 		t.Floor = t.was.Floor

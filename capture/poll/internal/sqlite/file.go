@@ -98,6 +98,20 @@ func (f *File) Describe(ctx context.Context, names []string) ([]capture.Table, e
 	})
 }
 
+// ForeignKeys returns those that the file declares. One that names no column is to the parent's primary key.
+func (f *File) ForeignKeys(ctx context.Context) ([]capture.ForeignKey, error) {
+	return readWithRetries(ctx, f, func(db *sql.DB) (keys []capture.ForeignKey, err error) {
+		rows, err := texts(ctx, db, 4, `
+			SELECT t.name, k."from", k."table", coalesce(k."to", (SELECT name FROM pragma_table_info(k."table") WHERE pk = 1), '')
+			FROM sqlite_schema t, pragma_foreign_key_list(t.name) k
+			WHERE t.type = 'table' AND t.rootpage > 0 GROUP BY t.name, k.id HAVING count(*) = 1`)
+		for _, row := range rows {
+			keys = append(keys, capture.ForeignKey{Table: row[0], Column: row[1], Parent: row[2], ParentColumn: row[3]})
+		}
+		return keys, err
+	})
+}
+
 // Sample returns up to limit rows of a table.
 func (f *File) Sample(ctx context.Context, table capture.Selection, limit int) ([]capture.Row, error) {
 	return readWithRetries(ctx, f, func(db *sql.DB) (rows []capture.Row, err error) {
