@@ -13,4 +13,6 @@
 //
 // The first two only decide which legs make a movement. Once the earlier legs of its
 // vessels have been booked (order.go), move.go has package book post it at 20 °C.
+//
+// The work from before the first snapshot goes the same way (history.go).
 package translate

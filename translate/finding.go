@@ -132,6 +132,9 @@ func findingID(kind FindingKind, about ...string) string {
 }
 
 func (t *Translator) raise(f Finding, v *vessel, about ...string) {
+	if t.history != nil {
+		return // Nobody can act on what was amiss years ago, and the adjusts tell of it.
+	}
 	f.ID, f.Message = findingID(f.Kind, about...), ledger.Cut(f.Message)
 	if v != nil {
 		f.VesselID, f.Vessel = v.ID, v.Name

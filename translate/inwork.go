@@ -125,7 +125,7 @@ func (t *Translator) reopen(v *vessel, m *movement) {
 func (t *Translator) pauseWork(l *leg) {
 	v, w := l.vessel, l.vessel.Work
 	left := v.Gauge()
-	finished := w.Delivered > 0 && left >= -t.tolerance().slack(w.Drawn) && left <= share.Scale(w.Drawn, match.LeesShare)
+	finished := !t.history.goesOn(v) && w.Delivered > 0 && left >= -t.tolerance().slack(w.Drawn) && left <= share.Scale(w.Drawn, match.LeesShare)
 	if left != 0 && !finished {
 		t.raiseIfUnfinished(l)
 		return

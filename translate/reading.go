@@ -88,6 +88,7 @@ func (t *Translator) postRelabel(l *leg, moved []book.Portion, why string) {
 // gap is always to the book, small losses add up until they show.
 func (t *Translator) read(l *leg) {
 	v := l.vessel
+	t.mendOpening(l)
 	observe := t.event(ledger.KindObserve, l.At, l.Said)
 	t.restate(l, observe, nil)
 	if v.Book() == 0 && l.Celsius == nil {

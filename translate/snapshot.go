@@ -6,6 +6,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/book"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
@@ -16,6 +17,7 @@ type snapshot struct {
 	reason string
 	// afterFile says that this is the first, and that a file has opened the ledger.
 	afterFile bool
+	past      Past
 }
 
 // BeginSnapshot closes the open windows, and says that the next transaction holds
@@ -110,19 +112,27 @@ func (t *Translator) open(l *leg) {
 	if l.Celsius != nil {
 		v.Corrected, v.Agreed = 1, l.Celsius
 	}
-	e := t.event(ledger.KindOpeningBalance, l.At, mapping.Said{})
-	e.Postings = t.post(v, l.Lots, volume)
-	if len(e.Postings) == 0 {
-		e.Postings = []ledger.Posting{t.posting(v, "", 0)}
-	}
-	e.Postings = append(e.Postings, ledger.Posting{Account: ledger.AccountOpening, Volume: -volume})
-	l.cite(e)
-	setCorrection(e, v.Corrected, l.Celsius)
+	e := t.openingEvent(l, l.Lots, volume)
 	if t.snapshot.afterFile {
 		e.EventTime = l.At.Time
 		if volume != 0 {
 			t.raiseUncounted(v)
 		}
 	}
-	t.emit(e)
+	if seq := t.emit(e); volume != 0 {
+		v.Opening = seq
+	}
+}
+
+func (t *Translator) openingEvent(l *leg, lots []book.Portion, volume ledger.Volume) *ledger.Event {
+	v := l.vessel
+	e := t.event(ledger.KindOpeningBalance, l.At, mapping.Said{})
+	e.Postings = t.post(v, lots, volume)
+	if len(e.Postings) == 0 {
+		e.Postings = []ledger.Posting{t.posting(v, "", 0)}
+	}
+	e.Postings = append(e.Postings, ledger.Posting{Account: ledger.AccountOpening, Volume: -volume})
+	l.cite(e)
+	setCorrection(e, v.Corrected, l.Celsius)
+	return e
 }

@@ -46,6 +46,7 @@ type Translator struct {
 	// These belong to the transaction under way.
 	now      *commit
 	snapshot *snapshot
+	history  *history
 	changed  []*vessel
 	listed   []listing
 	logged   mapping.Log
@@ -190,6 +191,7 @@ func (t *Translator) endTransaction(at commit) {
 	if t.progress.Position != at.Position {
 		t.progress.Position, t.progress.Ordinal = at.Position, 0
 	}
+	history := t.beginHistory()
 	t.mirror.TouchReaders()
 	// Most transactions change a volume in a vessel's row, and nothing that is listed.
 	if t.snapshot != nil || slices.ContainsFunc(t.mirror.Touched, func(r *mapping.Row) bool { return !r.KeepsSubjects() }) {
@@ -214,9 +216,12 @@ func (t *Translator) endTransaction(at commit) {
 	t.keepProbes()
 	t.watchReload()
 	legs := t.legs()
-	if t.snapshot != nil {
+	switch {
+	case history != nil:
+		history.rebuild(legs)
+	case t.snapshot != nil:
 		t.settleSnapshot(legs)
-	} else {
+	default:
 		t.admit(legs, t.operations(legs))
 	}
 	t.forgetDrafts()
@@ -268,6 +273,9 @@ func (t *Translator) event(kind ledger.Kind, at *commit, said mapping.Said) *led
 
 // emit appends an event, in parts if need be, and returns the seq of the first.
 func (t *Translator) emit(e *ledger.Event) (seq int64) {
+	if t.history != nil {
+		t.history.mark(e)
+	}
 	if ledger.Fit(e) {
 		seq = t.appendOne(e)
 	} else {
@@ -295,7 +303,12 @@ func (t *Translator) appendOne(e *ledger.Event) (seq int64) {
 	return e.Seq
 }
 
+// booked, standing and since know nothing while a history is rebuilt: its events are one
+// commit, which may be too large to look into.
 func (t *Translator) booked(table, key string) []ledger.Event {
+	if t.history != nil {
+		return nil
+	}
 	events, err := t.ledger.Booked(table, key)
 	t.fail(err)
 	return events
@@ -303,6 +316,9 @@ func (t *Translator) booked(table, key string) []ledger.Event {
 
 // standing returns an event, or nil if it has been reversed.
 func (t *Translator) standing(seq int64) *ledger.Event {
+	if t.history != nil {
+		return nil
+	}
 	e, reversedBy, err := t.ledger.Event(seq)
 	t.fail(err)
 	if err != nil || reversedBy != 0 {
@@ -312,6 +328,9 @@ func (t *Translator) standing(seq int64) *ledger.Event {
 }
 
 func (t *Translator) since(v *vessel, from time.Time) []ledger.Event {
+	if t.history != nil {
+		return nil
+	}
 	events, err := t.ledger.Since(v.ID, from)
 	t.fail(err)
 	return events

@@ -15,6 +15,8 @@ type vessel struct {
 
 	book.Vessel
 
+	// Opening is the event that opened it from the app, until a reading has borne that out.
+	Opening int64 `json:"opening,omitempty"`
 	// Counted says that a stock-take from a file has yet to be typed into the app.
 	Counted bool `json:"counted,omitempty"`
 	// Count is the latest of those, with what the app has since booked before it.

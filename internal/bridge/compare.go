@@ -67,8 +67,7 @@ func (b *bridge) compare(ctx context.Context, source capture.Source, sums bool) 
 	beginRows := sync.OnceValue(func() error {
 		err := r.translator.Flush()
 		remembered, r.each = r.translator.Holdings(), c.described
-		r.translator.BeginSnapshot(b.plan.Plan)
-		feed = feedRows(r.translator, b.plan, b.Log)
+		feed = beginSnapshot(r.translator, b.plan, b.Log).take
 		return err
 	})
 	err = source.Audit(ctx, b.plan.Selections(), capture.Auditor{

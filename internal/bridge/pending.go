@@ -109,6 +109,15 @@ func (b *pendingLedger) nextPage() {
 	b.pages = append(b.pages, next)
 }
 
+// forgetFullPage lets go of events that will neither be committed nor asked for again.
+func (b *pendingLedger) forgetFullPage() error {
+	if p := b.page(); p.bytes > commitBytes {
+		p.Records = nil
+		b.nextPage()
+	}
+	return nil
+}
+
 // Append implements [translate.Ledger].
 func (b *pendingLedger) Append(e *ledger.Event) error {
 	record, err := b.head.Append(e, time.Now(), b)

@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
@@ -92,14 +93,17 @@ func DryRun(ctx context.Context, cfg *config.Config, options Options, each func(
 		if err := begin(saved); err != nil {
 			return err
 		}
-		if err := r.opening(ctx, source); err != nil {
+		trial, err := r.opening(ctx, source)
+		if err != nil {
 			return err
 		}
-		doubts, err := r.tryWork(ctx, source)
-		for _, doubt := range doubts {
+		for _, failure := range trial.Failures {
+			b.Log.Warn(failure.Error())
+		}
+		for _, doubt := range slices.Concat(trial.Doubts, cfg.Unconfirmed) {
 			b.Log.Warn(doubt)
 		}
-		return err
+		return nil
 	})
 	if err == nil {
 		b.log.Close()

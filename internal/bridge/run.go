@@ -129,6 +129,9 @@ func Run(ctx context.Context, cfg *config.Config, options Options) error {
 		if err := b.plan.Fits(saved); err != nil {
 			return err
 		}
+		if err := cfg.Confirmed(); err != nil && !saved.Opened() {
+			return err
+		}
 		b.warnOfSource(ctx, source, saved)
 		return nil
 	})

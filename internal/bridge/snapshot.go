@@ -7,6 +7,8 @@ import (
 	"maps"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/bridge/spool"
+
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
@@ -19,9 +21,19 @@ const progressEvery = 3 * time.Second
 // that: the opening balances, or the differences after a gap.
 func (t *term) snapshot(ctx context.Context) error {
 	first, before := !t.saved.Opened(), t.ledger.head.Seq
+	if err := t.config.Confirmed(); first && err != nil {
+		return err
+	}
 	t.Log.Info("taking a snapshot", "source", t.config.SourceName())
-	t.translator.BeginSnapshot(t.plan.Plan)
-	tick, err := t.source.Snapshot(ctx, t.plan.Selections(), feedRows(t.translator, t.plan, t.Log))
+	rows := beginSnapshot(t.translator, t.plan, t.Log)
+	if first && t.plan.hasHistory() {
+		past, err := rows.wantPast(ctx)
+		if err != nil {
+			return err
+		}
+		defer past.Close()
+	}
+	tick, err := t.source.Snapshot(ctx, rows.tables, rows.take)
 	if err != nil {
 		// A successor ends a snapshot that waits for its slot, and that is then the true cause.
 		if cause := t.committer.failure(); cause != nil && !errors.Is(err, cause) {
@@ -54,7 +66,11 @@ func (t *term) snapshot(ctx context.Context) error {
 		t.Log.Info("booked the differences from the source", "events", t.ledger.head.Seq-before)
 		return nil
 	}
-	t.Log.Info("booked the opening balances", "events", t.ledger.head.Seq-before)
+	booked := "booked the opening balances"
+	if t.plan.hasHistory() {
+		booked += ", and the logged work since " + t.plan.Mapping.HistorySince.In(t.config.Location).Format(time.DateOnly)
+	}
+	t.Log.Info(booked, "events", t.ledger.head.Seq-before)
 	if at := t.config.Mapping.OpeningAt; !at.IsZero() && at.Before(tick.Time) {
 		t.Log.Warn("opening_at is before the snapshot, so the opening balances are today's volumes under that date",
 			"opening_at", at.In(t.config.Location).Format(time.DateTime))
@@ -62,16 +78,45 @@ func (t *term) snapshot(ctx context.Context) error {
 	return nil
 }
 
-// feedRows returns a function that gives a snapshot's rows to a translator, and
-// says how far it has come if that takes long.
-func feedRows(translator *translate.Translator, plan *Plan, log *slog.Logger) func(capture.Change) error {
-	rows, told, tables := 0, time.Now(), plan.Selections()
-	return func(row capture.Change) error {
-		rows++
-		if rows%256 == 0 && time.Since(told) > progressEvery {
-			told = time.Now()
-			log.Info("reading the source's rows", "table", tables[row.Table].Table, "rows", rows)
-		}
-		return translator.Apply(capture.Batch{Changes: []capture.Change{row}, More: true})
-	}
+// snapshotRows gives a snapshot's rows to a translator, and says how far it has come if that takes long.
+type snapshotRows struct {
+	translator *translate.Translator
+	plan       *Plan
+	tables     []capture.Selection
+	// past is nil unless the old rows of the logs are wanted too.
+	past  *spool.Spool
+	log   *slog.Logger
+	taken int
+	told  time.Time
 }
+
+func beginSnapshot(translator *translate.Translator, plan *Plan, log *slog.Logger) *snapshotRows {
+	translator.BeginSnapshot(plan.Plan)
+	return &snapshotRows{translator: translator, plan: plan, tables: plan.Selections(), log: log, told: time.Now()}
+}
+
+// wantPast adds the old rows of the logs to the snapshot. The caller closes what it returns.
+func (s *snapshotRows) wantPast(ctx context.Context) (*spool.Spool, error) {
+	past, err := spool.New(ctx)
+	if err == nil {
+		s.past, s.tables = past, s.plan.WithPast()
+		s.translator.Recall(past)
+	}
+	return past, err
+}
+
+func (s *snapshotRows) take(row capture.Change) error {
+	s.taken++
+	if s.taken%256 == 0 && time.Since(s.told) > progressEvery {
+		s.told = time.Now()
+		s.log.Info("reading the source's rows", "table", s.tables[row.Table].Table, "rows", s.taken)
+	}
+	if s.past != nil && len(s.plan.Tables[row.Table].Operations) > 0 {
+		if err := s.past.Add(row); err != nil || s.tables[row.Table].Past {
+			return err
+		}
+	}
+	return s.translator.Apply(capture.Batch{Changes: []capture.Change{row}, More: true})
+}
+
+func (p *Plan) hasHistory() bool { return !p.Mapping.HistorySince.IsZero() }

@@ -1,88 +1,154 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
+	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
-// Of each log of work, so many rows are tried, and so many doubts told in all.
-const (
-	rowsTried  = 2000
-	doubtsTold = 10
-)
+// doubtsTold is how many of the snapshot's findings a trial keeps.
+const doubtsTold = 10
 
-// Doubts rehearses a first run, and returns what speaks against the mapping.
-func Doubts(ctx context.Context, cfg *config.Config, source capture.Source, plan *Plan) (doubts []string, err error) {
-	r := &rehearsal{bridge: newBridge(cfg, Options{}), each: func(*ledger.Event) error { return nil }}
-	r.plan = plan
+// Trial is what a mapping makes of the source as it is now.
+type Trial struct {
+	// Vessels have their volumes as the app stores them. The fullest is first.
+	Vessels []TriedVessel
+	// Past is zero without a log. Summed says that the volumes are the log's own sum.
+	Past   translate.Replay
+	Summed bool
+	// Failures are the parts of the mapping that fail on every row, and Doubts what else speaks against it.
+	Failures []error
+	Doubts   []string
+}
+
+// TriedVessel is a vessel of a [Trial]. Its capacity is zero if that is not known.
+type TriedVessel struct {
+	Name             string
+	Stored, Capacity ledger.Volume
+}
+
+// Try rehearses a first snapshot, and adds up the app's logs. It leaves nothing behind.
+func Try(ctx context.Context, cfg *config.Config, source capture.Source, plan *Plan, options Options) (*Trial, error) {
+	today, compiled := *plan, *plan.Plan
+	compiled.Mapping.HistorySince, today.Plan = time.Time{}, &compiled
+	r := &rehearsal{bridge: newBridge(cfg, options), each: func(*ledger.Event) error { return nil }}
+	r.plan = &today
 	defer r.close()
 	if err := r.begin(ctx, &state.Saved{}, ""); err != nil {
 		return nil, err
 	}
+	var doubts []string
+	unbookable := 0
 	r.ledger.raised = func(f translate.Finding) {
+		if f.Kind == translate.Unbookable {
+			unbookable++
+		}
 		if len(doubts) < doubtsTold && (f.Kind == translate.VesselGone || f.Kind == translate.Unbookable) {
 			doubts = append(doubts, f.Message)
 		}
 	}
-	if err := r.opening(ctx, source); err != nil {
+	trial, err := r.opening(ctx, source)
+	if err != nil {
 		return nil, err
 	}
-	more, err := r.tryWork(ctx, source)
-	return append(doubts, more...), err
+	if unbookable > 0 && trial.Total() == 0 && len(trial.Failures) == 0 {
+		trial.Failures = append(trial.Failures, cfg.Locate(&mapping.Error{Path: "volumes", Problem: "no row with wine can be read. " + doubts[0]}))
+	}
+	trial.Doubts = append(doubts, trial.Doubts...)
+	return trial, nil
 }
 
-// opening rehearses the first snapshot.
-func (r *rehearsal) opening(ctx context.Context, source capture.Source) error {
-	r.translator.BeginSnapshot(r.plan.Plan)
-	if err := source.Audit(ctx, r.plan.Selections(), capture.Auditor{Row: feedRows(r.translator, r.plan, r.Log)}); err != nil {
+// Total is the wine of all vessels.
+func (t *Trial) Total() (total ledger.Volume) {
+	for _, v := range t.Vessels {
+		total += v.Stored
+	}
+	return total
+}
+
+// opening rehearses the first snapshot, and then reads the old rows of the logs. A run
+// may never do that, so otherwise a mistake in how they are mapped would show only in the ledger.
+func (r *rehearsal) opening(ctx context.Context, source capture.Source) (*Trial, error) {
+	rows := beginSnapshot(r.translator, r.plan, r.Log)
+	failures := r.translator.Failures()
+	past, err := rows.wantPast(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer past.Close()
+	if err := source.Audit(ctx, rows.tables, capture.Auditor{Row: rows.take}); err != nil {
+		return nil, err
+	}
+	r.ledger.grown = r.ledger.forgetFullPage
+	vessels, tell := map[string]TriedVessel{}, r.each
+	r.each = func(e *ledger.Event) error {
+		if s := e.Subject; s != nil && s.Type == ledger.SubjectVessel && !translate.IsInWork(s.ID) {
+			vessels[s.ID] = TriedVessel{Name: s.Name, Capacity: *cmp.Or(s.Capacity, new(ledger.Volume))}
+		}
+		return tell(e)
+	}
+	if err := r.endSnapshot(); err != nil {
+		return nil, err
+	}
+	trial := &Trial{Vessels: fullestFirst(vessels, r.translator.Holdings()), Summed: r.plan.Summed()}
+	if err := r.replay(trial, past); err != nil {
+		return nil, err
+	}
+	for _, failure := range failures.Total() {
+		trial.Failures = append(trial.Failures, r.config.Locate(failure))
+	}
+	return trial, nil
+}
+
+func fullestFirst(vessels map[string]TriedVessel, holdings []translate.Holding) []TriedVessel {
+	for _, h := range holdings {
+		if v, listed := vessels[h.VesselID]; listed {
+			v.Stored += h.Stored
+			vessels[h.VesselID] = v
+		}
+	}
+	return slices.SortedFunc(maps.Values(vessels), func(a, b TriedVessel) int {
+		return cmp.Or(cmp.Compare(b.Stored, a.Stored), cmp.Compare(a.Name, b.Name))
+	})
+}
+
+func (r *rehearsal) replay(trial *Trial, past translate.Past) (err error) {
+	var stranger string
+	r.each = func(e *ledger.Event) error {
+		if s := e.Subject; s != nil && s.Type == ledger.SubjectVessel && s.Name == s.ID {
+			stranger = cmp.Or(stranger, s.ID)
+		}
+		return nil
+	}
+	if trial.Past, err = r.translator.Replay(past); err != nil {
 		return err
 	}
-	return r.endSnapshot()
-}
-
-// tryWork reads some old rows of the app's logs as if they were new. A run never
-// does, so otherwise a mistake in how they are mapped would show only in the ledger.
-func (r *rehearsal) tryWork(ctx context.Context, source capture.Source) (doubts []string, err error) {
-	for i, table := range r.plan.Selections() {
-		if !table.ChangesOnly {
-			continue
-		}
-		rows, err := source.Sample(ctx, table, rowsTried)
-		if err != nil {
-			return nil, err
-		}
-		var unread, strangers []string
-		r.ledger.raised = func(f translate.Finding) {
-			if f.Kind == translate.UnknownCode || f.Kind == translate.Unbookable {
-				unread = append(unread, f.Message)
-			}
-		}
-		r.each = func(e *ledger.Event) error {
-			if e.Subject != nil && e.Subject.Name == e.Subject.ID {
-				strangers = append(strangers, e.Subject.ID)
-			}
-			return nil
-		}
-		batch := capture.Batch{Time: r.end.Time}
-		for _, row := range rows {
-			batch.Changes = append(batch.Changes, capture.Change{Table: i, Op: capture.Insert, New: row})
-		}
-		if err := r.translator.Apply(batch); err != nil {
-			return nil, err
-		}
-		if len(unread) > 0 {
-			doubts = append(doubts, fmt.Sprintf("%d of %d rows of %s would state nothing. %s", len(unread), len(rows), table.Table, unread[0]))
-		}
-		if len(strangers) > 0 {
-			doubts = append(doubts, fmt.Sprintf("Rows of %s name vessels that are not listed, such as %.60q. Unless those were deleted, check `from` and `to`.",
-				table.Table, strangers[0]))
-		}
+	if n := trial.Past.Unreadable; n > 0 && trial.Past.Rows == 0 {
+		trial.Failures = append(trial.Failures, r.config.Locate(&mapping.Error{Path: "operations", Problem: "no row can be read, such as " + trial.Past.Why}))
+	} else if n > 0 {
+		trial.Doubts = append(trial.Doubts, fmt.Sprintf("%d logged rows cannot be read, such as %s.", n, trial.Past.Why))
 	}
-	return doubts, nil
+	if unknown := trial.Past.Unknown; len(unknown) > 0 {
+		codes, rows := slices.Sorted(maps.Keys(unknown)), 0
+		for _, n := range unknown {
+			rows += n
+		}
+		trial.Doubts = append(trial.Doubts, fmt.Sprintf("%d of %d logged rows would state nothing, since `kinds` lacks their codes: %.40q.",
+			rows, trial.Past.Rows, codes[:min(len(codes), doubtsTold)]))
+	}
+	if stranger != "" {
+		trial.Doubts = append(trial.Doubts, fmt.Sprintf(
+			"The log names vessels that are not listed, such as %.60q. Unless those were deleted, check `from` and `to`.", stranger))
+	}
+	return nil
 }

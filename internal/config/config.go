@@ -31,6 +31,8 @@ type Config struct {
 
 	// Ledger has no brokers for the embedded log.
 	Ledger Kafka
+	// Unconfirmed are the questions about the volumes that a draft has left open.
+	Unconfirmed []string
 	// Dir is the absolute folder of the file, where relative paths start.
 	Dir string
 
@@ -81,17 +83,19 @@ func (c *Config) ProjectionPath() string { return filepath.Join(c.DataDir, "proj
 
 func (c *Config) read(root *node) error {
 	// These need the zone and the limits, which may come after them.
-	var openingAt, reports *node
+	var openingAt, historySince, reports *node
 	err := object(mappingKeys(&c.Mapping), keys{
-		"site":       site(&c.Site),
-		"timezone":   zone(&c.Location),
-		"data_dir":   c.path(&c.DataDir),
-		"opening_at": later(&openingAt),
-		"source":     c.sourceReader(),
-		"ledger":     c.ledgerReader(),
-		"limits":     limitsReader(&c.Limits),
-		"monitoring": c.checkMonitoring,
-		"reports":    later(&reports),
+		"site":          site(&c.Site),
+		"timezone":      zone(&c.Location),
+		"data_dir":      c.path(&c.DataDir),
+		"opening_at":    later(&openingAt),
+		"history_since": later(&historySince),
+		"unconfirmed":   list(&c.Unconfirmed, text),
+		"source":        c.sourceReader(),
+		"ledger":        c.ledgerReader(),
+		"limits":        limitsReader(&c.Limits),
+		"monitoring":    c.checkMonitoring,
+		"reports":       later(&reports),
 	})(root)
 	if err != nil {
 		return err
@@ -106,6 +110,11 @@ func (c *Config) read(root *node) error {
 		return c.ErrorAt("site", "it is missing: name this winery with a line such as `site: hillside`")
 	}
 	c.Mapping.Site, c.Mapping.Location = c.Site, c.Location
+	if historySince != nil {
+		if err := firstMoment(&c.Mapping.HistorySince, c.Location)(historySince); err != nil {
+			return err
+		}
+	}
 	if openingAt == nil {
 		return nil
 	}
@@ -152,4 +161,13 @@ func cause(err error) error {
 		return failure.Err
 	}
 	return err
+}
+
+// Confirmed fails while a draft's questions are open, since opening balances are for good.
+func (c *Config) Confirmed() error {
+	if len(c.Unconfirmed) == 0 {
+		return nil
+	}
+	return c.ErrorAt("unconfirmed", "the ledger does not open on a guess. Settle each question, hold `cellar run --dry-run` against the app, "+
+		"and then delete this key. The first is: "+c.Unconfirmed[0])
 }

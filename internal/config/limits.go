@@ -22,7 +22,7 @@ func limitsReader(table *limits.Table) reader {
 	)
 	read := object(keys{
 		"jurisdiction": parsed(&table.Jurisdiction, func(name string) (string, error) { return strings.ToLower(name), nil }),
-		"wood":         columns(&wood),
+		"wood":         texts(&wood),
 		"losses":       list(&ceilings, ceiling),
 		"labels":       list(&labels, label),
 		"tax_classes":  taxClasses(table.TaxClasses),

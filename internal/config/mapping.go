@@ -78,7 +78,7 @@ func rule(r *mapping.Rule) reader {
 }
 
 func rows(r *mapping.Rows) keys {
-	return keys{"table": text(&r.Table), "key": columns(&r.Key), "where": field(&r.Where)}
+	return keys{"table": text(&r.Table), "key": texts(&r.Key), "where": field(&r.Where)}
 }
 
 func units(u *mapping.Units) keys {
@@ -89,8 +89,8 @@ func remarks(r *mapping.Remarks) keys {
 	return keys{"time": field(&r.Time), "operator": field(&r.Operator), "note": field(&r.Note)}
 }
 
-// columns reads a name, or a list of names.
-func columns(into *[]string) reader {
+// texts reads a text, or a list of them.
+func texts(into *[]string) reader {
 	return func(n *node) error {
 		if n.shape == listed {
 			return list(into, text)(n)

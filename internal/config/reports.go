@@ -15,7 +15,7 @@ func (c *Config) readReports(n *node) error {
 	err := object(keys{
 		"classes":  list(&c.Reports.Classes, classRule),
 		"lines":    list(&c.Reports.Lines, lineRule),
-		"accounts": columns(&c.Reports.Accounts),
+		"accounts": texts(&c.Reports.Accounts),
 	})(n)
 	if err != nil {
 		return err

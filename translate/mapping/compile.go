@@ -71,6 +71,9 @@ func (c *compiler) compile(m Mapping) {
 	for _, o := range m.Operations {
 		c.plan.noteHeadings(o)
 	}
+	if !m.HistorySince.IsZero() {
+		c.history(m)
+	}
 	c.path = "reference"
 	for _, kind := range slices.Sorted(maps.Keys(m.Reference)) {
 		c.fail(string(kind), checkKind(string(kind), ledger.Movements()))
@@ -197,6 +200,9 @@ func (c *compiler) field(key string, f Field) *field {
 		err = fmt.Errorf("%w (for a constant, write {value: %s})", err, f.Text)
 	}
 	c.fail(key, err)
+	if compiled != nil {
+		compiled.path = c.path + "." + key
+	}
 	return compiled
 }
 
@@ -240,4 +246,15 @@ func (c *compiler) thermometer(f Field, unit string) thermometer {
 
 func (c *compiler) remarks(r Remarks) remarkFields {
 	return remarkFields{time: c.field("time", r.Time), operator: c.field("operator", r.Operator), note: c.field("note", r.Note)}
+}
+
+// history checks that the logged work can be booked on its own days.
+func (c *compiler) history(m Mapping) {
+	c.path = "history_since"
+	if !slices.ContainsFunc(m.Operations, func(o OperationTable) bool { return o.Time != Field{} }) {
+		c.fail("", errors.New("the past is rebuilt from the app's log: map one under `operations`, with its `time`"))
+	}
+	if !m.OpeningAt.IsZero() {
+		c.fail("", errors.New("the opening balances stand before the history: leave `opening_at` out"))
+	}
 }

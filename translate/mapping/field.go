@@ -24,6 +24,7 @@ var (
 // field is one that is not mapped, and reads as NULL.
 type field struct {
 	source   string
+	path     string // of an expression, such as volumes[0].where
 	constant capture.Value
 	column   int // or -1
 	program  *vm.Program
@@ -80,8 +81,11 @@ func (f *field) evaluate(s *Scope) (capture.Value, error) {
 	case err != nil && s.sawNull:
 		return null, nil // As in SQL, arithmetic on NULL gives NULL.
 	case err != nil:
-		return null, fmt.Errorf("`%s` fails: %.200s", f.source, firstLine(err))
+		err = fmt.Errorf("`%s` fails: %.200s", f.source, firstLine(err))
+		s.mirror.Failures.note(f, err)
+		return null, err
 	}
+	s.mirror.Failures.note(f, nil)
 	return fromExpression(result), nil
 }
 

@@ -85,3 +85,9 @@ const usualRows = 64
 
 // Len returns how many changes there are.
 func (l *Log) Len() int { return len(l.rows) + len(l.Emptied) }
+
+// Inserted returns a row of a log as if it had just been written.
+func (t *Table) Inserted(values capture.Row) *LogRow {
+	key := t.KeyOf(values)
+	return &LogRow{Table: t, Key: key, OldKey: key, Values: t.pack(values), Inserted: true}
+}

@@ -14,6 +14,8 @@ type Mapping struct {
 	Location *time.Location `json:"-"`
 	// OpeningAt is the event time of the opening balances. Zero is the snapshot's.
 	OpeningAt time.Time `json:"opening_at,omitzero"`
+	// HistorySince is the time from which on the first snapshot books the logged work. Zero is none.
+	HistorySince time.Time `json:"history_since,omitzero"`
 
 	Vessels      []VesselTable      `json:"vessels,omitempty"`
 	Lots         []LotTable         `json:"lots,omitempty"`

@@ -24,9 +24,11 @@ type Mirror struct {
 	// deleted are those of them that were looked up, and are gone.
 	deleted map[rowID]bool
 
-	zone    *time.Location
-	machine vm.VM
-	pass    Scope
+	// Failures is nil, unless someone wants to know of them.
+	Failures Failures
+	zone     *time.Location
+	machine  vm.VM
+	pass     Scope
 }
 
 type rowID struct {

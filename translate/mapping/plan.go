@@ -134,6 +134,15 @@ func (p *Plan) Selections() []capture.Selection {
 	return selections
 }
 
+// WithPast is [Plan.Selections] for a snapshot that also gives the old rows of the logs.
+func (p *Plan) WithPast() []capture.Selection {
+	selections := p.Selections()
+	for i := range selections {
+		selections[i].Past = selections[i].ChangesOnly
+	}
+	return selections
+}
+
 // Continues reports whether a translator's state under an earlier plan is good
 // under this one. If not, only a new snapshot can bridge the two. Rules, pairing,
 // tolerances and how an operations table is read may change freely, unless that

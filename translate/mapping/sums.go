@@ -12,7 +12,14 @@ func (t *Table) sum() {
 	t.Volumes = []*VolumeSource{{log: t}, {log: t, arrives: true}}
 }
 
-// wine returns what a row of the log adds to the vessel that it names as From, or as To.
+// Wines returns what a row of the log adds to the vessel that it names as From, and to its To.
+func (st Statement) Wines() [2]Wine { return [2]Wine{st.wine(false), st.wine(true)} }
+
+// Repeats reports whether two rows change some vessel the same way.
+func Repeats(a, b [2]Wine) bool {
+	return a[0].repeats(b[0]) || a[0].repeats(b[1]) || a[1].repeats(b[0]) || a[1].repeats(b[1])
+}
+
 func (st Statement) wine(arrives bool) Wine {
 	w := Wine{Vessel: st.From, Lot: st.Lot, Amount: st.Volume}
 	if arrives {
@@ -55,7 +62,7 @@ func (t *Table) summand(s *Scope, chain int) (left, arrived Wine, err error) {
 		return left, arrived, err
 	}
 	wasLeft, wasArrived, _ := t.summand(s.mirror.Scope(original.Values.Unpack()), chain+1)
-	if left.repeats(wasLeft) || left.repeats(wasArrived) || arrived.repeats(wasLeft) || arrived.repeats(wasArrived) {
+	if Repeats([2]Wine{left, arrived}, [2]Wine{wasLeft, wasArrived}) {
 		left.Amount.Volume, arrived.Amount.Volume = -left.Amount.Volume, -arrived.Amount.Volume
 	}
 	return left, arrived, err

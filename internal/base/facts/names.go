@@ -10,6 +10,8 @@ const (
 	Emptied = "emptied by"
 	// Typed marks a reading that only repeats a count, and so is no dip of its own.
 	Typed = "typed in"
+	// Rebuilt marks an event from before capture began.
+	Rebuilt = "rebuilt from"
 )
 
 // Of returns the value of a fact in an event's evidence, or nothing.
