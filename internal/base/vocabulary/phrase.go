@@ -19,11 +19,19 @@ type Words map[string]bool
 // Dictionary has the words of every vocabulary. Compounds are made of these.
 var Dictionary = Words{}
 
+// englishWords are those of the dictionary's that are English.
+var englishWords = Words{}
+
+// terms takes the English words first, and then after two spaces or a new line the others.
 func terms(list string, also ...Words) Words {
 	v := Words{}
 	for word := range strings.FieldsSeq(list) {
 		word = fold.Word(word)
 		v[word], Dictionary[word] = true, true
+	}
+	first, _, _ := strings.Cut(strings.ReplaceAll(list, "\n", "  "), "  ")
+	for word := range strings.FieldsSeq(first) {
+		englishWords[fold.Word(word)] = true
 	}
 	return Union(append(also, v)...)
 }
@@ -154,19 +162,6 @@ var clipped = func() map[string]string {
 	}
 	return words
 }()
-
-// Around cuts a word that is none of ours at one of the app's own, so that the column
-// vongeschirr is found to be about the table geschirr.
-func (p Phrase) Around(own string) (cut Phrase) {
-	for _, word := range p {
-		if before, after, found := strings.Cut(word, own); found && len(own) >= 5 && !Dictionary[word] {
-			cut = slices.Concat(cut, PhraseOf(before), Phrase{own}, PhraseOf(after))
-		} else {
-			cut = append(cut, word)
-		}
-	}
-	return cut
-}
 
 // compound takes apart a word such as zieltankid or edelstahltank. Its beginning
 // or its end may be unknown, if the word beside it is too long to be there by chance.

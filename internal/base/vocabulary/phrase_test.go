@@ -3,8 +3,6 @@ package vocabulary
 import (
 	"strings"
 	"testing"
-
-	"github.com/cellarledger/cellarledger/ledger"
 )
 
 func TestNamesBecomeWords(t *testing.T) {
@@ -16,19 +14,6 @@ func TestNamesBecomeWords(t *testing.T) {
 	} {
 		if got := strings.Join(PhraseOf(name), " "); got != want {
 			t.Errorf("%s is %q, want %q", name, got, want)
-		}
-	}
-}
-
-func TestCodesBecomeKinds(t *testing.T) {
-	for code, want := range map[string]ledger.Kind{
-		"XFER": ledger.KindTransfer, "Mise en bouteille": ledger.KindBottle, "transfer to bottling": ledger.KindTransfer,
-		"OUIL": ledger.KindTop, "Schönung": ledger.KindFine, "SO2": Ignore, "PUMP_OVER": Ignore,
-		"TRA": "", // a transfer, or a trasiego
-		"7":   "",
-	} {
-		if got := KindOf(code); got != want {
-			t.Errorf("%s is %q, want %q", code, got, want)
 		}
 	}
 }

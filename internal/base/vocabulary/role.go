@@ -112,12 +112,15 @@ func Plainness(header string) int {
 		case p.Has(fillerWords, Current, Key, Code, Name):
 		case p.Has(wineWords, Product):
 			rank--
-		case !Dictionary[word] && !p.Has(dipWords, dateWords):
+		case qualifiers[word] || !Dictionary[word] && !p.Has(dipWords, dateWords):
 			rank -= 2
 		}
 	}
 	return rank
 }
+
+// qualifiers are known words that make a header less plain, as in "Tank owner" or "Volume after".
+var qualifiers = Union(Appellation, Colour, Owner, Bond, Group, Material, Supplies, Outside, Before, After, Reversal, Document)
 
 // wineWords name a lot, or only what sort of wine it is.
 var wineWords = headerTerms(`wine wein vin vino vinho`)

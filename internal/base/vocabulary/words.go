@@ -28,8 +28,8 @@ var (
 	Tenant = terms(`tenant estate winery company organisation organization org site  mandant betrieb weingut  domaine société
 		empresa bodega  azienda  quinta adega`)
 	// Aside name tables that look like the cellar's, and are not.
-	Aside = terms(`backup bak old copy tmp archive import audit snapshot plan planned forecast template invoice order purchase supplier
-		customer packaging analysis cleaning maintenance group  sicherung kopie archiv rechnung analyse reinigung  facture commande nettoyage
+	Aside = terms(`backup bak old copy tmp archive import audit snapshot plan planned forecast template invoice order purchase supplier customer packaging analysis result cleaning maintenance group
+		sicherung kopie archiv rechnung analyse reinigung  facture commande nettoyage
 		factura pedido análisis limpieza  fattura ordine analisi pulizia  fatura análise limpeza`)
 )
 
@@ -77,13 +77,13 @@ var (
 
 // Whether a row still counts.
 var (
-	Deleted = terms(`deleted del removed void voided cancel cancelled canceled discarded archived  gelöscht lösch storniert storno  supprimé suppression annulé archivé
+	Deleted = terms(`deleted del removed retired void voided cancel cancelled canceled discarded archived  gelöscht lösch storniert storno  supprimé suppression annulé archivé
 		borrado eliminado anulado baja  eliminato cancellato annullato dismesso  excluído apagado cancelado removido`)
 	Ended = terms(`closed ended left superseded finished emptied inactive bottled packaged sold historic  geschlossen erledigt beendet abgeschlossen abgefüllt inaktiv
 		clos clôturé clôture fermé terminé vidé  cerrado finalizado embotellado inactivo  chiuso imbottigliato concluso  fechado encerrado engarrafado inativo`)
 	Until   = terms(`to until end out  bis ende auszug  fin sortie  hasta salida cierre  fine al uscita chiusura  até fim saída`, Ended)
-	Open    = terms(`open active current live  offen aktiv aktuell  ouvert actif actuel courant encours  abierto activo vigente actual  aperto attivo corrente  aberto ativo atual`)
-	Planned = terms(`planned draft pending scheduled  geplant entwurf  prévu planifié brouillon  pendiente previsto borrador  pianificato bozza  planeado pendente`)
+	Open    = terms(`open active current live valid  offen gültig aktiv aktuell  ouvert actif actuel courant encours  abierto activo vigente actual  aperto attivo corrente  aberto ativo atual`)
+	Planned = terms(`planned plan draft pending scheduled  geplant entwurf  prévu planifié brouillon  pendiente previsto borrador  pianificato bozza  planeado pendente`)
 	State   = terms(`state status stage  zustand  état statut  estado  stato  situação`)
 )
 
@@ -106,5 +106,36 @@ var Format = terms(`format formato cl`)
 // Table add nothing to a table's name.
 var Table = terms(`tbl tb tab table t master mstr mst  stamm  anagrafica`)
 
-// Bottling is a kind of work, and what tables are named after.
+// Bottling is what some tanks are kept for.
 var Bottling = terms(`bottle bottling  abfüllung  mise embouteillage tirage  embotellado  imbottigliamento  engarrafamento`)
+
+// Further facts about a lot or a vessel.
+var (
+	Appellation = terms(`appellation ava region area gi  anbaugebiet gebiet lage  aoc aop  comarca zona  docg  região`)
+	Colour      = terms(`colour color  farbe  couleur  colore  cor`)
+	Owner       = terms(`owner client  eigentümer besitzer  propriétaire  propietario  proprietario  dono`)
+	Bond        = terms(`bond bonded  steuerlager  acquit`)
+	Group       = terms(`group stack  gruppe stapel  groupe  grupo  gruppo`)
+	Material    = terms(`material mat  werkstoff  matériau matière  materiale`)
+)
+
+// What general stock systems have beside wine and tanks.
+var (
+	Warehouse = terms(`warehouse bin  lager  entrepôt  almacén  magazzino  armazém`, Place)
+	Article   = terms(`item article part sku  artikel  artículo  articolo  artigo`, Product)
+	// Drink says that an article is the cellar's own liquid, and Supplies that it is not.
+	Drink    = terms(`wine bulk must juice cider beer wort mead spirit  wein most fasswein  vin vrac moût  vino granel mosto  sfuso  vinho`)
+	Supplies = terms(`supplies supply consumable chemical cleaner cleaning detergent sanitiser sanitizer caustic acid additive ingredient solution glycol fuel diesel oil
+		reiniger hilfsstoff betriebsstoff säure lösung  intrant nettoyant acide  insumo ácido solución  detergente soluzione  solução`)
+	Outside = terms(`outside external virtual supplier vendor customer  extern lieferant kunde  fournisseur externe  proveedor cliente externo  fornitore esterno  fornecedor`)
+)
+
+// The figures and marks of a log's row.
+var (
+	Before   = terms(`before previous prev old  vorher alt  avant ancien  antes anterior  prima precedente`)
+	After    = terms(`after new remaining  nachher neu  après nouveau  después nuevo  dopo nuovo  depois novo`)
+	Reversal = terms(`reversal reverse reversed undo undone  storno storniert  extourne contrepassation  extorno  stornato  estorno`)
+	Done     = terms(`done completed complete finished posted confirmed executed  erledigt gebucht abgeschlossen  fait terminé validé réalisé
+		hecho completado realizado confirmado  fatto completato eseguito confermato  feito concluído`)
+	Document = terms(`document doc voucher job order  beleg auftrag  bon pièce  documento albarán`)
+)
