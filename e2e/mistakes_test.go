@@ -137,7 +137,7 @@ func TestAMappingThatMissesTheRowsShowsBeforeAnythingIsBooked(t *testing.T) {
 		s.configure("source: {url: '" + s.db.URL + "', accept_uncapped_log: true}")
 		for _, command := range [][]string{{"doctor"}, {"run", "--dry-run"}} {
 			p := s.start(command...).exits(0)
-			for _, doubt := range []string{"1 of 3 rows of jobs would state nothing", `such as "tanks/77"`} {
+			for _, doubt := range []string{"1 of 3 logged rows would state nothing", `such as "tanks/77"`} {
 				if said := p.stdout.String() + p.stderr.String(); !strings.Contains(said, doubt) {
 					s.t.Errorf("%s does not say %q:\n%s", p, doubt, said)
 				}

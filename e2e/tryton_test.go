@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -17,7 +18,9 @@ import (
 
 // trytonJobs are the jobs of examples/tryton/vintage.py, each with the events that it must give.
 var trytonJobs = []struct{ job, ledger, inWork string }{
-	{job: "opening"},
+	{job: "opening", ledger: `
+		receive  | Input Zone +5000, supply -5000
+		transfer | Input Zone -5000, T1 +5000`},
 	{job: "receipt", ledger: `
 		receive  | Input Zone +3000, supply -3000 | basis=stated; operator=admin
 		transfer | Input Zone -3000, T2 +3000     | basis=stated`},
@@ -43,17 +46,16 @@ func TestAVintageInTrytonIsBookedAsTrytonHasIt(t *testing.T) {
 	t.Parallel()
 	example := filepath.Join("..", "examples", "tryton")
 	db := servertest.Postgres(t)
-	s := &site{t: t, db: db, folder: t.TempDir(), config: map[string]any{}}
-	mapping, err := os.ReadFile(filepath.Join(example, "cellar.yaml"))
-	must(t, err)
-	s.configure(string(mapping))
-	s.configure(fmt.Sprintf("source: {url: %q}\npairing: {window: %s}", db.URL, window))
-	s.useKafka(servertest.Kafka(t).Addr, db.Name)
+	s := &site{t: t, db: db, folder: t.TempDir()}
 	tryton := startTryton(t, example, db.URL)
 
 	booked := 0
 	for _, want := range trytonJobs {
 		stock := tryton.awaitJob(want.job)
+		if s.config == nil {
+			s.draft()
+			s.useKafka(servertest.Kafka(t).Addr, db.Name)
+		}
 		s.catchUp()
 		for name, volume := range parseVolumes(t, want.inWork) {
 			stock.add(name, volume)
@@ -73,6 +75,21 @@ func TestAVintageInTrytonIsBookedAsTrytonHasIt(t *testing.T) {
 	}
 	if diff := cmp.Diff(parseVolumes(t, "GRE-25 1848, SYR-25 1232"), s.composition("T4")); diff != "" {
 		t.Errorf("the blend is made of (-want +got):\n%s", diff)
+	}
+	checkTrytonsPast(t, s)
+}
+
+// checkTrytonsPast opens a second ledger after the vintage, by the draft as it is, which must book the same work.
+func checkTrytonsPast(t *testing.T, live *site) {
+	late := &site{t: t, db: live.db, folder: t.TempDir()}
+	drafted := late.draft("--site", "latecomer")
+	must(t, os.WriteFile(late.configFile(), []byte(strings.Replace(drafted, "${CELLAR_SOURCE}", live.db.URL, 1)), 0o600))
+	late.catchUp()
+	if diff := cmp.Diff(sumOf(live.events()), sumOf(late.events())); diff != "" {
+		t.Errorf("the rebuilt past has other sums (-live +rebuilt):\n%s", diff)
+	}
+	if diff := cmp.Diff(live.composition("T4"), late.composition("T4")); diff != "" {
+		t.Errorf("the rebuilt blend is made of (-live +rebuilt):\n%s", diff)
 	}
 }
 

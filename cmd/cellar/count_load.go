@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cellarledger/cellarledger/internal/base/dates"
-	"github.com/cellarledger/cellarledger/internal/base/measure"
 	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/bridge"
@@ -29,9 +28,9 @@ type loader struct {
 	site    *site.Site
 	store   *projection.Store
 
-	options              stocktake.Options
+	sheetFlags
 	formats              formatFlags
-	decimal, chart, by   string
+	chart, by            string
 	dryRun, add, replace bool
 }
 
@@ -43,11 +42,7 @@ func (l *loader) command(cmd *cobra.Command) *cobra.Command {
 	flags.BoolVar(&l.dryRun, "dry-run", false, "show what would be booked, and book nothing")
 	flags.StringVar(&l.by, "by", loginName(), "the `NAME` of who loads the count")
 	flags.StringVar(&l.chart, "chart", "", "a `FILE` of heights and volumes, for a count that has dip heights")
-	flags.StringVar(&l.options.Sheet, "sheet", "", "the `NAME` of the workbook's sheet")
-	flags.StringVar(&l.decimal, "decimal", "", "the decimal `MARK`, point or comma, where the file does not show it")
-	flags.StringVar(&l.options.Unit, "unit", "", "the `UNIT` of volumes that name none (default L)")
-	flags.StringToStringVar(&l.options.Columns, "column", nil, "which column holds what, as `ROLE=HEADER`, such as volume=Counted")
-	flags.Lookup("column").DefValue = ""
+	l.sheetFlags.addTo(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := l.checkFlags(cmd); err != nil {
 			return err
@@ -58,14 +53,10 @@ func (l *loader) command(cmd *cobra.Command) *cobra.Command {
 }
 
 func (l *loader) checkFlags(cmd *cobra.Command) error {
-	var known bool
-	l.options.Decimal, known = map[string]rune{"": 0, "point": '.', ".": '.', "comma": ',', ",": ','}[strings.ToLower(l.decimal)]
-	unit, _ := measure.Parse(cmp.Or(l.options.Unit, "L"))
+	if err := l.sheetFlags.check(); err != nil {
+		return err
+	}
 	switch {
-	case !known:
-		return mistake.Wrong("--decimal %.20q is no decimal mark: give point or comma", l.decimal)
-	case unit.Measures != measure.Volume:
-		return mistake.Wrong("--unit %.20q is no unit of volume: give L, hL, mL, m3, gal or imp_gal", l.options.Unit)
 	case strings.TrimSpace(l.by) == "":
 		return mistake.Wrong("a count needs the name of who loads it: give --by NAME")
 	case l.add && l.replace:

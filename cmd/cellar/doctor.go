@@ -1,6 +1,8 @@
 package main
 
 import (
+	"github.com/cellarledger/cellarledger/internal/setup"
+
 	"context"
 	"fmt"
 	"slices"
@@ -111,14 +113,31 @@ func (e *examination) source(ctx context.Context, cfg *config.Config, saved *sta
 		}
 		e.checks = append(e.checks, check)
 	}
-	if plan != nil && !unread && !saved.Opened() && e.count(capture.Fail) == 0 {
-		doubts, err := bridge.Doubts(ctx, cfg, source, plan)
-		if len(doubts) == 0 {
-			e.record("rows", err, "the mapping makes sense of them")
-		}
-		for _, doubt := range doubts {
-			e.checks = append(e.checks, capture.Check{Topic: "rows", Verdict: capture.Warn, Found: doubt})
-		}
+	if plan != nil && !unread && e.count(capture.Fail) == 0 {
+		e.rows(ctx, cfg, source, plan)
+	}
+	if err := cfg.Confirmed(); err != nil && !saved.Opened() {
+		e.record("questions", err, "")
+	}
+}
+
+// rows tries the mapping on the source's rows, and says how well it does.
+func (e *examination) rows(ctx context.Context, cfg *config.Config, source capture.Source, plan *bridge.Plan) {
+	trial, err := bridge.Try(ctx, cfg, source, plan, bridge.Options{})
+	if err != nil || len(trial.Failures)+len(trial.Doubts) == 0 {
+		e.record("rows", err, "the mapping makes sense of them")
+	}
+	if err != nil {
+		return
+	}
+	for _, failure := range trial.Failures {
+		e.record("rows", failure, "")
+	}
+	for _, doubt := range trial.Doubts {
+		e.checks = append(e.checks, capture.Check{Topic: "rows", Verdict: capture.Warn, Found: doubt})
+	}
+	for _, line := range setup.Summary(trial, nil, setup.Unit{}, cfg.Location) {
+		e.record(line.Topic, nil, line.Text)
 	}
 }
 

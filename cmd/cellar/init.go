@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -12,32 +13,47 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/base/show"
+	"github.com/cellarledger/cellarledger/internal/bridge"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/internal/setup"
 	"github.com/cellarledger/cellarledger/internal/site/sources"
 )
 
+// initialiser carries out one `cellar init`.
+type initialiser struct {
+	*app
+	site setup.Site
+	sheetFlags
+	stock string
+	watch bool
+}
+
 func (a *app) initCommand() *cobra.Command {
-	var site setup.Site
+	i := &initialiser{app: a}
 	cmd := &cobra.Command{
 		Use:   "init [URL|FILE]",
 		Short: "Draft cellar.yaml from the cellar app's database, or from a spreadsheet",
-		Long: `Read the tables of the cellar app's database and some of their rows, draft the
-configuration, and print the volumes that it gives. Without a URL, it is taken
-from CELLAR_SOURCE. The URL is not written to the file, a file that exists is
-left alone, and nothing in the database is changed.
+		Long: `Read the cellar app's database, find the mapping that its data bears out, and say
+what that gives. What stays in doubt is asked at a terminal, and else written under
+"unconfirmed". Without a URL, it is taken from CELLAR_SOURCE. The URL is not written
+to the file, a file that exists is left alone, and nothing in the database is changed.
 
-Where the database's log would need a restart or a right that the user lacks, it
-offers polling, which needs only SELECT. In place of a URL it takes a SQLite file,
-a CSV file, an xlsx workbook or a folder of exports. A debezium:// URL names topics.`,
+The app's stock report (--stock) is the best evidence, even for a few vessels. With
+--watch you do a job in the app and say what it was. Both need only SELECT.
+
+In place of a URL it takes a SQLite file, a CSV file, an xlsx workbook or a folder
+of exports. A debezium:// URL names topics.`,
 		Example: `  export CELLAR_SOURCE=postgres://cellar:secret@db.example.com/winery
-  cellar init --site hillside --timezone Europe/Berlin
+  cellar init --site hillside --timezone Europe/Berlin --stock report.csv
+  cellar init --watch
   cellar init stock.xlsx`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 1 { // The usual message would quote a part of the password.
@@ -50,58 +66,116 @@ a CSV file, an xlsx workbook or a folder of exports. A debezium:// URL names top
 			if strings.TrimSpace(url) == "" {
 				return mistake.Wrong("name the app's database: give a URL such as postgres://user:password@host/database, or export it as %s", setup.Variable)
 			}
-			return a.initialise(cmd.Context(), url, site)
+			return i.run(cmd.Context(), url)
 		},
 	}
-	cmd.Flags().StringVar(&site.Name, "site", "", "the winery's `NAME` in every event (default: the database's)")
-	cmd.Flags().StringVar(&site.Timezone, "timezone", "", "the winery's IANA `ZONE`, such as Europe/Berlin (default: UTC)")
-	cmd.Flags().StringVar(&site.Poll, "poll", "", "read the tables with this `PAUSE`, such as 10s, and not the database's log")
+	flags := cmd.Flags()
+	flags.StringVar(&i.site.Name, "site", "", "the winery's `NAME` in every event (default: the database's)")
+	flags.StringVar(&i.site.Timezone, "timezone", "", "the winery's IANA `ZONE`, such as Europe/Berlin (default: UTC)")
+	flags.StringVar(&i.site.Poll, "poll", "", "read the tables with this `PAUSE`, such as 10s, and not the database's log")
+	flags.StringVar(&i.stock, "stock", "", "the app's stock report, as a CSV or xlsx `FILE` with vessels and their volumes")
+	flags.BoolVar(&i.watch, "watch", false, "learn from jobs that you do in the app meanwhile")
+	i.sheetFlags.addTo(cmd)
 	return cmd
 }
 
-func (a *app) initialise(ctx context.Context, url string, site setup.Site) error {
-	if _, err := os.Lstat(a.configPath); err == nil {
-		return refuseToCreate(a.configPath, fs.ErrExist)
+func (i *initialiser) run(ctx context.Context, url string) (err error) {
+	if _, err := os.Lstat(i.configPath); err == nil {
+		return refuseToCreate(i.configPath, fs.ErrExist)
 	}
-	url, onSQLite := a.sqliteURL(url)
-	url, isFile := a.fileURL(url)
-	if onSQLite {
-		site.URL = url
+	if i.site.Stock, err = i.readStock(); err != nil {
+		return err
 	}
-	if (isFile || onSQLite) && site.Name == "" {
-		site.Name = siteAfterFile(url)
+	if i.atTerminal {
+		i.site.Ask = func(q setup.Question) int { return i.ask(ctx, q) }
 	}
-	source, err := a.openUnconfigured(url, &site)
+	url, onSQLite := i.sqliteURL(url)
+	url, isFile := i.fileURL(url)
+	if isFile || onSQLite {
+		i.site.URL, i.site.Name = url, cmp.Or(i.site.Name, siteAfterFile(url))
+	}
+	if isFile && i.watch {
+		return mistake.Wrong("--watch is for a database: a spreadsheet is drafted by its headers")
+	}
+	draft, err := i.draft(ctx, url, isFile)
 	if err != nil {
 		return err
+	}
+	var summary []setup.Line
+	var failure error
+	if draft.Volumes != "" {
+		summary, failure = i.try(ctx, draft, url)
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if err := createFile(i.configPath, draft.YAML()); err != nil {
+		return refuseToCreate(i.configPath, err)
+	}
+	switch {
+	case draft.Volumes == "":
+		return fmt.Errorf("no column was recognised as the volume in a vessel: %s has a skeleton to fill in. "+
+			"Or delete it, and run init again with the app's stock report (--stock FILE) or with --watch", i.configPath)
+	case failure != nil:
+		return fmt.Errorf("the draft is written, but gives no volumes yet: %w", failure)
+	}
+	i.say("Wrote %s. It takes the volumes from %s.", i.configPath, draft.Volumes)
+	i.say("")
+	for _, line := range summary {
+		fmt.Fprintf(i.stdout, "  %-8s %s\n", line.Topic, show.Text(line.Text))
+	}
+	i.nextSteps(draft, url)
+	return nil
+}
+
+func (i *initialiser) draft(ctx context.Context, url string, isFile bool) (*setup.Draft, error) {
+	source, err := i.openUnconfigured(url, &i.site)
+	if err != nil {
+		return nil, err
 	}
 	defer source.Close()
-	a.log.Info("reading the tables, and some rows of each")
-	var drafted *setup.Draft
-	if isFile {
-		drafted, err = setup.FromSheets(ctx, source, site, url)
-	} else {
-		site.NoLog = logObstacles(ctx, source)
-		drafted, err = setup.New(ctx, source, site)
-	}
+	i.log.Info("reading the tables, and some rows of each")
+	surveyed, err := setup.Survey(ctx, source)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := createFile(a.configPath, drafted.YAML); err != nil {
-		return refuseToCreate(a.configPath, err)
+	if isFile {
+		return surveyed.DraftSheets(i.site), nil
 	}
-	if len(drafted.Volumes) == 0 {
-		return fmt.Errorf("no column was recognised as the volume in a vessel: %s has a skeleton to fill in, "+
-			"and `cellar run --dry-run` shows what it gives", a.configPath)
+	if i.watch {
+		if err := i.watchJobs(ctx, surveyed); err != nil {
+			return nil, err
+		}
 	}
+	i.site.NoLog = logObstacles(ctx, source)
+	return surveyed.Draft(ctx, i.site)
+}
 
-	a.say("Wrote %s. It takes the volumes from %s.", a.configPath, strings.Join(drafted.Volumes, " and "))
-	a.say("")
-	if err := a.preview(ctx, drafted, url, site.NoLog != ""); err != nil {
-		return fmt.Errorf("the draft is written, but gives no volumes yet: %w", err)
+// try has the translator itself read the source by a draft, which then asks about what is amiss.
+func (i *initialiser) try(ctx context.Context, draft *setup.Draft, url string) ([]setup.Line, error) {
+	variable := []byte(`"${` + setup.Variable + `}"`)
+	cfg, err := config.Parse(i.configPath, bytes.Replace(draft.YAML(), variable, []byte(yamlLiteral(url)), 1))
+	if err != nil {
+		return nil, err
 	}
-	a.nextSteps(drafted, url)
-	return nil
+	if i.site.NoLog != "" {
+		cfg.Source.Poll = time.Second
+	}
+	source, err := sources.Open(cfg, capture.Options{Log: i.log})
+	if err != nil {
+		return nil, err
+	}
+	defer source.Close()
+	plan, err := bridge.Prepare(ctx, cfg, source, &state.Saved{})
+	if err != nil {
+		return nil, err
+	}
+	trial, err := bridge.Try(ctx, cfg, source, plan, bridge.Options{Log: i.log})
+	if err != nil {
+		return nil, err
+	}
+	draft.Examine(trial, cfg.Location)
+	return setup.Summary(trial, i.site.Stock, draft.Unit, cfg.Location), nil
 }
 
 var notInSiteName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
@@ -174,13 +248,23 @@ func refuseToCreate(name string, cause error) error {
 	return fmt.Errorf("%w: name a file that this user may create with --config", cause)
 }
 
-func (a *app) nextSteps(drafted *setup.Draft, url string) {
-	if len(drafted.Doubts) > 0 {
+// sayList says nothing if there are no items.
+func (a *app) sayList(heading string, items []string) {
+	if len(items) > 0 {
 		a.say("")
-		a.say("The file has %s to check, marked CHECK:", show.Count(len(drafted.Doubts), "thing"))
-		for _, doubt := range drafted.Doubts {
-			a.say("  - %s", doubt)
-		}
+		a.say("%s", heading)
+	}
+	for _, item := range items {
+		a.say("  - %s", item)
+	}
+}
+
+func (a *app) nextSteps(draft *setup.Draft, url string) {
+	a.sayList(fmt.Sprintf("The file has %s to check, marked CHECK:", show.Count(len(draft.Doubts()), "thing")), draft.Doubts())
+	a.sayList("The ledger will not open until these are settled, and `unconfirmed` is deleted from the file:", draft.Questions())
+	if draft.OffersHistory() {
+		a.say("")
+		a.say("The log bears the past out. To have the first run book it too, take the # off `history_since` in the file.")
 	}
 	program := "cellar"
 	if a.configPath != "cellar.yaml" {

@@ -1,14 +1,17 @@
 package main
 
 import (
+	"bufio"
 	"context"
 	"io"
 	"log/slog"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/cellarledger/cellarledger/internal/base/logline"
 	"github.com/cellarledger/cellarledger/internal/base/mistake"
@@ -25,12 +28,16 @@ func main() {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	a := newApp(os.Stdout, os.Stderr)
+	a.stdin, a.atTerminal = bufio.NewReader(os.Stdin), term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stderr.Fd()))
 	slog.SetDefault(a.log)
 	os.Exit(service.Run(ctx, func(ctx context.Context) int { return a.execute(ctx, os.Args[1:]) }))
 }
 
 // app is what every command is given.
 type app struct {
+	// stdin has a person's answers, and atTerminal says that they can be asked unbidden.
+	stdin          *bufio.Reader
+	atTerminal     bool
 	stdout, stderr io.Writer
 	log            *slog.Logger
 	configPath     string
@@ -39,7 +46,7 @@ type app struct {
 }
 
 func newApp(stdout, stderr io.Writer) *app {
-	return &app{stdout: stdout, stderr: stderr, log: slog.New(logline.New(stderr))}
+	return &app{stdin: bufio.NewReader(strings.NewReader("")), stdout: stdout, stderr: stderr, log: slog.New(logline.New(stderr))}
 }
 
 // execute runs a command line, and returns its exit status.

@@ -1,7 +1,9 @@
 package setup
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/cellarledger/cellarledger/internal/base/vocabulary"
@@ -10,7 +12,6 @@ import (
 // An entry is an item of one of the file's lists. What has no value is left out.
 type entry struct{ settings []setting }
 
-// A setting without a key is only its doubts.
 type setting struct {
 	// value is YAML. It is empty where there are nested settings.
 	key, value string
@@ -26,7 +27,25 @@ func (e *entry) text(key, value string) {
 	}
 }
 
-func (e *entry) field(key string, f field) { e.text(key, f.expr) }
+// field takes nil for none.
+func (e *entry) field(key string, c *column) {
+	if c != nil {
+		e.text(key, c.expr)
+	}
+}
+
+// filter adds the condition on which rows count, and the evidence for it.
+func (e *entry) filter(hidden []*condition) {
+	if len(hidden) == 0 {
+		return
+	}
+	e.text("where", noneOf(hidden))
+	e.remark(strings.Join(slices.Compact(collect(hidden, func(k *condition) string { return cmp.Or(k.why, "only so does the log add up") })), "; "))
+}
+
+func entries[T any](items []T, entryOf func(T) *entry) []*entry {
+	return filter(collect(items, entryOf), func(e *entry) bool { return e != nil })
+}
 
 func (e *entry) constant(key, value string) {
 	if value != "" {
@@ -52,7 +71,7 @@ func (e *entry) doubt(format string, args ...any) {
 // rows names an entry's table and, if that has no primary key, guesses one.
 func (e *entry) rows(t *table) {
 	e.text("table", t.name)
-	if t.keyed {
+	if t.keys != nil {
 		return
 	}
 	key := t.where(named(vocabulary.Key), (*column).unique)

@@ -7,40 +7,29 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-)
 
-// A field is a column as seen from some row: one of its own, or one that it looks up.
-// The zero field is none.
-type field struct {
-	*column
-	expr string
-}
+	"github.com/cellarledger/cellarledger/capture"
+)
 
 var (
 	identifier = pattern(`^[\pL_][\pL\d_]*$`)
-	reserved   = strings.Fields("and or not in let if else nil true false matches contains startsWith endsWith row lookup")
+	// reserved are words of the expressions' own, which cannot stand for a column.
+	reserved = strings.Fields("and or not in let if else nil true false matches contains startsWith endsWith row lookup")
 )
 
 func isIdentifier(name string) bool {
 	return identifier().MatchString(name) && !slices.Contains(reserved, name)
 }
 
-// own returns a column as a field of its own table. It takes nil for none.
-func own(c *column) field {
-	switch {
-	case c == nil:
-		return field{}
-	case isIdentifier(c.name):
-		return field{c, c.name}
+func ownExpr(name string) string {
+	if isIdentifier(name) {
+		return name
 	}
-	return field{c, "row[" + strconv.Quote(c.name) + "]"}
+	return "row[" + strconv.Quote(name) + "]"
 }
 
-// through returns a column of the row that a reference points to.
-func through(reference, c *column) field { return field{c, lookUp(c, own(reference).expr)} }
-
-// lookUp reads a column in the row that has this key.
-func lookUp(c *column, key string) string {
+// lookupExpr reads a column in the row that has this key.
+func lookupExpr(c *column, key string) string {
 	member := "." + c.name
 	if !isIdentifier(c.name) {
 		member = "[" + strconv.Quote(c.name) + "]"
@@ -48,42 +37,23 @@ func lookUp(c *column, key string) string {
 	return fmt.Sprintf("lookup(%q, %s)%s", c.table.name, key, member)
 }
 
-// canLookUp reports whether a column refers to a primary key, as lookup needs.
-func canLookUp(c *column) bool { return c.target != nil && c.target == c.target.table.key }
-
-// spelledOut returns a column or, if it refers to a list, the name that it has there.
-func spelledOut(c *column) field {
-	if c != nil && canLookUp(c) {
-		if label := c.target.table.label((*column).isText); label != nil && label != c.target {
-			return through(c, label)
-		}
+// literals spells values so that they can equal the column's.
+func (c *column) literals(values []string) []string {
+	if c.isText() {
+		return quoted(values)
 	}
-	return own(c)
+	return values
 }
 
-// literals spells values so that they can equal the field's.
-func (f field) literals(values []string) []string {
-	if !f.isText() {
-		return values
-	}
-	return quoted(values)
-}
+func quoted(values []string) []string { return collect(values, strconv.Quote) }
 
-func quoted(values []string) []string {
-	literals := make([]string, len(values))
-	for i, value := range values {
-		literals[i] = strconv.Quote(value)
-	}
-	return literals
-}
+func (c *column) is(values ...string) string { return isOneOf(grouped(c.expr), c.literals(values)) }
 
-func (f field) is(values ...string) string { return isOneOf(f.expr, f.literals(values)) }
-
-func (f field) isNot(values ...string) string {
+func (c *column) isNot(values ...string) string {
 	if len(values) == 1 {
-		return f.expr + " != " + f.literals(values)[0]
+		return grouped(c.expr) + " != " + c.literals(values)[0]
 	}
-	return f.expr + " not in [" + strings.Join(f.literals(values), ", ") + "]"
+	return grouped(c.expr) + " not in [" + strings.Join(c.literals(values), ", ") + "]"
 }
 
 func isOneOf(expr string, literals []string) string {
@@ -93,11 +63,66 @@ func isOneOf(expr string, literals []string) string {
 	return expr + " in [" + strings.Join(literals, ", ") + "]"
 }
 
-func onlyIf(condition, expr string) string {
-	if strings.Contains(expr, " ? ") {
-		expr = "(" + expr + ")"
+// isSet is the condition that a column has a value. With == for != it is the opposite.
+func (c *column) isSet(operator string) string {
+	switch {
+	case c.isText():
+		return "(" + c.expr + ` ?? "") ` + operator + ` ""`
+	case c.typ == capture.Number && c.counts["0"] > 0:
+		return "(" + c.expr + " ?? 0) " + operator + " 0"
 	}
-	return condition + " ? " + expr + " : nil"
+	return c.expr + " " + operator + " nil"
+}
+
+// pointer reads a reference, which some apps set to 0 for none.
+func (c *column) pointer() string {
+	if c.counts["0"] > 0 && (c.target == nil || c.target.counts["0"] == 0) {
+		return choose(c.isNot("0"), c.expr, "nil")
+	}
+	return c.expr
+}
+
+// term reads a figure for arithmetic, and orZero does so with 0 for NULL.
+func (c *column) term() string {
+	if c.isText() {
+		return "float(" + c.expr + ")"
+	}
+	return c.expr
+}
+
+func (c *column) orZero() string {
+	if c.isText() {
+		return "(" + choose(c.isSet("!="), c.term(), "0") + ")"
+	}
+	return "(" + c.expr + " ?? 0)"
+}
+
+func choose(condition, then, otherwise string) string {
+	return condition + " ? " + grouped(then) + " : " + otherwise
+}
+
+var innermost = pattern(`"(?:[^"\\]|\\.)*"|\([^()"]*\)|\[[^\[\]"]*\]`)
+
+// grouped puts an expression in brackets, unless it is one term.
+func grouped(expr string) string {
+	bare := expr
+	for innermost().MatchString(bare) {
+		bare = innermost().ReplaceAllString(bare, "")
+	}
+	if strings.Contains(bare, " ") {
+		return "(" + expr + ")"
+	}
+	return expr
+}
+
+func times(expr string, factor float64) string {
+	switch {
+	case factor == 1 || expr == "":
+		return expr
+	case factor < 1:
+		return fmt.Sprintf("%s / %.10g", grouped(expr), 1/factor)
+	}
+	return fmt.Sprintf("%s * %.10g", grouped(expr), factor)
 }
 
 // pattern compiles on first use. Classes of Unicode take long, and every command would pay for them.

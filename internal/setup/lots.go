@@ -1,81 +1,126 @@
 package setup
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/cellarledger/cellarledger/internal/base/vocabulary"
 )
 
 // lotColumn returns the column that says which wine a row is about, or nil.
-func lotColumn(t *table) *column {
-	return best(t.columns, func(c *column) float64 {
-		if c == t.key || c.words.Has(vocabulary.Class) || t.words.Has(vocabulary.Lot) && !t.words.Has(vocabulary.Vessel, vocabulary.Hold, vocabulary.Place) && c.words.Covers(t.words) {
-			return 0
-		}
-		if c.target != nil {
-			other := c.target.table
-			isLots := other.words.Has(vocabulary.Lot) || c.words.Has(vocabulary.Lot) || other.first(named(vocabulary.Variety, vocabulary.Vintage)) != nil
-			if other.words.Has(vocabulary.Vessel) {
-				return 0
-			}
-			return points(isLots, 2) + points(other.words.Has(vocabulary.Lot), 1) + points(other.words.Has(vocabulary.Product), 0.5)
-		}
-		return points(c.isText() && c.words.Has(vocabulary.Lot), 1)
-	})
+func (c *cellar) lotColumn(t *table) *column {
+	return best(t.columns, c.lotScore)
 }
 
-// lotsOf returns the table that lists the lots of a store, or nil.
-func lotsOf(s store) *table {
-	t, lot := s.rows, lotColumn(s.rows)
-	ownLot := s.vessel != nil && t.key != nil && s.volume.table == t && !t.words.Has(vocabulary.Vessel, vocabulary.Hold)
+func (c *cellar) lotScore(k *column) float64 {
+	t := k.table
+	ownName := t.words.Has(vocabulary.Lot) && !t.words.Has(vocabulary.Vessel, vocabulary.Hold, vocabulary.Place, vocabulary.Log) && k.words.Covers(t.words)
+	if k == t.key || k.words.Has(vocabulary.Class) || ownName && k.target == nil {
+		return 0
+	}
+	if k.target == nil {
+		return points(k.isText() && k.words.Has(vocabulary.Lot) && !k.isTime() && !k.words.Has(vocabulary.Colour, vocabulary.State, vocabulary.Note), 1)
+	}
+	other := k.target.table
+	if other == t || c.listed(other) != nil || other.words.Has(vocabulary.Class, vocabulary.Person, vocabulary.Group) || other.words.Has(vocabulary.Variety) && !other.words.Has(vocabulary.Lot) {
+		return 0
+	}
+	ofWine := other.first(named(vocabulary.Variety, vocabulary.Vintage)) != nil || other.first(isYears) != nil
+	return points(other.words.Has(vocabulary.Lot), 2) + points(k.words.Has(vocabulary.Lot), 1) + points(ofWine, 1.5) + points(other.words.Has(vocabulary.Article), 0.9)
+}
+
+// lotOf returns the column that holds the lot of a store's row, and the table that lists it. Either may be nil.
+func (a *account) lotOf(s *store) (lot *column, list *table) {
+	t := s.rows
+	lot = cmp.Or(s.volume.via, a.lotColumn(t))
+	isLot := a.listed(t) == nil && t.key != nil && s.volume.via == nil && !t.words.Has(vocabulary.Vessel, vocabulary.Hold)
+	label := t.label(func(c *column) bool { return c != t.key || c.isText() })
 	switch {
-	case ownLot && t.words.Has(vocabulary.Lot) && t.label() != nil:
-		return t
+	case isLot && t.words.Has(vocabulary.Lot) && label != nil:
+		return t.key, t
+	case isLot && label != nil && label != lot && label.unique() && !s.spot.uses(label) && (lot == nil || a.lotScore(lot) < 2):
+		return t.key, t
 	case lot != nil && lot.target != nil:
-		return lot.target.table
-	case ownLot && lot == nil && t.first((*column).isText, named(vocabulary.Name, vocabulary.Code)) != nil:
-		return t
+		return lot, lot.target.table
 	}
-	return nil
+	return lot, nil
 }
 
-// lotTables returns the tables that list the lots of the chosen stores.
-func (c *cellar) lotTables() (tables []*table) {
-	for _, s := range c.chosen {
-		if t := lotsOf(s); t != nil && !slices.Contains(tables, t) {
-			tables = append(tables, t)
+// lotLists returns the columns by which the mapping refers to the rows of each table of lots.
+func (a *account) lotLists() (keys []*column) {
+	add := func(lot *column, list *table) {
+		if list == nil || slices.ContainsFunc(keys, func(key *column) bool { return key.table == list }) {
+			return
 		}
+		if lot.table != list {
+			lot = lot.target
+		}
+		keys = append(keys, lot)
 	}
-	return tables
+	for _, s := range a.stores {
+		add(a.lotOf(s))
+	}
+	if lot := a.lotOfSum(); lot != nil && lot.target != nil {
+		add(lot, lot.target.table)
+	}
+	return keys
 }
 
-func (c *cellar) lotLink(e *entry, s store) {
-	lots, listed := lotsOf(s), c.lotTables()
-	var expr string
-	switch lot := lotColumn(s.rows); {
-	case lots == s.rows:
-		expr = own(c.identity(lots)).expr
-	case lot != nil && (lots != nil || len(listed) == 0):
-		expr = pointer(lot)
-	default:
-		return
+// lotOfSum returns the lot of an app that adds its logs up, if each row of each log has just one. Otherwise lots would not add up.
+func (a *account) lotOfSum() *column {
+	if len(a.stores) > 0 {
+		return nil
 	}
-	if len(listed) > 1 {
-		e.nest("lot", []setting{{key: lots.name, value: scalar(expr)}})
-	} else {
+	lot := a.lotColumn(a.read()[0].table)
+	if lot == nil || slices.ContainsFunc(a.read(), func(r *reading) bool { return len(lotsLike(r.table, lot)) != 1 }) {
+		return nil
+	}
+	return lot
+}
+
+// lotsLike returns a table's columns that hold the same lots as another's does.
+func lotsLike(t *table, lot *column) []*column {
+	key := lot.target
+	if lot == lot.table.key {
+		key = lot
+	}
+	if key == nil {
+		return t.where(func(c *column) bool { return c.target == nil && strings.EqualFold(c.name, lot.name) })
+	}
+	return t.where(func(c *column) bool { return c.target == key })
+}
+
+// lotLink adds the lot of a row. It names the table only where there is a choice.
+func (a *account) lotLink(e *entry, expr string, list *table) {
+	switch lists := a.lotLists(); {
+	case len(lists) > 1 && list != nil:
+		e.nest("lot", []setting{{key: list.name, value: scalar(expr)}})
+	case len(lists) == 0 || list != nil:
 		e.text("lot", expr)
 	}
 }
 
-func (c *cellar) lotEntry(t *table) *entry {
-	e := c.subjectEntry(t)
-	e.field("alcohol", own(t.first((*column).isFigure, named(vocabulary.Alcohol), func(c *column) bool {
-		_, strongest := c.bounds()
-		return strongest <= 25 // Above that it is grams a litre, or degrees of sugar.
-	})))
-	attributes := &entry{}
-	attributes.field("variety", spelledOut(t.first(named(vocabulary.Variety))))
-	attributes.field("vintage", spelledOut(t.first(named(vocabulary.Vintage))))
-	e.nest("attributes", attributes.settings)
-	return e
+// loggedLot adds the wine that a log's rows are about: that which left, if they name two.
+func (a *account) loggedLot(e *entry, r *reading) {
+	lot := a.lotOfSum()
+	if len(a.stores) > 0 {
+		lot, _ = a.lotOf(a.stores[0])
+	}
+	if lot == nil {
+		return
+	}
+	lots := top(2, lotsLike(r.table, lot), func(c *column) float64 { return points(r.from.uses(c) || c.words.Has(vocabulary.From), 1) })
+	if len(lots) == 0 {
+		return
+	}
+	var list *table
+	if lots[0].target != nil {
+		list = lots[0].target.table
+	}
+	pointers := collect(lots, (*column).pointer)
+	if len(lots) > 1 {
+		pointers = collect(pointers, grouped)
+	}
+	a.lotLink(e, strings.Join(pointers, " ?? "), list)
 }

@@ -1,98 +1,162 @@
 package setup
 
 import (
+	"context"
 	"slices"
 	"strings"
 
-	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/base/fold"
 	"github.com/cellarledger/cellarledger/internal/base/vocabulary"
 )
 
-// findReferences gives each column its target. It goes by names and values, as
-// many apps declare no foreign keys.
-func findReferences(tables []*table) {
-	var targets []*column
-	for _, t := range tables {
-		if t.key != nil {
-			targets = append(targets, t.key)
-		}
-		// Vessels and lots are also referred to by what is painted on them.
-		if label := t.label(); label != nil && label != t.key && label.unique() && t.words.Has(vocabulary.Vessel, vocabulary.Lot) {
-			targets = append(targets, label)
+// findReferences gives each column its target: the one that is declared, or else one that its values and name point to.
+func (a *App) findReferences(ctx context.Context) {
+	if declarer, ok := a.source.(keyDeclarer); ok {
+		keys, _ := declarer.ForeignKeys(ctx) // Without them, the values still tell.
+		for _, key := range keys {
+			child, parent := a.table(key.Table), a.table(key.Parent)
+			if child != nil && parent != nil && child.named(key.Column) != nil {
+				child.named(key.Column).target = parent.named(key.ParentColumn)
+			}
 		}
 	}
-	for _, t := range tables {
+	targets := a.targets()
+	for _, t := range a.tables {
 		for _, c := range t.where(mayRefer) {
-			subject, values := c.words.Without(vocabulary.Key, vocabulary.From, vocabulary.To), c.firstValues()
-			c.target = best(targets, func(target *column) float64 { return c.refersTo(target, subject, values) - 2.5 })
-			if c.target != nil {
+			c.target = findTarget(c, targets)
+		}
+	}
+	for _, t := range a.tables {
+		for _, c := range t.columns {
+			if c.target != nil && c.target.table != t {
 				c.target.table.referrers = append(c.target.table.referrers, c)
 			}
 		}
 	}
 }
 
-func mayRefer(c *column) bool {
-	if c.typ != capture.Number && !c.isText() {
-		return false
-	}
-	return c.words.Has(vocabulary.Key) || !soundsLikeVolume(c) && !c.words.Has(vocabulary.Capacity, vocabulary.OtherFigure, vocabulary.Temperature, vocabulary.Note, vocabulary.Name) ||
-		c.isText() && c.words.Has(vocabulary.Vessel)
+// target is a column that others may refer to.
+type target struct {
+	*column
+	// stem is its table's name in small letters, without prefix or ending.
+	stem string
+	// ownName says that no other table's key has this column's name.
+	ownName bool
+	// telling says that values would hardly be among its own by chance.
+	telling bool
 }
 
-// refersTo scores the evidence that a column holds values of another. The subject is
-// what its name is about, and the values are some of its own.
-func (c *column) refersTo(target *column, subject vocabulary.Phrase, values []string) float64 {
-	other := target.table
-	if other == c.table || c.typ != target.typ {
-		return 0
-	}
-	// A key refers to another only where a table adds columns to that one's rows.
-	if c == c.table.key && (!c.words.Covers(other.words) || c.words.Covers(c.table.words)) {
-		return 0
-	}
-	found, missing := 0, 0
-	for _, value := range values {
-		if target.counts[value] > 0 {
-			found++
-		} else if value != "0" { // Many apps write 0 for none.
-			missing++
+func (a *App) targets() (targets []target) {
+	keyNames := map[string]int{}
+	for _, t := range a.tables {
+		if t.key != nil {
+			keyNames[strings.ToLower(t.key.name)]++
 		}
 	}
-	if other.complete && missing > found {
-		return 0
+	for _, t := range a.tables {
+		columns := []*column{t.key}
+		// Vessels and lots are also referred to by what is painted on them.
+		if label := t.label(); label != nil && label != t.key && label.unique() && t.words.Has(vocabulary.Vessel, vocabulary.Lot, vocabulary.Warehouse) {
+			columns = append(columns, label)
+		}
+		for _, c := range filter(columns, func(c *column) bool { return c != nil }) {
+			plain := len(vocabulary.PhraseOf(c.name).Without(vocabulary.Key, vocabulary.Name)) == 0
+			targets = append(targets, target{
+				column: c, stem: stemOf(t.name), ownName: !plain && keyNames[strings.ToLower(c.name)] <= 1, telling: c.worded || c.isSparse(),
+			})
+		}
 	}
-	// Small numbers fit any key, and text hardly ever does by chance.
-	byValues := points(found > 0 && found >= missing, 1) + points(found > 4*missing && target.worded, 2)
-	return c.namesTable(target, subject) + byValues - points(other.words.Has(vocabulary.Aside), 1) - points(target != other.key, 0.1)
+	return targets
 }
 
-// namesTable scores how well a column's name fits the table of a target.
-func (c *column) namesTable(target *column, subject vocabulary.Phrase) float64 {
-	other := target.table.words
+func stemOf(name string) string {
+	tokens := vocabulary.Tokens(withoutSchema(name))
+	if len(tokens) == 0 {
+		return ""
+	}
+	stem := fold.Word(tokens[len(tokens)-1])
+	if len(stem) > 4 {
+		return strings.TrimRight(stem[:len(stem)-1], "aeiou")
+	}
+	return stem
+}
+
+// isSparse reports whether whole numbers are other than a count from one.
+func (c *column) isSparse() bool {
+	return c.table.complete && len(c.counts) > 1 && slices.Max(c.numbers()) > float64(3*len(c.counts))
+}
+
+func mayRefer(c *column) bool {
+	if c.target != nil || !c.isWhole() && !c.isText() || c.isTime() {
+		return false
+	}
+	figure := soundsLikeVolume(c) || c.words.Has(vocabulary.Capacity, vocabulary.OtherFigure, vocabulary.Temperature, vocabulary.Note, vocabulary.Name)
+	return c.words.Has(vocabulary.Key) || !figure || c.isText() && c.words.Has(vocabulary.Vessel)
+}
+
+// believed is the least evidence for a reference.
+const believed = 2.5
+
+func findTarget(c *column, targets []target) *column {
+	subject := c.words.Without(vocabulary.Key, vocabulary.From, vocabulary.To)
+	values := filter(c.firstValues(), func(value string) bool { return !isNone(value) })
+	name := fold.Word(c.name)
+	return best(targets, func(to target) float64 {
+		other := to.table
+		if other == c.table || c.typ != to.typ {
+			return 0
+		}
+		// A key refers to another only where a table adds columns to that one's rows.
+		if c == c.table.key && (!c.words.Covers(other.words) || c.words.Covers(c.table.words)) {
+			return 0
+		}
+		found := 0
+		for _, value := range values {
+			if to.counts[value] > 0 {
+				found++
+			}
+		}
+		missing := len(values) - found
+		if other.complete && missing > found {
+			return 0
+		}
+		byValues := points(found > 0 && found >= missing, 1) + points(to.telling && found > 4*missing && (to.worded || found > 1), 2)
+		return nameEvidence(c, name, subject, to) + byValues - points(other.words.Has(vocabulary.Aside), 0.4) - points(to.column != other.key, 0.1) - believed
+	}).column
+}
+
+// nameEvidence scores how well a column's name fits a target. The subject is what that name is about.
+func nameEvidence(c *column, name string, subject vocabulary.Phrase, to target) float64 {
+	other := to.table.words
 	alike := func(v vocabulary.Words) bool { return subject.Has(v) && len(other.Without(v)) == 0 }
+	abbreviates := func(word string) bool { return len(word) >= 3 && strings.HasPrefix(other[0], word) }
 	switch {
+	case len(other) == 0:
+		return points(to.ownName && strings.EqualFold(c.name, to.name), 3)
+	case to.ownName && strings.EqualFold(c.name, to.name):
+		return 3.5
 	case subject.Has(vocabulary.Class) && !other.Has(vocabulary.Class):
-		return -3 // tank_type is no tank
+		return -1 // tank_type is no tank
 	case subject.Covers(other):
 		return 3 + float64(len(other))/10
-	case len(c.name) > len("code") && strings.EqualFold(c.name, target.name) && len(vocabulary.PhraseOf(c.name).Without(vocabulary.Key, vocabulary.Name)) > 0:
-		return 3
 	case other.Covers(subject) && (slices.Concat(c.table.words, subject).Covers(other) || other.Has(vocabulary.Log) && subject.Has(vocabulary.Class)):
 		return 2.9 // type_id of tanks, to tank_types
 	case alike(vocabulary.Vessel), alike(vocabulary.Lot), alike(vocabulary.Person), alike(vocabulary.Unit):
 		return 2.6
-	case other.Covers(subject):
-		return 2
-	case len(other) > 0 && slices.ContainsFunc(subject, func(word string) bool { return len(word) >= 3 && strings.HasPrefix(other[0], word) }):
-		return 2 // an abbreviation
-	case len(subject) == 0 && c.words.Has(vocabulary.From, vocabulary.To) && len(other) > 0 && len(other.Without(vocabulary.Vessel)) == 0:
+	case len(subject) == 0 && c.words.Has(vocabulary.From, vocabulary.To) && len(other.Without(vocabulary.Vessel)) == 0:
 		return 2.6
+	case other.Covers(subject), slices.ContainsFunc(subject, abbreviates):
+		return 2
+	case len(other) == 1 && len(to.stem) >= 3 && strings.Contains(name, to.stem):
+		return 1.9
 	}
 	return 0
 }
 
-// refersToOne returns a test for the columns that refer to any of these tables.
-func refersToOne(tables ...*table) test {
-	return func(c *column) bool { return c.target != nil && slices.Contains(tables, c.target.table) }
+// couldReferTo reports whether only its values speak for a reference. Small numbers fit many
+// keys, so such a one is believed only once the volumes bear it out.
+func (c *column) couldReferTo(key *column) bool {
+	among := func(value string) bool { return isNone(value) || key.counts[value] > 0 }
+	spread := len(c.counts) >= max(3, min(len(key.counts), c.table.rows)/4)
+	return mayRefer(c) && c != c.table.key && c.typ == key.typ && spread && c.all(among)
 }

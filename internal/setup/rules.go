@@ -10,9 +10,41 @@ import (
 // largestBarrel is a demi-muid, in litres.
 const largestBarrel = "600"
 
-// rules returns starter rules for the sorts of vessel that were seen, and for notes
-// if the volumes have any.
-func (c *cellar) rules() (rules []*entry) {
+const rulesComment = "Rules apply where the app stated nothing, and the first match wins. Keep them narrow: " +
+	"what no rule claims is an adjust, which is better than a wrong movement."
+
+// starterRules is what the first rules go by.
+type starterRules struct {
+	app     *App
+	classes []string
+	// sizeOnly says that some vessels have a capacity and no class, and notes that the volumes have notes.
+	sizeOnly, notes bool
+}
+
+func (a *account) rules() starterRules {
+	r := starterRules{app: a.App, notes: slices.ContainsFunc(a.stores, func(s *store) bool { return s.rows.first((*column).isText, named(vocabulary.Note)) != nil })}
+	for _, t := range a.tables() {
+		class, constant := a.classOf(t)
+		r.note(class, a.room.columns[a.listed(t)])
+		r.classes = append(r.classes, constant)
+	}
+	// Where the app logs its work, what it does not log is no receipt and no bottling.
+	if a.replayed.bearsOut() || len(a.stores) == 0 {
+		r.classes = a.saying(r.classes, vocabulary.Barrel)
+	}
+	return r
+}
+
+// note takes in the columns of a table of vessels, either of which may be nil.
+func (r *starterRules) note(class, capacity *column) {
+	r.sizeOnly = r.sizeOnly || capacity != nil && class == nil
+	if class != nil && len(class.counts) <= mostValues {
+		r.classes = append(r.classes, class.distinct()...)
+	}
+}
+
+// entries returns rules for the sorts of vessel that were seen, and for notes if the volumes have any.
+func (r starterRules) entries() (rules []*entry) {
 	add := func(name, why, when string, kind ledger.Kind, reason string) {
 		e := &entry{}
 		e.text("name", name)
@@ -22,23 +54,23 @@ func (c *cellar) rules() (rules []*entry) {
 		e.text("reason", reason)
 		rules = append(rules, e)
 	}
-	if to := c.isBarrel("to"); to != "" {
+	if to := r.isBarrel("to"); to != "" {
 		add("barrel topping", "a little wine into barrels that were not empty",
 			"from != nil && "+to+" && to.litres > 0 && litres <= 100", ledger.KindTop, "")
 		add("angels share", "the ullage of a barrel, typed before it is topped",
-			c.isBarrel("from")+" && to == nil && litres <= 5", "", "evaporation")
+			r.isBarrel("from")+" && to == nil && litres <= 5", "", "evaporation")
 	}
-	if slices.ContainsFunc(c.chosen, func(s store) bool { return s.rows.first((*column).isText, named(vocabulary.Note)) != nil }) {
+	if r.notes {
 		add("bottling by note", "a note counts only in the change that wrote it",
 			`to == nil && note matches "(?i)^(bottled|abgefüllt|mise? en bouteille|embotellad|imbottigliat|engarrafad)"`, ledger.KindBottle, "")
 		add("sample by note", "",
 			`to == nil && litres <= 5 && note matches "(?i)sample|probe|échantillon|muestra|campione|amostra"`, ledger.KindSample, "")
 	}
-	if to := c.hasClass("to", vocabulary.Fermenter); to != "" {
+	if to := r.hasClass("to", vocabulary.Fermenter); to != "" {
 		add("press into fermenter", "only the press fills an empty fermenter",
 			"from == nil && "+to+" && to.litres == 0 && litres >= 500", ledger.KindReceive, "")
 	}
-	if from := c.hasClass("from", vocabulary.Bottling); from != "" {
+	if from := r.hasClass("from", vocabulary.Bottling); from != "" {
 		add("bottling tank emptied", "only the line empties it",
 			"to == nil && "+from+" && litres >= 0.99 * from.litres", ledger.KindBottle, "")
 	}
@@ -47,17 +79,8 @@ func (c *cellar) rules() (rules []*entry) {
 
 // hasClass is the condition that a side is of a class with one of these words, or
 // nothing if no such class was seen.
-func (c *cellar) hasClass(side string, words vocabulary.Words) string {
-	var classes []string
-	for _, t := range c.vessels {
-		class, constant := c.class(t)
-		classes = append(classes, constant)
-		if class.column != nil && len(class.counts) <= mostValues {
-			classes = append(classes, class.distinct()...)
-		}
-	}
-	slices.Sort(classes)
-	classes = saying(slices.Compact(classes), words)
+func (r starterRules) hasClass(side string, words vocabulary.Words) string {
+	classes := r.app.saying(inOrder(slices.Clone(r.classes)), words)
 	if len(classes) == 0 {
 		return ""
 	}
@@ -65,9 +88,8 @@ func (c *cellar) hasClass(side string, words vocabulary.Words) string {
 }
 
 // isBarrel goes by the class or, where vessels have none, by the capacity.
-func (c *cellar) isBarrel(side string) string {
-	byCapacity := slices.ContainsFunc(c.vessels, func(t *table) bool { return capacityOf(t) != nil && classOf(t).column == nil })
-	if byClass := c.hasClass(side, vocabulary.Barrel); byClass != "" || !byCapacity {
+func (r starterRules) isBarrel(side string) string {
+	if byClass := r.hasClass(side, vocabulary.Barrel); byClass != "" || !r.sizeOnly {
 		return byClass
 	}
 	return side + ".capacity != nil && " + side + ".capacity <= " + largestBarrel

@@ -15,7 +15,7 @@ func (e *entry) temperature(degrees *column) {
 	if degrees == nil {
 		return
 	}
-	e.field("temperature", own(degrees))
+	e.field("temperature", degrees)
 	e.temperatureUnit(degrees)
 }
 
@@ -30,25 +30,24 @@ func (e *entry) temperatureUnit(degrees *column) {
 }
 
 // sensorEntry returns nil unless a table holds the temperatures of vessels.
-func (c *cellar) sensorEntry(t *table) *entry {
-	degrees, vessel := temperatureOf(t), c.vesselLink(t, c.byIdentity(not(eitherSide)))
+func (a *account) sensorEntry(t *table) *entry {
+	degrees, spots := temperatureOf(t), a.spotsOfWine(t)
 	if degrees == nil && t.words.Has(vocabulary.Temperature) {
 		degrees = t.first((*column).isFigure, not(named(vocabulary.Setpoint)))
 	}
-	switch {
-	case degrees == nil || c.stores(t) || t.words.Has(vocabulary.Aside):
+	mapped := slices.ContainsFunc(a.stores, func(s *store) bool { return s.rows == t }) || slices.ContainsFunc(a.read(), func(r *reading) bool { return r.table == t })
+	if degrees == nil || len(spots) != 1 || spots[0].guessed || mapped || t.words.Has(vocabulary.Aside) {
 		return nil
-	case slices.Contains(c.vessels, t):
-		vessel = link{{t, own(c.identity(t)).expr}}
-	case vessel == nil || c.looksLikeLog(t) && !t.words.Has(vocabulary.Sensor, vocabulary.Temperature):
+	}
+	if a.listed(t) == nil && a.looksLikeWork(t) && !t.words.Has(vocabulary.Sensor, vocabulary.Temperature) {
 		return nil
 	}
 	e := &entry{}
 	e.rows(t)
-	c.link(e, "vessel", vessel)
+	a.link(e, "vessel", spots[0].exprIn)
 	e.temperature(degrees)
-	if !slices.Contains(c.vessels, t) {
-		e.field("time", own(workTime(t)))
+	if a.listed(t) == nil {
+		e.field("time", workTime(t.columns))
 	}
 	return e
 }

@@ -2,9 +2,11 @@ package setup
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
+	"time"
 
 	"github.com/cellarledger/cellarledger/internal/base/measure"
 	"github.com/cellarledger/cellarledger/internal/base/sheet"
@@ -12,37 +14,57 @@ import (
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-// FromSheets is [New] for a spreadsheet. That has no keys and few tables, so headers
-// decide. Its URL is no secret, and is written into the file.
-func FromSheets(ctx context.Context, source Source, site Site, url string) (*Draft, error) {
-	tables, err := survey(ctx, source)
-	if err != nil {
-		return nil, err
-	}
-	c := &cellar{tables: tables}
-	var d document
-	d.site(site, doubleQuoted(literally(url)))
+// workbook is what has been worked out about the sheets of a file. They have no keys and are few, so headers decide.
+type workbook struct {
+	*investigation
+	vessels *table
+	// volumes has a column of each sheet with stock.
+	volumes []*column
+}
 
-	logs := slices.DeleteFunc(slices.Clone(tables), func(t *table) bool { return !isWorkSheet(t) })
-	passedOver := c.chooseSheets(logs)
-	d.list("vessels", "The sheet that lists the vessels, one to a row.", entries(c.vessels, c.vesselSheetEntry))
-	d.list("lots", "The sheet that lists the lots.", entries(tables, c.lotSheetEntry))
-	d.list("volumes", "The rows that say how much wine there is now. A figure that names another unit is converted.", entries(c.chosen, c.stockEntry))
-	if len(c.chosen) == 0 {
-		c.skeleton(&d)
+// DraftSheets is [App.Draft] for a spreadsheet.
+func (a *App) DraftSheets(site Site) *Draft {
+	draft, in := a.begin(site)
+	w, d := &workbook{investigation: in}, &draft.mapping
+	logs := filter(a.tables, w.isWorkSheet)
+	passedOver := w.chooseSheets(logs)
+	rules := starterRules{app: a, notes: slices.ContainsFunc(w.volumes, func(c *column) bool { return c.table.column(vocabulary.RoleNote) != nil })}
+	if w.vessels != nil {
+		d.list("vessels", "The sheet that lists the vessels, one to a row.", []*entry{w.vesselSheetEntry(w.vessels)})
+		rules.note(w.vessels.column(vocabulary.RoleClass), w.vessels.column(vocabulary.RoleCapacity))
 	}
-	d.list("operations", "The sheets on which work is logged. Codes that already are kinds, such as rack, need no entry.", entries(logs, c.workEntry))
+	d.list("lots", "The sheet that lists the lots.", entries(a.tables, w.lotSheetEntry))
+	d.list("volumes", "The rows that say how much wine there is now. A figure that names another unit is converted.", entries(w.volumes, w.stockEntry))
+	if len(w.volumes) == 0 {
+		a.skeleton(d)
+	}
+	d.list("operations", "The sheets on which work is logged. Codes that already are kinds, such as rack, need no entry.", entries(logs, w.workEntry))
 	for _, t := range passedOver {
-		fmt.Fprintln(&d)
+		fmt.Fprintln(d)
 		d.doubt("", fmt.Sprintf("%s has volumes for the same vessels as another sheet, so it was left out. If it is the current one, name it under `table`.", t.name))
 	}
-	fmt.Fprintln(&d)
-	d.comment("", "A change waits for the window, in case the rest of its job is still being typed; `cellar run --once` does not wait. "+
-		"Where each save is a whole job, as in a vendor's exports, 5s will do. "+
-		"The tolerance must cover what a racking or a fining loses.")
-	fmt.Fprintln(&d, "pairing: {window: 5m, tolerance: 3%}")
-	d.list("rules", rulesComment, c.rules())
-	return c.draft(&d), nil
+	d.pairing(5*time.Minute, "people type a sheet cell by cell, and `cellar run --once` does not wait. Where each save is a whole job, 5s will do")
+	d.list("rules", rulesComment, rules.entries())
+	draft.Volumes = strings.Join(collect(w.volumes, (*column).String), " and ")
+	if size := w.usualSize(); size > 1 {
+		draft.Unit, _ = unitOfSize(size)
+	}
+	return draft
+}
+
+// usualSize returns the litres of the unit that the volumes or the capacities are named after, or 0.
+func (w *workbook) usualSize() (size float64) {
+	for _, c := range w.volumes {
+		size = cmp.Or(size, sizeIn(c.words))
+	}
+	if w.vessels != nil && w.vessels.column(vocabulary.RoleCapacity) != nil {
+		size = cmp.Or(size, sizeIn(w.vessels.column(vocabulary.RoleCapacity).words))
+	}
+	return size
+}
+
+func (w *workbook) stores(t *table) bool {
+	return slices.ContainsFunc(w.volumes, func(c *column) bool { return c.table == t })
 }
 
 // having returns a sheet's columns of one role, the plainest first.
@@ -79,36 +101,36 @@ func sideColumn(t *table, side test) *column {
 	})
 }
 
-func workCode(t *table) *column {
+func (w *workbook) workCode(t *table) *column {
 	return cmp.Or(
 		t.first(not(named(vocabulary.Note)), func(c *column) bool {
-			return codeShare(own(c)) >= 0.5 && c.says(vocabulary.Vessel) < 0.5 && c.words.Has(vocabulary.Class, vocabulary.Log, vocabulary.Code)
+			return w.worksShare(c) >= 0.5 && w.says(c, vocabulary.Vessel) < 0.5 && c.words.Has(vocabulary.Class, vocabulary.Log, vocabulary.Code)
 		}),
 		t.first(named(vocabulary.Log), not(named(vocabulary.Key)), func(c *column) bool { return vocabulary.RoleOf(c.name) == "" }),
 		t.first(func(c *column) bool { return len(c.counts) == 0 && vocabulary.RoleOf(c.name) == vocabulary.RoleClass }))
 }
 
-func isWorkSheet(t *table) bool {
-	sided := sideColumn(t, leaving) != nil && sideColumn(t, entering) != nil
-	return sided || t.words.Has(vocabulary.Log) && workCode(t) != nil && t.column(vocabulary.RoleVessel) != nil && t.column(vocabulary.RoleDate) != nil
+func (w *workbook) isWorkSheet(t *table) bool {
+	sided := sideColumn(t, named(vocabulary.From)) != nil && sideColumn(t, named(vocabulary.To)) != nil
+	return sided || t.words.Has(vocabulary.Log) && w.workCode(t) != nil && t.column(vocabulary.RoleVessel) != nil && t.column(vocabulary.RoleDate) != nil
 }
 
 // chooseSheets finds the sheets with the stock and the list of vessels. It returns
 // those that repeat the vessels of an earlier one, as last month's does.
-func (c *cellar) chooseSheets(logs []*table) (passedOver []*table) {
+func (w *workbook) chooseSheets(logs []*table) (passedOver []*table) {
 	named := map[string]bool{}
 	var lists []*table
-	for _, t := range c.tables {
-		vessel, volume := vesselColumn(t), t.column(vocabulary.RoleVolume)
+	for _, t := range w.tables {
+		vessel := vesselColumn(t)
 		switch {
 		case vessel == nil || slices.Contains(logs, t):
 			continue
-		case volume == nil:
+		case t.column(vocabulary.RoleVolume) == nil:
 		case vessel.share(func(name string) bool { return named[name] }) > 0:
 			passedOver = append(passedOver, t)
 			continue
 		default:
-			c.chosen = append(c.chosen, store{rows: t, volume: own(volume)})
+			w.volumes = append(w.volumes, w.volumeOf(t))
 			for name := range vessel.counts {
 				named[name] = true
 			}
@@ -118,43 +140,52 @@ func (c *cellar) chooseSheets(logs []*table) (passedOver []*table) {
 		}
 	}
 	// People refer to a vessel by its name alone, so one sheet must list them all.
-	for _, t := range lists {
-		listed := vesselColumn(t).counts
-		if len(c.chosen) > 0 && !slices.ContainsFunc(c.chosen, func(s store) bool { return s.rows != t && !vesselColumn(s.rows).within(listed) }) {
-			c.vessels = []*table{t}
-			break
-		}
-	}
+	w.vessels = firstOf(filter(lists, func(t *table) bool {
+		return len(w.volumes) > 0 && !slices.ContainsFunc(w.volumes, func(c *column) bool { return !vesselColumn(c.table).within(vesselColumn(t).counts) })
+	}))
 	return passedOver
+}
+
+// volumeOf returns the plainest of a sheet's volumes, and asks if there are two that differ.
+func (w *workbook) volumeOf(t *table) *column {
+	all := t.having(vocabulary.RoleVolume)
+	level := filter(all, func(c *column) bool {
+		inOtherUnit := sizeIn(c.words) != sizeIn(all[0].words)
+		return c == all[0] || vocabulary.Plainness(c.name) == vocabulary.Plainness(all[0].name) && !inOtherUnit && !slices.Equal(c.values, all[0].values)
+	})
+	if len(level) == 1 {
+		return all[0]
+	}
+	return level[w.ask("Which has the wine that is in the cellar now?", "change `volume`", collect(level, (*column).String)...)]
 }
 
 func (c *column) within(names map[string]int) bool {
 	return c.share(func(name string) bool { return names[name] == 0 }) == 0
 }
 
-func (c *cellar) vesselSheetEntry(t *table) *entry {
+func (w *workbook) vesselSheetEntry(t *table) *entry {
 	e := &entry{}
 	e.text("table", t.name)
 	e.header("name", vesselColumn(t))
 	e.header("class", t.column(vocabulary.RoleClass))
 	if capacity := t.column(vocabulary.RoleCapacity); capacity != nil {
 		e.header("capacity", capacity)
-		c.measureSheet(e, capacity)
+		w.measureSheet(e, capacity)
 	}
 	return e
 }
 
 // lotSheetEntry returns nil unless a sheet is the first that lists every lot of the stock.
-func (c *cellar) lotSheetEntry(t *table) *entry {
+func (w *workbook) lotSheetEntry(t *table) *entry {
 	lists := func(t *table) bool {
 		name := t.column(vocabulary.RoleLot)
-		return name != nil && name.unique() && t.column(vocabulary.RoleVessel) == nil && !isWorkSheet(t) && !c.stores(t) &&
-			!slices.ContainsFunc(c.chosen, func(s store) bool {
-				lot := s.rows.column(vocabulary.RoleLot)
+		return name != nil && name.unique() && t.column(vocabulary.RoleVessel) == nil && !w.isWorkSheet(t) && !w.stores(t) &&
+			!slices.ContainsFunc(w.volumes, func(volume *column) bool {
+				lot := volume.table.column(vocabulary.RoleLot)
 				return lot == nil || !lot.within(name.counts)
 			})
 	}
-	if len(c.chosen) == 0 || slices.IndexFunc(c.tables, lists) != slices.Index(c.tables, t) {
+	if len(w.volumes) == 0 || firstOf(filter(w.tables, lists)) != t {
 		return nil
 	}
 	e, attributes := &entry{}, &entry{}
@@ -167,16 +198,16 @@ func (c *cellar) lotSheetEntry(t *table) *entry {
 	return e
 }
 
-func (c *cellar) stockEntry(s store) *entry {
-	t, e := s.rows, &entry{}
+func (w *workbook) stockEntry(volume *column) *entry {
+	t, e := volume.table, &entry{}
 	e.text("table", t.name)
 	e.header("vessel", vesselColumn(t))
 	e.header("lot", t.column(vocabulary.RoleLot))
-	e.header("volume", s.volume.column)
-	if rivals := t.having(vocabulary.RoleVolume)[1:]; len(rivals) > 0 {
-		e.doubt("The wine that is there now was taken to be %s. It could also be %s.", s.volume, columnNames(rivals))
+	e.header("volume", volume)
+	if rivals := toggled(t.having(vocabulary.RoleVolume), volume); len(rivals) > 0 {
+		e.doubt("The wine that is there now was taken to be %s. It could also be %s.", volume, columnNames(rivals))
 	}
-	c.measureSheet(e, s.volume.column)
+	w.measureSheet(e, volume)
 	if degrees := t.column(vocabulary.RoleTemperature); degrees != nil {
 		e.header("temperature", degrees)
 		e.temperatureUnit(degrees)
@@ -188,35 +219,58 @@ func (c *cellar) stockEntry(s store) *entry {
 
 // measureSheet adds a column's unit. The source converts one that a mapping cannot
 // name, such as m³, and one that stands in a row of its own.
-func (c *cellar) measureSheet(e *entry, figures *column) {
+func (w *workbook) measureSheet(e *entry, figures *column) {
 	_, written := sheet.SplitHeader(figures.name)
 	unit, known := measure.Parse(written)
-	switch _, mappable := unitIn(vocabulary.PhraseOf(unit.Name)); {
-	case known && unit.Measures == measure.Volume && mappable:
-		e.unit(Unit{unit.Name, unit.Size.InexactFloat64()})
+	switch units := w.unitsOf(figures); {
+	case known && unit.Measures == measure.Volume && sizeIn(vocabulary.PhraseOf(unit.Name)) > 0:
+		e.units(nil, Unit{Name: unit.Name}, "")
 	case known && unit.Measures == measure.Volume:
 	case written != "":
 		e.doubt("%q, in the header of %s, is no unit of volume that is known, so the figures were taken to be litres.", written, figures)
+	case units != nil:
+		e.text("unit_column", units.spelled())
 	default:
-		c.measure(e, own(figures))
+		usual, _ := unitOfSize(cmp.Or(sizeIn(figures.words), w.usualSize(), 1))
+		e.units(nil, usual, "")
+		if sizeIn(figures.words) == 0 {
+			e.doubt("The header of %s names no unit, so its figures were taken to be in %s.", figures, usual.Name)
+		}
 	}
 }
 
-func (c *cellar) workEntry(t *table) *entry {
+// sheetKinds adds the column that holds the codes of work, and a kind for each that its words make clear.
+func (w *workbook) sheetKinds(e *entry, code *column) {
+	e.header("kind", code)
+	kinds, unclear := &entry{}, []string(nil)
+	for _, value := range inOrder(code.firstValues()) {
+		works := w.worksIn(code, value)
+		switch kind := cmp.Or(kindOf(works, conduct{}), kindOf(works, conduct{between: 1})); {
+		case kind == "":
+			unclear = append(unclear, strconv.Quote(value))
+		case !strings.EqualFold(value, kind):
+			kinds.text(value, kind)
+		}
+	}
+	e.nest("kinds", kinds.settings)
+	e.unclear(code, unclear)
+}
+
+func (w *workbook) workEntry(t *table) *entry {
 	e := &entry{}
 	e.text("table", t.name)
-	if code := cmp.Or(workCode(t), t.column(vocabulary.RoleClass)); code != nil {
-		e.kinds(field{code, code.name})
+	if code := cmp.Or(w.workCode(t), t.column(vocabulary.RoleClass)); code != nil {
+		w.sheetKinds(e, code)
 	} else {
 		e.constant("kind", string(ledger.KindTransfer))
 		e.doubt("Nothing says what work %s records, so each row was taken to be a transfer.", t.name)
 	}
-	from, to := sideColumn(t, leaving), sideColumn(t, entering)
+	from, to := sideColumn(t, named(vocabulary.From)), sideColumn(t, named(vocabulary.To))
 	e.header("from", cmp.Or(from, t.column(vocabulary.RoleVessel)))
 	e.header("to", to)
 	if volume := t.column(vocabulary.RoleVolume); volume != nil {
 		e.header("volume", volume)
-		c.measureSheet(e, volume)
+		w.measureSheet(e, volume)
 	}
 	e.header("loss", t.first(named(vocabulary.Loss), not(named(vocabulary.OtherFigure, vocabulary.Note)), not((*column).isText)))
 	e.header("time", t.column(vocabulary.RoleDate))

@@ -3,6 +3,8 @@ package setup
 import (
 	"fmt"
 	"slices"
+
+	"github.com/cellarledger/cellarledger/internal/base/vocabulary"
 )
 
 const shapes = `# volumes:
@@ -18,13 +20,13 @@ const shapes = `# volumes:
 
 // skeleton stands in for volumes that were not found: the shapes to choose from,
 // and the columns to fill them with.
-func (c *cellar) skeleton(d *document) {
+func (a *App) skeleton(d *document) {
 	const shown = 40
 	fmt.Fprintln(d)
 	d.doubt("", "No column was recognised as the volume in a vessel. Keep the line under `volumes` that fits the app, with its names.")
 	fmt.Fprint(d, shapes)
 
-	tables := slices.DeleteFunc(slices.Clone(c.tables), func(t *table) bool { return t.first((*column).isFigure) == nil })
+	tables := slices.DeleteFunc(slices.Clone(a.tables), func(t *table) bool { return t.first((*column).isFigure) == nil })
 	slices.SortStableFunc(tables, func(a, b *table) int { return b.promise() - a.promise() })
 	fmt.Fprintln(d)
 	if len(tables) == 0 {
@@ -35,4 +37,13 @@ func (c *cellar) skeleton(d *document) {
 	for _, t := range tables[:min(len(tables), shown)] {
 		d.comment("", "- "+t.name+": "+columnNames(t.columns))
 	}
+}
+
+// promise counts the signs, in names alone, that a table is about the cellar.
+func (t *table) promise() int {
+	signs := len(t.where(named(vocabulary.Vessel, vocabulary.Lot, vocabulary.Volume, vocabulary.Capacity)))
+	if t.words.Has(vocabulary.Vessel, vocabulary.Lot, vocabulary.Hold, vocabulary.Log, vocabulary.Person, vocabulary.Unit) {
+		signs += 3
+	}
+	return signs
 }

@@ -59,9 +59,6 @@ func (d *document) setting(lead string, s setting) {
 	for _, doubt := range s.doubts {
 		d.doubt(indent, doubt)
 	}
-	if s.key == "" {
-		return
-	}
 	line := lead + word(s.key) + ":"
 	if s.value != "" {
 		line += " " + s.value

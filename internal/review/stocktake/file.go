@@ -22,6 +22,8 @@ type File struct {
 	// Problems are the other rows, and Notices what a person should know of the reading.
 	Problems []proposal.Problem
 	Notices  []string
+	// Unitless says that some volumes named no unit, and were taken as litres.
+	Unitless bool
 }
 
 const (
@@ -64,6 +66,7 @@ func Read(path string, purpose proposal.Purpose, options Options, charts *Charts
 	}
 	r.Problems = append(r.Problems, r.doubts()...)
 	r.Lots = r.lots.subjects()
+	r.Unitless = r.unitless
 	r.notice()
 	return &r.File, nil
 }
