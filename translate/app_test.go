@@ -169,15 +169,41 @@ func (a *app) commit(after time.Duration) {
 func (a *app) snapshot(after time.Duration) {
 	a.changes = nil
 	a.translator.BeginSnapshot(a.plan)
+	past := &oldRows{}
 	for i, selection := range a.plan.Selections() {
 		for _, id := range slices.Sorted(maps.Keys(a.rows[selection.Table])) {
+			row := capture.Change{Table: i, Op: capture.Insert, New: rowOf(selection, a.rows[selection.Table][id], capture.Null)}
 			if !selection.ChangesOnly {
-				row := rowOf(selection, a.rows[selection.Table][id], capture.Null)
-				a.changes = append(a.changes, capture.Change{Table: i, Op: capture.Insert, New: row})
+				a.changes = append(a.changes, row)
+			}
+			if len(a.plan.Tables[i].Operations) > 0 {
+				*past = append(*past, row)
 			}
 		}
 	}
+	a.translator.Recall(past)
 	a.commit(after)
+}
+
+// oldRows are a [translate.Past] in memory.
+type oldRows []capture.Change
+
+func (rows *oldRows) Sort(place func(capture.Change) string) error {
+	byPlace := map[string]capture.Change{}
+	for _, row := range *rows {
+		byPlace[place(row)] = row
+	}
+	for i, at := range slices.Sorted(maps.Keys(byPlace)) {
+		(*rows)[i] = byPlace[at]
+	}
+	return nil
+}
+
+func (rows *oldRows) Each(visit func(capture.Change)) error {
+	for _, row := range *rows {
+		visit(row)
+	}
+	return nil
 }
 
 // restart saves the translator, and makes a new one from all that was ever saved.

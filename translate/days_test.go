@@ -19,6 +19,7 @@ import (
 //	map KEY: VALUE      replaces a key of the usual mapping
 //	has ROWS            rows that are there at the opening, beside the usual ones
 //	polled              each transaction is the difference between two polls
+//	opened              tells the opening's events that have postings
 //	3s ROWS             a transaction, that long after the opening; a tick if empty
 //	3s resync ROWS      changes that miss the log, and then a snapshot
 //	> EVENT             an event that the line before must have given
@@ -73,6 +74,14 @@ func play(t *testing.T, lines []string, restarting bool) (got []string) {
 	}
 	a.write(strings.Join(append([]string{usualRows}, has...), ";"))
 	a.snapshot(0)
+	if slices.Contains(lines, "opened") {
+		got = append(got, "opened")
+		for _, e := range a.book.Events {
+			if len(e.Postings) > 0 {
+				got = append(got, "> "+summary(&e))
+			}
+		}
+	}
 	for _, line := range lines {
 		first, rows, _ := strings.Cut(line, " ")
 		after, err := time.ParseDuration(first)

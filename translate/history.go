@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -88,7 +89,7 @@ func (h *history) rebuild(today []*leg) {
 
 	t.history = h
 	for _, v := range vessels {
-		h.open(v, courses[v], openings[v])
+		h.open(v, cmp.Or(courses[v], &course{}), openings[v])
 	}
 	t.snapshot = nil // Only the openings have the opening's time.
 	h.inOrder(openings, h.play)

@@ -16,7 +16,9 @@ type course struct {
 	net, lowest, highest ledger.Volume
 	// moved is all that came and went.
 	moved ledger.Volume
-	byLot map[string]ledger.Volume
+	// byLot is whole unless some row has named no lot.
+	byLot   map[string]ledger.Volume
+	unnamed bool
 	// dipped says that a dip has shown what the vessel began with, which is start.
 	dipped bool
 	start  ledger.Volume
@@ -54,6 +56,7 @@ func (c *course) take(s shift) {
 		return
 	}
 	c.net, c.moved = c.net+s.amount, c.moved+s.amount.Abs()
+	c.unnamed = c.unnamed || s.lot == ""
 	c.byLot[s.lot] += s.amount
 	if c.byLot[s.lot] == 0 {
 		delete(c.byLot, s.lot)
@@ -108,7 +111,7 @@ func workBackLots(v *vessel, c *course, opening ledger.Volume) (lots []book.Port
 	for _, h := range v.Holdings {
 		held[h.Lot] = h.Stored
 	}
-	if c != nil {
+	if !c.unnamed {
 		for lot, net := range c.byLot {
 			held[lot] -= net
 		}
@@ -118,7 +121,12 @@ func workBackLots(v *vessel, c *course, opening ledger.Volume) (lots []book.Port
 			lots = append(lots, book.Portion{Lot: lot, Volume: held[lot]})
 		}
 	}
-	if book.Sum(lots) != opening {
+	switch onlyGave := c.moved == -c.net; {
+	case c.unnamed && onlyGave && len(lots) > 0:
+		for i, part := range share.Out(opening, book.Volumes(lots)) {
+			lots[i].Volume = part
+		}
+	case c.unnamed || book.Sum(lots) != opening:
 		return nil
 	}
 	return lots

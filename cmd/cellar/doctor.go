@@ -1,8 +1,6 @@
 package main
 
 import (
-	"github.com/cellarledger/cellarledger/internal/setup"
-
 	"context"
 	"fmt"
 	"slices"
@@ -16,6 +14,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/setup"
 	"github.com/cellarledger/cellarledger/internal/site/sources"
 )
 
@@ -113,8 +112,8 @@ func (e *examination) source(ctx context.Context, cfg *config.Config, saved *sta
 		}
 		e.checks = append(e.checks, check)
 	}
-	if plan != nil && !unread && e.count(capture.Fail) == 0 {
-		e.rows(ctx, cfg, source, plan)
+	if plan != nil && !unread {
+		e.rows(ctx, cfg)
 	}
 	if err := cfg.Confirmed(); err != nil && !saved.Opened() {
 		e.record("questions", err, "")
@@ -122,8 +121,8 @@ func (e *examination) source(ctx context.Context, cfg *config.Config, saved *sta
 }
 
 // rows tries the mapping on the source's rows, and says how well it does.
-func (e *examination) rows(ctx context.Context, cfg *config.Config, source capture.Source, plan *bridge.Plan) {
-	trial, err := bridge.Try(ctx, cfg, source, plan, bridge.Options{})
+func (e *examination) rows(ctx context.Context, cfg *config.Config) {
+	trial, err := tryMapping(ctx, cfg, nil)
 	if err != nil || len(trial.Failures)+len(trial.Doubts) == 0 {
 		e.record("rows", err, "the mapping makes sense of them")
 	}

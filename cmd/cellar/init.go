@@ -13,15 +13,12 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/base/show"
-	"github.com/cellarledger/cellarledger/internal/bridge"
-	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/internal/setup"
 	"github.com/cellarledger/cellarledger/internal/site/sources"
@@ -158,19 +155,7 @@ func (i *initialiser) try(ctx context.Context, draft *setup.Draft, url string) (
 	if err != nil {
 		return nil, err
 	}
-	if i.site.NoLog != "" {
-		cfg.Source.Poll = time.Second
-	}
-	source, err := sources.Open(cfg, capture.Options{Log: i.log})
-	if err != nil {
-		return nil, err
-	}
-	defer source.Close()
-	plan, err := bridge.Prepare(ctx, cfg, source, &state.Saved{})
-	if err != nil {
-		return nil, err
-	}
-	trial, err := bridge.Try(ctx, cfg, source, plan, bridge.Options{Log: i.log})
+	trial, err := tryMapping(ctx, cfg, i.log)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/goccy/go-yaml"
+
 	"github.com/cellarledger/cellarledger/internal/dev/servers"
 	"github.com/cellarledger/cellarledger/internal/dev/servers/servertest"
 	"github.com/cellarledger/cellarledger/internal/render"
@@ -99,4 +101,11 @@ func (n newcomer) startBridge() (stop func()) {
 		}
 	}
 	return stop
+}
+
+// questions returns what the configuration has under unconfirmed.
+func (n newcomer) questions() []string {
+	var file struct{ Unconfirmed []string }
+	n.check(yaml.Unmarshal([]byte(n.configuration()), &file))
+	return file.Unconfirmed
 }

@@ -3,11 +3,17 @@ package main
 import (
 	"context"
 	"io"
+	"log/slog"
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/bridge"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
+	"github.com/cellarledger/cellarledger/internal/config"
+	"github.com/cellarledger/cellarledger/internal/site/sources"
 )
 
 // sqliteURL returns the URL by which the configuration reaches a SQLite file that was
@@ -50,4 +56,23 @@ func logObstacles(ctx context.Context, source capture.Source) string {
 		}
 	}
 	return strings.Join(found, "; ")
+}
+
+// tryMapping has the translator read the source's rows. Where the log is out of reach, they are polled.
+func tryMapping(ctx context.Context, cfg *config.Config, log *slog.Logger) (*bridge.Trial, error) {
+	source, err := sources.Open(cfg, capture.Options{Log: log})
+	if err != nil {
+		return nil, err
+	}
+	defer source.Close()
+	if cfg.Source.Poll == 0 && logObstacles(ctx, source) != "" {
+		polled := *cfg
+		polled.Source.Poll = time.Second
+		return tryMapping(ctx, &polled, log)
+	}
+	plan, err := bridge.Prepare(ctx, cfg, source, &state.Saved{})
+	if err != nil {
+		return nil, err
+	}
+	return bridge.Try(ctx, cfg, source, plan, bridge.Options{Log: log})
 }

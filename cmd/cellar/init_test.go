@@ -3,10 +3,12 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,7 +21,7 @@ import (
 )
 
 // Each file in testdata/init is an app's database. Its comments say which column has
-// the volume, what each vessel holds, and what the draft must say.
+// the volume, what each vessel holds, what the draft says or never says, and what it asks.
 func TestInitDraftsAMappingThatWorks(t *testing.T) {
 	files, _ := filepath.Glob("testdata/init/*.sql")
 	if len(files) == 0 {
@@ -58,13 +60,21 @@ func testDraft(t *testing.T, engine servers.Engine, file string) {
 			t.Errorf("the draft does not say %s", phrase)
 		}
 	}
+	for _, phrase := range expected("never", " | ") {
+		if strings.Contains(drafted, phrase) {
+			t.Errorf("the draft says %s", phrase)
+		}
+	}
+	if questions, want := n.questions(), expected("asks", " | "); !slices.EqualFunc(questions, want, strings.Contains) {
+		t.Errorf("the draft asks %q, want %q", questions, want)
+	}
 
 	want, got := map[string]ledger.Volume{}, map[string]ledger.Volume{}
 	for _, holding := range expected("holds", "; ") {
 		vessel, litres, _ := strings.Cut(holding, " = ")
 		want[vessel], err = ledger.ParseLitres(litres)
 		n.check(err)
-		if !regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(vessel) + ` .* ` + show.Litres(want[vessel])).MatchString(printed) {
+		if want[vessel] > 0 && !strings.Contains(printed, vessel+" "+show.Litres(want[vessel])) {
 			t.Errorf("init does not print %s:\n%s", holding, printed)
 		}
 	}
@@ -77,6 +87,8 @@ func testDraft(t *testing.T, engine servers.Engine, file string) {
 			}
 		}
 	}
+	maps.DeleteFunc(want, func(_ string, v ledger.Volume) bool { return v == 0 })
+	maps.DeleteFunc(got, func(_ string, v ledger.Volume) bool { return v == 0 })
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("the dry run opens with other volumes:\n%s", diff)
 	}

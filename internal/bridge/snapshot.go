@@ -7,9 +7,8 @@ import (
 	"maps"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/bridge/spool"
-
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/bridge/spool"
 	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/translate"

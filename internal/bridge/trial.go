@@ -86,7 +86,14 @@ func (r *rehearsal) opening(ctx context.Context, source capture.Source) (*Trial,
 		return nil, err
 	}
 	defer past.Close()
-	if err := source.Audit(ctx, rows.tables, capture.Auditor{Row: rows.take}); err != nil {
+	var doubts []string
+	err = source.Audit(ctx, rows.tables, capture.Auditor{Row: rows.take})
+	if err != nil && rows.taken == 0 && !r.plan.hasHistory() {
+		// A log may be too long to poll whole, or its topic may have expired. A run does without its old rows.
+		doubts, rows.tables = []string{fmt.Sprintf("The old rows of the app's log were not tried: %s.", err)}, r.plan.Selections()
+		err = source.Audit(ctx, rows.tables, capture.Auditor{Row: rows.take})
+	}
+	if err != nil {
 		return nil, err
 	}
 	r.ledger.grown = r.ledger.forgetFullPage
@@ -100,7 +107,7 @@ func (r *rehearsal) opening(ctx context.Context, source capture.Source) (*Trial,
 	if err := r.endSnapshot(); err != nil {
 		return nil, err
 	}
-	trial := &Trial{Vessels: fullestFirst(vessels, r.translator.Holdings()), Summed: r.plan.Summed()}
+	trial := &Trial{Vessels: fullestFirst(vessels, r.translator.Holdings()), Summed: r.plan.Summed(), Doubts: doubts}
 	if err := r.replay(trial, past); err != nil {
 		return nil, err
 	}

@@ -265,7 +265,7 @@ func (a *account) score() float64 {
 
 // isPlausible reports whether anything speaks for an account.
 func (a *account) isPlausible() bool {
-	return a.prior >= 2.5 || a.meetsReport() || a.replayed.bearsOut() || a.prior >= 0 && a.room.score() >= 1.5
+	return a.prior >= 2 || a.meetsReport() || a.replayed.bearsOut() || a.prior >= 0 && a.room.score() >= 1.5
 }
 
 func (a *account) total() (litres float64) {

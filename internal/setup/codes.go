@@ -66,7 +66,7 @@ func (c *cellar) codeOf(l *log) *column {
 			return 0
 		}
 		worded := k.words.Has(vocabulary.Class) || k.words.Has(vocabulary.Log) && !k.words.Has(vocabulary.Key)
-		return 3*c.worksShare(k) + points(worded, 2) + points(l.isShapedBy(k), 1.5) + points(k.target != nil, 0.2) + float64(len(k.counts))/1000 -
+		return 3*c.worksShare(k) + points(worded, 2) + points(l.isShapedBy(k), 1.5) + points(c.tellsJobsApart(k), 2) + points(k.target != nil, 0.2) + float64(len(k.counts))/1000 -
 			points(10*k.given() < 7*k.table.rows && k.counts["0"] == 0, 2) - points(about, 1) - 1.4
 	})
 	if code != nil && code.target == nil {

@@ -3,9 +3,12 @@ package setup
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf8"
 
 	"github.com/cellarledger/cellarledger/capture"
@@ -71,26 +74,30 @@ func (m *memory) Sample(_ context.Context, selection capture.Selection, _ int) (
 // compiled drafts a configuration, and fails unless it fits the source.
 func compiled(t *testing.T, source *memory) (*Draft, mapping.Mapping) {
 	t.Helper()
-	d, err := New(t.Context(), source, Site{Name: "hillside", Timezone: "UTC"})
+	app, err := Survey(t.Context(), source)
 	if err != nil {
 		t.Fatal(err)
 	}
-	cfg, err := config.Parse("cellar.yaml", d.YAML)
+	d, err := app.Draft(t.Context(), Site{Name: "hillside", Timezone: "UTC"})
 	if err != nil {
-		t.Fatalf("%v\n%s", err, d.YAML)
+		t.Fatal(err)
+	}
+	cfg, err := config.Parse("cellar.yaml", d.YAML())
+	if err != nil {
+		t.Fatalf("%v\n%s", err, d.YAML())
 	}
 	names, _ := cfg.Mapping.Tables()
 	tables, _ := source.Describe(t.Context(), names)
 	if _, err := mapping.Compile(cfg.Mapping, tables); err != nil && len(d.Volumes) > 0 {
-		t.Fatalf("%v\n%s", err, d.YAML)
+		t.Fatalf("%v\n%s", err, d.YAML())
 	}
 	return d, cfg.Mapping
 }
 
 func wantDoubt(t *testing.T, d *Draft, phrase string) {
 	t.Helper()
-	if !strings.Contains(strings.Join(d.Doubts, "\n"), phrase) {
-		t.Errorf("no doubt says %q: %q", phrase, d.Doubts)
+	if !strings.Contains(strings.Join(append(d.Doubts(), d.Questions()...), "\n"), phrase) {
+		t.Errorf("no doubt says %q: %q", phrase, append(d.Doubts(), d.Questions()...))
 	}
 }
 
@@ -129,18 +136,31 @@ func TestDoubtsNameTheAlternatives(t *testing.T) {
 		{name: "tanks", rows: [][]string{{"id", "estate", "capacity", "book_volume", "dip_volume"}, {"1", "1", "900", "800", "790"}, {"2", "2", "900", "0", "0"}}},
 		{name: "lots", rows: [][]string{{"id", "name"}}, forbidden: true},
 	}})
-	for _, phrase := range []string{"could also be tanks.dip_volume", "Litres are a guess", "estate == 1", "lots could not be read"} {
+	for _, phrase := range []string{"otherwise (tanks.dip_volume", "Nothing gives the unit", "estate == 1", "lots could not be read"} {
 		wantDoubt(t, d, phrase)
 	}
 }
 
-func TestALogIsNotTakenForTheVolumes(t *testing.T) {
-	d, _ := compiled(t, &memory{grids: []grid{
+func TestALogIsAddedUpWhereNoVolumeIsStored(t *testing.T) {
+	_, m := compiled(t, &memory{grids: []grid{
 		{name: "tanks", rows: [][]string{{"id", "name", "capacity"}, {"1", "T1", "900"}}},
 		{name: "movements", rows: [][]string{{"id", "tank_id", "litres"}, {"1", "1", "500"}, {"2", "1", "-20"}}},
 	}})
-	if len(d.Volumes) > 0 {
-		t.Errorf("the volumes are taken from %v", d.Volumes)
+	if len(m.Volumes) > 0 || len(m.Operations) != 1 {
+		t.Errorf("the mapping is %+v", m)
+	}
+}
+
+func TestTheWindowFollowsHowJobsAreSaved(t *testing.T) {
+	for seconds, want := range map[int]time.Duration{0: usualWindow, 100: 4 * time.Minute} {
+		tanks := [][]string{{"id", "name", "litres", "updated_at"}}
+		for i := range 8 {
+			saved := time.Date(2026, 3, 1+i/2, 8, 0, i%2*seconds, 0, time.UTC)
+			tanks = append(tanks, []string{strconv.Itoa(i + 1), fmt.Sprint("T", i+1), fmt.Sprint(501 + i), saved.Format(time.DateTime)})
+		}
+		if _, m := compiled(t, &memory{grids: []grid{{name: "tanks", rows: tanks}}}); m.Pairing.Window != want {
+			t.Errorf("with %d s between the vessels of a job, the window is %s, want %s", seconds, m.Pairing.Window, want)
+		}
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/cellarledger/cellarledger/internal/base/show"
 )
@@ -30,7 +31,8 @@ func (i *interview) ask(text, fix string, choices ...string) int {
 			return chosen
 		}
 	}
-	i.open = append(i.open, fmt.Sprintf("%s The draft takes: %s. If that is wrong, %s.", text, choices[0], fix))
+	others := strings.Join(choices[1:], "; ")
+	i.open = append(i.open, fmt.Sprintf("%s The draft takes: %s. If it is otherwise (%s), %s.", text, choices[0], others, fix))
 	return 0
 }
 

@@ -135,7 +135,7 @@ func (c *cellar) shapesOf(l *log) (shapes []shape) {
 	return top(len(shapes), shapes, func(s shape) float64 {
 		guessed := s.to.guessed || s.from != nil && s.from.guessed
 		return points(s.from != nil, 2) - points(guessed, 5) + points(s.from.named(vocabulary.From), 1) + points(s.to.named(vocabulary.To), 1) -
-			points(s.from.named(vocabulary.To), 1) - points(s.to.named(vocabulary.From), 1)
+			points(s.from.named(vocabulary.To), 1) - points(s.to.named(vocabulary.From), 1) + c.watchedWay(l.table, s)/2
 	})
 }
 

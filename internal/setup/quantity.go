@@ -35,7 +35,7 @@ func (c *cellar) quantitiesOf(l *log) (all []*quantity) {
 	first := l.shapes[0]
 	isLoss := slices.Contains(c.worksOfTable(l), vocabulary.Work(ledger.KindLoss)) && first.from == nil
 	prior := func(k *column) float64 {
-		return figurePrior(k, isLoss) - points(slices.ContainsFunc(l.shapes, func(s shape) bool { return s.uses(k) }), 1)
+		return figurePrior(k, isLoss) + points(c.watchedSize(k) > 0, 3) - points(slices.ContainsFunc(l.shapes, func(s shape) bool { return s.uses(k) }), 1)
 	}
 	figures := top(mostFigures, l.table.where((*column).isFigure, func(k *column) bool { return k != l.code && (first.to.guessed || !first.uses(k)) }), prior)
 	for _, a := range figures {
@@ -58,7 +58,7 @@ func (c *cellar) quantitiesOf(l *log) (all []*quantity) {
 	}
 	all = top(4*mostFigures, append(all, bottled(l.table)...), func(q *quantity) float64 { return q.prior })
 	for _, q := range filter(all, func(q *quantity) bool { return q.figure != nil && q.size == 0 }) {
-		q.size = sizeIn(q.figure.words)
+		q.size = cmp.Or(c.watchedSize(q.figure), sizeIn(q.figure.words))
 		if q.units = c.unitsOf(q.figure, c.tables()...); q.units != nil {
 			q.volumes, q.losses, q.size = q.units.inLitres(q.volumes), q.units.inLitres(q.losses), 1
 		}

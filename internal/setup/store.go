@@ -90,7 +90,8 @@ func (c *cellar) storePrior(t *table, s *spot, volume *column) float64 {
 	}
 	if c.listed(t) != nil {
 		// A vessel's only figure is its size, if it is round and no vessel is ever empty.
-		return prior + 1 - points(looksLikeSizes(volume) && volume.given() == t.rows && t.first(isAbove(volume)) == nil, 2)
+		alone := t.first(isAbove(volume)) == nil && cmp.Or(namedCapacity(t), volume) == volume
+		return prior + 1 - points(alone && looksLikeSizes(volume) && volume.given() == t.rows, 2)
 	}
 	return prior + 1 + points(t.words.Has(vocabulary.Hold, vocabulary.Lot) || c.lotColumn(t) != nil, 0.5) - points(c.looksLikeWork(t), 5)
 }

@@ -118,7 +118,7 @@ func Summary(trial *bridge.Trial, stock *Stock, unit Unit, zone *time.Location) 
 func pastOf(trial *bridge.Trial, zone *time.Location) string {
 	past := trial.Past
 	if past.Rows == 0 {
-		return "no logged work is mapped, so movements are inferred from the volumes"
+		return "no logged work was found; work that no row states is inferred from the volumes"
 	}
 	text := show.Count(past.Rows, "logged row")
 	if !past.First.IsZero() {

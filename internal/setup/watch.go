@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/cellarledger/cellarledger/internal/base/vocabulary"
+	"github.com/cellarledger/cellarledger/ledger"
 )
 
 // A lesson is a job that a person did in the app while it was watched, and the rows that it changed.
@@ -157,10 +159,8 @@ func (a *App) wasWritten(t *table) bool {
 func (a *App) taught(t *table, code *column, value string) (works []vocabulary.Work) {
 	for _, l := range filter(a.lessons, func(l *lesson) bool { return l.inserted[t] != nil && l.work != vocabulary.Reversed }) {
 		var written []string
-		for row := range t.rows {
-			if code != nil && slices.Contains(l.inserted[t], t.rowKey(row)) {
-				written = append(written, code.values[row])
-			}
+		if code != nil {
+			written = l.wrote(code)
 		}
 		if code != nil && !slices.Contains(written, value) || slices.Contains(works, l.work) {
 			continue
@@ -191,4 +191,52 @@ func (a *App) watchedUndoing(log *log) (hidden []*condition) {
 		}
 	}
 	return hidden
+}
+
+// newRows returns the rows that the job added to a table.
+func (l *lesson) newRows(t *table) (rows []int) {
+	for row := range t.rows {
+		if l.inserted[t] != nil && slices.Contains(l.inserted[t], t.rowKey(row)) {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+func (l *lesson) wrote(c *column) []string {
+	return collect(l.newRows(c.table), func(row int) string { return c.values[row] })
+}
+
+// tellsJobsApart reports whether the watched jobs wrote the same into a column just if they were the same work.
+func (a *App) tellsJobsApart(c *column) bool {
+	works := map[string]vocabulary.Work{}
+	for _, l := range filter(a.lessons, func(l *lesson) bool { return l.inserted[c.table] != nil }) {
+		written := strings.Join(inOrder(l.wrote(c)), "\x00")
+		if work, known := works[written]; written == "" || known && work != l.work {
+			return false
+		}
+		works[written] = l.work
+	}
+	distinct := slices.Compact(slices.Sorted(maps.Values(works)))
+	return len(works) > 1 && len(distinct) == len(works)
+}
+
+// watchedWay counts the watched rows that, in a shape, go the way that the person said, less those that do not.
+func (c *cellar) watchedWay(t *table, s shape) (score float64) {
+	for _, l := range c.lessons {
+		spoken := func(vessel int) int { return strings.Index(l.words, " "+plainName(c.names[vessel])+" ") }
+		for _, row := range l.newRows(t) {
+			from, to, flow := s.from.vessel(row), s.to.vessel(row), ledger.Kind(l.work).Flow()
+			switch {
+			case s.from == nil:
+			case from >= 0 && to >= 0 && min(spoken(from), spoken(to)) >= 0:
+				score += float64(cmp.Compare(spoken(to), spoken(from)))
+			case flow == ledger.FlowOut:
+				score += points(to < 0, 1) - points(from < 0, 1)
+			case flow == ledger.FlowIn:
+				score += points(from < 0, 1) - points(to < 0, 1)
+			}
+		}
+	}
+	return score
 }

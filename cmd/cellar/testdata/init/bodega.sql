@@ -1,7 +1,7 @@
 -- A Spanish app with tanks and barrels that each carry their litres, and signed movements.
 -- volume: depositos.litros_actuales and barricas.litros
 -- holds: D-1 = 18200; D-2 = 0; B001 = 224; B002 = 219
--- says: where: fecha_baja == nil | TRASIEGO: rack | volume: abs(cantidad) | depositos: 'cantidad < 0 ? id_deposito : nil'
+-- says: where: fecha_baja == nil | TRASIEGO: rack | volume: cantidad | depositos: id_deposito
 -- says: operator: lookup("usuarios", id_usuario).nombre | table: lecturas_temperatura | temperature: valor
 CREATE TABLE usuarios (id_usuario integer PRIMARY KEY, nombre varchar(40), clave varchar(60));
 CREATE TABLE vinos (id_vino integer PRIMARY KEY, denominacion varchar(40), "añada" integer, grado decimal(4,1));

@@ -2,7 +2,7 @@
 -- volume: partite.giacenza
 -- holds: V01 = 9550; V02 = 2400; V03 = 0
 -- says: unit_column: 'um == "LT" ? "L" : um' | where: annullato != "S" | lot: cod_partita | from: da | to: a_vasca
--- says: kind: lookup("causali", cod_causale).descrizione | Travaso: rack | Imbottigliamento: bottle
+-- says: kind: cod_causale | "1": rack # Travaso | "2": bottle # Imbottigliamento
 CREATE TABLE vasche (cod_vasca varchar(6) PRIMARY KEY, ubicazione varchar(40), capacita_hl decimal(8,2));
 CREATE TABLE partite (cod_partita varchar(10) PRIMARY KEY, vitigno varchar(30), annata integer, cod_vasca varchar(6),
   qta_iniziale decimal(10,2), giacenza decimal(10,2), um char(2), annullato char(1));

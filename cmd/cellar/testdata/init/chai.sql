@@ -2,7 +2,7 @@
 -- volume: gc_contenus.ctn_qte_hl
 -- holds: C01 = 11850; C02 = 0; C03 = 4200
 -- says: capacity: cuv_volume | where: ctn_date_fin == nil | kind: lookup("gc_operations", lig_ope_id).ope_type | SOUT: rack
--- says: from: 'lig_sens == "S" ? lig_cuv_id : nil' | time: lookup("gc_operations", lig_ope_id).ope_date
+-- says: volume: 'lig_sens == "S" ? -lig_qte_hl : lig_qte_hl' | time: lookup("gc_operations", lig_ope_id).ope_date
 CREATE TABLE gc_cuves (cuv_id integer PRIMARY KEY, cuv_code varchar(10), cuv_materiau varchar(20), cuv_volume decimal(8,2));
 CREATE TABLE gc_lots (lot_id integer PRIMARY KEY, lot_libelle varchar(40), lot_millesime integer, lot_tav decimal(4,2));
 CREATE TABLE gc_contenus (ctn_id integer PRIMARY KEY, ctn_cuv_id integer, ctn_lot_id integer, ctn_qte_hl decimal(8,2),

@@ -2,7 +2,7 @@
 -- volume: contents.hl
 -- holds: Cuve 1 = 8000; Cuve 2 = 0; Fût 1 = 225
 -- says: class: purpose | class: {value: barrel} | barrels: barrel_id | where: state == "open" | time: entered_at
--- says: operator: entered_by | kind: work | tanks: 'direction == "out" ? tank_id : nil' | loss: loss_hl
+-- says: operator: entered_by | kind: work | volume: 'direction == "out" ? -hl : hl' | loss: loss_hl
 INSERT INTO tanks VALUES (1, 'Cuve 1', 'storage', 100), (2, 'Cuve 2', 'bottling', 50);
 INSERT INTO barrels VALUES (1, 'Fût 1', 2.28);
 INSERT INTO contents (id, tank_id, barrel_id, lot, hl, state) VALUES (1, 1, NULL, 'MER-25', 60, 'open'),

@@ -1,7 +1,7 @@
 -- A wine module on a general ERP: vats are stock locations, and wine is a quant.
 -- volume: stock_quant.quantity
 -- holds: Cuve 12 = 9800; Cuve 13 = 0; Foudre 2 = 4400
--- says: vessel: location_id | lot: lot_id | capacity: x_contenance | from: location_id | to: location_dest_id | state not in ["cancel", "draft"]
+-- says: vessel: location_id | lot: lot_id | capacity: x_contenance | from: location_id | to: location_dest_id | where: state == "done"
 CREATE TABLE res_users (id integer PRIMARY KEY, login varchar(40), password varchar(80));
 CREATE TABLE uom_uom (id integer PRIMARY KEY, name varchar(20), factor decimal(10,4));
 CREATE TABLE product_product (id integer PRIMARY KEY, default_code varchar(20), volume decimal(10,3), weight decimal(10,3));

@@ -2,7 +2,7 @@
 -- volume: fills.gallons
 -- holds: SS-1 = 3785.412; SS-2 = 0; 24-001 = 223.339
 -- says: barrels: 'container_type == "Barrel" ? container_id : nil' | where: discarded_at == nil | unit: gal | temperature_unit: F
--- says: tanks: 'source_type == "Tank" ? source_id : nil' | where: status != "planned"
+-- says: tanks: 'source_type == "Tank" ? source_id : nil' | where: status == "done"
 CREATE TABLE users (id bigint PRIMARY KEY, email varchar(80), name varchar(40), encrypted_password varchar(80));
 CREATE TABLE tanks (id bigint PRIMARY KEY, name varchar(20), size_gallons integer, created_at timestamp);
 CREATE TABLE barrels (id bigint PRIMARY KEY, barcode varchar(20), cooper varchar(20), size_gallons integer);
