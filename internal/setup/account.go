@@ -97,6 +97,10 @@ func (c *cellar) stockings() []*account {
 		if whole != a && !slices.ContainsFunc(all, func(known *account) bool { return differing(known.columns(), whole.columns()) == 0 }) {
 			all = append(all, whole)
 		}
+		// Tanks are not the whole cellar where barrels keep their wine in a column of the same name.
+		if slices.ContainsFunc(whole.stores[1:], func(s *store) bool { return s.volume.name == a.stores[0].volume.name && a.listed(s.rows) != nil }) {
+			all = filter(all, func(b *account) bool { return b != a })
+		}
 	}
 	return all
 }
@@ -112,7 +116,7 @@ func (a *account) isCompletedBy(other, together *account) bool {
 		return false
 	}
 	if together.reported.exact != a.reported.exact {
-		return together.reported.exact > a.reported.exact && (s.prior > 0 || together.reported.exact > a.reported.exact+1)
+		return together.reported.exact > max(a.reported.exact, other.reported.exact) && (s.prior > 0 || together.reported.exact > a.reported.exact+1)
 	}
 	for v, volume := range other.volumes {
 		if volume != 0 && a.volumes[v] != 0 {
@@ -185,6 +189,7 @@ func (a *account) replay() {
 			r.off, start = r.off || r.quantity.units.mixed() && !general, append(start, r)
 		}
 	}
+	start = withoutCopies(start)
 	a.readings, a.departures = a.readLogs(start, size, a.goal().fit)
 	if !slices.ContainsFunc(a.readings, (*reading).takesWineOut) {
 		a.readings, a.departures = start, 0 // Rows that only add up to the volumes are a copy of them, and no log.
@@ -218,6 +223,7 @@ func (c *cellar) summed() *account {
 	if c.stocked == nil && !slices.ContainsFunc(start, func(r *reading) bool { return !r.off }) {
 		start[0].off = false
 	}
+	start = withoutCopies(start)
 	a.readings, a.sized = start, size > 0
 	a.addUp()
 	if c.stocked != nil {
@@ -251,10 +257,16 @@ const (
 	replayWeight = 9
 )
 
+// leastCellar is fewer litres than the fullest vessel of any cellar has.
+const leastCellar = 20
+
 func (a *account) score() float64 {
 	score := min(a.cellar.prior, 6)/2 + a.prior + a.room.score() - 0.15*a.departures + reportWeight*ratio(a.reported.exact, a.reported.vessels)
 	if a.replayed.bearsOut() {
 		score += replayWeight * a.replayed.share() * min(1, a.replayed.hits/4)
+	}
+	if a.sized && a.room.filled > 0 && slices.Max(a.volumes) < leastCellar {
+		score -= replayWeight
 	}
 	// Of two places with the same wine, the one that tells lots apart says more.
 	if len(a.stores) > 0 && a.listed(a.stores[0].rows) == nil {

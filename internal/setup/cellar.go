@@ -44,6 +44,8 @@ const (
 // cellars returns the likeliest ideas of what the vessels are.
 func (in *investigation) cellars() (all []*cellar) {
 	seeds := top(mostCellars, filter(in.tables, func(t *table) bool { return in.vesselScore(t) >= 1.5 }), in.vesselScore)
+	// Beside a table that plainly lists vessels, a chance likeness is none.
+	seeds = filter(seeds, func(t *table) bool { return in.vesselScore(t) >= min(in.vesselScore(seeds[0]), 6)-3 })
 	sure := filter(in.tables, func(t *table) bool {
 		return in.vesselScore(t) >= surelyVessels || in.vesselScore(t) >= 3 && len(t.words.Without(vocabulary.Vessel)) == 0
 	})
@@ -66,7 +68,7 @@ func (in *investigation) vesselScore(t *table) float64 {
 	}
 	score := 0.0
 	if name := in.nameOf(t); name != nil {
-		about := t.words.Has(vocabulary.Class, vocabulary.Log, vocabulary.Sensor, vocabulary.Aside, vocabulary.Person, vocabulary.Bottles, vocabulary.State) ||
+		about := t.words.Has(vocabulary.Class, vocabulary.Log, vocabulary.Sensor, vocabulary.Aside, vocabulary.Person, vocabulary.Bottles, vocabulary.State, vocabulary.Material) ||
 			t.words.Has(vocabulary.Hold) && !t.words.Has(vocabulary.Warehouse) || t.words.Has(vocabulary.Lot, vocabulary.Article) && !t.words.Has(vocabulary.Vessel)
 		// A tank is named in two columns of a log, and so is the user who began and who ended a job.
 		twice := func(c *column) bool {
@@ -89,8 +91,8 @@ func (in *investigation) standsBeside(t, other *table) bool {
 		return t.words.Has(vocabulary.Vessel) && len(t.words.Without(vocabulary.Vessel)) == 0
 	}
 	sameNames := in.nameOf(t).share(func(name string) bool { return in.nameOf(other).counts[name] > 0 }) > 0.5 && in.nameOf(t).worded
-	reported := in.stock.evidence(in.nameOf(t)) > 0
-	return !sameNames && (!linked || plainly(t) && plainly(other)) && (reported || t.words.Has(vocabulary.Vessel) && other.words.Has(vocabulary.Vessel))
+	ofVessels := func(t *table) bool { return t.words.Has(vocabulary.Vessel) || in.stock.evidence(in.nameOf(t)) > 0 }
+	return !sameNames && (!linked || plainly(t) && plainly(other)) && ofVessels(t) && ofVessels(other)
 }
 
 // nameOf returns the column that the stock report calls a table's rows by, or else their label.
@@ -115,7 +117,7 @@ func (in *investigation) listOf(t *table) *vesselList {
 	l := &vesselList{table: t, name: in.nameOf(t)}
 	votes := map[*column]float64{}
 	for _, reference := range t.referrers {
-		votes[reference.target]++
+		votes[reference.target] += points(reference.table.first((*column).isFigure) != nil, float64(reference.given())) + 1
 	}
 	l.identity = cmp.Or(best(t.columns, func(c *column) float64 { return votes[c] + points(c == t.key, 0.5) }), l.name)
 	return l

@@ -62,7 +62,8 @@ func (c *cellar) codeOf(l *log) *column {
 	side := c.sideOf(l)
 	code := best(l.columns(), func(k *column) float64 {
 		about := k.words.Has(vocabulary.Vessel, vocabulary.Lot, vocabulary.Person, vocabulary.Unit, vocabulary.State, vocabulary.Side, vocabulary.From, vocabulary.To)
-		if !k.isCode() || l.shapes[0].uses(k) && !l.shapes[0].to.guessed || about && c.worksShare(k) < 0.7 || side != nil && side.column == k {
+		passing := k.words.Has(vocabulary.State) && c.worksOfTable(l) != nil
+		if passing || k.isTyped() || !k.isCode() || l.shapes[0].uses(k) && !l.shapes[0].to.guessed || about && c.worksShare(k) < 0.7 || side != nil && side.column == k {
 			return 0
 		}
 		worded := k.words.Has(vocabulary.Class) || k.words.Has(vocabulary.Log) && !k.words.Has(vocabulary.Key)
@@ -126,4 +127,10 @@ func (c *cellar) outsideCode(l *log) *column {
 		}
 		return "transfer"
 	})
+}
+
+// isTyped reports whether a column has what people type of a job, and no choice from a list.
+func (c *column) isTyped() bool {
+	typed := c.words.Has(vocabulary.Note, vocabulary.Name, vocabulary.Description) && !slices.Contains(c.words, "reason")
+	return typed && c.target == nil && !c.words.Has(vocabulary.Class, vocabulary.Log) && 8*len(c.counts) > c.given()
 }

@@ -57,6 +57,8 @@ func (a *account) rivals(others []*account) []*account {
 			return false
 		case len(b.stores) > 0 && len(filter(b.columns(), func(c *column) bool { return !slices.Contains(a.columns(), c) && !a.isCapacity(c) })) == 0 && a.cellar == b.cellar:
 			return false
+		case a.outdates(b):
+			return false
 		case a.replayed.bearsOut() && a.replayed.hits >= b.replayed.hits+0.9:
 			return false
 		case len(b.stores) == 0: // A log that is whole and leads elsewhere may be what the app shows.
@@ -298,4 +300,13 @@ func reach(t *table, c *column) (ways []*column) {
 		references = further
 	}
 	return nil
+}
+
+// outdates reports whether another account takes what rows began with, where this one takes what is called their current figure.
+func (a *account) outdates(b *account) bool {
+	return slices.ContainsFunc(a.columns(), func(now *column) bool {
+		return now.words.Has(vocabulary.Current) && slices.ContainsFunc(b.columns(), func(then *column) bool {
+			return then.table == now.table && !then.words.Has(vocabulary.Current) && now.words.Covers(then.words)
+		})
+	})
 }

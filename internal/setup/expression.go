@@ -98,6 +98,9 @@ func (c *column) orZero() string {
 }
 
 func choose(condition, then, otherwise string) string {
+	if then == otherwise {
+		return then
+	}
 	return condition + " ? " + grouped(then) + " : " + otherwise
 }
 

@@ -88,6 +88,8 @@ func kindOf(works []vocabulary.Work, c conduct) string {
 		return string(works[0])
 	case c.rows() == 0:
 		return ""
+	case slices.Contains(works, vocabulary.Reversed) && out != "" && mostly(c.in):
+		return out // It counts against that work.
 	case 3*c.between >= c.rows() || between != "" && c.in > 0 && c.out > 0 && mostly(c.paired):
 		return between
 	case adjust != "" && !mostly(c.paired):
@@ -96,7 +98,7 @@ func kindOf(works []vocabulary.Work, c conduct) string {
 		return out
 	case mostly(c.paired):
 		return between
-	case mostly(c.in) && len(works) == 0 && c.large >= 3 && mostly(c.large):
+	case mostly(c.in) && between == "" && c.large >= 3 && mostly(c.large):
 		return string(ledger.KindReceive)
 	case mostly(c.in):
 		return cmp.Or(among(ledger.KindReceive), between)
@@ -153,7 +155,7 @@ func (r *reading) directions() *column {
 // refined puts a reason in the place of a general code, in the rows whose reason says more exactly what work it was.
 func (a *account) refined(r *reading, code *column) *column {
 	reason := best(r.columns(), func(k *column) float64 {
-		return points(k != code && !r.shape.uses(k) && !k.words.Has(vocabulary.State), a.worksShare(k)-0.49)
+		return points(k != code && !k.isTyped() && !r.shape.uses(k) && !k.words.Has(vocabulary.State), a.worksShare(k)-0.49)
 	})
 	if reason == nil || len(r.still) > 0 {
 		return code

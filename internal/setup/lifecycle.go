@@ -32,7 +32,7 @@ const byName = "by its name"
 
 // retired returns the conditions under which, by their names, some columns say that a row does not count.
 func (a *App) retired(columns []*column, life lifecycle) (all []*condition) {
-	hasState := slices.ContainsFunc(columns, named(vocabulary.State))
+	hasState := slices.ContainsFunc(filter(columns, named(vocabulary.State)), func(c *column) bool { return a.retiredState(spelledOut(c), life) != nil })
 	for _, c := range columns {
 		var found *condition
 		switch {
@@ -43,7 +43,7 @@ func (a *App) retired(columns []*column, life lifecycle) (all []*condition) {
 			found = a.retiredState(spelledOut(c), life)
 		case isFlag(c) && c.words.Has(life.gone):
 			found = raised(c)
-		case isFlag(c) && c.words.Has(life.kept) && len(c.counts) > 0 && len(c.words.Without(life.kept, vocabulary.Lot, vocabulary.Vessel)) <= 1:
+		case isFlag(c) && c.words.Has(life.kept) && (c.via == nil || !c.words.Has(vocabulary.Open)) && len(c.counts) > 0 && len(c.words.Without(life.kept, vocabulary.Lot, vocabulary.Vessel)) <= 1:
 			found = raised(c).opposite()
 		}
 		// A condition that hides every row is about something else.

@@ -61,7 +61,7 @@ func (c *cellar) findLogs() (logs []*log) {
 }
 
 func (c *cellar) logOf(t *table) *log {
-	if c.listed(t) != nil {
+	if c.listed(t) != nil || t.words.Has(vocabulary.Article) && len(t.words.Without(vocabulary.Article, vocabulary.Hold)) == 0 {
 		return nil
 	}
 	l := &log{table: t, heading: c.headingOf(t)}
@@ -94,12 +94,17 @@ func (l *log) columns() []*column {
 func (c *cellar) headingOf(t *table) *column {
 	return best(t.where(canLookUp), func(reference *column) float64 {
 		job := reference.target.table
-		isThing := job.words.Has(vocabulary.Class, vocabulary.Vessel, vocabulary.Lot, vocabulary.Person, vocabulary.Article, vocabulary.Outside, vocabulary.Tenant)
+		isThing := job.words.Has(vocabulary.Class, vocabulary.Vessel, vocabulary.Lot, vocabulary.Person, vocabulary.Article, vocabulary.Outside, vocabulary.Tenant, vocabulary.Hold)
 		worded := job.words.Has(vocabulary.Log, vocabulary.Document) || len(c.speech.WorksIn(withoutSchema(job.name))) > 0
 		if job == t || c.listed(job) != nil || workTime(job.columns) == nil || isThing && !worded || job.words.Has(vocabulary.Class) || 2*reference.given() < t.rows {
 			return 0
 		}
 		coded := job.first(func(k *column) bool { return c.worksShare(k) >= 0.5 }) != nil
+		// A row with a date of its own is a job by itself, unless it is named after another.
+		dated := t.first((*column).isTime, not(named(vocabulary.Created, vocabulary.Changed)), func(k *column) bool { return 2*k.given() > t.rows }) != nil
+		if dated && !t.words.Covers(job.words) && !job.words.Has(vocabulary.Document) && (!coded || isThing) {
+			return 0
+		}
 		return points(worded, 1) + points(coded, 1) + points(t.words.Covers(job.words), 1) + points(t.first((*column).isTime) == nil && len(job.referrers) <= 2, 0.5)
 	})
 }
@@ -156,10 +161,14 @@ func (c *cellar) logPrior(l *log) float64 {
 		words = slices.Concat(words, l.heading.target.table.words)
 	}
 	works := c.worksOfTable(l)
-	moves := slices.ContainsFunc(works, func(w vocabulary.Work) bool { return w != vocabulary.Ignore })
+	treats := slices.Contains(works, vocabulary.Ignore)
+	moves := slices.ContainsFunc(works, func(w vocabulary.Work) bool {
+		return w != vocabulary.Ignore && (!treats || ledger.Kind(w) != ledger.KindAdjust)
+	})
 	prior := points(first.from != nil, 2) + points(l.code != nil && c.worksShare(l.code) >= 0.4, 2) + points(moves, 2) + points(words.Has(vocabulary.Log), 1.5) +
-		points(l.quantities[0].prior >= 2, 1) - points(l.table.words.Without(vocabulary.Document).Has(vocabulary.Aside, vocabulary.Sensor), 3) -
-		points(len(works) > 0 && !moves, 4) - points(l.quantities[0].prior < 0, 2) + points(c.wasWritten(l.table), 4)
+		points(l.quantities[0].prior >= 1.9, 1) - points(l.table.words.Without(vocabulary.Document).Has(vocabulary.Aside, vocabulary.Sensor), 3) -
+		points(len(works) > 0 && !moves, 4) - points(l.quantities[0].prior < 0, 2) + points(c.wasWritten(l.table), 4) +
+		points(first.from == nil && isSigned(l.quantities[0].volumes) && workTime(l.columns()) != nil, 1.5)
 	if first.to.guessed {
 		return min(prior/2, likelyLog-0.5)
 	}
@@ -175,9 +184,17 @@ func (c *cellar) worksOfTable(l *log) []vocabulary.Work {
 	if works == nil && l.heading != nil {
 		works = c.speech.WorksIn(withoutSchema(l.heading.target.table.name))
 	}
+	if works == nil && bottled(l.table) != nil {
+		return []vocabulary.Work{vocabulary.Work(ledger.KindBottle)}
+	}
 	// As the name of a table, these say only that it is about stock.
 	general := l.table.words.Has(vocabulary.Log) && l.table.words.Has(vocabulary.Hold)
 	return filter(works, func(w vocabulary.Work) bool {
 		return !general || w != vocabulary.Work(ledger.KindAdjust) && w != vocabulary.Work(ledger.KindTransfer)
 	})
+}
+
+// isSigned reports whether more than a few figures are negative.
+func isSigned(figures []float64) bool {
+	return 8*len(filter(figures, func(n float64) bool { return n < 0 })) > len(figures)
 }

@@ -27,7 +27,7 @@ func (c *cellar) lotScore(k *column) float64 {
 		return 0
 	}
 	ofWine := other.first(named(vocabulary.Variety, vocabulary.Vintage)) != nil || other.first(isYears) != nil
-	return points(other.words.Has(vocabulary.Lot), 2) + points(k.words.Has(vocabulary.Lot), 1) + points(ofWine, 1.5) + points(other.words.Has(vocabulary.Article), 0.9)
+	return points(other.words.Has(vocabulary.Lot), 2) + points(k.words.Has(vocabulary.Lot), 1) + points(ofWine, 1.5) + points(other.listsArticles(), 0.9)
 }
 
 // lotOf returns the column that holds the lot of a store's row, and the table that lists it. Either may be nil.

@@ -2,6 +2,7 @@ package setup
 
 import (
 	"math"
+	"slices"
 )
 
 // A reading is one way to read a log. It is never changed: a search makes new ones.
@@ -9,6 +10,8 @@ type reading struct {
 	*log
 	// off says that the table moves no wine after all.
 	off bool
+	// copied says that its work is in another log too.
+	copied bool
 	// forced says that a search has begun from this table, and may not drop it.
 	forced bool
 	shape
@@ -104,4 +107,28 @@ func sumOf(readings []*reading, vessels int) tally {
 		}
 	}
 	return sum
+}
+
+// leg is an amount that left or entered a vessel, to the nearest hundredth.
+type leg struct{ vessel, hundredths int }
+
+func (r *reading) legs() map[leg]int {
+	legs := map[leg]int{}
+	for m := range r.moves {
+		for _, vessel := range []int{m.from, m.to} {
+			if vessel >= 0 && m.volume != 0 && !m.still {
+				legs[leg{vessel, int(math.Round(100 * math.Abs(m.volume)))}]++
+			}
+		}
+	}
+	return legs
+}
+
+// isPlainWork reports whether a likely log has rows that move wine, and names their vessels itself or by their heading.
+func (r *reading) isPlainWork() bool {
+	borrowed := func(s *spot) bool {
+		via := s.choices[0].column.via
+		return via != nil && via != r.heading && via.target.table != s.choices[0].list.table
+	}
+	return r.prior >= likelyLog && len(r.legs()) > 0 && !slices.ContainsFunc(r.spots(), borrowed)
 }

@@ -117,7 +117,7 @@ func findTarget(c *column, targets []target) *column {
 			}
 		}
 		missing := len(values) - found
-		if other.complete && missing > found {
+		if other.complete && (missing > found || missing > 0 && to.column != other.key && nameEvidence(c, name, subject, to) < 2) {
 			return 0
 		}
 		byValues := points(found > 0 && found >= missing, 1) + points(to.telling && found > 4*missing && (to.worded || found > 1), 2)

@@ -110,10 +110,47 @@ func (c *cellar) readLogs(start []*reading, size float64, fitOf func(tally) fit,
 		},
 	}
 	found := s.run(otherStarts(s, size, append([]float64{1}, scales...)))
-	if !s.fit(found).bearsOut() {
+	// Enough liberties make any few figures come out.
+	if f := s.fit(found); !f.bearsOut() || s.departures(found) > 2*float64(f.filled) {
 		return start, 0
 	}
-	return found, s.departures(found)
+	return withoutIdle(found, s.fit), s.departures(found)
+}
+
+// withoutIdle turns off the tables whose rows add nothing to a fit, the least likely first. One with no rows yet may stay.
+func withoutIdle(readings []*reading, fitOf func([]*reading) fit) []*reading {
+	for i, r := range slices.Backward(readings) {
+		if r.off || r.table.rows == 0 && r.quantity.figure != nil {
+			continue
+		}
+		fewer := replaced(readings, i, r.with(func(n *reading) { n.off = true }))
+		if with, without := fitOf(readings), fitOf(fewer); without.hits >= with.hits && without.distance <= with.distance+tiny && !r.isPlainWork() {
+			readings = fewer
+		}
+	}
+	return readings
+}
+
+// withoutCopies turns off the tables whose work a longer log has too, as a journal has each receipt.
+func withoutCopies(given []*reading) []*reading {
+	readings, legs := given, collect(given, (*reading).legs)
+	for i, r := range given {
+		copied := func(journal *reading) bool {
+			other := legs[slices.Index(given, journal)]
+			own, shared, all := 0, 0, 0
+			for l, n := range legs[i] {
+				own, shared = own+n, shared+min(n, other[l])
+			}
+			for _, n := range other {
+				all += n
+			}
+			return shared > 0 && all > own && (own >= 2 && 5*shared >= 4*own || isSigned(journal.quantity.volumes) && 3*shared >= own)
+		}
+		if slices.ContainsFunc(given, copied) {
+			readings = replaced(readings, i, r.with(func(n *reading) { n.off, n.copied = true, true }))
+		}
+	}
+	return readings
 }
 
 // otherStarts gives the suggested readings in other units, and then each table in the plain ways that come closest.

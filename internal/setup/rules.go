@@ -19,6 +19,8 @@ type starterRules struct {
 	classes []string
 	// sizeOnly says that some vessels have a capacity and no class, and notes that the volumes have notes.
 	sizeOnly, notes bool
+	// unloggedReceipts says that the app logs what moves between vessels, and not what comes in.
+	unloggedReceipts bool
 }
 
 func (a *account) rules() starterRules {
@@ -28,6 +30,7 @@ func (a *account) rules() starterRules {
 		r.note(class, a.room.columns[a.listed(t)])
 		r.classes = append(r.classes, constant)
 	}
+	r.unloggedReceipts = len(a.stores) > 0 && a.logsOnlyTransfers()
 	// Where the app logs its work, what it does not log is no receipt and no bottling.
 	if a.replayed.bearsOut() || len(a.stores) == 0 {
 		r.classes = a.saying(r.classes, vocabulary.Barrel)
@@ -66,7 +69,10 @@ func (r starterRules) entries() (rules []*entry) {
 		add("sample by note", "",
 			`to == nil && litres <= 5 && note matches "(?i)sample|probe|échantillon|muestra|campione|amostra"`, ledger.KindSample, "")
 	}
-	if to := r.hasClass("to", vocabulary.Fermenter); to != "" {
+	if r.unloggedReceipts {
+		add("first fill", "the app logs its transfers, and has no row for new wine",
+			"from == nil && to.litres == 0 && litres >= 500", ledger.KindReceive, "")
+	} else if to := r.hasClass("to", vocabulary.Fermenter); to != "" {
 		add("press into fermenter", "only the press fills an empty fermenter",
 			"from == nil && "+to+" && to.litres == 0 && litres >= 500", ledger.KindReceive, "")
 	}
@@ -93,4 +99,16 @@ func (r starterRules) isBarrel(side string) string {
 		return byClass
 	}
 	return side + ".capacity != nil && " + side + ".capacity <= " + largestBarrel
+}
+
+// logsOnlyTransfers reports whether wine is logged between vessels, while less came in by the logs than a third of what is there.
+func (a *account) logsOnlyTransfers() bool {
+	var received, between float64
+	for _, r := range a.read() {
+		for m := range r.moves {
+			received += points(m.from < 0 && m.to >= 0 && !m.still, m.volume)
+			between += points(m.from >= 0 && m.to >= 0 && m.from != m.to && !m.still, 1)
+		}
+	}
+	return between >= 2 && 3*received*a.factor < a.total()
 }

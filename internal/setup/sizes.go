@@ -2,6 +2,7 @@ package setup
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -43,6 +44,11 @@ func (a *account) sizeByEvidence() (size float64, why string) {
 		}
 		if r.quantity.size > 0 && (a.replayed.bearsOut() || a.isOfItsSize(r)) {
 			return r.quantity.size / r.scale, "as the log " + r.table.name + " has it"
+		}
+	}
+	for _, r := range a.read() {
+		if size := a.sizeInRemarks(r.quantity.figure); size > 0 {
+			return size / r.scale, "as the remarks in " + r.table.name + " spell their figures"
 		}
 	}
 	for _, l := range a.lists {
@@ -120,4 +126,23 @@ func (a *account) namesUnit(c *column, row int) bool {
 	return c.table.first((*column).isText, func(key *column) bool {
 		return key != c && len(key.values[row]) > 3 && a.sizeOf(key.values[row]) == 0 && a.speech.PhraseOf(key.values[row]).Has(vocabulary.Unit, vocabulary.Volume)
 	}) != nil
+}
+
+// sizeInRemarks returns the unit that some rows' texts give with their own figure, as in "Added 3600L". It takes nil for none.
+func (a *App) sizeInRemarks(figure *column) float64 {
+	if figure == nil {
+		return 0
+	}
+	var said []float64
+	for _, text := range figure.table.where((*column).isText) {
+		for row, value := range text.values[:min(len(text.values), firstRows)] {
+			if n := math.Abs(figure.numbers()[row]); n > 0 && a.litresIn(value) > 0 {
+				said = append(said, a.litresIn(value)/n)
+			}
+		}
+	}
+	return best(sizes, func(size float64) float64 {
+		agreeing := len(filter(said, func(s float64) bool { return alike(s, size) }))
+		return points(agreeing >= 2 && 2*agreeing > len(said), 1)
+	})
 }

@@ -77,7 +77,7 @@ func (s *spot) uses(c *column) bool {
 func (c *cellar) spots(columns []*column) (spots []*spot) {
 	spots = c.polymorphicSpots(columns)
 	for _, l := range c.lists {
-		for _, reference := range filter(columns, l.isPointedTo) {
+		for _, reference := range l.pointers(columns) {
 			if slices.ContainsFunc(spots, func(s *spot) bool { return s.uses(reference) }) {
 				continue
 			}
@@ -92,11 +92,17 @@ func (c *cellar) spots(columns []*column) (spots []*spot) {
 	return spots
 }
 
-func (l *vesselList) isPointedTo(c *column) bool {
-	if l.table == nil {
-		return slices.Contains(l.holders, c.origin)
+// pointers returns those of some columns that point into a list. Where it goes by name, a key is looked up.
+func (l *vesselList) pointers(columns []*column) (pointers []*column) {
+	for _, c := range columns {
+		switch {
+		case l.table == nil && slices.Contains(l.holders, c.origin), l.table != nil && c.target == l.identity:
+			pointers = append(pointers, c)
+		case canLookUp(c) && c.target.table == l.table:
+			pointers = append(pointers, c.lookUp(l.identity))
+		}
 	}
-	return c.target == l.identity
+	return pointers
 }
 
 func (s *spot) complements(other *spot) bool {

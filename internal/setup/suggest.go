@@ -69,7 +69,7 @@ func (c *cellar) direct(r *reading) {
 		return
 	}
 	negative := func(row int) bool { return r.quantity.volumes[row] < 0 }
-	signed := 8*len(filter(r.quantity.volumes, func(n float64) bool { return n < 0 })) > r.table.rows || r.quantity.prior == 3
+	signed := isSigned(r.quantity.volumes) || r.quantity.prior == 3
 	if r.code == nil || c.worksShare(r.code) == 0 && flowOf(c.worksOfTable(r.log)) != 0 {
 		works := c.worksOfTable(r.log)
 		fills := flowOf(works) == ledger.FlowIn || r.to.named(vocabulary.To) || slices.Contains(works, vocabulary.Work(ledger.KindTop)) ||
@@ -81,6 +81,9 @@ func (c *cellar) direct(r *reading) {
 		words := c.speech.PhraseOf(code.value + " " + code.column.captionOf(code.value))
 		works := c.worksOf(r.log, code.column, code.value)
 		out := flowOf(works) == ledger.FlowOut || flowOf(works) == 0 && words.Has(vocabulary.Out)
+		if slices.Contains(works, vocabulary.Reversed) && flowOf(works) != 0 {
+			out = !out
+		}
 		unknown := len(works) == 0 && !words.Has(vocabulary.In) && !signed && !r.opensVessels(code)
 		if (out || unknown) && !code.anyRow(negative) && code.column.counts[code.value] > 0 || (out || unknown) && !signed {
 			r.turned = append(r.turned, code)
@@ -100,7 +103,7 @@ func (c *cellar) soundsTurned(r *reading, code *condition) bool {
 	case ledger.FlowIn:
 		return !code.anyRow(func(row int) bool { return r.to.at[row] >= 0 || r.quantity.volumes[row] < 0 })
 	case ledger.FlowOut:
-		return !code.anyRow(func(row int) bool { return r.from.at[row] >= 0 || r.quantity.volumes[row] < 0 })
+		return !r.to.named(vocabulary.To) && !code.anyRow(func(row int) bool { return r.from.at[row] >= 0 || r.quantity.volumes[row] < 0 })
 	}
 	return false
 }

@@ -84,3 +84,8 @@ func not(t test) test { return func(c *column) bool { return !t(c) } }
 func refersTo(tables ...*table) test {
 	return func(c *column) bool { return c.target != nil && slices.Contains(tables, c.target.table) }
 }
+
+// listsArticles reports whether a table's rows are sorts of goods: by its name, or since each has its own unit.
+func (t *table) listsArticles() bool {
+	return t.words.Has(vocabulary.Article) || t.words.Has(vocabulary.Hold) && t.first(named(vocabulary.Unit), not((*column).isFigure)) != nil
+}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cellarledger/cellarledger/internal/base/fold"
 	"github.com/cellarledger/cellarledger/internal/base/measure"
 	"github.com/cellarledger/cellarledger/internal/base/vocabulary"
 )
@@ -101,9 +102,12 @@ func (a *App) unitsOf(figure *column, apart ...*table) *unitColumn {
 	return nil
 }
 
+// otherUnits are what general stock systems have beside litres.
+var otherUnits = strings.Fields("kg each ea piece pieces pc pcs unit units stk stuck pz ud un")
+
 func (a *App) holdsUnits(c *column) bool {
 	return c.isText() && c.isCategory(fewValues) && len(c.counts) > 1 && c.share(func(value string) bool { return a.sizeOf(value) > 0 }) > 0 &&
-		c.share(func(value string) bool { return strings.EqualFold(value, "kg") }) > 0
+		c.share(func(value string) bool { return slices.Contains(otherUnits, fold.Word(value)) }) > 0
 }
 
 func (a *App) unitsAmong(columns []*column, figure *column) *unitColumn {

@@ -46,7 +46,7 @@ func (a *account) ends(e *entry, r *reading) {
 	}
 	turnable := func(usual, other *spot) func(*vesselList) string {
 		return func(l *vesselList) string {
-			if len(r.turned) == 0 {
+			if len(r.turned) == 0 || usual.exprIn(l)+other.exprIn(l) == "" {
 				return usual.exprIn(l)
 			}
 			return choose(anyOf(r.turned), cmp.Or(other.exprIn(l), "nil"), cmp.Or(usual.exprIn(l), "nil"))

@@ -137,6 +137,8 @@ func (a *account) attributes(t *table, taken []*column, known []attribute) []set
 		name := strings.ToLower(strings.Join(filter(vocabulary.Tokens(c.name), func(token string) bool { return !strings.EqualFold(token, "id") }), "_"))
 		ofPeople := c.words.Has(vocabulary.Person) || c.target != nil && c.target.table.words.Has(vocabulary.Person)
 		reserved := slices.Contains([]string{"", "group", "name", "class", "vessel", "lot", "vintage"}, name) || slices.ContainsFunc(e.settings, func(s setting) bool { return s.key == name })
+		// What no two rows share, or all, sorts nothing.
+		reserved = reserved || c.unique() && t.rows >= 5 && c.target == nil || c.words.Has(vocabulary.Tenant) && len(c.counts) < 2
 		if fact := spelledOut(c); fact.isText() && fact.worded && (fact.target == nil || c.isText()) && !ofPeople && !reserved && len(e.settings) < mostAttributes {
 			e.field(name, fact)
 		}

@@ -83,7 +83,9 @@ func (a *account) leftOut(d *document) {
 	for _, l := range filter(a.lists, func(l *vesselList) bool { return len(a.stores) > 0 && !a.fills(l) }) {
 		doubts = append(doubts, fmt.Sprintf("No volumes were found for the vessels of %s, so they count as empty.", l.table.name))
 	}
-	for _, r := range filter(a.readings, func(r *reading) bool { return r.off && r.prior >= likelyLog && !r.quantity.units.mixed() }) {
+	for _, r := range filter(a.readings, func(r *reading) bool {
+		return r.off && !r.copied && r.with(func(on *reading) { on.off = false }).isPlainWork() && !r.quantity.units.mixed()
+	}) {
 		doubts = append(doubts, fmt.Sprintf("%s looks like a log of work, but the volumes do not bear it out, so it was left out.", r.table.name))
 	}
 	unreadable := filter(a.App.tables, func(t *table) bool { return t.unreadable && t.promise() > 0 })

@@ -17,7 +17,7 @@ var (
 	Product = terms(`product  produkt  produit  producto  prodotto  produto`)
 	Hold    = terms(`content holding stock inventory occupancy allocation assignment placement fill stay  inhalt belegung bestand
 		contenu occupation affectation logement  contenido existencia ocupación  contenuto giacenza  conteúdo estoque ocupação`)
-	Log = terms(`operation movement move log journal diary transaction trn txn activity event work job task action history
+	Log = terms(`operation movement move log journal diary transaction trans trn txn ledger activity event work job task action history
 		bewegung vorgang buchung kellerbuch tagebuch protokoll arbeit maßnahme historie  mouvement mvt travail travaux intervention registre historique
 		movimiento operación trabajo registro historial  movimento movimentazione operazione lavorazione storico  operação movimentação histórico mov`)
 	Sensor = terms(`sensor probe reading measurement telemetry  messung messwert fühler  capteur sonde relevé mesure
@@ -28,7 +28,7 @@ var (
 	Tenant = terms(`tenant estate winery company organisation organization org site  mandant betrieb weingut  domaine société
 		empresa bodega  azienda  quinta adega`)
 	// Aside name tables that look like the cellar's, and are not.
-	Aside = terms(`backup bak old copy tmp archive import audit snapshot plan planned forecast template invoice order purchase supplier customer packaging analysis result cleaning maintenance group
+	Aside = terms(`backup bak old copy tmp archive import audit snapshot plan planned forecast template invoice order purchase supplier customer packaging analysis result cleaning maintenance group bom recipe requirement
 		sicherung kopie archiv rechnung analyse reinigung  facture commande nettoyage
 		factura pedido análisis limpieza  fattura ordine analisi pulizia  fatura análise limpeza`)
 )
@@ -42,7 +42,7 @@ var (
 		capacidad cabida máximo  capienza capacità massimo nominale  capacidade`)
 	// OtherFigure rule a number out as the wine that is there now.
 	OtherFigure = terms(`price cost value weight kg ton pct percent percentage cm mm height diameter min minimum initial original start
-		previous before target reserved free empty ullage headspace count year brix ph dose acidity volatile
+		previous before target reorder threshold reserved free empty ullage headspace count year brix ph dose acidity volatile
 		preis gewicht prozent höhe anfang soll frei vorher  prix poids hauteur creux initiale libre  precio peso altura inicial anterior
 		prezzo altezza iniziale  preço`)
 	Loss        = terms(`loss lost waste lees spill  verlust schwund trub  perte lie freinte  merma pérdida lía  perdita calo feccia  perda quebra borra`)
