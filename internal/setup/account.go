@@ -189,6 +189,18 @@ func (a *account) replay() {
 			r.off, start = r.off || r.quantity.units.mixed() && !general, append(start, r)
 		}
 	}
+	// A journal that does not say what work it records is of use only where the logs that do fall short.
+	speaks := func(r *reading) bool { return a.worksOfTable(r.log) != nil || r.code != nil && a.worksShare(r.code) >= 0.4 }
+	silent := func(r *reading) bool { return !r.off && r.from == nil && !speaks(r) }
+	if slices.ContainsFunc(start, silent) && slices.ContainsFunc(start, func(r *reading) bool { return !r.off && speaks(r) }) {
+		if a.replayFrom(filter(start, func(r *reading) bool { return !silent(r) }), size); a.replayed.bearsOut() && a.replayed.share() >= 0.6 {
+			return
+		}
+	}
+	a.replayFrom(start, size)
+}
+
+func (a *account) replayFrom(start []*reading, size float64) {
 	start = withoutCopies(start)
 	a.readings, a.departures = a.readLogs(start, size, a.goal().fit)
 	if !slices.ContainsFunc(a.readings, (*reading).takesWineOut) {
