@@ -190,7 +190,9 @@ func (a *account) replay() {
 		}
 	}
 	// A journal that does not say what work it records is of use only where the logs that do fall short.
-	speaks := func(r *reading) bool { return a.worksOfTable(r.log) != nil || r.code != nil && a.worksShare(r.code) >= 0.4 }
+	speaks := func(r *reading) bool {
+		return a.worksOfTable(r.log) != nil || r.code != nil && a.worksShare(r.code) >= 0.4
+	}
 	silent := func(r *reading) bool { return !r.off && r.from == nil && !speaks(r) }
 	if slices.ContainsFunc(start, silent) && slices.ContainsFunc(start, func(r *reading) bool { return !r.off && speaks(r) }) {
 		if a.replayFrom(filter(start, func(r *reading) bool { return !silent(r) }), size); a.replayed.bearsOut() && a.replayed.share() >= 0.6 {
@@ -276,6 +278,7 @@ func (a *account) score() float64 {
 	score := min(a.cellar.prior, 6)/2 + a.prior + a.room.score() - 0.15*a.departures + reportWeight*ratio(a.reported.exact, a.reported.vessels)
 	if a.replayed.bearsOut() {
 		score += replayWeight * a.replayed.share() * min(1, a.replayed.hits/4)
+		score += points(a.replayed.share() >= 0.8 && a.replayed.filled >= 5, max(0, 4-a.prior)) // Then its names do not count against it.
 	}
 	if a.sized && a.room.filled > 0 && slices.Max(a.volumes) < leastCellar {
 		score -= replayWeight

@@ -70,6 +70,8 @@ func (in *investigation) vesselScore(t *table) float64 {
 	if name := in.nameOf(t); name != nil {
 		about := t.words.Has(vocabulary.Class, vocabulary.Log, vocabulary.Sensor, vocabulary.Aside, vocabulary.Person, vocabulary.Bottles, vocabulary.State, vocabulary.Material) ||
 			t.words.Has(vocabulary.Hold) && !t.words.Has(vocabulary.Warehouse) || t.words.Has(vocabulary.Lot, vocabulary.Article) && !t.words.Has(vocabulary.Vessel)
+		ofWork := len(withoutSchema(t.name)) > 5 && in.speech.WorksIn(withoutSchema(t.name)) != nil // A short name may clip any word.
+		about = about || ofWork && !t.words.Has(vocabulary.Vessel, vocabulary.Warehouse)
 		// A tank is named in two columns of a log, and so is the user who began and who ended a job.
 		twice := func(c *column) bool {
 			return len(c.table.where(refersTo(t))) > 1 && c.table.first((*column).isFigure) != nil

@@ -2,6 +2,7 @@ package setup
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/internal/base/vocabulary"
@@ -52,7 +53,7 @@ func (c *column) isCode() bool {
 	return !numbered && (c.isText() || c.isCategory(mostValues))
 }
 
-var runningNumber = pattern(`\d{3}`)
+var runningNumber = pattern(`\d{3}|\pL{3}[ #/-]+\d+$`)
 
 // codeOf returns the column that says what work a row records, or nil.
 func (c *cellar) codeOf(l *log) *column {
@@ -70,7 +71,10 @@ func (c *cellar) codeOf(l *log) *column {
 		return 3*c.worksShare(k) + points(worded, 2) + points(l.isShapedBy(k), 1.5) + points(c.tellsJobsApart(k), 2) + points(k.target != nil, 0.2) + float64(len(k.counts))/1000 -
 			points(10*k.given() < 7*k.table.rows && k.counts["0"] == 0, 2) - points(about, 1) - 1.4
 	})
-	if code != nil && code.target == nil {
+	if code == nil {
+		return c.leadingCode(l.table)
+	}
+	if code.target == nil {
 		code.target = c.captionsFor(code)
 	}
 	return code
@@ -133,4 +137,17 @@ func (c *cellar) outsideCode(l *log) *column {
 func (c *column) isTyped() bool {
 	typed := c.words.Has(vocabulary.Note, vocabulary.Name, vocabulary.Description) && !slices.Contains(c.words, "reason")
 	return typed && c.target == nil && !c.words.Has(vocabulary.Class, vocabulary.Log) && 8*len(c.counts) > c.given()
+}
+
+var endsInNumber = pattern(`^\pL+ .*\d$`)
+
+// leadingCode is for apps that write the work and then its document's number, as in "Bottling 17". It may return nil.
+func (c *cellar) leadingCode(t *table) *column {
+	numbered := t.where((*column).isText, func(k *column) bool {
+		return k.target == nil && 10*len(filter(k.values, endsInNumber().MatchString)) >= 6*t.rows
+	})
+	firstWords := collect(numbered, func(k *column) *column {
+		return derived(t, k.name, "split("+k.expr+` ?? "", " ")[0]`, func(row int) string { return firstOf(strings.Split(k.values[row], " ")) })
+	})
+	return best(firstWords, func(k *column) float64 { return points(3*len(k.counts) <= t.rows, c.worksShare(k)-0.35) })
 }

@@ -19,7 +19,7 @@ type conduct struct {
 	// paired are those of in and out whose job has a row the other way.
 	paired int
 	still  bool
-	// bottled rows have a count of bottles that makes their volume, and large ones fill much of a vessel.
+	// bottled rows have a count of bottles that makes their volume. Large ones fill much of a vessel, with no like amount leaving another.
 	bottled, large int
 }
 
@@ -28,6 +28,12 @@ func (c conduct) rows() int { return c.in + c.out + c.between }
 // conducts returns what the rows did, by the value of a column. Without a column, all have the empty one.
 func (a *account) conducts(r *reading, code *column) map[string]*conduct {
 	all, jobs, counter := map[string]*conduct{}, a.jobsOf(r), r.counters(a.reversesOf(r))
+	left := map[int]move{}
+	for m := range r.moves {
+		if m.from >= 0 && m.to < 0 && !m.still {
+			left[m.row] = m
+		}
+	}
 	for m := range r.moves {
 		value := ""
 		if code != nil {
@@ -51,11 +57,21 @@ func (a *account) conducts(r *reading, code *column) map[string]*conduct {
 			c.bottled += int(points(r.isBottled(m, a.factor), 1))
 		default:
 			c.in++
-			c.large += int(points(m.volume >= 0.2*a.room.of[m.to] && m.volume*a.factor >= 200, 1))
+			c.large += int(points(m.volume >= 0.2*a.room.of[m.to] && m.volume*a.factor >= 200 && !m.mayComeFrom(left), 1))
 		}
 		c.paired += int(points(jobs.paired[m.row], 1))
 	}
 	return all
+}
+
+// mayComeFrom reports whether about as much left another vessel in a row close by.
+func (m move) mayComeFrom(left map[int]move) bool {
+	for row := m.row - 3; row <= m.row+3; row++ {
+		if other, ok := left[row]; ok && other.from != m.to && m.volume <= 1.02*other.volume && m.volume >= (1-mostLost)*other.volume {
+			return true
+		}
+	}
+	return false
 }
 
 // isBottled reports whether some figure of a row counts the bottles of 75 cl, or their cases, that its volume makes.
@@ -98,7 +114,7 @@ func kindOf(works []vocabulary.Work, c conduct) string {
 		return out
 	case mostly(c.paired):
 		return between
-	case mostly(c.in) && between == "" && c.large >= 3 && mostly(c.large):
+	case mostly(c.in) && between == "" && c.large >= 3 && mostly(c.large) && c.paired == 0:
 		return string(ledger.KindReceive)
 	case mostly(c.in):
 		return cmp.Or(among(ledger.KindReceive), between)
@@ -132,6 +148,8 @@ func (a *account) kinds(e *entry, r *reading) {
 	}
 }
 
+const byDirection = "its direction"
+
 // directions stands in for the codes of a log that has none.
 func (r *reading) directions() *column {
 	ways := make([]string, r.table.rows)
@@ -149,7 +167,7 @@ func (r *reading) directions() *column {
 	if r.from != nil {
 		expr = choose(r.from.isGiven(), choose(r.to.isGiven(), `"transfer"`, `"out"`), `"in"`)
 	}
-	return derived(r.table, "direction", expr, func(row int) string { return ways[row] })
+	return derived(r.table, byDirection, expr, func(row int) string { return ways[row] })
 }
 
 // refined puts a reason in the place of a general code, in the rows whose reason says more exactly what work it was.
@@ -194,6 +212,9 @@ func (a *account) codes(e *entry, r *reading, code *column) {
 	for _, value := range inOrder(slices.Concat(code.known(), code.distinct())) {
 		c, works, caption := *cmp.Or(conducts[value], &conduct{}), a.worksOf(r.log, code, value), code.captionOf(value)
 		kind := kindOf(works, c)
+		if code.name == byDirection && r.from == nil {
+			kind = "" // A row that only says that wine came or went may be half of any job.
+		}
 		// In a log that is added up, a code that is ignored by mistake would lose wine.
 		if len(a.stores) == 0 && kind == string(vocabulary.Ignore) && !c.still {
 			kind = ""

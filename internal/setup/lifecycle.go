@@ -80,6 +80,10 @@ func (a *App) retiredState(state *column, life lifecycle) *condition {
 	if done := a.saying(values, life.keptAt); len(done) > 0 {
 		return amongst(state, done).opposite()
 	}
+	// A document that is opened and closed does its work when it is closed.
+	if closed := a.saying(values, vocabulary.Ended); life.keptAt != nil && len(closed) > 0 && len(closed)+len(kept)+len(gone) == len(values) {
+		return amongst(state, closed).opposite()
+	}
 	switch {
 	case len(kept) > 0 && len(gone) > 0 && len(kept)+len(gone) == len(values) && life.keptAt == nil:
 		return amongst(state, kept).opposite()

@@ -79,7 +79,8 @@ func (a *account) sizeByEvidence() (size float64, why string) {
 		}
 	}
 	// Gallons are about the size of litres, so sizes tell only where gallons are not in use.
-	metric := a.speech.Foreign || strings.Contains(a.timezone, "/") && !strings.HasPrefix(a.timezone, "America/") && !strings.HasPrefix(a.timezone, "US/")
+	foreign := a.speech.Foreign || slices.ContainsFunc(a.tables(), func(t *table) bool { return t.words.IsForeign() })
+	metric := foreign || strings.Contains(a.timezone, "/") && !strings.HasPrefix(a.timezone, "America/") && !strings.HasPrefix(a.timezone, "US/")
 	if fitting := filter(namedUnits[:2], func(u Unit) bool { return a.isCellarSized(u.Litres) }); metric && len(fitting) == 1 {
 		return fitting[0].Litres, "the only metric unit in which the vessels are of a cellar's size"
 	}

@@ -93,7 +93,8 @@ func (c *cellar) storePrior(t *table, s *spot, volume *column) float64 {
 		alone := t.first(isAbove(volume)) == nil && cmp.Or(namedCapacity(t), volume) == volume
 		return prior + 1 - points(alone && looksLikeSizes(volume) && volume.given() == t.rows, 2)
 	}
-	return prior + 1 + points(t.words.Has(vocabulary.Hold, vocabulary.Lot) || c.lotColumn(t) != nil, 0.5) - points(c.looksLikeWork(t), 5)
+	signed := isSigned(volume.numbers()) && workTime(t.columns) != nil && c.outside(s) == nil
+	return prior + 1 + points(t.words.Has(vocabulary.Hold, vocabulary.Lot) || c.lotColumn(t) != nil, 0.5) - points(c.looksLikeWork(t) || signed, 5)
 }
 
 // isAbove returns a test for the other figures of a row that are never less than one.
@@ -121,7 +122,10 @@ func (c *cellar) looksLikeWork(t *table) bool {
 	spots := c.spots(t.columns)
 	sided := len(spots) > 1 || len(spots) == 1 && spots[0].named(vocabulary.From, vocabulary.To)
 	coded := t.first(func(k *column) bool { return c.worksShare(k) >= 0.5 && !k.words.Has(vocabulary.State) }) != nil
-	return t.words.Has(vocabulary.Log) && !closesRows || moves || sided || coded || c.headingOf(t) != nil && !closesRows
+	dated := t.first((*column).isTime, not(named(vocabulary.Created, vocabulary.Changed))) != nil
+	piles := len(spots) == 1 && t.rows >= 2*len(spots[0].choices[0].column.counts)
+	diary := dated && piles && !closesRows && c.lotColumn(t) == nil && t.first(named(vocabulary.State, vocabulary.Current)) == nil
+	return t.words.Has(vocabulary.Log) && !closesRows || diary || moves || sided || coded || c.headingOf(t) != nil && !closesRows
 }
 
 // readByNames gives a store the filter and the unit that its names suggest.

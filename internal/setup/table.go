@@ -36,6 +36,9 @@ func (t *table) named(name string) *column {
 	return t.first(func(c *column) bool { return strings.EqualFold(c.name, name) })
 }
 
+// padded matches the running numbers that apps give, and people do not use.
+var padded = pattern(`0000`)
+
 // label returns the column by which people know a row, of those that pass the tests, or nil.
 func (t *table) label(tests ...test) *column {
 	return best(t.where(tests...), func(c *column) float64 {
@@ -48,7 +51,7 @@ func (t *table) label(tests ...test) *column {
 		describes := own.Has(vocabulary.Class, vocabulary.Note, vocabulary.State, vocabulary.Unit, vocabulary.Variety)
 		return points(c.isText(), 1) + points(worded || len(own) == 0, 3) + points(own.Has(vocabulary.Description), 1) + points(c.unique(), 2) +
 			points(len(own.Without(vocabulary.Name, vocabulary.Code)) == 0, 1) - points(t.rows > 0 && len(c.counts) == 0, 4) -
-			points(describes, 4) - points(c == t.key && (!worded || !c.isText()), 2.5)
+			points(describes, 4) - points(c.share(padded().MatchString) == 1, 0.5) - points(c == t.key && (!worded || !c.isText()), 2.5)
 	})
 }
 

@@ -194,3 +194,8 @@ func knownParts(word string) Phrase {
 	}
 	return nil
 }
+
+// IsForeign reports whether the phrase has a known word that is not English.
+func (p Phrase) IsForeign() bool {
+	return slices.ContainsFunc(p, func(word string) bool { return len(word) >= 4 && Dictionary[word] && !englishWords[word] })
+}

@@ -50,15 +50,16 @@ var (
 	Alcohol     = terms(`alcohol abv alc  alkohol alk  alcool degré tav  grado graduación  gradazione alcol  teor grau`)
 	Temperature = terms(`temperature temp celsius fahrenheit  temperatur  température  temperatura`)
 	Fahrenheit  = terms(`f fahrenheit degf`)
-	Setpoint    = terms(`target set setpoint min max ambient  soll  consigne  consigna objetivo  impostata  alvo`)
+	Setpoint    = terms(`target set setpoint min max ambient desired limit  soll ziel  consigne cible objectif  consigna objetivo  impostata obiettivo  alvo`)
 	Unit        = terms(`unit uom um  einheit me  unité  unidad  unità udm  unidade`)
 )
 
 // Facts about a row.
 var (
-	Key         = terms(`id fk pk uuid guid key ref no nr num number code cod cd  nummer  numéro  código  codice`)
-	Code        = terms(`code cod cd number no nr num tag ref reference  nummer kürzel kennung  numéro repère  código  codice sigla matricola`)
-	Name        = terms(`name nm label title username login  bezeichnung bez  nom libellé  nombre denominación  nome denominazione  designação`)
+	Key  = terms(`id fk pk uuid guid key ref no nr num number code cod cd  nummer  numéro  código  codice`)
+	Code = terms(`code cod cd number no nr num tag ref reference  nummer kürzel kennung  numéro repère  código  codice sigla matricola`)
+	Name = terms(`name nm label title username login identifier  bezeichnung bez  nom libellé  nombre denominación identificación  nome denominazione
+		designação identificação`)
 	Description = terms(`description descr desc ds  beschreibung  descripción  descrizione  descrição`)
 	Class       = terms(`type kind class category purpose  typ art kategorie  genre nature catégorie  tipo clase  tipologia causale`)
 	Variety     = terms(`variety varietal grape  rebsorte sorte  cépage  variedad uva  vitigno varietà  casta`)
