@@ -10,6 +10,7 @@
 //	growth           ten times that backlog, and a restart after it
 //	live             commit to consumer, and what a reader costs the app
 //	huge             the memory that one large transaction takes
+//	past             init on 400 tables, and a first run that books years of their log
 //
 // Each figure is the median of its repeats, and counts only if the output is
 // complete. The exit status is 1 if it is not, or if a target is missed. The targets

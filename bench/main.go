@@ -15,10 +15,10 @@ import (
 
 func main() {
 	var size sizes
-	names := flag.String("parts", "postgres,mysql,growth,live,huge", "which parts to run")
+	names := flag.String("parts", "postgres,mysql,growth,live,huge,past", "which parts to run")
 	flag.IntVar(&size.transactions, "transactions", 200_000, "the transactions of a backlog")
 	flag.IntVar(&size.vessels, "vessels", 2000, "the vessels; the huge transaction has ten times as many")
-	flag.IntVar(&size.rows, "rows", 1_000_000, "the changed rows of the huge transaction")
+	flag.IntVar(&size.rows, "rows", 1_000_000, "the changed rows of the huge transaction, and those of an old log")
 	flag.IntVar(&size.seconds, "seconds", 6, "how long the app works at a steady pace, in each repeat")
 	flag.IntVar(&size.repeats, "repeats", 3, "how often each figure is taken")
 	program := flag.String("cellar", "", "the `program` to measure, in place of a fresh build")
@@ -47,7 +47,7 @@ func checkUsage(chosen []string, size sizes) error {
 	}
 	for _, name := range chosen {
 		if parts[name] == nil {
-			return fmt.Errorf("there is no part %q: choose from postgres, mysql, growth, live and huge", name)
+			return fmt.Errorf("there is no part %q: choose from postgres, mysql, growth, live, huge and past", name)
 		}
 	}
 	return nil

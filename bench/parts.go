@@ -18,6 +18,7 @@ var parts = map[string]func(context.Context, *rig) ([]target, error){
 	"growth": growthPart,
 	"live":   livePart,
 	"huge":   hugePart,
+	"past":   pastPart,
 }
 
 var (
