@@ -40,3 +40,6 @@ func (s Selection) Skipped() bool { return s.ChangesOnly && !s.Past }
 
 // ForeignKey says that a column holds the values of another table's. Only keys of one column are told.
 type ForeignKey struct{ Table, Column, Parent, ParentColumn string }
+
+// A Choice is one of the few values that a column may have, as an enum or a check lists them.
+type Choice struct{ Table, Column, Value string }

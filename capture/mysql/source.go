@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"regexp"
+	"strings"
 
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/capture/mysql/internal/value"
@@ -89,6 +91,26 @@ func (s *Source) ForeignKeys(ctx context.Context) (keys []capture.ForeignKey, er
 		keys = append(keys, capture.ForeignKey{Table: row[0], Column: row[1], Parent: row[2], ParentColumn: row[3]})
 	}
 	return keys, err
+}
+
+var enumLabel = regexp.MustCompile(`'((?:[^']|'')+)'`)
+
+// Choices returns the values of enums.
+func (s *Source) Choices(ctx context.Context) (choices []capture.Choice, err error) {
+	defer preferContextError(ctx, &err)
+	c, err := s.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer c.close()
+	rows, err := c.query(`SELECT table_name, column_name, column_type FROM information_schema.columns
+		WHERE data_type = 'enum' AND table_schema = ` + literal(s.address.database))
+	for _, row := range rows {
+		for _, label := range enumLabel.FindAllStringSubmatch(strings.ReplaceAll(row[2], "('',", "("), -1) {
+			choices = append(choices, capture.Choice{Table: row[0], Column: row[1], Value: strings.ReplaceAll(label[1], "''", "'")})
+		}
+	}
+	return choices, err
 }
 
 // Sample returns up to limit rows of a table.

@@ -27,6 +27,7 @@ type database interface {
 	Describe(ctx context.Context, names []string) ([]capture.Table, error)
 	Sample(ctx context.Context, table capture.Selection, limit int) ([]capture.Row, error)
 	ForeignKeys(ctx context.Context) ([]capture.ForeignKey, error)
+	Choices(ctx context.Context) ([]capture.Choice, error)
 	ReadVersion(ctx context.Context, request versions.Request, row func(int, capture.Row) error) (versions.Version, error)
 }
 
@@ -87,6 +88,9 @@ func (s *Source) Describe(ctx context.Context, names []string) ([]capture.Table,
 func (s *Source) ForeignKeys(ctx context.Context) ([]capture.ForeignKey, error) {
 	return s.db.ForeignKeys(ctx)
 }
+
+// Choices returns the values that columns are held to.
+func (s *Source) Choices(ctx context.Context) ([]capture.Choice, error) { return s.db.Choices(ctx) }
 
 // Sample implements [capture.Source].
 func (s *Source) Sample(ctx context.Context, table capture.Selection, limit int) ([]capture.Row, error) {

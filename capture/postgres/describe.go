@@ -61,17 +61,36 @@ func (s *Source) Describe(ctx context.Context, names []string) ([]capture.Table,
 	return described, nil
 }
 
-// ForeignKeys returns those that the database declares, with tables named as by [Source.Tables].
+// withNames names tables as [Source.Tables] does.
+const withNames = `
+	WITH named AS (
+		SELECT c.oid, CASE WHEN pg_table_is_visible(c.oid) THEN relname::text ELSE nspname || '.' || relname END AS name
+		FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE NOT relispartition)`
+
+// Choices returns the values of enums, and of checks that list a column's texts.
+func (s *Source) Choices(ctx context.Context) ([]capture.Choice, error) {
+	d, err := s.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer d.close()
+	return collect(ctx, d, pgx.RowToStructByPos[capture.Choice], withNames+`
+		SELECT name, attname::text, enumlabel::text FROM named JOIN pg_attribute ON attrelid = named.oid JOIN pg_enum ON enumtypid = atttypid
+		UNION ALL
+		SELECT name, attname::text, listed[1]
+		FROM pg_constraint k JOIN named ON named.oid = conrelid JOIN pg_attribute ON (attrelid, attnum) = (conrelid, conkey[1]),
+			pg_get_constraintdef(k.oid) AS definition, regexp_matches(definition, $$'([^']+)'::$$, 'g') AS listed
+		WHERE contype = 'c' AND cardinality(conkey) = 1 AND definition LIKE '%= ANY %'`)
+}
+
+// ForeignKeys returns those that the database declares.
 func (s *Source) ForeignKeys(ctx context.Context) ([]capture.ForeignKey, error) {
 	d, err := s.connect(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer d.close()
-	return collect(ctx, d, pgx.RowToStructByPos[capture.ForeignKey], `
-		WITH named AS (
-			SELECT c.oid, CASE WHEN pg_table_is_visible(c.oid) THEN relname::text ELSE nspname || '.' || relname END AS name
-			FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE NOT relispartition)
+	return collect(ctx, d, pgx.RowToStructByPos[capture.ForeignKey], withNames+`
 		SELECT child.name, own.attname::text, parent.name, other.attname::text
 		FROM pg_constraint
 		JOIN named child ON child.oid = conrelid JOIN pg_attribute own ON (own.attrelid, own.attnum) = (conrelid, conkey[1])

@@ -164,3 +164,19 @@ func TestThePastAnswersForItsDays(t *testing.T) {
 		n.want(exitDone, "verify --source")
 	})
 }
+
+func TestInitKnowsTheCodesThatAreDeclaredAndNotUsedYet(t *testing.T) {
+	for engine, columns := range map[servers.Engine]string{
+		onPostgres: `CREATE TYPE task AS ENUM ('receive', 'transfer', 'spillage');
+			ALTER TABLE work ALTER kind TYPE task USING kind::task, ADD status text DEFAULT 'done' CHECK (status IN ('planned', 'done'))`,
+		{Name: "mariadb"}: `ALTER TABLE work MODIFY kind enum('receive', 'transfer', 'spillage'), ADD status enum('planned', 'done') DEFAULT 'done'`,
+	} {
+		t.Run(engine.String(), func(t *testing.T) {
+			n := newNewcomer(t, engine, withLog+";\n"+columns)
+			n.want(exitDone, "init --poll 1s")
+			if drafted := n.configuration(); !strings.Contains(drafted, "spillage: loss") || !strings.Contains(drafted, `where: status == "done"`) {
+				t.Errorf("the draft is\n%s", drafted)
+			}
+		})
+	}
+}

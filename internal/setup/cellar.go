@@ -99,8 +99,8 @@ func (in *investigation) standsBeside(t, other *table) bool {
 
 // nameOf returns the column that the stock report calls a table's rows by, or else their label.
 func (in *investigation) nameOf(t *table) *column {
-	label := t.label()
-	reported := best(t.columns, func(c *column) float64 {
+	label := withClass(t.label())
+	reported := best(append(slices.Clone(t.columns), label), func(c *column) float64 {
 		evidence := in.stock.evidence(c)
 		if evidence == 0 || c.target != nil && c != t.key || 10*len(c.counts) < 9*c.given() {
 			return 0
@@ -108,6 +108,21 @@ func (in *investigation) nameOf(t *table) *column {
 		return evidence + points(c == label, 0.01)
 	})
 	return cmp.Or(reported, label, t.key)
+}
+
+// withClass puts a vessel's class before a number that others have too, as in FV1 and BBT1. It takes nil for none.
+func withClass(number *column) *column {
+	if number == nil || number.worded || number.unique() || number.table.rows == 0 {
+		return number
+	}
+	t := number.table
+	for _, class := range t.where((*column).isText, named(vocabulary.Class)) {
+		name := derived(t, number.name, class.expr+" + string("+number.expr+")", func(row int) string { return class.values[row] + number.values[row] })
+		if name.unique() {
+			return name
+		}
+	}
+	return number
 }
 
 // namesVessels reports whether a column holds the likes of "Tank 4" or "barrel", as the row's own name or class.

@@ -33,6 +33,8 @@ type column struct {
 	worded, dated bool
 	// target is the column that this one refers to, if any.
 	target *column
+	// choices are the values that the database holds it to, if it does.
+	choices []string
 	// captions spell out the values of a column that is derived from several.
 	captions map[string]string
 
@@ -46,7 +48,7 @@ type column struct {
 const longestValue = 200
 
 func (c *column) fill(values []string) {
-	*c = column{name: c.name, words: c.words, typ: c.typ, table: c.table, expr: c.expr, origin: c.origin, via: c.via, target: c.target}
+	*c = column{name: c.name, words: c.words, typ: c.typ, table: c.table, expr: c.expr, origin: c.origin, via: c.via, target: c.target, choices: c.choices}
 	c.values, c.counts = values, map[string]int{}
 	for i, value := range values {
 		if len(value) > longestValue {

@@ -31,6 +31,7 @@ func (in *investigation) settle(accounts []*account) *account {
 	a.settleTenant()
 	for _, s := range a.stores {
 		a.settleLinks(s)
+		a.settleUnplaced(s)
 		a.settleMarks(s)
 	}
 	a.settleUnreported()
@@ -215,15 +216,44 @@ func (a *account) isWhollyReported() bool {
 	return true
 }
 
-// settleUnreported asks about wine that a report of nearly all vessels lacks, where nothing says that it lies in a vessel.
+// isNearlyReported reports whether the stock report is met, and is more than a few vessels that someone typed.
+func (a *account) isNearlyReported() bool {
+	return a.meetsReport() && a.reported.exact >= 5 && 3*a.reported.exact >= 2*a.room.filled
+}
+
+// settleUnplaced deals with rows that have wine and no vessel. Many apps leave a figure on a lot that has gone.
+func (a *account) settleUnplaced(s *store) {
+	vessel, figures := s.spot.choices[0].column, s.units.inLitres(s.volume.numbers())
+	litres := 0.0
+	for _, row := range filter(s.counted(), func(row int) bool { return s.spot.at[row] < 0 }) {
+		litres += figures[row] * cmp.Or(s.size, a.factor)
+	}
+	if math.Abs(litres) < 0.01 {
+		return
+	}
+	placed := s.spot.isGiven()
+	unplaced := &condition{column: vessel, holds: "!(" + placed + ")", fails: placed, hits: collect(s.spot.at, func(at int) bool { return at < 0 })}
+	if a.isNearlyReported() {
+		s.hidden = append(s.hidden, unplaced.because("wine without a vessel is not in "+a.stock.File))
+		return
+	}
+	text := fmt.Sprintf("Rows of %s have %s L and no vessel. Is that wine in the cellar?", s.rows.name, figure(litres))
+	if a.ask(text, "add "+placed+" to `where` under `volumes`", "yes", "no") == 1 {
+		s.hidden = append(s.hidden, unplaced.because("as you said"))
+	}
+}
+
+// settleUnreported asks about wine that a report of nearly all vessels lacks: where nothing says
+// that it lies in a vessel, or where the logs were only fitted to the others.
 func (a *account) settleUnreported() {
 	general := len(a.tables()) > 0 && !a.tables()[0].words.Has(vocabulary.Vessel)
-	if !general || !a.meetsReport() || a.reported.exact < 5 || 3*a.reported.exact < 2*a.room.filled {
+	fitted := len(a.stores) == 0 && a.departures > 0
+	if !general && !fitted || !a.isNearlyReported() {
 		return
 	}
 	var strays []string
 	for v, volume := range a.volumes {
-		if math.Abs(volume) > 0.01 && !a.stocked.lists(v) && a.room.of[v] == 0 && !a.speech.PhraseOf(a.names[v]).Has(vocabulary.Vessel) {
+		if math.Abs(volume) > 0.01 && !a.stocked.lists(v) && (fitted || a.room.of[v] == 0 && !a.speech.PhraseOf(a.names[v]).Has(vocabulary.Vessel)) {
 			strays = append(strays, fmt.Sprintf("%s (%s L)", a.names[v], figure(volume*a.factor)))
 		}
 	}

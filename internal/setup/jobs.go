@@ -119,7 +119,7 @@ func (a *account) reversesOf(r *reading) *column {
 				counter.from == work.from && counter.to == work.to && counter.volume*work.volume < 0
 			undoing += int(points(!isNone(key) && opposite && alike(math.Abs(counter.volume), math.Abs(work.volume)), 1))
 		}
-		return 3*undoing >= 2*c.given()
+		return undoing > 0 && 3*undoing >= 2*c.given()
 	})
 }
 

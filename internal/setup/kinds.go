@@ -28,7 +28,7 @@ func (c conduct) rows() int { return c.in + c.out + c.between }
 // conducts returns what the rows did, by the value of a column. Without a column, all have the empty one.
 func (a *account) conducts(r *reading, code *column) map[string]*conduct {
 	all, jobs, counter := map[string]*conduct{}, a.jobsOf(r), r.counters(a.reversesOf(r))
-	left := map[int]move{}
+	trusted, left := len(a.stores) == 0 || a.replayed.share() >= 0.7, map[int]move{}
 	for m := range r.moves {
 		if m.from >= 0 && m.to < 0 && !m.still {
 			left[m.row] = m
@@ -57,7 +57,7 @@ func (a *account) conducts(r *reading, code *column) map[string]*conduct {
 			c.bottled += int(points(r.isBottled(m, a.factor), 1))
 		default:
 			c.in++
-			c.large += int(points(m.volume >= 0.2*a.room.of[m.to] && m.volume*a.factor >= 200 && !m.mayComeFrom(left), 1))
+			c.large += int(points(trusted && m.volume >= 0.2*a.room.of[m.to] && m.volume*a.factor >= 200 && !m.mayComeFrom(left), 1))
 		}
 		c.paired += int(points(jobs.paired[m.row], 1))
 	}

@@ -37,6 +37,7 @@ func (a *App) retired(columns []*column, life lifecycle) (all []*condition) {
 		var found *condition
 		switch {
 		case c.isTime() && c.words.Has(vocabulary.Planned, vocabulary.Expected, vocabulary.Fermentation):
+		case !c.isTime() && c.words.Has(vocabulary.Note, vocabulary.Person):
 		case c.isTime() || c.isText() && len(c.counts) == 0 && c.words.Has(vocabulary.Deleted):
 			found = retiredAt(c, life, hasState)
 		case c.words.Has(vocabulary.State):
@@ -62,6 +63,8 @@ func retiredAt(c *column, life lifecycle, hasState bool) *condition {
 		return whereSet(c).opposite()
 	case !c.words.Has(life.goneAt):
 		return nil
+	case !c.words.Has(life.gone) && len(c.words.Without(life.goneAt, vocabulary.When, vocabulary.Open, vocabulary.Hold, vocabulary.Lot, vocabulary.Vessel, vocabulary.Log)) > 0:
+		return nil // The end of the picking is not that of the wine.
 	case c.counts["infinity"] > 0:
 		return pick(c, past, "string("+c.expr+`) != "infinity"`, "string("+c.expr+`) == "infinity"`)
 	case c.share(far) > 0 && c.isText():
@@ -75,7 +78,7 @@ func retiredAt(c *column, life lifecycle, hasState bool) *condition {
 
 // retiredState names the states that count only if all others are known not to, since an unknown one may well hold wine.
 func (a *App) retiredState(state *column, life lifecycle) *condition {
-	values := state.firstValues()
+	values := inOrder(append(state.firstValues(), state.origin.choices...))
 	gone, kept := a.saying(values, life.gone), a.saying(values, life.kept)
 	if done := a.saying(values, life.keptAt); len(done) > 0 {
 		return amongst(state, done).opposite()

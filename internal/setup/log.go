@@ -49,7 +49,8 @@ func (c *cellar) findLogs() (logs []*log) {
 		heading := firstOf(filter(logs, func(l *log) bool { return l.table == lines.heading.target.table }))
 		switch {
 		case heading == nil || heading.prior < likelyLog:
-		case lines.shapes[0].from.uses(lines.heading) != lines.shapes[0].to.uses(lines.heading) && lines.shapes[0].from != nil && lines.prior >= likelyLog:
+		case lines.shapes[0].from.uses(lines.heading) != lines.shapes[0].to.uses(lines.heading) && lines.shapes[0].from != nil && lines.prior >= likelyLog &&
+			lines.quantities[0].figure != nil:
 			heading.prior = min(heading.prior, likelyLog-1)
 		case heading.quantities[0].prior > 1:
 			lines.prior = min(lines.prior, likelyLog-1)
@@ -120,7 +121,9 @@ func (c *cellar) shapesOf(l *log) (shapes []shape) {
 		spots = append(spots, through(l.heading)...)
 	case len(spots) == 0:
 		for _, reference := range l.table.where(canLookUp, not(refersTo(l.table)), not(named(vocabulary.Person))) {
-			spots = append(spots, through(reference)...)
+			if !reference.target.table.listsArticles() { // An article's place is only where it usually lies.
+				spots = append(spots, through(reference)...)
+			}
 		}
 	}
 	if len(spots) < 2 && workTime(l.columns()) != nil {
@@ -144,6 +147,14 @@ func (c *cellar) shapesOf(l *log) (shapes []shape) {
 	})
 }
 
+// borrows reports whether a shape has a vessel from another row than the log's own or its heading.
+func (l *log) borrows(s shape) bool {
+	return slices.ContainsFunc(s.spots(), func(s *spot) bool {
+		via := s.choices[0].column.via
+		return via != nil && via != l.heading && via.target.table != s.choices[0].list.table
+	})
+}
+
 // withinCellar makes a spot point to no vessel where it points to a place outside.
 func (c *cellar) withinCellar(s *spot) *spot {
 	outside := c.outside(s)
@@ -161,14 +172,20 @@ func (c *cellar) logPrior(l *log) float64 {
 		words = slices.Concat(words, l.heading.target.table.words)
 	}
 	works := c.worksOfTable(l)
+	coded := l.code != nil && c.worksShare(l.code) >= 0.4
 	treats := slices.Contains(works, vocabulary.Ignore)
 	moves := slices.ContainsFunc(works, func(w vocabulary.Work) bool {
 		return w != vocabulary.Ignore && (!treats || ledger.Kind(w) != ledger.KindAdjust)
 	})
-	prior := points(first.from != nil, 2) + points(l.code != nil && c.worksShare(l.code) >= 0.4, 2) + points(moves, 2) + points(words.Has(vocabulary.Log), 1.5) +
+	prior := points(first.from != nil, 2) + points(coded, 2) + points(moves, 2) + points(words.Has(vocabulary.Log), 1.5) +
 		points(l.quantities[0].prior >= 1.9, 1) - points(l.table.words.Without(vocabulary.Document).Has(vocabulary.Aside, vocabulary.Sensor), 3) -
 		points(len(works) > 0 && !moves, 4) - points(l.quantities[0].prior < 0, 2) + points(c.wasWritten(l.table), 4) +
 		points(first.from == nil && isSigned(l.quantities[0].volumes) && workTime(l.columns()) != nil, 1.5)
+	prior -= points(l.table.words.Has(vocabulary.Supplies, vocabulary.Material), 5)
+	// Where a lot lies today says little of what a row did, unless it is named as work.
+	if l.borrows(first) && (!moves && !coded || l.quantities[0].figure == nil) {
+		return min(prior, likelyLog-1)
+	}
 	if first.to.guessed {
 		return min(prior/2, likelyLog-0.5)
 	}

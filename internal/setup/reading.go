@@ -2,7 +2,6 @@ package setup
 
 import (
 	"math"
-	"slices"
 )
 
 // A reading is one way to read a log. It is never changed: a search makes new ones.
@@ -126,9 +125,5 @@ func (r *reading) legs() map[leg]int {
 
 // isPlainWork reports whether a likely log has rows that move wine, and names their vessels itself or by their heading.
 func (r *reading) isPlainWork() bool {
-	borrowed := func(s *spot) bool {
-		via := s.choices[0].column.via
-		return via != nil && via != r.heading && via.target.table != s.choices[0].list.table
-	}
-	return r.prior >= likelyLog && len(r.legs()) > 0 && !slices.ContainsFunc(r.spots(), borrowed)
+	return r.prior >= likelyLog && len(r.legs()) > 0 && !r.borrows(r.shape)
 }

@@ -11,14 +11,8 @@ import (
 
 // findReferences gives each column its target: the one that is declared, or else one that its values and name point to.
 func (a *App) findReferences(ctx context.Context) {
-	if declarer, ok := a.source.(keyDeclarer); ok {
-		keys, _ := declarer.ForeignKeys(ctx) // Without them, the values still tell.
-		for _, key := range keys {
-			child, parent := a.table(key.Table), a.table(key.Parent)
-			if child != nil && parent != nil && child.named(key.Column) != nil {
-				child.named(key.Column).target = parent.named(key.ParentColumn)
-			}
-		}
+	if source, ok := a.source.(declarer); ok {
+		a.readDeclarations(ctx, source)
 	}
 	targets := a.targets()
 	for _, t := range a.tables {
@@ -31,6 +25,28 @@ func (a *App) findReferences(ctx context.Context) {
 			if c.target != nil && c.target.table != t {
 				c.target.table.referrers = append(c.target.table.referrers, c)
 			}
+		}
+	}
+}
+
+// readDeclarations does without what cannot be read, since the values still tell.
+func (a *App) readDeclarations(ctx context.Context, source declarer) {
+	find := func(table, name string) *column {
+		if t := a.table(table); t != nil {
+			return t.named(name)
+		}
+		return nil
+	}
+	keys, _ := source.ForeignKeys(ctx)
+	for _, key := range keys {
+		if c := find(key.Table, key.Column); c != nil {
+			c.target = find(key.Parent, key.ParentColumn)
+		}
+	}
+	choices, _ := source.Choices(ctx)
+	for _, choice := range choices {
+		if c := find(choice.Table, choice.Column); c != nil && c.isText() {
+			c.choices = append(c.choices, choice.Value)
 		}
 	}
 }
@@ -120,6 +136,10 @@ func findTarget(c *column, targets []target) *column {
 		if other.complete && (missing > found || missing > 0 && to.column != other.key && nameEvidence(c, name, subject, to) < 2) {
 			return 0
 		}
+		// With no value to go by, vessel_cleaning_id is no vessel.
+		if found == 0 && subject.Covers(other.words) && len(subject.Without(vocabulary.Current)) > len(other.words) {
+			return 0
+		}
 		byValues := points(found > 0 && found >= missing, 1) + points(to.telling && found > 4*missing && (to.worded || found > 1), 2)
 		return nameEvidence(c, name, subject, to) + byValues - points(other.words.Has(vocabulary.Aside), 0.4) - points(to.column != other.key, 0.1) - believed
 	}).column
@@ -145,7 +165,7 @@ func nameEvidence(c *column, name string, subject vocabulary.Phrase, to target) 
 		return 2.6
 	case len(subject) == 0 && c.words.Has(vocabulary.From, vocabulary.To) && len(other.Without(vocabulary.Vessel)) == 0:
 		return 2.6
-	case other.Covers(subject), slices.ContainsFunc(subject, abbreviates):
+	case other.Covers(subject), slices.ContainsFunc(subject, abbreviates), len(other) > 1 && slices.Contains(subject, initialsOf(other)):
 		return 2
 	case len(other) == 1 && len(to.stem) >= 3 && strings.Contains(name, to.stem):
 		return 1.9
@@ -159,4 +179,8 @@ func (c *column) couldReferTo(key *column) bool {
 	among := func(value string) bool { return isNone(value) || key.counts[value] > 0 }
 	spread := len(c.counts) >= max(3, min(len(key.counts), c.table.rows)/4)
 	return mayRefer(c) && c != c.table.key && c.typ == key.typ && spread && c.all(among)
+}
+
+func initialsOf(p vocabulary.Phrase) string {
+	return strings.Join(collect(p, func(word string) string { return string([]rune(word + " ")[0]) }), "")
 }

@@ -32,7 +32,7 @@ func (e *entry) temperatureUnit(degrees *column) {
 // sensorEntry returns nil unless a table holds the temperatures of vessels.
 func (a *account) sensorEntry(t *table) *entry {
 	degrees, spots := temperatureOf(t), a.spotsOfWine(t)
-	if degrees == nil && t.words.Has(vocabulary.Temperature) {
+	if degrees == nil && t.words.Has(vocabulary.Temperature) && len(t.words.Without(vocabulary.Temperature, vocabulary.Sensor, vocabulary.Log, vocabulary.Vessel)) == 0 {
 		degrees = t.first((*column).isFigure, not(named(vocabulary.Setpoint)))
 	}
 	mapped := slices.ContainsFunc(a.stores, func(s *store) bool { return s.rows == t }) || slices.ContainsFunc(a.read(), func(r *reading) bool { return r.table == t })

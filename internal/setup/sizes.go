@@ -17,7 +17,7 @@ func (a *account) settleUnit() {
 	}
 	size, why := a.sizeByEvidence()
 	if size == 0 {
-		choices := namedUnits[:6]
+		choices := namedUnits[:7]
 		largest := slices.Max(append([]float64{0}, a.volumes...))
 		text := fmt.Sprintf("Nothing gives the unit of %s, whose fullest vessel has %s. Which is it?", a, figure(largest))
 		size, why = choices[a.ask(text, "change each `unit`", collect(choices, func(u Unit) string { return u.Name })...)].Litres, "nothing in the database says so"

@@ -116,7 +116,8 @@ func isAbove(volume *column) test {
 func (c *cellar) looksLikeWork(t *table) bool {
 	closesRows := len(c.retired(t.columns, endings)) > len(c.retired(t.columns, deletions))
 	moves := len(c.speech.WorksIn(withoutSchema(t.name))) > 0 && !t.words.Has(vocabulary.Hold)
-	if t.words.Has(vocabulary.Lot, vocabulary.Hold) && !t.words.Has(vocabulary.Log) && !moves {
+	holds := t.words.Has(vocabulary.Lot, vocabulary.Hold) || slices.ContainsFunc(t.referrers, named(vocabulary.Lot))
+	if holds && !t.words.Has(vocabulary.Log) && !moves {
 		return false
 	}
 	spots := c.spots(t.columns)

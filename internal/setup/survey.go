@@ -24,8 +24,9 @@ type Source interface {
 	Sample(ctx context.Context, table capture.Selection, limit int) ([]capture.Row, error)
 }
 
-// keyDeclarer is a [Source] that knows of foreign keys.
-type keyDeclarer interface {
+// declarer is a [Source] whose database declares what columns may hold.
+type declarer interface {
+	Choices(ctx context.Context) ([]capture.Choice, error)
 	ForeignKeys(ctx context.Context) ([]capture.ForeignKey, error)
 }
 

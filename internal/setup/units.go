@@ -84,7 +84,7 @@ func (a *App) unitsOf(figure *column, apart ...*table) *unitColumn {
 		columns = collect(columns, figure.via.lookUp)
 	}
 	leads := func(c *column) bool {
-		return canLookUp(c) && !refersTo(apart...)(c) && !c.words.Has(vocabulary.Unit) && c.target.table != own
+		return canLookUp(c) && !refersTo(apart...)(c) && !isUnit(c) && c.target.table != own
 	}
 	for depth, level := 0, columns; depth < 3 && len(level) > 0; depth++ {
 		if found := a.unitsAmong(level, figure); found != nil || sizeIn(figure.words) > 0 {
@@ -93,13 +93,17 @@ func (a *App) unitsOf(figure *column, apart ...*table) *unitColumn {
 		var next []*column
 		for _, reference := range filter(level, leads) {
 			telling := func(c *column) bool {
-				return c.words.Has(vocabulary.Unit) || depth == 0 && (c.words.Has(vocabulary.Article) || a.holdsUnits(c))
+				return isUnit(c) || depth == 0 && (c.words.Has(vocabulary.Article) || a.holdsUnits(c))
 			}
 			next = append(next, collect(reference.target.table.where(telling), reference.lookUp)...)
 		}
 		level = next
 	}
 	return nil
+}
+
+func isUnit(c *column) bool {
+	return c.words.Has(vocabulary.Unit) || c.target != nil && len(c.target.table.words.Without(vocabulary.Unit, vocabulary.Amount)) == 0 && c.target.table.words.Has(vocabulary.Unit)
 }
 
 // otherUnits are what general stock systems have beside litres.
@@ -118,10 +122,10 @@ func (a *App) unitsAmong(columns []*column, figure *column) *unitColumn {
 			return 0
 		}
 		belongs := c.words.Covers(figure.words)
-		if !c.words.Has(vocabulary.Unit) && !a.holdsUnits(c) || sizeIn(figure.words) > 0 && !belongs {
+		if !isUnit(c) && !a.holdsUnits(c) || sizeIn(figure.words) > 0 && !belongs {
 			return 0
 		}
-		return 1 + points(belongs, 1) - points(c.words.Has(vocabulary.Aside), 0.5)
+		return 1 + points(belongs, 1) + points(c.words.Has(vocabulary.Hold), 0.3) - points(c.words.Has(vocabulary.Aside), 0.5)
 	})
 	if found == nil {
 		return nil
@@ -162,7 +166,7 @@ func (c *column) known() []string {
 	if c.target != nil && len(c.target.counts) <= 4*mostValues {
 		return c.target.distinct()
 	}
-	return c.origin.distinct()
+	return inOrder(append(c.origin.distinct(), c.origin.choices...))
 }
 
 // liquid returns the values that are units of volume.

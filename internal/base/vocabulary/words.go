@@ -101,6 +101,12 @@ var (
 	Fermentation = terms(`fermentation ferment malo mlf  gärung  fml  fermentación  fermentazione  fermentação`)
 )
 
+// These are known only so that they are not taken apart.
+var _ = terms(`production  produktion  producción  produzione  produção`)
+
+// When only say that a column is a time.
+var When = terms(`at on date time timestamp day dt ts utc effective  am datum zeit dat  le heure  el fecha hora  il data ora  em`)
+
 // Format name the size of a bottle.
 var Format = terms(`format formato cl`)
 

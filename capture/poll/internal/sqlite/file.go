@@ -112,6 +112,9 @@ func (f *File) ForeignKeys(ctx context.Context) ([]capture.ForeignKey, error) {
 	})
 }
 
+// Choices returns none, since SQLite has no enums.
+func (*File) Choices(context.Context) ([]capture.Choice, error) { return nil, nil }
+
 // Sample returns up to limit rows of a table.
 func (f *File) Sample(ctx context.Context, table capture.Selection, limit int) ([]capture.Row, error) {
 	return readWithRetries(ctx, f, func(db *sql.DB) (rows []capture.Row, err error) {
