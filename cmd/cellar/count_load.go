@@ -42,7 +42,7 @@ func (l *loader) command(cmd *cobra.Command) *cobra.Command {
 	flags.BoolVar(&l.dryRun, "dry-run", false, "show what would be booked, and book nothing")
 	flags.StringVar(&l.by, "by", loginName(), "the `NAME` of who loads the count")
 	flags.StringVar(&l.chart, "chart", "", "a `FILE` of heights and volumes, for a count that has dip heights")
-	l.sheetFlags.addTo(cmd)
+	l.addTo(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := l.checkFlags(cmd); err != nil {
 			return err
@@ -53,7 +53,7 @@ func (l *loader) command(cmd *cobra.Command) *cobra.Command {
 }
 
 func (l *loader) checkFlags(cmd *cobra.Command) error {
-	if err := l.sheetFlags.check(); err != nil {
+	if err := l.check(); err != nil {
 		return err
 	}
 	switch {

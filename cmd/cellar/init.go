@@ -72,7 +72,7 @@ of exports. A debezium:// URL names topics.`,
 	flags.StringVar(&i.site.Poll, "poll", "", "read the tables with this `PAUSE`, such as 10s, and not the database's log")
 	flags.StringVar(&i.stock, "stock", "", "the app's stock report, as a CSV or xlsx `FILE` with vessels and their volumes")
 	flags.BoolVar(&i.watch, "watch", false, "learn from jobs that you do in the app meanwhile")
-	i.sheetFlags.addTo(cmd)
+	i.addTo(cmd)
 	return cmd
 }
 

@@ -15,7 +15,7 @@ import (
 
 // readStock reads the stock report as a stock-take is read. It returns nil if none is given.
 func (i *initialiser) readStock() (*setup.Stock, error) {
-	if err := i.sheetFlags.check(); err != nil || i.stock == "" {
+	if err := i.check(); err != nil || i.stock == "" {
 		return nil, err
 	}
 	file, err := stocktake.Read(i.stock, proposal.StockTake, i.options, nil)

@@ -114,12 +114,18 @@ func boundScore(capacity *column, held []float64, scale float64) float64 {
 	if within <= 4*over || !roomy || fullest < 0.4 || capacity.counts["0"] > 0 && !looksLikeSizes(capacity) {
 		return 0
 	}
-	return 2 + fullest - points(over > 0, 1) - points(capacity.counts["0"] > 0, 1) + points(looksLikeSizes(capacity), 1) + points(soundsLikeVolume(capacity), 1)
+	return 2 + fullest -
+		points(over > 0, 1) -
+		points(capacity.counts["0"] > 0, 1) +
+		points(looksLikeSizes(capacity), 1) +
+		points(soundsLikeVolume(capacity), 1)
 }
 
 // score is what the capacities say of the volumes.
 func (r room) score() float64 {
-	return points(r.fullest >= 0.3, 2) - points(r.fullest > 0 && r.fullest < 0.05, 3) - 5*ratio(r.over+r.below, r.filled) - points(r.filled == 0, 2)
+	return points(r.fullest >= 0.3, 2) -
+		points(r.fullest > 0 && r.fullest < 0.05, 3) - 5*ratio(r.over+r.below, r.filled) -
+		points(r.filled == 0, 2)
 }
 
 // fit holds a log's sum against nothing but the capacities. A vessel that ends exactly empty is the best evidence there.

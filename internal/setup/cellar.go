@@ -47,7 +47,7 @@ func (in *investigation) cellars() (all []*cellar) {
 	// Beside a table that plainly lists vessels, a chance likeness is none.
 	seeds = filter(seeds, func(t *table) bool { return in.vesselScore(t) >= min(in.vesselScore(seeds[0]), 6)-3 })
 	sure := filter(in.tables, func(t *table) bool {
-		return in.vesselScore(t) >= surelyVessels || in.vesselScore(t) >= 3 && len(t.words.Without(vocabulary.Vessel)) == 0
+		return in.vesselScore(t) >= surelyVessels || in.vesselScore(t) >= 3 && t.words.Only(vocabulary.Vessel)
 	})
 	for _, seed := range seeds {
 		tables := filter(in.tables, func(t *table) bool { return t == seed || slices.Contains(sure, t) && in.standsBeside(t, seed) })
@@ -66,31 +66,43 @@ func (in *investigation) vesselScore(t *table) float64 {
 	if score, known := in.vesselScores[t]; known {
 		return score
 	}
-	score := 0.0
-	if name := in.nameOf(t); name != nil {
-		about := t.words.Has(vocabulary.Class, vocabulary.Log, vocabulary.Sensor, vocabulary.Aside, vocabulary.Person, vocabulary.Bottles, vocabulary.State, vocabulary.Material) ||
-			t.words.Has(vocabulary.Hold) && !t.words.Has(vocabulary.Warehouse) || t.words.Has(vocabulary.Lot, vocabulary.Article) && !t.words.Has(vocabulary.Vessel)
-		ofWork := len(withoutSchema(t.name)) > 5 && in.speech.WorksIn(withoutSchema(t.name)) != nil // A short name may clip any word.
-		about = about || ofWork && !t.words.Has(vocabulary.Vessel, vocabulary.Warehouse)
-		// A tank is named in two columns of a log, and so is the user who began and who ended a job.
-		twice := func(c *column) bool {
-			return len(c.table.where(refersTo(t))) > 1 && c.table.first((*column).isFigure) != nil
-		}
-		score = points(t.words.Has(vocabulary.Vessel), 3) + points(t.words.Has(vocabulary.Warehouse), 2) - points(about, 3) +
-			points(namedCapacity(t) != nil, 2) + points(namedCapacity(t) == nil && t.first(looksLikeSizes) != nil, 1.5) +
-			points(t.first(in.namesVessels) != nil, 2) + points(slices.ContainsFunc(t.referrers, named(vocabulary.Vessel)), 1.5) +
-			points(slices.ContainsFunc(t.referrers, twice), 1.5) + points(in.wasNamed(name), 3)
-		score = min(score, 6) + in.stock.evidence(name)
+	name := in.nameOf(t)
+	if name == nil {
+		return 0
 	}
-	in.vesselScores[t] = score
-	return score
+	// A tank is named in two columns of a log, and so is the user who began and who ended a job.
+	twice := func(c *column) bool {
+		return len(c.table.where(refersTo(t))) > 1 && c.table.first((*column).isFigure) != nil
+	}
+	score := points(t.words.Has(vocabulary.Vessel), 3) +
+		points(t.words.Has(vocabulary.Warehouse), 2) -
+		points(in.isNamedOtherwise(t), 3) +
+		points(namedCapacity(t) != nil, 2) +
+		points(namedCapacity(t) == nil && t.first(looksLikeSizes) != nil, 1.5) +
+		points(t.first(in.namesVessels) != nil, 2) +
+		points(slices.ContainsFunc(t.referrers, named(vocabulary.Vessel)), 1.5) +
+		points(slices.ContainsFunc(t.referrers, twice), 1.5) +
+		points(in.wasNamed(name), 3)
+	in.vesselScores[t] = min(score, 6) + in.stock.evidence(name)
+	return in.vesselScores[t]
+}
+
+// isNamedOtherwise reports whether a table's name says that its rows are no vessels, as in tank_types.
+func (in *investigation) isNamedOtherwise(t *table) bool {
+	words, name := t.words, withoutSchema(t.name)
+	ofWork := len(name) > 5 && in.speech.WorksIn(name) != nil // A short name may clip any word.
+	return words.Has(vocabulary.Class, vocabulary.Log, vocabulary.Sensor, vocabulary.Aside) ||
+		words.Has(vocabulary.Person, vocabulary.Bottles, vocabulary.State, vocabulary.Material) ||
+		words.Has(vocabulary.Hold) && !words.Has(vocabulary.Warehouse) ||
+		words.Has(vocabulary.Lot, vocabulary.Article) && !words.Has(vocabulary.Vessel) ||
+		ofWork && !words.Has(vocabulary.Vessel, vocabulary.Warehouse)
 }
 
 // standsBeside reports whether a table lists further vessels, and is not merely about those of another.
 func (in *investigation) standsBeside(t, other *table) bool {
 	linked := t.first(refersTo(other)) != nil || other.first(refersTo(t)) != nil
 	plainly := func(t *table) bool {
-		return t.words.Has(vocabulary.Vessel) && len(t.words.Without(vocabulary.Vessel)) == 0
+		return t.words.Has(vocabulary.Vessel) && t.words.Only(vocabulary.Vessel)
 	}
 	sameNames := in.nameOf(t).share(func(name string) bool { return in.nameOf(other).counts[name] > 0 }) > 0.5 && in.nameOf(t).worded
 	ofVessels := func(t *table) bool { return t.words.Has(vocabulary.Vessel) || in.stock.evidence(in.nameOf(t)) > 0 }

@@ -64,12 +64,18 @@ func (c *cellar) codeOf(l *log) *column {
 	code := best(l.columns(), func(k *column) float64 {
 		about := k.words.Has(vocabulary.Vessel, vocabulary.Lot, vocabulary.Person, vocabulary.Unit, vocabulary.State, vocabulary.Side, vocabulary.From, vocabulary.To)
 		passing := k.words.Has(vocabulary.State) && c.worksOfTable(l) != nil
-		if passing || k.isTyped() || !k.isCode() || l.shapes[0].uses(k) && !l.shapes[0].to.guessed || about && c.worksShare(k) < 0.7 || side != nil && side.column == k {
+		taken := l.shapes[0].uses(k) && !l.shapes[0].to.guessed || side != nil && side.column == k
+		if passing || taken || k.isTyped() || !k.isCode() || about && c.worksShare(k) < 0.7 {
 			return 0
 		}
 		worded := k.words.Has(vocabulary.Class) || k.words.Has(vocabulary.Log) && !k.words.Has(vocabulary.Key)
-		return 3*c.worksShare(k) + points(worded, 2) + points(l.isShapedBy(k), 1.5) + points(c.tellsJobsApart(k), 2) + points(k.target != nil, 0.2) + float64(len(k.counts))/1000 -
-			points(10*k.given() < 7*k.table.rows && k.counts["0"] == 0, 2) - points(about, 1) - 1.4
+		return 3*c.worksShare(k) +
+			points(worded, 2) +
+			points(l.isShapedBy(k), 1.5) +
+			points(c.tellsJobsApart(k), 2) +
+			points(k.target != nil, 0.2) + float64(len(k.counts))/1000 -
+			points(10*k.given() < 7*k.table.rows && k.counts["0"] == 0, 2) -
+			points(about, 1) - 1.4
 	})
 	if code == nil {
 		return c.leadingCode(l.table)
@@ -104,13 +110,19 @@ func (l *log) isShapedBy(k *column) bool {
 
 // captionsFor returns the key of the table that spells some codes out, if nothing says that they refer to it.
 func (c *cellar) captionsFor(code *column) *column {
-	return best(filter(collect(c.App.tables, func(t *table) *column { return t.key }), func(key *column) bool { return key != nil }), func(key *column) float64 {
-		list := key.table
-		if list.rows > 2*mostValues || len(code.counts) == 0 || key.typ != code.typ || list.caption() == nil || !code.all(func(value string) bool { return key.counts[value] > 0 }) {
+	list := best(c.App.tables, func(list *table) float64 {
+		if list.key == nil || list.key.typ != code.typ || list.rows > 2*mostValues || list.caption() == nil {
+			return 0
+		}
+		if len(code.counts) == 0 || !code.all(list.key.has) {
 			return 0
 		}
 		return list.caption().share(func(caption string) bool { return len(c.speech.WorksIn(caption)) > 0 }) - 0.5
 	})
+	if list == nil {
+		return nil
+	}
+	return list.key
 }
 
 // outsideCode is for double-entry systems, in which the place outside the cellar says what work a row is.

@@ -48,8 +48,8 @@ type column struct {
 const longestValue = 200
 
 func (c *column) fill(values []string) {
-	*c = column{name: c.name, words: c.words, typ: c.typ, table: c.table, expr: c.expr, origin: c.origin, via: c.via, target: c.target, choices: c.choices}
-	c.values, c.counts = values, map[string]int{}
+	c.values, c.counts, c.worded = values, map[string]int{}, false
+	c.figures, c.rowOf, c.lookups = nil, nil, nil
 	for i, value := range values {
 		if len(value) > longestValue {
 			values[i] = strings.ToValidUTF8(strings.Clone(value[:longestValue]), "")
@@ -71,6 +71,8 @@ func looksLikeTime(value string) bool {
 func (c *column) String() string { return c.origin.table.name + "." + c.origin.name }
 
 func (c *column) distinct() []string { return slices.Sorted(maps.Keys(c.counts)) }
+
+func (c *column) has(value string) bool { return c.counts[value] > 0 }
 
 func (c *column) unique() bool { return c.table.rows > 0 && len(c.counts) == c.table.rows }
 
@@ -133,7 +135,8 @@ func (c *column) isTime() bool {
 func (c *column) isFigure() bool {
 	numeric := c.typ == capture.Number || c.isText() && len(c.counts) > 0 && !c.worded
 	counted := c.words.Has(vocabulary.Capacity, vocabulary.Volume, vocabulary.Bottles) && !slices.Contains(c.words, "id")
-	return numeric && !c.isTime() && !slices.Contains(c.origin.table.keys, c.origin) && c.target == nil && (!c.words.Has(vocabulary.Key) || counted)
+	return numeric && !c.isTime() && !slices.Contains(c.origin.table.keys, c.origin) &&
+		c.target == nil && (!c.words.Has(vocabulary.Key) || counted)
 }
 
 func (c *column) isWhole() bool {

@@ -103,7 +103,8 @@ func (c *column) isCategory(most int) bool {
 		return false
 	}
 	if c.typ == capture.Number {
-		return c.isWhole() && !soundsLikeVolume(c) && !c.words.Has(vocabulary.Capacity, vocabulary.OtherFigure, vocabulary.Loss, vocabulary.Bottles) &&
+		return c.isWhole() && !soundsLikeVolume(c) &&
+			!c.words.Has(vocabulary.Capacity, vocabulary.OtherFigure, vocabulary.Loss, vocabulary.Bottles) &&
 			(c.target != nil || c.all(func(value string) bool { return len(value) <= 3 }))
 	}
 	return !own.unique() || own.table.rows < 4 && own != own.table.label()

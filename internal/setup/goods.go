@@ -109,7 +109,8 @@ func sortedBy(articles *table, others, wines []string) (by *column, values []str
 	for _, group := range articles.where(named(vocabulary.Group, vocabulary.Class)) {
 		of := func(article string) string { return group.values[articles.key.row(article)] }
 		groups := inOrder(collect(others, of))
-		if len(wines) > 0 && !slices.Contains(groups, "") && !slices.ContainsFunc(wines, func(wine string) bool { return slices.Contains(groups, of(wine)) }) {
+		if len(wines) > 0 && !slices.Contains(groups, "") &&
+			!slices.ContainsFunc(wines, func(wine string) bool { return slices.Contains(groups, of(wine)) }) {
 			return group, groups
 		}
 	}
@@ -124,9 +125,11 @@ func describeRow(t *table, row, depth int) string {
 	var texts []string
 	for _, c := range t.columns {
 		switch {
-		case c.isText() && c.target == nil && c.words.Has(vocabulary.Name, vocabulary.Description, vocabulary.Code, vocabulary.Group) && len(c.values[row]) < longestValue:
+		case c.isText() && c.target == nil && c.words.Has(vocabulary.Name, vocabulary.Description, vocabulary.Code, vocabulary.Group) &&
+			len(c.values[row]) < longestValue:
 			texts = append(texts, untranslated(c.values[row]))
-		case depth > 0 && canLookUp(c) && (c.target.table.words.Has(vocabulary.Article) || depth > 1 && c.words.Has(vocabulary.Group, vocabulary.Class)):
+		case depth > 0 && canLookUp(c) &&
+			(c.target.table.words.Has(vocabulary.Article) || depth > 1 && c.words.Has(vocabulary.Group, vocabulary.Class)):
 			texts = append(texts, describeRow(c.target.table, c.target.row(c.values[row]), depth-1))
 		}
 	}

@@ -39,7 +39,8 @@ func (a *account) jobsOf(r *reading) *jobs {
 		found, _ = group(halves, time)
 	}
 	for i := 1; found.column == nil && i < len(halves); i++ {
-		if one, next := halves[i-1], halves[i]; one.volume == next.volume && (one.to < 0) != (next.to < 0) && one.vessel() != next.vessel() && r.from == nil {
+		one, next := halves[i-1], halves[i]
+		if one.volume == next.volume && (one.to < 0) != (next.to < 0) && one.vessel() != next.vessel() && r.from == nil {
 			found.paired[one.row], found.paired[next.row] = true, true
 		}
 	}
@@ -78,7 +79,8 @@ func pointsBack(c *column) bool {
 	if key == nil || c == key || c.typ != key.typ || c.target != nil && c.target != key || 2*c.given() > c.table.rows {
 		return false
 	}
-	return c.all(func(value string) bool { return isNone(value) || key.counts[value] > 0 }) && (c.given() > 0 || c.words.Has(vocabulary.Reversal) && !c.isTime())
+	return c.all(func(value string) bool { return isNone(value) || key.counts[value] > 0 }) &&
+		(c.given() > 0 || c.words.Has(vocabulary.Reversal) && !c.isTime())
 }
 
 // namedReverses returns the column that, by its name, holds the key of the row that is taken back.

@@ -28,11 +28,16 @@ var (
 	}
 )
 
+// ofTheRow are the words that may stand beside an end, if that is the row's own.
+var ofTheRow = vocabulary.Union(vocabulary.When, vocabulary.Open, vocabulary.Hold, vocabulary.Lot, vocabulary.Vessel, vocabulary.Log)
+
 const byName = "by its name"
 
 // retired returns the conditions under which, by their names, some columns say that a row does not count.
 func (a *App) retired(columns []*column, life lifecycle) (all []*condition) {
-	hasState := slices.ContainsFunc(filter(columns, named(vocabulary.State)), func(c *column) bool { return a.retiredState(spelledOut(c), life) != nil })
+	hasState := slices.ContainsFunc(columns, func(c *column) bool {
+		return c.words.Has(vocabulary.State) && a.retiredState(spelledOut(c), life) != nil
+	})
 	for _, c := range columns {
 		var found *condition
 		switch {
@@ -44,7 +49,8 @@ func (a *App) retired(columns []*column, life lifecycle) (all []*condition) {
 			found = a.retiredState(spelledOut(c), life)
 		case isFlag(c) && c.words.Has(life.gone):
 			found = raised(c)
-		case isFlag(c) && c.words.Has(life.kept) && (c.via == nil || !c.words.Has(vocabulary.Open)) && len(c.counts) > 0 && len(c.words.Without(life.kept, vocabulary.Lot, vocabulary.Vessel)) <= 1:
+		case c.via != nil && c.words.Has(vocabulary.Open): // Old work stands when its season or its article is no longer active.
+		case isFlag(c) && c.words.Has(life.kept) && len(c.counts) > 0 && len(c.words.Without(life.kept, vocabulary.Lot, vocabulary.Vessel)) <= 1:
 			found = raised(c).opposite()
 		}
 		// A condition that hides every row is about something else.
@@ -63,7 +69,7 @@ func retiredAt(c *column, life lifecycle, hasState bool) *condition {
 		return whereSet(c).opposite()
 	case !c.words.Has(life.goneAt):
 		return nil
-	case !c.words.Has(life.gone) && len(c.words.Without(life.goneAt, vocabulary.When, vocabulary.Open, vocabulary.Hold, vocabulary.Lot, vocabulary.Vessel, vocabulary.Log)) > 0:
+	case !c.words.Has(life.gone) && !c.words.Only(life.goneAt, ofTheRow):
 		return nil // The end of the picking is not that of the wine.
 	case c.counts["infinity"] > 0:
 		return pick(c, past, "string("+c.expr+`) != "infinity"`, "string("+c.expr+`) == "infinity"`)

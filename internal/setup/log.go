@@ -47,10 +47,11 @@ func (c *cellar) findLogs() (logs []*log) {
 	// Lines that take a vessel from their heading have its wine too, and it must not count twice.
 	for _, lines := range filter(logs, func(l *log) bool { return l.heading != nil }) {
 		heading := firstOf(filter(logs, func(l *log) bool { return l.table == lines.heading.target.table }))
+		s := lines.shapes[0]
+		sharesVessels := s.from != nil && s.from.uses(lines.heading) != s.to.uses(lines.heading)
 		switch {
 		case heading == nil || heading.prior < likelyLog:
-		case lines.shapes[0].from.uses(lines.heading) != lines.shapes[0].to.uses(lines.heading) && lines.shapes[0].from != nil && lines.prior >= likelyLog &&
-			lines.quantities[0].figure != nil:
+		case sharesVessels && lines.prior >= likelyLog && lines.quantities[0].figure != nil:
 			heading.prior = min(heading.prior, likelyLog-1)
 		case heading.quantities[0].prior > 1:
 			lines.prior = min(lines.prior, likelyLog-1)
@@ -62,7 +63,7 @@ func (c *cellar) findLogs() (logs []*log) {
 }
 
 func (c *cellar) logOf(t *table) *log {
-	if c.listed(t) != nil || t.words.Has(vocabulary.Article) && len(t.words.Without(vocabulary.Article, vocabulary.Hold)) == 0 {
+	if c.listed(t) != nil || t.words.Has(vocabulary.Article) && t.words.Only(vocabulary.Article, vocabulary.Hold) {
 		return nil
 	}
 	l := &log{table: t, heading: c.headingOf(t)}
@@ -91,22 +92,33 @@ func (l *log) columns() []*column {
 	return append(slices.Clone(l.table.columns), collect(l.heading.target.table.columns, l.heading.lookUp)...)
 }
 
+// things are what a row refers to, and is no line of.
+var things = vocabulary.Union(vocabulary.Vessel, vocabulary.Lot, vocabulary.Person, vocabulary.Article, vocabulary.Outside,
+	vocabulary.Tenant, vocabulary.Hold)
+
 // headingOf returns the reference from a line of a job to the job, or nil.
 func (c *cellar) headingOf(t *table) *column {
+	usual := func(k *column) bool { return 2*k.given() > t.rows }
+	dated := t.first((*column).isTime, not(named(vocabulary.Created, vocabulary.Changed)), usual) != nil
 	return best(t.where(canLookUp), func(reference *column) float64 {
 		job := reference.target.table
-		isThing := job.words.Has(vocabulary.Class, vocabulary.Vessel, vocabulary.Lot, vocabulary.Person, vocabulary.Article, vocabulary.Outside, vocabulary.Tenant, vocabulary.Hold)
+		if job == t || c.listed(job) != nil || job.words.Has(vocabulary.Class) || workTime(job.columns) == nil {
+			return 0
+		}
+		isThing := job.words.Has(things)
 		worded := job.words.Has(vocabulary.Log, vocabulary.Document) || len(c.speech.WorksIn(withoutSchema(job.name))) > 0
-		if job == t || c.listed(job) != nil || workTime(job.columns) == nil || isThing && !worded || job.words.Has(vocabulary.Class) || 2*reference.given() < t.rows {
+		if isThing && !worded || 2*reference.given() < t.rows {
 			return 0
 		}
 		coded := job.first(func(k *column) bool { return c.worksShare(k) >= 0.5 }) != nil
 		// A row with a date of its own is a job by itself, unless it is named after another.
-		dated := t.first((*column).isTime, not(named(vocabulary.Created, vocabulary.Changed)), func(k *column) bool { return 2*k.given() > t.rows }) != nil
 		if dated && !t.words.Covers(job.words) && !job.words.Has(vocabulary.Document) && (!coded || isThing) {
 			return 0
 		}
-		return points(worded, 1) + points(coded, 1) + points(t.words.Covers(job.words), 1) + points(t.first((*column).isTime) == nil && len(job.referrers) <= 2, 0.5)
+		return points(worded, 1) +
+			points(coded, 1) +
+			points(t.words.Covers(job.words), 1) +
+			points(t.first((*column).isTime) == nil && len(job.referrers) <= 2, 0.5)
 	})
 }
 
@@ -142,8 +154,12 @@ func (c *cellar) shapesOf(l *log) (shapes []shape) {
 	}
 	return top(len(shapes), shapes, func(s shape) float64 {
 		guessed := s.to.guessed || s.from != nil && s.from.guessed
-		return points(s.from != nil, 2) - points(guessed, 5) + points(s.from.named(vocabulary.From), 1) + points(s.to.named(vocabulary.To), 1) -
-			points(s.from.named(vocabulary.To), 1) - points(s.to.named(vocabulary.From), 1) + c.watchedWay(l.table, s)/2
+		return points(s.from != nil, 2) -
+			points(guessed, 5) +
+			points(s.from.named(vocabulary.From), 1) +
+			points(s.to.named(vocabulary.To), 1) -
+			points(s.from.named(vocabulary.To), 1) -
+			points(s.to.named(vocabulary.From), 1) + c.watchedWay(l.table, s)/2
 	})
 }
 
@@ -177,9 +193,15 @@ func (c *cellar) logPrior(l *log) float64 {
 	moves := slices.ContainsFunc(works, func(w vocabulary.Work) bool {
 		return w != vocabulary.Ignore && (!treats || ledger.Kind(w) != ledger.KindAdjust)
 	})
-	prior := points(first.from != nil, 2) + points(coded, 2) + points(moves, 2) + points(words.Has(vocabulary.Log), 1.5) +
-		points(l.quantities[0].prior >= 1.9, 1) - points(l.table.words.Without(vocabulary.Document).Has(vocabulary.Aside, vocabulary.Sensor), 3) -
-		points(len(works) > 0 && !moves, 4) - points(l.quantities[0].prior < 0, 2) + points(c.wasWritten(l.table), 4) +
+	prior := points(first.from != nil, 2) +
+		points(coded, 2) +
+		points(moves, 2) +
+		points(words.Has(vocabulary.Log), 1.5) +
+		points(l.quantities[0].prior >= 1.9, 1) -
+		points(l.table.words.Without(vocabulary.Document).Has(vocabulary.Aside, vocabulary.Sensor), 3) -
+		points(len(works) > 0 && !moves, 4) -
+		points(l.quantities[0].prior < 0, 2) +
+		points(c.wasWritten(l.table), 4) +
 		points(first.from == nil && isSigned(l.quantities[0].volumes) && workTime(l.columns()) != nil, 1.5)
 	prior -= points(l.table.words.Has(vocabulary.Supplies, vocabulary.Material), 5)
 	// Where a lot lies today says little of what a row did, unless it is named as work.

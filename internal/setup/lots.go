@@ -15,7 +15,8 @@ func (c *cellar) lotColumn(t *table) *column {
 
 func (c *cellar) lotScore(k *column) float64 {
 	t := k.table
-	ownName := t.words.Has(vocabulary.Lot) && !t.words.Has(vocabulary.Vessel, vocabulary.Hold, vocabulary.Place, vocabulary.Log) && k.words.Covers(t.words)
+	ownName := t.words.Has(vocabulary.Lot) &&
+		!t.words.Has(vocabulary.Vessel, vocabulary.Hold, vocabulary.Place, vocabulary.Log) && k.words.Covers(t.words)
 	if k == t.key || k.words.Has(vocabulary.Class) || ownName && k.target == nil {
 		return 0
 	}
@@ -23,11 +24,15 @@ func (c *cellar) lotScore(k *column) float64 {
 		return points(k.isText() && k.words.Has(vocabulary.Lot) && !k.isTime() && !k.words.Has(vocabulary.Colour, vocabulary.State, vocabulary.Note), 1)
 	}
 	other := k.target.table
-	if other == t || c.listed(other) != nil || other.words.Has(vocabulary.Class, vocabulary.Person, vocabulary.Group) || other.words.Has(vocabulary.Variety) && !other.words.Has(vocabulary.Lot) {
+	ofVarieties := other.words.Has(vocabulary.Variety) && !other.words.Has(vocabulary.Lot)
+	if other == t || c.listed(other) != nil || ofVarieties || other.words.Has(vocabulary.Class, vocabulary.Person, vocabulary.Group) {
 		return 0
 	}
 	ofWine := other.first(named(vocabulary.Variety, vocabulary.Vintage)) != nil || other.first(isYears) != nil
-	return points(other.words.Has(vocabulary.Lot), 2) + points(k.words.Has(vocabulary.Lot), 1) + points(ofWine, 1.5) + points(other.listsArticles(), 0.9)
+	return points(other.words.Has(vocabulary.Lot), 2) +
+		points(k.words.Has(vocabulary.Lot), 1) +
+		points(ofWine, 1.5) +
+		points(other.listsArticles(), 0.9)
 }
 
 // lotOf returns the column that holds the lot of a store's row, and the table that lists it. Either may be nil.

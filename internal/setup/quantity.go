@@ -35,9 +35,12 @@ func (c *cellar) quantitiesOf(l *log) (all []*quantity) {
 	first := l.shapes[0]
 	isLoss := slices.Contains(c.worksOfTable(l), vocabulary.Work(ledger.KindLoss)) && first.from == nil
 	prior := func(k *column) float64 {
-		return figurePrior(k, isLoss) + points(c.watchedSize(k) > 0, 3) - points(slices.ContainsFunc(l.shapes, func(s shape) bool { return s.uses(k) }), 1)
+		return figurePrior(k, isLoss) +
+			points(c.watchedSize(k) > 0, 3) -
+			points(slices.ContainsFunc(l.shapes, func(s shape) bool { return s.uses(k) }), 1)
 	}
-	figures := top(mostFigures, l.table.where((*column).isFigure, func(k *column) bool { return k != l.code && (first.to.guessed || !first.uses(k)) }), prior)
+	free := func(k *column) bool { return k != l.code && (first.to.guessed || !first.uses(k)) }
+	figures := top(mostFigures, l.table.where((*column).isFigure, free), prior)
 	for _, a := range figures {
 		all = append(all, plain(a, prior(a)))
 		for _, b := range figures {
@@ -69,10 +72,14 @@ func (c *cellar) quantitiesOf(l *log) (all []*quantity) {
 func figurePrior(c *column, ofLosses bool) float64 {
 	running := c.unique() && c.table.rows > 5 && c.isWhole() && slices.IsSorted(c.numbers())
 	lost := c.words.Has(vocabulary.Loss)
-	return points(soundsLikeVolume(c) || lost && ofLosses, 2) + points(c.words.Has(vocabulary.Current), 0.5) - points(running, 2) -
+	return points(soundsLikeVolume(c) || lost && ofLosses, 2) +
+		points(c.words.Has(vocabulary.Current), 0.5) -
+		points(running, 2) -
 		points(c.words.Has(vocabulary.Planned, vocabulary.Expected, vocabulary.Before, vocabulary.After), 1.5) -
 		points(c.words.Has(vocabulary.OtherFigure, vocabulary.Bottles, vocabulary.Temperature, vocabulary.Alcohol, vocabulary.Capacity), 2.5) -
-		points(c.isCategory(fewValues) && c.table.rows > 2*fewValues, 0.8) - points(lost && !ofLosses, 1.5) - points(c.table.rows > 0 && c.given() == 0, 1)
+		points(c.isCategory(fewValues) && c.table.rows > 2*fewValues, 0.8) -
+		points(lost && !ofLosses, 1.5) -
+		points(c.table.rows > 0 && c.given() == 0, 1)
 }
 
 func combine(a, b []float64, with func(a, b float64) float64) []float64 {
@@ -104,7 +111,8 @@ func plain(c *column, prior float64) *quantity {
 // leftAndArrived reads two figures as what left one vessel and what entered the other, if the second is a little less.
 func leftAndArrived(a, b *column, prior float64) []*quantity {
 	nearly, both := howOften(a.numbers(), b.numbers(), func(a, b float64) bool { return b <= a && b >= (1-mostLost)*a })
-	if slices.Equal(a.values, b.values) && both > 0 || nearly < 0.9 && (both > 0 || !a.words.Has(vocabulary.Out) || !b.words.Has(vocabulary.In)) {
+	if slices.Equal(a.values, b.values) && both > 0 ||
+		nearly < 0.9 && (both > 0 || !a.words.Has(vocabulary.Out) || !b.words.Has(vocabulary.In)) {
 		return nil
 	}
 	q := twoFigures(a.numbers(), b.numbers(), a.term(), b.term(), b)
@@ -192,7 +200,8 @@ func sided(figures []*column) (all []*quantity) {
 			}
 			alike, rows := howOften(fall.by, rise.by, func(fell, rose float64) bool { return rose <= fell+tiny && rose >= 0.88*fell })
 			called := fall.more.words.Has(vocabulary.Before) && fall.less.words.Has(vocabulary.After) && rise.more.words.Has(vocabulary.After) &&
-				rise.less.words.Has(vocabulary.Before) && !fall.more.words.Has(vocabulary.To) && !fall.less.words.Has(vocabulary.To) && !rise.less.words.Has(vocabulary.From)
+				rise.less.words.Has(vocabulary.Before) && !fall.more.words.Has(vocabulary.To) &&
+				!fall.less.words.Has(vocabulary.To) && !rise.less.words.Has(vocabulary.From)
 			if (alike < 0.8 || rows < 3) && !called {
 				continue
 			}
@@ -208,7 +217,8 @@ func sided(figures []*column) (all []*quantity) {
 // bottled returns bottles times their size, if a table has both.
 func bottled(t *table) []*quantity {
 	format := t.first((*column).isFigure, not(named(vocabulary.Loss)), func(c *column) bool {
-		return c.words.Has(vocabulary.Capacity, vocabulary.Format) || c.words.Has(vocabulary.Bottles) && soundsLikeVolume(c) && !c.words.Has(vocabulary.Amount)
+		return c.words.Has(vocabulary.Capacity, vocabulary.Format) ||
+			c.words.Has(vocabulary.Bottles) && soundsLikeVolume(c) && !c.words.Has(vocabulary.Amount)
 	})
 	count := t.first(named(vocabulary.Bottles), (*column).isFigure, func(c *column) bool { return c != format })
 	if format == nil || count == nil {

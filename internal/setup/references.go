@@ -72,11 +72,12 @@ func (a *App) targets() (targets []target) {
 	for _, t := range a.tables {
 		columns := []*column{t.key}
 		// Vessels and lots are also referred to by what is painted on them.
-		if label := t.label(); label != nil && label != t.key && label.unique() && t.words.Has(vocabulary.Vessel, vocabulary.Lot, vocabulary.Warehouse) {
+		if label := t.label(); label != nil && label != t.key && label.unique() &&
+			t.words.Has(vocabulary.Vessel, vocabulary.Lot, vocabulary.Warehouse) {
 			columns = append(columns, label)
 		}
 		for _, c := range filter(columns, func(c *column) bool { return c != nil }) {
-			plain := len(vocabulary.PhraseOf(c.name).Without(vocabulary.Key, vocabulary.Name)) == 0
+			plain := vocabulary.PhraseOf(c.name).Only(vocabulary.Key, vocabulary.Name)
 			targets = append(targets, target{
 				column: c, stem: stemOf(t.name), ownName: !plain && keyNames[strings.ToLower(c.name)] <= 1, telling: c.worded || c.isSparse(),
 			})
@@ -106,7 +107,8 @@ func mayRefer(c *column) bool {
 	if c.target != nil || !c.isWhole() && !c.isText() || c.isTime() {
 		return false
 	}
-	figure := soundsLikeVolume(c) || c.words.Has(vocabulary.Capacity, vocabulary.OtherFigure, vocabulary.Temperature, vocabulary.Note, vocabulary.Name)
+	figure := soundsLikeVolume(c) ||
+		c.words.Has(vocabulary.Capacity, vocabulary.OtherFigure, vocabulary.Temperature, vocabulary.Note, vocabulary.Name)
 	return c.words.Has(vocabulary.Key) || !figure || c.isText() && c.words.Has(vocabulary.Vessel)
 }
 
@@ -140,15 +142,18 @@ func findTarget(c *column, targets []target) *column {
 		if found == 0 && subject.Covers(other.words) && len(subject.Without(vocabulary.Current)) > len(other.words) {
 			return 0
 		}
-		byValues := points(found > 0 && found >= missing, 1) + points(to.telling && found > 4*missing && (to.worded || found > 1), 2)
-		return nameEvidence(c, name, subject, to) + byValues - points(other.words.Has(vocabulary.Aside), 0.4) - points(to.column != other.key, 0.1) - believed
+		byValues := points(found > 0 && found >= missing, 1) +
+			points(to.telling && found > 4*missing && (to.worded || found > 1), 2)
+		return nameEvidence(c, name, subject, to) + byValues -
+			points(other.words.Has(vocabulary.Aside), 0.4) -
+			points(to.column != other.key, 0.1) - believed
 	}).column
 }
 
 // nameEvidence scores how well a column's name fits a target. The subject is what that name is about.
 func nameEvidence(c *column, name string, subject vocabulary.Phrase, to target) float64 {
 	other := to.table.words
-	alike := func(v vocabulary.Words) bool { return subject.Has(v) && len(other.Without(v)) == 0 }
+	alike := func(v vocabulary.Words) bool { return subject.Has(v) && other.Only(v) }
 	abbreviates := func(word string) bool { return len(word) >= 3 && strings.HasPrefix(other[0], word) }
 	switch {
 	case len(other) == 0:
@@ -159,11 +164,12 @@ func nameEvidence(c *column, name string, subject vocabulary.Phrase, to target) 
 		return -1 // tank_type is no tank
 	case subject.Covers(other):
 		return 3 + float64(len(other))/10
-	case other.Covers(subject) && (slices.Concat(c.table.words, subject).Covers(other) || other.Has(vocabulary.Log) && subject.Has(vocabulary.Class)):
+	case other.Covers(subject) &&
+		(slices.Concat(c.table.words, subject).Covers(other) || other.Has(vocabulary.Log) && subject.Has(vocabulary.Class)):
 		return 2.9 // type_id of tanks, to tank_types
 	case alike(vocabulary.Vessel), alike(vocabulary.Lot), alike(vocabulary.Person), alike(vocabulary.Unit):
 		return 2.6
-	case len(subject) == 0 && c.words.Has(vocabulary.From, vocabulary.To) && len(other.Without(vocabulary.Vessel)) == 0:
+	case len(subject) == 0 && c.words.Has(vocabulary.From, vocabulary.To) && other.Only(vocabulary.Vessel):
 		return 2.6
 	case other.Covers(subject), slices.ContainsFunc(subject, abbreviates), len(other) > 1 && slices.Contains(subject, initialsOf(other)):
 		return 2

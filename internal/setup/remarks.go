@@ -15,7 +15,8 @@ func (e *entry) remarks(columns []*column, time *column) {
 func operatorOf(columns []*column) *column {
 	return spelledOut(best(columns, func(c *column) float64 {
 		listed := c.target != nil && c.target.table.words.Has(vocabulary.Person)
-		worded := c.isText() && c.target == nil && (c.words.Has(vocabulary.Person) || c.words.Has(vocabulary.Changed, vocabulary.Created) && c.words.Has(vocabulary.From))
+		worded := c.isText() && c.target == nil &&
+			(c.words.Has(vocabulary.Person) || c.words.Has(vocabulary.Changed, vocabulary.Created) && c.words.Has(vocabulary.From))
 		if !listed && !worded || c.words.Has(vocabulary.Deleted) {
 			return 0
 		}
@@ -60,6 +61,9 @@ func workTime(columns []*column) *column {
 		if c.words.Has(vocabulary.Deleted, vocabulary.Reversal) || c.table.rows > 0 && 2*c.given() < c.table.rows && !c.words.Has(vocabulary.Done) {
 			return 0
 		}
-		return 4 + points(c.words.Has(vocabulary.Done), 1) - points(c.words.Has(vocabulary.Created), 2) - points(c.words.Has(vocabulary.Changed, vocabulary.Planned, vocabulary.Expected), 3)
+		return 4 +
+			points(c.words.Has(vocabulary.Done), 1) -
+			points(c.words.Has(vocabulary.Created), 2) -
+			points(c.words.Has(vocabulary.Changed, vocabulary.Planned, vocabulary.Expected), 3)
 	})
 }

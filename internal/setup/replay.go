@@ -64,7 +64,8 @@ func (r *reading) filters(start *reading) []*condition {
 	return append(slices.Clone(start.hidden), filter(r.table.candidates(), func(k *condition) bool {
 		c := k.column
 		own := c.via == nil || c.via == r.heading
-		return own && c != r.code && !r.shape.uses(c) && (c.target == nil || k.value == "" || !c.target.table.words.Has(vocabulary.Lot, vocabulary.Person, vocabulary.Outside))
+		return own && c != r.code && !r.uses(c) &&
+			(c.target == nil || k.value == "" || !c.target.table.words.Has(vocabulary.Lot, vocabulary.Person, vocabulary.Outside))
 	})...)
 }
 
@@ -75,9 +76,11 @@ func (r *reading) departures(start *reading) float64 {
 	}
 	unordered := !r.from.named(vocabulary.From, vocabulary.To) && !r.to.named(vocabulary.From, vocabulary.To)
 	odd := filter(r.hidden, func(k *condition) bool { return k.why == "" && !k.column.isMark() })
-	return points(start.off, 1) + points(r.shape != start.shape, 1-points(unordered, 0.7)) +
+	return points(start.off, 1) +
+		points(r.shape != start.shape, 1-points(unordered, 0.7)) +
 		points(r.quantity != start.quantity, max(0.2, min(1.2, (start.quantity.prior-r.quantity.prior)/2))) +
-		points(!alike(r.scale, start.scale) && r.quantity.size == start.quantity.size, 1.5) + points(r.backwards != start.backwards, 0.7) +
+		points(!alike(r.scale, start.scale) && r.quantity.size == start.quantity.size, 1.5) +
+		points(r.backwards != start.backwards, 0.7) +
 		float64(differing(r.hidden, start.hidden)+len(odd)) + 0.9*float64(differing(r.still, start.still)) + 0.7*float64(differing(r.turned, start.turned))
 }
 

@@ -24,7 +24,8 @@ type starterRules struct {
 }
 
 func (a *account) rules() starterRules {
-	r := starterRules{app: a.App, notes: slices.ContainsFunc(a.stores, func(s *store) bool { return s.rows.first((*column).isText, named(vocabulary.Note)) != nil })}
+	noted := func(s *store) bool { return s.rows.first((*column).isText, named(vocabulary.Note)) != nil }
+	r := starterRules{app: a.App, notes: slices.ContainsFunc(a.stores, noted)}
 	for _, t := range a.tables() {
 		class, constant := a.classOf(t)
 		r.note(class, a.room.columns[a.listed(t)])

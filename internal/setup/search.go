@@ -81,6 +81,8 @@ func (f fit) share() float64 {
 	return (float64(f.exact) + 0.7*float64(f.near)) / float64(max(1, f.vessels))
 }
 
+func (f fit) missed() int { return f.vessels - f.exact - f.near }
+
 // bearsOut reports whether so many vessels are right that it cannot be chance.
 func (f fit) bearsOut() bool {
 	return f.filled >= 2 && f.hits >= 1.9 && f.share() >= 0.5 || f.filled >= 4 && f.hits >= 4 && f.share() >= 0.25

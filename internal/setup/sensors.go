@@ -32,10 +32,12 @@ func (e *entry) temperatureUnit(degrees *column) {
 // sensorEntry returns nil unless a table holds the temperatures of vessels.
 func (a *account) sensorEntry(t *table) *entry {
 	degrees, spots := temperatureOf(t), a.spotsOfWine(t)
-	if degrees == nil && t.words.Has(vocabulary.Temperature) && len(t.words.Without(vocabulary.Temperature, vocabulary.Sensor, vocabulary.Log, vocabulary.Vessel)) == 0 {
+	if degrees == nil && t.words.Has(vocabulary.Temperature) &&
+		t.words.Only(vocabulary.Temperature, vocabulary.Sensor, vocabulary.Log, vocabulary.Vessel) {
 		degrees = t.first((*column).isFigure, not(named(vocabulary.Setpoint)))
 	}
-	mapped := slices.ContainsFunc(a.stores, func(s *store) bool { return s.rows == t }) || slices.ContainsFunc(a.read(), func(r *reading) bool { return r.table == t })
+	mapped := slices.ContainsFunc(a.stores, func(s *store) bool { return s.rows == t }) ||
+		slices.ContainsFunc(a.read(), func(r *reading) bool { return r.table == t })
 	if degrees == nil || len(spots) != 1 || spots[0].guessed || mapped || t.words.Has(vocabulary.Aside) {
 		return nil
 	}

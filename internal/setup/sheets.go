@@ -86,7 +86,7 @@ func (e *entry) header(key string, c *column) {
 // vesselColumn goes by the header or, where that is just Name or No., by the rest of the sheet.
 func vesselColumn(t *table) *column {
 	plain := t.first(func(c *column) bool {
-		return len(c.words) > 0 && len(c.words.Without(vocabulary.Name, vocabulary.Code, vocabulary.Key, vocabulary.Place)) == 0
+		return len(c.words) > 0 && c.words.Only(vocabulary.Name, vocabulary.Code, vocabulary.Key, vocabulary.Place)
 	})
 	if t.words.Has(vocabulary.Lot) && !t.words.Has(vocabulary.Vessel, vocabulary.Hold) {
 		plain = nil
@@ -97,7 +97,7 @@ func vesselColumn(t *table) *column {
 func sideColumn(t *table, side test) *column {
 	return t.first(side, func(c *column) bool {
 		role := vocabulary.RoleOf(c.name)
-		return role == vocabulary.RoleVessel || role == "" && len(c.words.Without(vocabulary.From, vocabulary.To)) == 0
+		return role == vocabulary.RoleVessel || role == "" && c.words.Only(vocabulary.From, vocabulary.To)
 	})
 }
 
@@ -112,7 +112,8 @@ func (w *workbook) workCode(t *table) *column {
 
 func (w *workbook) isWorkSheet(t *table) bool {
 	sided := sideColumn(t, named(vocabulary.From)) != nil && sideColumn(t, named(vocabulary.To)) != nil
-	return sided || t.words.Has(vocabulary.Log) && w.workCode(t) != nil && t.column(vocabulary.RoleVessel) != nil && t.column(vocabulary.RoleDate) != nil
+	return sided ||
+		t.words.Has(vocabulary.Log) && w.workCode(t) != nil && t.column(vocabulary.RoleVessel) != nil && t.column(vocabulary.RoleDate) != nil
 }
 
 // chooseSheets finds the sheets with the stock and the list of vessels. It returns
@@ -141,7 +142,8 @@ func (w *workbook) chooseSheets(logs []*table) (passedOver []*table) {
 	}
 	// People refer to a vessel by its name alone, so one sheet must list them all.
 	w.vessels = firstOf(filter(lists, func(t *table) bool {
-		return len(w.volumes) > 0 && !slices.ContainsFunc(w.volumes, func(c *column) bool { return !vesselColumn(c.table).within(vesselColumn(t).counts) })
+		return len(w.volumes) > 0 &&
+			!slices.ContainsFunc(w.volumes, func(c *column) bool { return !vesselColumn(c.table).within(vesselColumn(t).counts) })
 	}))
 	return passedOver
 }
@@ -151,7 +153,8 @@ func (w *workbook) volumeOf(t *table) *column {
 	all := t.having(vocabulary.RoleVolume)
 	level := filter(all, func(c *column) bool {
 		inOtherUnit := sizeIn(c.words) != sizeIn(all[0].words)
-		return c == all[0] || vocabulary.Plainness(c.name) == vocabulary.Plainness(all[0].name) && !inOtherUnit && !slices.Equal(c.values, all[0].values)
+		return c == all[0] ||
+			vocabulary.Plainness(c.name) == vocabulary.Plainness(all[0].name) && !inOtherUnit && !slices.Equal(c.values, all[0].values)
 	})
 	if len(level) == 1 {
 		return all[0]

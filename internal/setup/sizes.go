@@ -20,7 +20,8 @@ func (a *account) settleUnit() {
 		choices := namedUnits[:7]
 		largest := slices.Max(append([]float64{0}, a.volumes...))
 		text := fmt.Sprintf("Nothing gives the unit of %s, whose fullest vessel has %s. Which is it?", a, figure(largest))
-		size, why = choices[a.ask(text, "change each `unit`", collect(choices, func(u Unit) string { return u.Name })...)].Litres, "nothing in the database says so"
+		chosen := a.ask(text, "change each `unit`", collect(choices, func(u Unit) string { return u.Name })...)
+		size, why = choices[chosen].Litres, "nothing in the database says so"
 	}
 	a.factor, a.whySize = size, why
 }
@@ -74,7 +75,8 @@ func (a *account) sizeByEvidence() (size float64, why string) {
 		unit  Unit
 		takes []float64
 	}{{litres, []float64{225, 228}}, {namedUnits[1], []float64{2.25, 2.28}}, {namedUnits[2], []float64{59, 59.4, 15.5}}} {
-		if slices.ContainsFunc(a.room.of, func(capacity float64) bool { return slices.Contains(barrels.takes, capacity) }) && a.isCellarSized(barrels.unit.Litres) {
+		if slices.ContainsFunc(a.room.of, func(capacity float64) bool { return slices.Contains(barrels.takes, capacity) }) &&
+			a.isCellarSized(barrels.unit.Litres) {
 			return barrels.unit.Litres, "so some vessels are of the size of a barrel"
 		}
 	}
@@ -125,7 +127,8 @@ func (a *account) namesUnit(c *column, row int) bool {
 		return true
 	}
 	return c.table.first((*column).isText, func(key *column) bool {
-		return key != c && len(key.values[row]) > 3 && a.sizeOf(key.values[row]) == 0 && a.speech.PhraseOf(key.values[row]).Has(vocabulary.Unit, vocabulary.Volume)
+		return key != c && len(key.values[row]) > 3 && a.sizeOf(key.values[row]) == 0 &&
+			a.speech.PhraseOf(key.values[row]).Has(vocabulary.Unit, vocabulary.Volume)
 	}) != nil
 }
 

@@ -81,12 +81,18 @@ func isMeasure(c *column) bool {
 func isVolume(c *column) bool { return isMeasure(c) && soundsLikeVolume(c) }
 
 func (c *cellar) storePrior(t *table, s *spot, volume *column) float64 {
-	prior := points(isVolume(volume), 3) + points(volume.words.Has(vocabulary.Current), 1) - points(!isMeasure(volume), 4) -
-		points(t.words.Has(vocabulary.Aside, vocabulary.Sensor), 4) - points(t.complete && t.rows == 0, 1.5) - points(s.guessed, 2) +
+	prior := points(isVolume(volume), 3) +
+		points(volume.words.Has(vocabulary.Current), 1) -
+		points(!isMeasure(volume), 4) -
+		points(t.words.Has(vocabulary.Aside, vocabulary.Sensor), 4) -
+		points(t.complete && t.rows == 0, 1.5) -
+		points(s.guessed, 2) +
 		c.watchedStore(volume, s)
 	if volume.via != nil {
 		dated := len(c.retired(t.columns, endings)) > 0 || t.words.Has(vocabulary.Hold)
-		prior -= 0.5 + points(!dated && len(t.columns) > 4 && c.listed(t) == nil, 2) + points(volume.origin.table.words.Has(vocabulary.Article), 2)
+		prior -= 0.5 +
+			points(!dated && len(t.columns) > 4 && c.listed(t) == nil, 2) +
+			points(volume.origin.table.words.Has(vocabulary.Article), 2)
 	}
 	if c.listed(t) != nil {
 		// A vessel's only figure is its size, if it is round and no vessel is ever empty.
@@ -94,7 +100,9 @@ func (c *cellar) storePrior(t *table, s *spot, volume *column) float64 {
 		return prior + 1 - points(alone && looksLikeSizes(volume) && volume.given() == t.rows, 2)
 	}
 	signed := isSigned(volume.numbers()) && workTime(t.columns) != nil && c.outside(s) == nil
-	return prior + 1 + points(t.words.Has(vocabulary.Hold, vocabulary.Lot) || c.lotColumn(t) != nil, 0.5) - points(c.looksLikeWork(t) || signed, 5)
+	return prior + 1 +
+		points(t.words.Has(vocabulary.Hold, vocabulary.Lot) || c.lotColumn(t) != nil, 0.5) -
+		points(c.looksLikeWork(t) || signed, 5)
 }
 
 // isAbove returns a test for the other figures of a row that are never less than one.
@@ -169,7 +177,8 @@ func (c *cellar) readByStock(s *store) {
 		trial.hidden, trial.size = hidden, 1
 		return trial.tally(len(c.names))
 	}
-	candidates := append(slices.Clone(s.hidden), filter(s.rows.candidates(), func(k *condition) bool { return !s.spot.uses(k.column) && k.column != s.volume })...)
+	free := func(k *condition) bool { return !s.spot.uses(k.column) && k.column != s.volume }
+	candidates := slices.Concat(s.hidden, filter(s.rows.candidates(), free))
 	hidden := (&search[[]*condition]{
 		start: s.hidden, tries: triesFor(s.rows.rows * mostStores),
 		departures: func(hidden []*condition) float64 {
@@ -244,7 +253,8 @@ func (c *cellar) roleOf(places *table) (role *column, own []string) {
 			continue
 		}
 		own := filter(role.distinct(), func(value string) bool {
-			return !c.speech.PhraseOf(value).Has(vocabulary.Outside, vocabulary.Loss) && len(c.speech.WorksIn(value)) == 0 && !strings.EqualFold(value, "production")
+			return !c.speech.PhraseOf(value).Has(vocabulary.Outside, vocabulary.Loss) &&
+				len(c.speech.WorksIn(value)) == 0 && !strings.EqualFold(value, "production")
 		})
 		if len(own) > 0 {
 			return role, own

@@ -49,9 +49,15 @@ func (t *table) label(tests ...test) *column {
 			return 0
 		}
 		describes := own.Has(vocabulary.Class, vocabulary.Note, vocabulary.State, vocabulary.Unit, vocabulary.Variety)
-		return points(c.isText(), 1) + points(worded || len(own) == 0, 3) + points(own.Has(vocabulary.Description), 1) + points(c.unique(), 2) +
-			points(len(own.Without(vocabulary.Name, vocabulary.Code)) == 0, 1) - points(t.rows > 0 && len(c.counts) == 0, 4) -
-			points(describes, 4) - points(c.share(padded().MatchString) == 1, 0.5) - points(c == t.key && (!worded || !c.isText()), 2.5)
+		return points(c.isText(), 1) +
+			points(worded || len(own) == 0, 3) +
+			points(own.Has(vocabulary.Description), 1) +
+			points(c.unique(), 2) +
+			points(own.Only(vocabulary.Name, vocabulary.Code), 1) -
+			points(t.rows > 0 && len(c.counts) == 0, 4) -
+			points(describes, 4) -
+			points(c.share(padded().MatchString) == 1, 0.5) -
+			points(c == t.key && (!worded || !c.isText()), 2.5)
 	})
 }
 

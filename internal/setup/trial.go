@@ -17,7 +17,7 @@ func (d *Draft) Examine(trial *bridge.Trial, zone *time.Location) {
 		d.open = append(d.open, fmt.Sprintf("The draft does not work as it is: %s.", failure))
 	}
 	if trial.Total() == 0 {
-		d.confirm(fmt.Sprintf("By %s, the cellar holds no wine.", d.Volumes), "change `volumes`, or give init the app's stock report with --stock")
+		d.confirm(fmt.Sprintf("By %s, the cellar holds no wine.", d.Volumes), "change `volumes`"+orStock)
 	}
 	if odd := filter(trial.Vessels, isImpossible); len(odd) > 0 {
 		d.confirm(fmt.Sprintf("These hold less than nothing, or far more than they take: %s.", some(collect(odd, withCapacity))),

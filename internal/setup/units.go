@@ -25,7 +25,9 @@ const gallon = 3.785411784
 var (
 	litres = Unit{"L", 1}
 	// namedUnits are those that a mapping can name.
-	namedUnits = []Unit{litres, {"hL", 100}, {"gal", gallon}, {"mL", 0.001}, {"m3", 1000}, {"imp_gal", 4.54609}, {"bbl", 31 * gallon}, {"fl oz", gallon / 128}}
+	namedUnits = []Unit{
+		litres, {"hL", 100}, {"gal", gallon}, {"mL", 0.001}, {"m3", 1000}, {"imp_gal", 4.54609}, {"bbl", 31 * gallon}, {"fl oz", gallon / 128},
+	}
 	// sizes are the litres that a stored 1 may be. Apps that shun fractions count in tenths or hundredths.
 	sizes = append(collect(namedUnits, func(u Unit) float64 { return u.Litres }), 0.1, 0.01, 10, gallon/10, gallon/100, gallon/1000)
 )
@@ -103,7 +105,11 @@ func (a *App) unitsOf(figure *column, apart ...*table) *unitColumn {
 }
 
 func isUnit(c *column) bool {
-	return c.words.Has(vocabulary.Unit) || c.target != nil && len(c.target.table.words.Without(vocabulary.Unit, vocabulary.Amount)) == 0 && c.target.table.words.Has(vocabulary.Unit)
+	if c.target == nil || c.words.Has(vocabulary.Unit) {
+		return c.words.Has(vocabulary.Unit)
+	}
+	list := c.target.table.words
+	return list.Has(vocabulary.Unit) && list.Only(vocabulary.Unit, vocabulary.Amount)
 }
 
 // otherUnits are what general stock systems have beside litres.
@@ -116,9 +122,11 @@ func (a *App) holdsUnits(c *column) bool {
 
 func (a *App) unitsAmong(columns []*column, figure *column) *unitColumn {
 	found := best(columns, func(c *column) float64 {
-		otherFigure := c.words.Has(vocabulary.Temperature, vocabulary.OtherFigure, vocabulary.Alcohol) || c.words.Has(vocabulary.Capacity) != figure.words.Has(vocabulary.Capacity) &&
-			c.words.Has(vocabulary.Capacity, vocabulary.Volume, vocabulary.Amount)
-		if c.origin == figure.origin || c.origin == c.origin.table.key || otherFigure || len(c.counts) > mostValues || !c.isText() && c.target == nil {
+		otherFigure := c.words.Has(vocabulary.Temperature, vocabulary.OtherFigure, vocabulary.Alcohol) ||
+			c.words.Has(vocabulary.Capacity) != figure.words.Has(vocabulary.Capacity) &&
+				c.words.Has(vocabulary.Capacity, vocabulary.Volume, vocabulary.Amount)
+		if c.origin == figure.origin || c.origin == c.origin.table.key || otherFigure ||
+			len(c.counts) > mostValues || !c.isText() && c.target == nil {
 			return 0
 		}
 		belongs := c.words.Covers(figure.words)
@@ -136,7 +144,8 @@ func (a *App) unitsAmong(columns []*column, figure *column) *unitColumn {
 			u.sizes[value] = size
 		}
 	}
-	if len(u.sizes) == 0 && len(found.counts) > 0 && !slices.ContainsFunc(found.distinct(), func(value string) bool { return isOtherUnit(found, value) }) {
+	if len(u.sizes) == 0 && len(found.counts) > 0 &&
+		!slices.ContainsFunc(found.distinct(), func(value string) bool { return isOtherUnit(found, value) }) {
 		return nil
 	}
 	return u

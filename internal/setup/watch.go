@@ -46,7 +46,8 @@ func (a *App) Watch(ctx context.Context, said string) (changed []string, err err
 	if works == nil {
 		return nil, ErrUnknownWork
 	}
-	l := &lesson{work: works[0], litres: a.litresIn(said), words: " " + plainName(said) + " ", changes: map[*column][]change{}, inserted: map[*table][]string{}}
+	l := &lesson{work: works[0], litres: a.litresIn(said), words: " " + plainName(said) + " "}
+	l.changes, l.inserted = map[*column][]change{}, map[*table][]string{}
 	for _, t := range filter(a.tables, func(t *table) bool { return t.complete }) {
 		if l.compare(t, func() { a.read(ctx, t, mostRows) }) {
 			changed = append(changed, t.name)

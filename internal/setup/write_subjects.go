@@ -91,7 +91,8 @@ func (a *account) lotEntry(key *column) *entry {
 	e := subjectEntry(key, name, "the volumes say which of its rows they are of")
 	alcohol := t.first((*column).isFigure, named(vocabulary.Alcohol), func(c *column) bool {
 		given := filter(c.numbers(), func(n float64) bool { return n != 0 })
-		return len(given) == 0 || slices.Sorted(slices.Values(given))[(len(given)-1)/2] <= strongestWine && slices.Max(given) <= 100 && slices.Max(given) > 1
+		return len(given) == 0 ||
+			slices.Sorted(slices.Values(given))[(len(given)-1)/2] <= strongestWine && slices.Max(given) <= 100 && slices.Max(given) > 1
 	})
 	e.field("alcohol", alcohol)
 	known := []attribute{
@@ -136,10 +137,12 @@ func (a *account) attributes(t *table, taken []*column, known []attribute) []set
 	for _, c := range plain {
 		name := strings.ToLower(strings.Join(filter(vocabulary.Tokens(c.name), func(token string) bool { return !strings.EqualFold(token, "id") }), "_"))
 		ofPeople := c.words.Has(vocabulary.Person) || c.target != nil && c.target.table.words.Has(vocabulary.Person)
-		reserved := slices.Contains([]string{"", "group", "name", "class", "vessel", "lot", "vintage"}, name) || slices.ContainsFunc(e.settings, func(s setting) bool { return s.key == name })
+		reserved := slices.Contains([]string{"", "group", "name", "class", "vessel", "lot", "vintage"}, name) ||
+			slices.ContainsFunc(e.settings, func(s setting) bool { return s.key == name })
 		// What no two rows share, or all, sorts nothing.
 		reserved = reserved || c.unique() && t.rows >= 5 && c.target == nil || c.words.Has(vocabulary.Tenant) && len(c.counts) < 2
-		if fact := spelledOut(c); fact.isText() && fact.worded && (fact.target == nil || c.isText()) && !ofPeople && !reserved && len(e.settings) < mostAttributes {
+		if fact := spelledOut(c); fact.isText() && fact.worded && (fact.target == nil || c.isText()) &&
+			!ofPeople && !reserved && len(e.settings) < mostAttributes {
 			e.field(name, fact)
 		}
 	}

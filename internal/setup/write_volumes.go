@@ -39,7 +39,8 @@ func (a *account) volumeEntry(s *store) *entry {
 	e.units(s.units, unit, cmp.Or(s.whySize, a.whySize))
 	e.filter(s.hidden)
 	state := spelledOut(t.first(named(vocabulary.State)))
-	if state != nil && a.listed(t) == nil && !a.meetsReport() && len(a.saying(state.firstValues(), endings.gone, endings.kept)) < max(2, len(state.counts)) {
+	if state != nil && a.listed(t) == nil && !a.meetsReport() &&
+		len(a.saying(state.firstValues(), endings.gone, endings.kept)) < max(2, len(state.counts)) {
 		e.doubt("%s holds %s. Under `where`, leave out each state in which the wine is no longer there.", state, some(quoted(state.firstValues())))
 	}
 	e.temperature(temperatureOf(t))

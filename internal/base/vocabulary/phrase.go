@@ -199,3 +199,6 @@ func knownParts(word string) Phrase {
 func (p Phrase) IsForeign() bool {
 	return slices.ContainsFunc(p, func(word string) bool { return len(word) >= 4 && Dictionary[word] && !englishWords[word] })
 }
+
+// Only reports whether each of the phrase's words is in one of the vocabularies.
+func (p Phrase) Only(vocabularies ...Words) bool { return len(p.Without(vocabularies...)) == 0 }

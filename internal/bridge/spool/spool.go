@@ -32,7 +32,7 @@ func New(ctx context.Context) (s *Spool, err error) {
 		_, err = s.tx.ExecContext(ctx, "CREATE TABLE added (row BLOB)")
 	}
 	if err == nil {
-		s.insert, err = s.tx.PrepareContext(ctx, "INSERT INTO added VALUES (?)") //nolint:sqlclosecheck // It ends with the transaction.
+		s.insert, err = s.tx.PrepareContext(ctx, "INSERT INTO added VALUES (?)")
 	}
 	if err != nil {
 		s.Close()
@@ -52,7 +52,7 @@ func (s *Spool) Sort(place func(capture.Change) string) error {
 	if _, err := s.tx.ExecContext(s.ctx, "CREATE TABLE sorted (place TEXT, row BLOB)"); err != nil {
 		return explain(err)
 	}
-	insert, err := s.tx.PrepareContext(s.ctx, "INSERT INTO sorted VALUES (?, ?)")
+	insert, err := s.tx.PrepareContext(s.ctx, "INSERT INTO sorted VALUES (?, ?)") //nolint:sqlclosecheck // It is closed below.
 	if err != nil {
 		return explain(err)
 	}
