@@ -77,6 +77,7 @@ func TestAVintageInTrytonIsBookedAsTrytonHasIt(t *testing.T) {
 		t.Errorf("the blend is made of (-want +got):\n%s", diff)
 	}
 	checkTrytonsPast(t, s)
+	checkHandWritten(t, s, filepath.Join(example, "cellar.yaml"))
 }
 
 // checkTrytonsPast opens a second ledger after the vintage, by the draft as it is, which must book the same work.
@@ -90,6 +91,18 @@ func checkTrytonsPast(t *testing.T, live *site) {
 	}
 	if diff := cmp.Diff(live.composition("T4"), late.composition("T4")); diff != "" {
 		t.Errorf("the rebuilt blend is made of (-live +rebuilt):\n%s", diff)
+	}
+}
+
+// checkHandWritten opens a ledger by the example's mapping, which must have the same wine as the drafted one.
+func checkHandWritten(t *testing.T, drafted *site, file string) {
+	text, err := os.ReadFile(file)
+	must(t, err)
+	s := &site{t: t, db: drafted.db, folder: t.TempDir()}
+	must(t, os.WriteFile(s.configFile(), []byte(strings.Replace(string(text), "${CELLAR_SOURCE}", s.db.URL, 1)), 0o600))
+	s.catchUp()
+	if diff := cmp.Diff(drafted.balance(), s.balance()); diff != "" {
+		t.Errorf("the example has other volumes (-drafted +example):\n%s", diff)
 	}
 }
 

@@ -21,6 +21,7 @@ import (
 const (
 	reasonShort       = "the app's log takes more from this vessel than it has put in"
 	reasonUnexplained = "the app's log does not explain this part of the volume"
+	reasonDregs       = "the app's log leaves this in a vessel that was emptied, and today's volume lacks it"
 	ruleTodaysLots    = "the app has this wine under these lots today"
 	// linesRemembered is how many of a log's newest old lines are followed when only their heading changes.
 	linesRemembered = 100_000
@@ -36,6 +37,8 @@ type history struct {
 	lastRows map[string]int
 	played   int
 	names    *lotNames
+	// missing is how much less each vessel has today than the log leaves in it.
+	missing map[*vessel]ledger.Volume
 }
 
 // Recall tells the snapshot under way where the old rows of the logs are, which a mapping
@@ -85,6 +88,12 @@ func (h *history) rebuild(today []*leg) {
 		vessels = append(vessels, t.vessel(s))
 	}
 	openings := workBack(vessels, courses)
+	h.missing = map[*vessel]ledger.Volume{}
+	for v, c := range courses {
+		if !c.dipped && !t.plan.Summed() {
+			h.missing[v] = openings[v] + c.net - v.Total().Stored
+		}
+	}
 	h.names = h.nameLots(vessels, openings)
 
 	t.history = h
@@ -119,6 +128,7 @@ func (h *history) open(v *vessel, c *course, opening ledger.Volume) {
 		l.change(p)
 	}
 	h.t.open(l)
+	v.Opening = 0 // What was worked back is no figure that someone typed.
 }
 
 // leg returns a leg without a temperature, since today's says nothing of the past.
@@ -195,5 +205,8 @@ func renamed(v *vessel) (moved []book.Portion) {
 // mark says in an event's evidence that it was rebuilt, and by which snapshot.
 func (h *history) mark(e *ledger.Event) {
 	e.Evidence.Origin, e.Evidence.CommitTime = ledger.OriginSnapshot, h.snapshot.Time
+	if facts.Of(e, facts.Rebuilt) != "" {
+		return
+	}
 	e.Evidence.Facts = append(slices.Clip(e.Evidence.Facts), ledger.Fact{Name: facts.Rebuilt, Value: "the app's log"})
 }

@@ -15,7 +15,7 @@ import (
 // inOrder gives each job, with what each of its vessels held before. Of the jobs of one
 // time, those go first whose vessels have the wine.
 func (h *history) inOrder(openings map[*vessel]ledger.Volume, visit func(*oldJob, map[*vessel]ledger.Volume)) {
-	held := maps.Clone(openings)
+	held, fullest, missing := maps.Clone(openings), maps.Clone(openings), maps.Clone(h.missing)
 	possible := func(j *oldJob) bool {
 		return !slices.ContainsFunc(j.shifts, func(s shift) bool { return held[s.vessel]+s.amount < -share.Hair })
 	}
@@ -35,7 +35,18 @@ func (h *history) inOrder(openings map[*vessel]ledger.Volume, visit func(*oldJob
 				held[s.vessel] += s.amount
 			}
 			for _, s := range j.shifts {
-				held[s.vessel] = max(0, held[s.vessel])
+				v := s.vessel
+				held[v] = max(0, held[v])
+				fullest[v] = max(fullest[v], held[v])
+				// What dips took over a filling shows when the vessel is emptied. Left there, it would pass into every later wine.
+				rest, most := held[v], min(share.Scale(fullest[v], dipsShare), missing[v]+share.Hair)
+				if s.amount < 0 && rest > share.Hair && rest <= most {
+					visit(&oldJob{dregs: true, shifts: []shift{{vessel: v, amount: -rest, row: s.row}}}, held)
+					held[v], missing[v] = 0, missing[v]-rest
+				}
+				if held[v] == 0 {
+					fullest[v] = 0
+				}
 			}
 		}
 	})
@@ -43,6 +54,10 @@ func (h *history) inOrder(openings map[*vessel]ledger.Volume, visit func(*oldJob
 
 // play has the translator take a job as a transaction of its own.
 func (h *history) play(j *oldJob, _ map[*vessel]ledger.Volume) {
+	if j.dregs {
+		h.adjust(j.shifts[0], reasonDregs)
+		return
+	}
 	t, first := h.t, j.rows[0]
 	t.expire(first.at)
 	h.played = max(h.played, first.n)
@@ -80,10 +95,19 @@ func (h *history) makeUp(shifts []shift) {
 		shifts[0].amount += short
 		return
 	}
-	h.begin(shifts[0].row.at)
-	l := h.leg(v, h.t.now)
-	l.change(book.Portion{Lot: cmp.Or(l.mainLot(), lot), Volume: short})
-	l.Reading, l.Rest = true, reasonShort
+	h.adjust(shift{vessel: v, lot: lot, amount: short, row: shifts[0].row}, reasonShort)
+}
+
+// adjust books a change that no row states, at the time of one.
+func (h *history) adjust(s shift, reason string) {
+	h.begin(s.row.at)
+	l := h.leg(s.vessel, h.t.now)
+	if s.amount < 0 {
+		l.withdraw(s)
+	} else {
+		l.change(book.Portion{Lot: cmp.Or(l.mainLot(), s.lot), Volume: s.amount})
+	}
+	l.Reading, l.Rest = true, reason
 	h.t.enter(l.At, l.At.Clock, l)
 	h.t.close(l)
 	h.t.bookReady()
@@ -143,10 +167,13 @@ func (l *leg) withdraw(s shift) {
 
 func (h *history) arrivesAs(s shift, l *leg, drawn string) string {
 	switch {
-	case len(l.Held) > 0 && (s.lot == "" || s.row.Kind == ledger.KindTop && !h.t.plan.Summed()):
+	case len(l.Held) > 0 && !isHeel(s.vessel.Total().Seen, s.amount) && (s.lot == "" || s.row.Kind == ledger.KindTop && !h.t.plan.Summed()):
 		return l.Held[0]
 	case s.lot != "":
 		return h.t.use(h.t.lots.byID[s.lot]).ID
 	}
 	return cmp.Or(drawn, h.names.ofArrival(s.row))
 }
+
+// isHeel reports whether a vessel's wine is too little to give its name to what arrives.
+func isHeel(held, arriving ledger.Volume) bool { return 4*held <= arriving }

@@ -55,7 +55,7 @@ func (n *lotNames) follow(j *oldJob, held map[*vessel]ledger.Volume) {
 		drawn = nil
 	}
 	for _, s := range j.shifts {
-		empty := held[s.vessel] == 0
+		empty := isHeel(held[s.vessel], s.amount)
 		switch {
 		case s.amount <= 0:
 		case empty && len(sources) > 0:

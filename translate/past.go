@@ -122,6 +122,8 @@ func (o *oldLog) moments(since time.Time, visit func([]*oldJob)) {
 type oldJob struct {
 	rows   []*oldRow
 	shifts []shift
+	// dregs says that it is no job, and takes away what a job has left.
+	dregs bool
 }
 
 // shift is a change of one vessel or, if it is a level, what a dip found in it.

@@ -82,8 +82,8 @@ func (r *Replay) compare(c *course, stored ledger.Volume) {
 // roundings is what converting each row of a long log to millilitres may add up to.
 const roundings = ledger.Litre / 10
 
-// Failures makes the translator note how the mapping's expressions fare, from now until the next snapshot begins.
-func (t *Translator) Failures() mapping.Failures {
+// Failures makes the translator note how the mapping's expressions fare in the snapshot under way, and after it until stop is called.
+func (t *Translator) Failures() (failures mapping.Failures, stop func()) {
 	t.mirror.Failures = mapping.Failures{}
-	return t.mirror.Failures
+	return t.mirror.Failures, func() { t.mirror.Failures = nil }
 }

@@ -63,8 +63,8 @@ func (c *course) take(s shift) {
 	}
 }
 
-// dipShare is the most of a vessel's wine that dips are taken to have found or missed.
-const dipShare = 0.02
+// dipShare is the most of a vessel's wine that a dip is taken to have found or missed, and dipsShare that of several.
+const dipShare, dipsShare = 0.02, 0.04
 
 // workBack returns what each vessel held before its course: today's wine less the logged
 // work, but enough for that work, and no more than there was room for.
@@ -77,6 +77,8 @@ func workBack(vessels []*vessel, courses map[*vessel]*course) map[*vessel]ledger
 		switch {
 		case c.dipped:
 			opening = c.start
+		case opening < needed && needed-opening <= share.Scale(needed, dipsShare):
+			opening = needed
 		case opening < needed:
 			missing = append(missing, needed-opening)
 		case needed <= roundings && opening <= share.Scale(c.highest, dipShare):

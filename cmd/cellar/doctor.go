@@ -113,7 +113,7 @@ func (e *examination) source(ctx context.Context, cfg *config.Config, saved *sta
 		e.checks = append(e.checks, check)
 	}
 	if plan != nil && !unread {
-		e.rows(ctx, cfg)
+		e.rows(ctx, cfg, saved.Opened())
 	}
 	if err := cfg.Confirmed(); err != nil && !saved.Opened() {
 		e.record("questions", err, "")
@@ -121,7 +121,7 @@ func (e *examination) source(ctx context.Context, cfg *config.Config, saved *sta
 }
 
 // rows tries the mapping on the source's rows, and says how well it does.
-func (e *examination) rows(ctx context.Context, cfg *config.Config) {
+func (e *examination) rows(ctx context.Context, cfg *config.Config, opened bool) {
 	trial, err := tryMapping(ctx, cfg, nil)
 	if err != nil || len(trial.Failures)+len(trial.Doubts) == 0 {
 		e.record("rows", err, "the mapping makes sense of them")
@@ -131,6 +131,9 @@ func (e *examination) rows(ctx context.Context, cfg *config.Config) {
 	}
 	for _, failure := range trial.Failures {
 		e.record("rows", failure, "")
+	}
+	if err := trial.AgainstHistory(cfg); err != nil && !opened {
+		e.record("history", err, "")
 	}
 	for _, doubt := range trial.Doubts {
 		e.checks = append(e.checks, capture.Check{Topic: "rows", Verdict: capture.Warn, Found: doubt})

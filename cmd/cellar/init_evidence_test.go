@@ -81,6 +81,7 @@ func TestTheLedgerDoesNotOpenOnAGuess(t *testing.T) {
 	for question, app := range map[string]struct{ change, report string }{
 		"T1 has 5,000 L and not 4,000 L": {report: "vessel,litres\nT1,4000\nT2,300\n"},
 		"T1 has 4,920,000 L of 6,000 L":  {change: "UPDATE tanks SET volume_l = 4920000 WHERE id = 1"},
+		"named like a capacity":          {report: "vessel,litres\nT1,6000\nT2,1000\n"},
 		"the cellar holds no wine":       {change: "UPDATE tanks SET volume_l = 0"},
 		"otherwise (tanks.litres":        {change: "ALTER TABLE tanks ADD litres integer; UPDATE tanks SET litres = volume_l - 40"},
 	} {
@@ -149,7 +150,7 @@ operations: [{table: work, kind: kind, from: from_tank, to: to_tank, volume: lit
 func TestDoctorSaysHowWellAMappingDoes(t *testing.T) {
 	n := newNewcomer(t, onPostgres, withLog)
 	n.configure(byHand)
-	n.want(exitFailed, "doctor", "1 check failed", "log cap", "4,940.000 L in 2 of 2 vessels", "2 logged rows since 2025-03-01", "1 of 2 volumes exactly", "60.000 L unexplained")
+	n.want(exitFailed, "doctor", "1 check failed", "log cap", "4,940.000 L in 2 of 2 vessels", "2 logged rows since 2025-03-01", "1 of 2 volumes exactly", "60.000 L are older than the log, or not in it")
 	n.reconfigure("name: code", "name: 'string(int(code))'")
 	n.want(exitFailed, "doctor", "2 checks failed", "vessels[0].name", "every row")
 }
@@ -176,6 +177,27 @@ func TestInitKnowsTheCodesThatAreDeclaredAndNotUsedYet(t *testing.T) {
 			n.want(exitDone, "init --poll 1s")
 			if drafted := n.configuration(); !strings.Contains(drafted, "spillage: loss") || !strings.Contains(drafted, `where: status == "done"`) {
 				t.Errorf("the draft is\n%s", drafted)
+			}
+		})
+	}
+}
+
+func TestTheFirstRunRefusesWhatCannotBeMendedLater(t *testing.T) {
+	const since = "history_since: 2025-01-01\n"
+	for cause, config := range map[string]string{
+		"has not come yet":                  byHand + "history_since: 2999-01-01\n",
+		"no row of the log has a time":      strings.Replace(byHand, "time: done_at", "time: kind", 1) + since,
+		"`litres * kind` fails":             strings.Replace(byHand, "litres, time", "litres * kind, time", 1) + since,
+		"T1 has 3,000.000 L of 1,000.000 L": strings.Replace(byHand, "name: code", "name: code, capacity: {value: 1000}", 1) + since,
+		"volumes[0].volume":                 strings.Replace(byHand, "volume: litres}", "volume: litres * code}", 1),
+	} {
+		t.Run(cause, func(t *testing.T) {
+			n := newNewcomer(t, onPostgres, withLog)
+			n.configure(config)
+			n.want(exitFailed, "doctor", cause)
+			n.want(exitUsage, "run --once", cause)
+			if n.standing().Position != "" || strings.Contains(config, "history_since") && n.madeInSource() != 0 {
+				t.Error("the ledger was opened, or something is left in the source")
 			}
 		})
 	}

@@ -3,6 +3,7 @@ package bridge
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"maps"
 	"time"
@@ -20,11 +21,15 @@ const progressEvery = 3 * time.Second
 // that: the opening balances, or the differences after a gap.
 func (t *term) snapshot(ctx context.Context) error {
 	first, before := !t.saved.Opened(), t.ledger.head.Seq
-	if err := t.config.Confirmed(); first && err != nil {
-		return err
+	if first {
+		if err := t.mayOpen(ctx); err != nil {
+			return err
+		}
 	}
 	t.Log.Info("taking a snapshot", "source", t.config.SourceName())
 	rows := beginSnapshot(t.translator, t.plan, t.Log)
+	failures, stop := t.translator.Failures()
+	defer stop()
 	if first && t.plan.hasHistory() {
 		past, err := rows.wantPast(ctx)
 		if err != nil {
@@ -48,6 +53,9 @@ func (t *term) snapshot(ctx context.Context) error {
 	tick.Notes = replaced
 	if err := t.apply(tick); err != nil {
 		return err
+	}
+	if failed := failures.Total(); first && len(failed) > 0 {
+		return fmt.Errorf("%w; the ledger was not opened: correct that, or run `cellar detach`", t.config.Locate(failed[0]))
 	}
 	for _, f := range t.saved.Findings {
 		if f.Kind == proposal.Drifted {
@@ -75,6 +83,22 @@ func (t *term) snapshot(ctx context.Context) error {
 			"opening_at", at.In(t.config.Location).Format(time.DateTime))
 	}
 	return nil
+}
+
+// mayOpen refuses before anything is made in the source.
+func (t *term) mayOpen(ctx context.Context) error {
+	if err := t.config.Confirmed(); err != nil || !t.plan.hasHistory() {
+		return err
+	}
+	t.Log.Info("trying the mapping on the app's old work")
+	trial, err := Try(ctx, t.config, t.source, t.plan, Options{Log: t.Log})
+	switch {
+	case err != nil:
+		return err
+	case len(trial.Failures) > 0:
+		return trial.Failures[0]
+	}
+	return trial.AgainstHistory(t.config)
 }
 
 // snapshotRows gives a snapshot's rows to a translator, and says how far it has come if that takes long.

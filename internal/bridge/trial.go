@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -64,6 +65,9 @@ func Try(ctx context.Context, cfg *config.Config, source capture.Source, plan *P
 	if unbookable > 0 && trial.Total() == 0 && len(trial.Failures) == 0 {
 		trial.Failures = append(trial.Failures, cfg.Locate(&mapping.Error{Path: "volumes", Problem: "no row with wine can be read. " + doubts[0]}))
 	}
+	if trial.Total() == 0 && len(trial.Vessels) > 0 && trial.Past.Unexplained > 0 {
+		doubts = append(doubts, "No vessel has wine, though the log says otherwise. Check `where` under `volumes`.")
+	}
 	trial.Doubts = append(doubts, trial.Doubts...)
 	return trial, nil
 }
@@ -80,7 +84,8 @@ func (t *Trial) Total() (total ledger.Volume) {
 // may never do that, so otherwise a mistake in how they are mapped would show only in the ledger.
 func (r *rehearsal) opening(ctx context.Context, source capture.Source) (*Trial, error) {
 	rows := beginSnapshot(r.translator, r.plan, r.Log)
-	failures := r.translator.Failures()
+	failures, stop := r.translator.Failures()
+	defer stop()
 	past, err := rows.wantPast(ctx)
 	if err != nil {
 		return nil, err
@@ -158,4 +163,26 @@ func (r *rehearsal) replay(trial *Trial, past translate.Past) (err error) {
 			"The log names vessels that are not listed, such as %.60q. Unless those were deleted, check `from` and `to`.", stranger))
 	}
 	return nil
+}
+
+// AgainstHistory returns why the past that a configuration asks for cannot be rebuilt, or nil. It gets only one try.
+func (t *Trial) AgainstHistory(cfg *config.Config) error {
+	since := cfg.Mapping.HistorySince
+	slip := slices.IndexFunc(t.Vessels, func(v TriedVessel) bool { return v.Capacity > 0 && v.Stored > v.Capacity+v.Capacity/2 })
+	var problem string
+	switch {
+	case since.IsZero():
+		return nil
+	case since.After(time.Now()):
+		problem = "that day has not come yet: give an earlier one"
+	case t.Past.Rows > 0 && t.Past.Undated == t.Past.Rows:
+		problem = "no row of the log has a time that can be read: correct `time` under `operations`"
+	case slip >= 0:
+		v := t.Vessels[slip]
+		problem = fmt.Sprintf("the past is worked back from today's volumes, and %s has %s L of %s L: correct its volume or capacity in the app",
+			v.Name, show.Litres(v.Stored), show.Litres(v.Capacity))
+	default:
+		return nil
+	}
+	return cfg.Locate(&mapping.Error{Path: "history_since", Problem: problem})
 }

@@ -76,7 +76,9 @@ func (in *investigation) vesselScore(t *table) float64 {
 	}
 	score := points(t.words.Has(vocabulary.Vessel), 3) +
 		points(t.words.Has(vocabulary.Warehouse), 2) -
-		points(in.isNamedOtherwise(t), 3) +
+		points(in.isNamedOtherwise(t), 3) -
+		points(t.words.Has(vocabulary.Class), 2) +
+		points(!t.words.Has(vocabulary.Vessel) && isVesselsName(name), 2) +
 		points(namedCapacity(t) != nil, 2) +
 		points(namedCapacity(t) == nil && t.first(looksLikeSizes) != nil, 1.5) +
 		points(t.first(in.namesVessels) != nil, 2) +
@@ -105,7 +107,9 @@ func (in *investigation) standsBeside(t, other *table) bool {
 		return t.words.Has(vocabulary.Vessel) && t.words.Only(vocabulary.Vessel)
 	}
 	sameNames := in.nameOf(t).share(func(name string) bool { return in.nameOf(other).counts[name] > 0 }) > 0.5 && in.nameOf(t).worded
-	ofVessels := func(t *table) bool { return t.words.Has(vocabulary.Vessel) || in.stock.evidence(in.nameOf(t)) > 0 }
+	ofVessels := func(t *table) bool {
+		return t.words.Has(vocabulary.Vessel) || isVesselsName(in.nameOf(t)) || in.stock.evidence(in.nameOf(t)) > 0
+	}
 	return !sameNames && (!linked || plainly(t) && plainly(other)) && ofVessels(t) && ofVessels(other)
 }
 
@@ -120,6 +124,11 @@ func (in *investigation) nameOf(t *table) *column {
 		return evidence + points(c == label, 0.01)
 	})
 	return cmp.Or(reported, label, t.key)
+}
+
+// isVesselsName reports whether a row's own name is such as its barrel_number.
+func isVesselsName(name *column) bool {
+	return name.words.Has(vocabulary.Vessel) && name.words.Has(vocabulary.Code, vocabulary.Name) && name.target == nil && name.unique()
 }
 
 // withClass puts a vessel's class before a number that others have too, as in FV1 and BBT1. It takes nil for none.

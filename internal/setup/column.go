@@ -134,7 +134,8 @@ func (c *column) isTime() bool {
 // isFigure reports whether a column holds measurements. Some apps keep them as text.
 func (c *column) isFigure() bool {
 	numeric := c.typ == capture.Number || c.isText() && len(c.counts) > 0 && !c.worded
-	counted := c.words.Has(vocabulary.Capacity, vocabulary.Volume, vocabulary.Bottles) && !slices.Contains(c.words, "id")
+	measured := c.words.Has(vocabulary.Capacity, vocabulary.Volume, vocabulary.Bottles, vocabulary.Current) || sizeIn(c.words) > 0
+	counted := measured && !slices.Contains(c.words, "id")
 	return numeric && !c.isTime() && !slices.Contains(c.origin.table.keys, c.origin) &&
 		c.target == nil && (!c.words.Has(vocabulary.Key) || counted)
 }

@@ -23,6 +23,11 @@ type conduct struct {
 
 func (c conduct) rows() int { return c.in + c.out + c.between }
 
+// isFromNowhere reports whether the rows fill vessels with wine that left no other.
+func (c conduct) isFromNowhere() bool {
+	return c.large >= 3 && 3*c.large >= 2*c.rows() && c.paired+c.between == 0
+}
+
 // conducts returns what the rows did, by the value of a column. Without a column, all have the empty one.
 func (a *account) conducts(r *reading, code *column) map[string]*conduct {
 	all, jobs, counter := map[string]*conduct{}, a.jobsOf(r), r.counters(a.reversesOf(r))
@@ -112,7 +117,7 @@ func kindOf(works []vocabulary.Work, c conduct) string {
 		return out
 	case mostly(c.paired):
 		return between
-	case mostly(c.in) && between == "" && c.large >= 3 && mostly(c.large) && c.paired == 0:
+	case between == "" && c.isFromNowhere():
 		return string(ledger.KindReceive)
 	case mostly(c.in):
 		return cmp.Or(among(ledger.KindReceive), between)

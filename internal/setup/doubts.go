@@ -24,6 +24,9 @@ func (in *investigation) settle(accounts []*account) *account {
 		in.confirm(fmt.Sprintf("No volume seems to be stored, so each is %s, with signs and filters that no name bears out.", a),
 			"change `operations`"+orStock)
 	}
+	for _, s := range filter(a.stores, func(s *store) bool { return a.meetsReport() && s.volume.words.Has(vocabulary.Capacity) }) {
+		in.confirm(fmt.Sprintf("%s has the figures of %s, which is named like a capacity.", a.stock.File, s), "export the volumes, and run init again")
+	}
 	if a.readings == nil {
 		a.replay()
 	}
@@ -47,7 +50,21 @@ func (a *account) isEvident() bool {
 		t.first(a.namesVessels) != nil ||
 		a.wasNamed(a.lists[0].name) ||
 		slices.ContainsFunc(t.referrers, named(vocabulary.Vessel)) || a.room.fullest >= 0.5 && a.room.over == 0
-	return vessels && (a.prior >= 2.5 || a.replayed.filled >= 4 && a.replayed.share() >= 0.7)
+	return vessels && (a.prior >= 2.5 && a.isNamedAsWine() || a.replayed.filled >= 4 && a.replayed.share() >= 0.7)
+}
+
+// isNamedAsWine reports whether anything but a column says that a store's rows are wine in a vessel. An order has a tank and litres too.
+func (a *account) isNamedAsWine() bool {
+	return len(a.stores) == 0 || a.replayed.bearsOut() || slices.ContainsFunc(a.stores, func(s *store) bool {
+		return a.listed(s.rows) != nil ||
+			holdsWine(s.rows) ||
+			s.rows.words.Has(vocabulary.Drink, vocabulary.Amount) ||
+			s.volume.words.Has(vocabulary.Current) ||
+			s.volume.via != nil ||
+			s.rows.first(named(vocabulary.Lot)) != nil ||
+			a.looksLikeStays(s.rows) ||
+			a.watchedStore(s.volume, s.spot) > 0
+	})
 }
 
 func (a *account) offer() string {
@@ -70,9 +87,9 @@ func (a *account) rivals(others []*account) []*account {
 		case a.meetsReport() && b.meetsReport():
 			return b.prior >= a.prior-3
 		}
-		return b.score() >= a.score()-2
+		return b.score() >= a.score()-2-points(!a.isNamedAsWine(), 3)
 	})
-	return rivals[:min(len(rivals), 3)]
+	return slices.CompactFunc(rivals[:min(len(rivals), 3)], (*account).agreesWith)
 }
 
 // includes reports whether each column of another account is one of this one's, or its capacity.
@@ -162,7 +179,7 @@ func (a *account) settleUnreported() {
 			strays = append(strays, fmt.Sprintf("%s (%s L)", a.names[v], figure(volume*a.factor)))
 		}
 	}
-	if len(strays) > 0 {
+	if len(strays) > 0 && (fitted || !a.hideOtherGoods()) {
 		a.confirm(fmt.Sprintf("There is wine in %s too, which %s does not list.", some(strays), a.stock.File), "leave that out under `where`")
 	}
 }

@@ -138,3 +138,31 @@ func describeRow(t *table, row, depth int) string {
 	}
 	return strings.Join(slices.Compact(strings.Fields(strings.Join(texts, " "))), " ")
 }
+
+// hideOtherGoods looks for a group or unit that all reported wine has, and nothing in the other places. It reports whether there is one.
+func (a *account) hideOtherGoods() bool {
+	if len(a.stores) != 1 {
+		return false
+	}
+	s := a.stores[0]
+	var sorts []*column
+	for _, article := range s.rows.where(canLookUp, not(s.spot.uses)) {
+		sorts = append(sorts, collect(article.target.table.where(named(vocabulary.Unit, vocabulary.Group, vocabulary.Class)), article.lookUp)...)
+	}
+	for _, sort := range sorts {
+		var wines, others []string
+		for _, row := range filter(s.counted(), func(row int) bool { return s.spot.at[row] >= 0 }) {
+			if a.stocked.lists(s.spot.at[row]) {
+				wines = append(wines, sort.values[row])
+			} else {
+				others = append(others, sort.values[row])
+			}
+		}
+		if wines = inOrder(wines); len(wines) == 1 && wines[0] != "" && !slices.Contains(others, wines[0]) && !slices.Contains(others, "") {
+			rest := filter(sort.origin.distinct(), func(value string) bool { return value != wines[0] })
+			a.hideEverywhere(sort.origin, rest, "other goods than those of "+a.stock.File)
+			return true
+		}
+	}
+	return false
+}

@@ -100,6 +100,10 @@ func (a *account) codes(e *entry, r *reading, code *column) {
 	for _, value := range inOrder(slices.Concat(code.known(), code.distinct())) {
 		c, works, caption := *cmp.Or(conducts[value], &conduct{}), a.worksOf(r.log, code, value), code.captionOf(value)
 		kind := kindOf(works, c)
+		// Wine that comes from no vessel has not moved between any, whatever its word.
+		if ledger.Kind(kind).Flow() == ledger.FlowBetween && kind != string(ledger.KindTop) && c.isFromNowhere() && len(a.read()) == 1 {
+			kind = string(ledger.KindReceive)
+		}
 		if code.name == byDirection && r.from == nil {
 			kind = "" // A row that only says that wine came or went may be half of any job.
 		}
@@ -128,7 +132,7 @@ func (e *entry) unclear(code *column, codes []string) {
 	if len(code.known()) == 0 {
 		e.doubt("No codes were seen in %s. Under `kinds`, give each of the app's codes one of %s.", code, choices)
 	} else if len(codes) > 0 {
-		e.doubt("%s also holds %s. Their wine is inferred or adjusted, and comes up for review, until `kinds` gives them one of %s.", code, some(codes), choices)
+		e.doubt("%s also holds %s. Their wine is inferred or adjusted, until `kinds` gives them one of %s.", code, some(codes), choices)
 	}
 }
 

@@ -132,6 +132,8 @@ func differences(a, b *column, prior float64) []*quantity {
 		difference.prior, difference.why = 3, "a row has wine in or wine out"
 	case a.words.Has(vocabulary.After) && b.words.Has(vocabulary.Before):
 		difference.prior, difference.why = 1.9, "the volume after, less that before"
+	case !isMeasure(a) && !soundsLikeVolume(a) || !isMeasure(b) && !soundsLikeVolume(b):
+		return nil
 	case both == 0 && a.given() > 0 && b.given() > 0 && 10*(a.given()+b.given()) >= 9*a.table.rows:
 		difference.prior, difference.why = 1+points(a.numbers()[0] > 0, 0.2), "each row has just one of these"
 	case beside:

@@ -72,7 +72,8 @@ func (a *App) targets() (targets []target) {
 	for _, t := range a.tables {
 		columns := []*column{t.key}
 		// Vessels and lots are also referred to by what is painted on them.
-		if label := t.label(); label != nil && label != t.key && label.unique() &&
+		label := t.label(func(c *column) bool { return !c.words.Has(vocabulary.Lot) || t.words.Has(vocabulary.Lot) })
+		if label != nil && label != t.key && label.unique() &&
 			t.words.Has(vocabulary.Vessel, vocabulary.Lot, vocabulary.Warehouse) {
 			columns = append(columns, label)
 		}
@@ -162,7 +163,7 @@ func nameEvidence(c *column, name string, subject vocabulary.Phrase, to target) 
 		return 3.5
 	case subject.Has(vocabulary.Class) && !other.Has(vocabulary.Class):
 		return -1 // tank_type is no tank
-	case subject.Covers(other):
+	case subject.Covers(other), len(subject) == 0 && c.words.Covers(other):
 		return 3 + float64(len(other))/10
 	case other.Covers(subject) &&
 		(slices.Concat(c.table.words, subject).Covers(other) || other.Has(vocabulary.Log) && subject.Has(vocabulary.Class)):

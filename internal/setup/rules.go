@@ -19,6 +19,8 @@ type starterRules struct {
 	classes []string
 	// sizeOnly says that some vessels have a capacity and no class, and notes that the volumes have notes.
 	sizeOnly, notes bool
+	// unsized says that some vessels have neither.
+	unsized bool
 	// unloggedReceipts says that the app logs what moves between vessels, and not what comes in.
 	unloggedReceipts bool
 }
@@ -42,6 +44,7 @@ func (a *account) rules() starterRules {
 // note takes in the columns of a table of vessels, either of which may be nil.
 func (r *starterRules) note(class, capacity *column) {
 	r.sizeOnly = r.sizeOnly || capacity != nil && class == nil
+	r.unsized = r.unsized || capacity == nil && class == nil
 	if class != nil && len(class.counts) <= mostValues {
 		r.classes = append(r.classes, class.distinct()...)
 	}
@@ -63,6 +66,9 @@ func (r starterRules) entries() (rules []*entry) {
 			"from != nil && "+to+" && to.litres > 0 && litres <= 100", ledger.KindTop, "")
 		add("angels share", "the ullage of a barrel, typed before it is topped",
 			r.isBarrel("from")+" && to == nil && litres <= 5", "", "evaporation")
+	} else if r.unsized {
+		add("topping", "a little wine into a vessel that holds no more than a barrel",
+			"from != nil && to != nil && to.litres <= "+largestBarrel+" && litres <= to.litres / 10", ledger.KindTop, "")
 	}
 	if r.notes {
 		add("bottling by note", "a note counts only in the change that wrote it",

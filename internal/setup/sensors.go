@@ -41,6 +41,9 @@ func (a *account) sensorEntry(t *table) *entry {
 	if degrees == nil || len(spots) != 1 || spots[0].guessed || mapped || t.words.Has(vocabulary.Aside) {
 		return nil
 	}
+	if t.rows == 0 && !t.words.Has(vocabulary.Sensor, vocabulary.Temperature) {
+		return nil
+	}
 	if t.words.Has(vocabulary.Fermentation) {
 		return nil // Its readings end with the ferment, and the last would hold for good.
 	}

@@ -17,7 +17,7 @@ func (a *account) settleUnit() {
 	}
 	size, why := a.sizeByEvidence()
 	if size == 0 {
-		choices := namedUnits[:7]
+		choices := append(slices.Clone(namedUnits[:7]), Unit{"dL", 0.1}, Unit{"cL", 0.01})
 		largest := slices.Max(append([]float64{0}, a.volumes...))
 		text := fmt.Sprintf("Nothing gives the unit of %s, whose fullest vessel has %s. Which is it?", a, figure(largest))
 		chosen := a.ask(text, "change each `unit`", collect(choices, func(u Unit) string { return u.Name })...)
@@ -75,15 +75,15 @@ func (a *account) sizeByEvidence() (size float64, why string) {
 		unit  Unit
 		takes []float64
 	}{{litres, []float64{225, 228}}, {namedUnits[1], []float64{2.25, 2.28}}, {namedUnits[2], []float64{59, 59.4, 15.5}}} {
-		if slices.ContainsFunc(a.room.of, func(capacity float64) bool { return slices.Contains(barrels.takes, capacity) }) &&
-			a.isCellarSized(barrels.unit.Litres) {
+		// One vessel of 225 may as well be a tank in hectolitres.
+		if a.countBarrels(barrels.takes) >= 2 && a.isCellarSized(barrels.unit.Litres) {
 			return barrels.unit.Litres, "so some vessels are of the size of a barrel"
 		}
 	}
 	// Gallons are about the size of litres, so sizes tell only where gallons are not in use.
 	foreign := a.speech.Foreign || slices.ContainsFunc(a.tables(), func(t *table) bool { return t.words.IsForeign() })
 	metric := foreign || strings.Contains(a.timezone, "/") && !strings.HasPrefix(a.timezone, "America/") && !strings.HasPrefix(a.timezone, "US/")
-	if fitting := filter(namedUnits[:2], func(u Unit) bool { return a.isCellarSized(u.Litres) }); metric && len(fitting) == 1 {
+	if fitting := filter(namedUnits[:2], func(u Unit) bool { return a.isCellarSized(u.Litres) }); metric && len(fitting) == 1 && a.prior >= 2.5 {
 		return fitting[0].Litres, "the only metric unit in which the vessels are of a cellar's size"
 	}
 	return 0, ""
@@ -149,4 +149,21 @@ func (a *App) sizeInRemarks(figure *column) float64 {
 		agreeing := len(filter(said, func(s float64) bool { return alike(s, size) }))
 		return points(agreeing >= 2 && 2*agreeing > len(said), 1)
 	})
+}
+
+// countBarrels weighs the vessels of some capacities: one that is called a barrel counts like three that are not.
+func (a *account) countBarrels(capacities []float64) (n float64) {
+	for _, l := range filter(a.lists, func(l *vesselList) bool { return l.table != nil }) {
+		class, constant := a.classOf(l.table)
+		for row := range l.table.rows {
+			called := constant + " " + l.name.values[row]
+			if class != nil {
+				called += " " + class.values[row]
+			}
+			if slices.Contains(capacities, a.room.of[l.first+row]) {
+				n += 0.7 + points(a.speech.PhraseOf(called).Has(vocabulary.Barrel), 2)
+			}
+		}
+	}
+	return n
 }

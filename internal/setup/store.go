@@ -120,12 +120,37 @@ func isAbove(volume *column) test {
 	}
 }
 
+// holdsWine reports whether a table's name, or that of a reference to it, says that its rows are lots or what a vessel holds.
+func holdsWine(t *table) bool {
+	return t.words.Has(vocabulary.Lot, vocabulary.Hold) || slices.ContainsFunc(t.referrers, named(vocabulary.Lot))
+}
+
+// looksLikeStays reports whether a table's rows put a lot into a vessel until they are closed, with one open row to a vessel.
+func (c *cellar) looksLikeStays(t *table) bool {
+	ends := filter(c.retired(t.columns, endings), func(k *condition) bool { return !k.column.words.Has(vocabulary.Deleted) })
+	spots := c.spots(t.columns)
+	if len(ends) == 0 || len(spots) == 0 || c.lotColumn(t) == nil {
+		return false
+	}
+	open := map[int]bool{}
+	for row, closed := range hit(ends) {
+		if !closed && open[spots[0].at[row]] {
+			return false
+		}
+		if !closed {
+			open[spots[0].at[row]] = true
+		}
+	}
+	return len(open) >= 4 && len(open) < t.rows
+}
+
 // looksLikeWork reports whether a table's rows are things that were done, and not wine that is there.
 func (c *cellar) looksLikeWork(t *table) bool {
 	closesRows := len(c.retired(t.columns, endings)) > len(c.retired(t.columns, deletions))
-	moves := len(c.speech.WorksIn(withoutSchema(t.name))) > 0 && !t.words.Has(vocabulary.Hold)
-	holds := t.words.Has(vocabulary.Lot, vocabulary.Hold) || slices.ContainsFunc(t.referrers, named(vocabulary.Lot))
-	if holds && !t.words.Has(vocabulary.Log) && !moves {
+	// An inventory or a fill may be work, or what is there.
+	tokens := filter(vocabulary.Tokens(withoutSchema(t.name)), func(token string) bool { return !c.speech.PhraseOf(token).Only(vocabulary.Hold) })
+	moves := len(c.speech.WorksIn(strings.Join(tokens, " "))) > 0
+	if holdsWine(t) && !t.words.Has(vocabulary.Log) && !moves || c.looksLikeStays(t) {
 		return false
 	}
 	spots := c.spots(t.columns)

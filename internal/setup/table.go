@@ -44,7 +44,7 @@ func (t *table) label(tests ...test) *column {
 	return best(t.where(tests...), func(c *column) float64 {
 		// The name of the table adds nothing, as in tank_name.
 		own := slices.DeleteFunc(slices.Clone(c.words), func(word string) bool { return t.words.Covers(vocabulary.Phrase{word}) })
-		worded := own.Has(vocabulary.Name, vocabulary.Code)
+		worded := own.Has(vocabulary.Name, vocabulary.Code) || c != t.key && c.isText() && len(own) < len(c.words) && own.Only(vocabulary.Key)
 		if c.target != nil || c.isTime() || !c.isText() && (!worded || c.typ != capture.Number) {
 			return 0
 		}
@@ -53,7 +53,7 @@ func (t *table) label(tests ...test) *column {
 			points(worded || len(own) == 0, 3) +
 			points(own.Has(vocabulary.Description), 1) +
 			points(c.unique(), 2) +
-			points(own.Only(vocabulary.Name, vocabulary.Code), 1) -
+			points(own.Only(vocabulary.Name, vocabulary.Code, vocabulary.Key), 1) -
 			points(t.rows > 0 && len(c.counts) == 0, 4) -
 			points(describes, 4) -
 			points(c.share(padded().MatchString) == 1, 0.5) -

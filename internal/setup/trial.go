@@ -9,6 +9,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/bridge"
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate"
 )
 
 // Examine holds a draft against what the translator itself makes of it. What is amiss becomes a question.
@@ -26,7 +27,7 @@ func (d *Draft) Examine(trial *bridge.Trial, zone *time.Location) {
 	if off := d.site.Stock.mismatches(trial, d.Unit); len(off) > 0 {
 		d.confirm(fmt.Sprintf("The draft differs from %s: %s.", d.site.Stock.File, some(off)), "correct the mapping, or export the report anew and run init again")
 	}
-	if !bearsOutPast(trial) {
+	if !bearsOutPast(trial.Past) {
 		return
 	}
 	d.history, d.withHistory = trial.Past.First.In(zone).Format(time.DateOnly), trial.Summed
@@ -78,10 +79,20 @@ func (s *Stock) mismatches(trial *bridge.Trial, unit Unit) []string {
 	return in(1)
 }
 
-// bearsOutPast reports whether the log is whole enough for the past to be rebuilt from it.
-func bearsOutPast(trial *bridge.Trial) bool {
-	past := trial.Past
-	return past.Rows > 0 && 20*past.Undated <= past.Rows && 20*past.Unreadable <= past.Rows && 4*(past.Exact+past.Near) >= 3*past.Vessels
+// bearsOutPast reports whether the log is whole enough, and well enough understood, for the past to be rebuilt from it.
+func bearsOutPast(past translate.Replay) bool {
+	return past.Rows > 0 &&
+		20*max(past.Undated, past.Unreadable) <= past.Rows &&
+		2*knownRows(past) >= past.Rows &&
+		4*(past.Exact+past.Near) >= 3*past.Vessels
+}
+
+func knownRows(past translate.Replay) int {
+	known := past.Rows
+	for _, n := range past.Unknown {
+		known -= n
+	}
+	return known
 }
 
 // A Line is one of the few in which a mapping's trial is told.
@@ -124,11 +135,7 @@ func pastOf(trial *bridge.Trial, zone *time.Location) string {
 	if !past.First.IsZero() {
 		text += " since " + past.First.In(zone).Format(time.DateOnly)
 	}
-	known := past.Rows
-	for _, n := range past.Unknown {
-		known -= n
-	}
-	text += fmt.Sprintf(", %d %% with a known kind; ", 100*known/past.Rows)
+	text += fmt.Sprintf(", %d %% with a known kind; ", 100*knownRows(past)/past.Rows)
 	if trial.Summed {
 		return text + "the volumes are their sum"
 	}
@@ -136,5 +143,8 @@ func pastOf(trial *bridge.Trial, zone *time.Location) string {
 	if past.Near > 0 {
 		text += fmt.Sprintf(" and to %d within a dip", past.Near)
 	}
-	return text + fmt.Sprintf(", and leave %s L unexplained", show.Litres(past.Unexplained))
+	if past.Exact < past.Vessels {
+		text += fmt.Sprintf("; %s L are older than the log, or not in it", show.Litres(past.Unexplained))
+	}
+	return text
 }

@@ -129,6 +129,9 @@ func (a *App) unitsAmong(columns []*column, figure *column) *unitColumn {
 			len(c.counts) > mostValues || !c.isText() && c.target == nil {
 			return 0
 		}
+		if c.via != nil && 2*c.via.given() < c.table.rows {
+			return 0
+		}
 		belongs := c.words.Covers(figure.words)
 		if !isUnit(c) && !a.holdsUnits(c) || sizeIn(figure.words) > 0 && !belongs {
 			return 0
@@ -144,16 +147,17 @@ func (a *App) unitsAmong(columns []*column, figure *column) *unitColumn {
 			u.sizes[value] = size
 		}
 	}
-	if len(u.sizes) == 0 && len(found.counts) > 0 &&
-		!slices.ContainsFunc(found.distinct(), func(value string) bool { return isOtherUnit(found, value) }) {
+	// A unit that is not known may be the litre.
+	if len(u.sizes) == 0 && 2*found.share(func(value string) bool { return !isOtherUnit(found, value) }) > 1 {
 		return nil
 	}
 	return u
 }
 
 func isOtherUnit(c *column, value string) bool {
-	_, known := measure.Parse(cmp.Or(c.captionOf(value), value))
-	return known
+	name := cmp.Or(c.captionOf(value), value)
+	_, known := measure.Parse(name)
+	return known || slices.Contains(otherUnits, fold.Word(name))
 }
 
 func (a *App) unitSize(c *column, value string) float64 {

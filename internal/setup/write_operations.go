@@ -30,6 +30,9 @@ func (a *account) operationEntry(r *reading) *entry {
 		e.remark("it holds the key of the row that is undone")
 	}
 	e.remarks(filter(r.columns(), func(c *column) bool { return c != r.code }), workTime(r.columns()))
+	if workTime(r.columns()) == nil && r.table.rows > 0 {
+		e.doubt("No time was found in %s, so its work is booked when it is saved. Map `time`, as in date(day, \"01/02/2006\").", r.table.name)
+	}
 	e.filter(filter(r.hidden, func(k *condition) bool { return k.why != byCounterEntry }))
 	return e
 }
@@ -122,7 +125,7 @@ func (a *account) figures(e *entry, r *reading) {
 	if q.size > 0 && !a.replayed.bearsOut() && len(a.stores) > 0 {
 		size = q.size
 	}
-	if alike(size, q.size) {
+	if alike(size, sizeIn(q.figure.words)) {
 		why = byName
 	}
 	unit, factor := unitOfSize(size)

@@ -127,7 +127,7 @@ func (s Speech) WorksIn(label string) (works []Work) {
 func (s Speech) abbreviated(text string) (names []string) {
 	among := append(slices.Clone(s.heard), english())
 	switch n := letters(text); {
-	case n < 3 || n > 5:
+	case n < 3 || n > 5 || englishWords[strings.TrimSpace(text)]:
 		return nil
 	case n > 3 && s.Foreign:
 		among = slices.DeleteFunc(slices.Clone(languages()), func(l *language) bool { return l.names != nil && !slices.Contains(s.heard, l) })

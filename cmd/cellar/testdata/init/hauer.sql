@@ -1,7 +1,7 @@
 -- An Austrian grower's home-made PHP app: lower case run together, and Unix times.
 -- volume: wb_lagerung.literstand
 -- holds: Zisterne 1 = 3100; Startin 4 = 560; Immervoll 2 = 0
--- says: vessel: geschirrnr | lot: weinnr | capacity: raum | where: erledigt != 1 | from: vongeschirr | to: ingeschirr | umziehen: rack
+-- says: table: wb_wein | vessel: geschirrnr | lot: weinnr | capacity: raum | where: erledigt != 1 | from: vongeschirr | to: ingeschirr | umziehen: rack
 CREATE TABLE wb_geschirr (nr integer PRIMARY KEY, bez varchar(30), raum integer, keller varchar(20));
 CREATE TABLE wb_wein (nr integer PRIMARY KEY, bez varchar(30), sorte varchar(30), jg integer, kmw decimal(4,1), erntemenge integer);
 CREATE TABLE wb_lagerung (nr integer PRIMARY KEY, geschirrnr integer, weinnr integer, literstand integer, seit integer, erledigt smallint);
