@@ -8,7 +8,7 @@ import (
 
 func equal(a, b ledger.Volume) bool { return (a - b).Abs() <= share.Hair }
 
-var litres = units.Litres
+var litres = units.Litres.Brief
 
 // tolerance is the share of an amount by which another figure for it may differ.
 type tolerance float64

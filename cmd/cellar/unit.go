@@ -3,11 +3,11 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 )
 
 // unitFlag is --unit, and litres unless that is given.
-type unitFlag struct{ render.Unit }
+type unitFlag struct{ Unit units.Display }
 
 func (f *unitFlag) addTo(cmd *cobra.Command) {
 	cmd.Flags().Var(f, "unit", "show volumes in this `UNIT`: L, hL or gal (US gallons)")
@@ -16,8 +16,10 @@ func (f *unitFlag) addTo(cmd *cobra.Command) {
 }
 
 func (f *unitFlag) Set(text string) (err error) {
-	f.Unit, err = render.ParseUnit(text)
+	f.Unit, err = units.ParseDisplay(text)
 	return err
 }
+
+func (f *unitFlag) String() string { return f.Unit.String() }
 
 func (*unitFlag) Type() string { return "unit" }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/base/excise"
 	"github.com/cellarledger/cellarledger/internal/base/limits"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
@@ -22,8 +23,10 @@ type Config struct {
 	DataDir string
 	// Location is the site's time zone, and never nil.
 	Location *time.Location
-	Mapping  mapping.Mapping
-	Source   Source
+	// Unit is what people read volumes in.
+	Unit    units.Display
+	Mapping mapping.Mapping
+	Source  Source
 	// Limits is the built-in table, with the file's changes.
 	Limits limits.Table
 	// Reports are the rules of the worksheets, with a column for each tax class of Limits.
@@ -87,6 +90,7 @@ func (c *Config) read(root *node) error {
 	err := object(mappingKeys(&c.Mapping), keys{
 		"site":          site(&c.Site),
 		"timezone":      zone(&c.Location),
+		"display_unit":  parsed(&c.Unit, units.ParseDisplay),
 		"data_dir":      c.path(&c.DataDir),
 		"opening_at":    later(&openingAt),
 		"history_since": later(&historySince),
@@ -110,7 +114,7 @@ func (c *Config) read(root *node) error {
 	if c.Site == "" {
 		return c.ErrorAt("site", "it is missing: name this winery with a line such as `site: hillside`")
 	}
-	c.Mapping.Site, c.Mapping.Location = c.Site, c.Location
+	c.Mapping.Site, c.Mapping.Location, c.Mapping.Display = c.Site, c.Location, c.Unit
 	if historySince != nil {
 		if err := firstMoment(&c.Mapping.HistorySince, c.Location)(historySince); err != nil {
 			return err

@@ -20,7 +20,7 @@ func mappingKeys(m *mapping.Mapping) keys {
 }
 
 func vesselTable(t *mapping.VesselTable) reader {
-	return object(rows(&t.Rows), units(&t.Units), keys{
+	return object(rows(&t.Rows), unitKeys(&t.Units), keys{
 		"name":       field(&t.Name),
 		"class":      field(&t.Class),
 		"capacity":   field(&t.Capacity),
@@ -39,7 +39,7 @@ func lotTable(t *mapping.LotTable) reader {
 }
 
 func volumeTable(t *mapping.VolumeTable) reader {
-	return object(rows(&t.Rows), units(&t.Units), remarks(&t.Remarks), keys{
+	return object(rows(&t.Rows), unitKeys(&t.Units), remarks(&t.Remarks), keys{
 		"vessel":           link(&t.Vessel),
 		"lot":              link(&t.Lot),
 		"volume":           field(&t.Volume),
@@ -58,7 +58,7 @@ func temperatureTable(t *mapping.TemperatureTable) reader {
 }
 
 func operationTable(t *mapping.OperationTable) reader {
-	return object(rows(&t.Rows), units(&t.Units), remarks(&t.Remarks), keys{
+	return object(rows(&t.Rows), unitKeys(&t.Units), remarks(&t.Remarks), keys{
 		"kind":       field(&t.Kind),
 		"kinds":      dictionary(&t.Kinds, text),
 		"from":       link(&t.From),
@@ -82,7 +82,7 @@ func rows(r *mapping.Rows) keys {
 	return keys{"table": text(&r.Table), "key": texts(&r.Key), "where": field(&r.Where)}
 }
 
-func units(u *mapping.Units) keys {
+func unitKeys(u *mapping.Units) keys {
 	return keys{"unit": text(&u.Unit), "unit_column": field(&u.UnitColumn)}
 }
 

@@ -140,7 +140,7 @@ func flooredShare(share float64) string {
 	if hundredths == 0 {
 		return "< 0.01 %"
 	}
-	return decimal(hundredths, 2) + " %"
+	return show.Decimal(hundredths, 2) + " %"
 }
 
 func fractionCell(share float64) cell { return cell(strconv.FormatFloat(share, 'f', -1, 64)) }

@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"io"
 	"time"
+
+	"github.com/cellarledger/cellarledger/internal/base/units"
 )
 
 // Format is a way to print.
@@ -22,6 +24,8 @@ type Output struct {
 	Format Format
 	// Zone is that of times in tables and CSV. JSON has them in UTC.
 	Zone *time.Location
+	// Unit is that of volumes in tables. JSON and CSV have it beside their litres.
+	Unit units.Display
 }
 
 // view is how to show a T in a table and in CSV. In JSON it is shown as itself.

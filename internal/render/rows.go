@@ -100,7 +100,7 @@ func shownValue(value any) string {
 // without binary rounding, and any other number with 15 digits.
 func realNumber(x float64) string {
 	if ml := math.Round(x * 1000); math.Abs(x) < 1e12 && math.Abs(x-ml/1000) <= max(1e-8, math.Abs(x)*1e-15) {
-		return decimal(int64(ml), 3)
+		return show.Decimal(int64(ml), 3)
 	}
 	return strconv.FormatFloat(x, 'g', 15, 64)
 }

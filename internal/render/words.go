@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/base/show"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/query/habits"
 	"github.com/cellarledger/cellarledger/internal/query/lineage"
@@ -13,7 +14,10 @@ import (
 )
 
 // Words gives the tables' wording to a view that is laid out elsewhere.
-type Words struct{ Zone *time.Location }
+type Words struct {
+	Zone *time.Location
+	Unit units.Display
+}
 
 // Summary says in a few words what an event is about.
 func (Words) Summary(e *ledger.Event) string {
@@ -38,7 +42,9 @@ func (Words) Reason(e *ledger.Event) string { return reason(e) }
 func (Words) Kind(kind ledger.Kind) string { return show.Spoken(kindName(kind)) }
 
 // Facts are the labelled lines about an event. Those that do not apply are empty.
-func (w Words) Facts(entry projection.Entry) []ledger.Fact { return Output{Zone: w.Zone}.facts(entry) }
+func (w Words) Facts(entry projection.Entry) []ledger.Fact {
+	return Output{Zone: w.Zone, Unit: w.Unit}.facts(entry)
+}
 
 // PostedTo names a posting's vessel or outside account.
 func (Words) PostedTo(p ledger.Posting) string { return postedTo(p) }

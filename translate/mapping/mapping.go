@@ -3,6 +3,7 @@ package mapping
 import (
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -12,6 +13,8 @@ type Mapping struct {
 	Site string `json:"site"`
 	// Location is the zone of source times that have none. Nil is UTC.
 	Location *time.Location `json:"-"`
+	// Display is the unit of the sentences in findings. Nothing that is booked depends on it.
+	Display units.Display `json:"-"`
 	// OpeningAt is the event time of the opening balances. Zero is the snapshot's.
 	OpeningAt time.Time `json:"opening_at,omitzero"`
 	// HistorySince is the time from which on the first snapshot books the logged work. Zero is none.

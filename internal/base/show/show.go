@@ -2,6 +2,7 @@
 package show
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"unicode"
@@ -76,3 +77,13 @@ func Count[N int | int64](n N, thing string) string {
 
 // Litres gives a volume as a table has it, such as "4,920.000".
 func Litres(v ledger.Volume) string { return Grouped(v.String()) }
+
+// Decimal moves the point of a whole number to the left.
+func Decimal(n int64, places int) string {
+	sign := ""
+	if n < 0 {
+		sign, n = "-", -n
+	}
+	digits := fmt.Sprintf("%0*d", places+1, n)
+	return strings.TrimSuffix(sign+digits[:len(digits)-places]+"."+digits[len(digits)-places:], ".")
+}

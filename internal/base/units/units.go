@@ -93,8 +93,3 @@ func (u *Unit) Figure(volume ledger.Volume) string {
 
 // Celsius converts degrees Fahrenheit.
 func Celsius(fahrenheit float64) float64 { return math.Round((fahrenheit-32)/1.8*1000) / 1000 }
-
-// Litres spells a volume for a sentence, such as "60 L" or "0.75 L".
-func Litres(volume ledger.Volume) string {
-	return strings.TrimSuffix(strings.TrimRight(volume.String(), "0"), ".") + " L"
-}

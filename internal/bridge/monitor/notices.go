@@ -82,9 +82,9 @@ func eventNotices(store *projection.Store, after int64, large ledger.Volume, zon
 		if g.volume < 0 {
 			way = "short"
 		}
-		gaps.add("%s is %s %s (event %d, reason: %s)", g.vessel, units.Litres(g.volume.Abs()), way, g.seq, g.reason)
+		gaps.add("%s is %s %s (event %d, reason: %s)", g.vessel, units.Litres.Brief(g.volume.Abs()), way, g.seq, g.reason)
 	}
-	gaps.Kind, gaps.Summary = "gap", fmt.Sprintf("%s of %s or more.", show.Count(gaps.Count, "new gap"), units.Litres(large))
+	gaps.Kind, gaps.Summary = "gap", fmt.Sprintf("%s of %s or more.", show.Count(gaps.Count, "new gap"), units.Litres.Brief(large))
 	late.Kind, late.Summary = "filed_period", show.Count(late.Count, "event")+" landed in a filed period. Check whether its return must be amended."
 	return gaps, late, err
 }
@@ -113,7 +113,7 @@ func subjectOf(e *ledger.Event) string {
 	}
 	for _, p := range e.Postings {
 		if p.Account == ledger.AccountVessel {
-			return units.Litres(p.Volume.Abs()) + " in " + p.Vessel
+			return units.Litres.Brief(p.Volume.Abs()) + " in " + p.Vessel
 		}
 	}
 	return "no vessel"

@@ -87,4 +87,4 @@ func balanced(postings []ledger.Posting, account ledger.Account) []ledger.Postin
 	return postings
 }
 
-var litres = units.Litres
+var litres = units.Litres.Brief

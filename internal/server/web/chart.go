@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/base/show"
+	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -45,7 +45,7 @@ type mark struct {
 }
 
 // newChart returns nil for a vessel that has never held wine.
-func newChart(lines []*line, vessel card, until time.Time, zone *time.Location) *chart {
+func newChart(lines []*line, vessel card, until time.Time, words render.Words) *chart {
 	lines = slices.DeleteFunc(slices.Clone(lines), (*line).Undone)
 	// A reopened balance is booked after the work that has its time.
 	if at := slices.IndexFunc(lines, func(l *line) bool { return l.Kind == ledger.KindOpeningBalance }); at > 0 && lines[0].EventTime.Equal(lines[at].EventTime) {
@@ -66,7 +66,7 @@ func newChart(lines []*line, vessel card, until time.Time, zone *time.Location) 
 		book += l.Change
 		books[i], c.low, c.high = book, min(c.low, book), max(c.high, book)
 	}
-	c.scale(zone)
+	c.scale(words)
 
 	var path strings.Builder
 	fmt.Fprintf(&path, "M0 %.1f", chartSide*c.y(0))
@@ -75,12 +75,12 @@ func newChart(lines []*line, vessel card, until time.Time, zone *time.Location) 
 		if l.Change != 0 {
 			fmt.Fprintf(&path, "H%.1fV%.1f", chartSide*x, chartSide*c.y(books[i]))
 		}
-		m, day := mark{X: x, Y: c.y(books[i]), Seq: l.Seq}, l.EventTime.In(zone).Format(dayLayout)
+		m, day := mark{X: x, Y: c.y(books[i]), Seq: l.Seq}, l.EventTime.In(words.Zone).Format(dayLayout)
 		switch {
 		case l.dips(vessel.ID):
-			m.Sort, m.Y, m.Title = "dip", c.y(l.Reading.Volume), fmt.Sprintf("%s: a dip of %s L", day, show.Litres(l.Reading.Volume))
+			m.Sort, m.Y, m.Title = "dip", c.y(l.Reading.Volume), fmt.Sprintf("%s: a dip of %s", day, words.Unit.Amount(l.Reading.Volume))
 		case l.Kind == ledger.KindAdjust:
-			m.Sort, m.Title = "adjust", fmt.Sprintf("%s: an adjust of %s L, %s", day, show.Litres(l.Change), l.Reason)
+			m.Sort, m.Title = "adjust", fmt.Sprintf("%s: an adjust of %s, %s", day, words.Unit.Amount(l.Change), l.Reason)
 			if l.Open() {
 				m.Sort = "unexplained"
 			}
@@ -102,14 +102,18 @@ func (c *chart) x(t time.Time) float64 { return float64(t.Sub(c.from)) / float64
 func (c *chart) y(v ledger.Volume) float64 { return 1 - shareOf(v-c.low, c.high-c.low) }
 
 // scale widens the range of volumes to round figures, and labels both axes.
-func (c *chart) scale(zone *time.Location) {
-	least := float64(c.high-c.low) / labelsShown
-	power := math.Pow10(int(math.Log10(least)))
+func (c *chart) scale(words render.Words) {
+	size := words.Unit.Size()
+	least := float64(c.high-c.low) / labelsShown / size
+	power := math.Pow10(int(math.Floor(math.Log10(least))))
 	steps := []float64{1, 2, 5, 10}
-	step := ledger.Volume(power * steps[slices.IndexFunc(steps, func(s float64) bool { return s*power >= least || s == 10 })])
-	c.low, c.high = (c.low-step+1)/step*step, (c.high+step-1)/step*step
-	for v := c.low; v <= c.high; v += step {
-		c.Levels = append(c.Levels, axisMark{c.y(v), rounded(v)})
+	step := size * power * steps[slices.IndexFunc(steps, func(s float64) bool { return s*power >= least || s == 10 })]
+	level := func(n float64) ledger.Volume { return ledger.Volume(math.Round(n * step)) }
+	// Half a millilitre is only the rounding of a round figure.
+	first, last := math.Floor((float64(c.low)+0.5)/step), math.Ceil((float64(c.high)-0.5)/step)
+	c.low, c.high = level(first), level(last)
+	for n := first; n <= last; n++ {
+		c.Levels = append(c.Levels, axisMark{c.y(level(n)), rounded(words.Unit, level(n))})
 	}
 
 	layout, span := "Jan 2006", c.until.Sub(c.from)
@@ -122,6 +126,6 @@ func (c *chart) scale(zone *time.Location) {
 		layout = "2 Jan"
 	}
 	for _, at := range []float64{0.125, 0.375, 0.625, 0.875} {
-		c.Times = append(c.Times, axisMark{at, c.from.Add(time.Duration(at * float64(span))).In(zone).Format(layout)})
+		c.Times = append(c.Times, axisMark{at, c.from.Add(time.Duration(at * float64(span))).In(words.Zone).Format(layout)})
 	}
 }

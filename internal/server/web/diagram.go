@@ -63,7 +63,7 @@ func newDiagram(t lineage.Trace, words render.Words) *diagram {
 		var boxes []*box
 		y := float64(headRoom)
 		for _, n := range s.nodes {
-			b := &box{X: x, Height: max(1, scale*float64(n.volume)), LabelX: x + nodeWidth + 7, Before: i == 0, Litres: rounded(n.volume), Sort: n.sort()}
+			b := &box{X: x, Height: max(1, scale*float64(n.volume)), LabelX: x + nodeWidth + 7, Before: i == 0, Litres: rounded(words.Unit, n.volume), Sort: n.sort()}
 			if b.Before {
 				b.LabelX = x - 7
 			}

@@ -5,12 +5,14 @@ import (
 	"html/template"
 	"math"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/cellarledger/cellarledger/internal/base/show"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/query/lineage"
 	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -27,14 +29,17 @@ func (s *server) funcs() template.FuncMap {
 	return template.FuncMap{
 		"styleVersion": func() string { return version },
 		"words":        func() render.Words { return s.words },
-		"draft":        render.Output{Zone: s.zone}.Draft,
+		"draft":        render.Output{Zone: s.zone, Unit: s.unit}.Draft,
 		"effect":       render.Effect,
 		"count":        show.Count[int],
 		"attribute":    lineage.Attribute,
 
-		"litres":  func(v ledger.Volume) template.HTML { return figure("", v) },
-		"signed":  func(v ledger.Volume) template.HTML { return figure("+", v) },
-		"rounded": rounded,
+		// A figure is in the site's unit. {{unit}} is its symbol, and {{unit.Name}} its name in the plural.
+		"unit":    func() units.Display { return s.unit },
+		"volume":  func(v ledger.Volume) template.HTML { return figure(s.unit, "", v) },
+		"litres":  func(v ledger.Volume) template.HTML { return figure(s.unit, "", v) },
+		"signed":  func(v ledger.Volume) template.HTML { return figure(s.unit, "+", v) },
+		"rounded": func(v ledger.Volume) string { return rounded(s.unit, v) },
 		"number":  number,
 		"percent": func(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) },
 		"rate":    func(share float64) string { return fmt.Sprintf("%.6g %%", 100*share) },
@@ -51,26 +56,32 @@ func (s *server) funcs() template.FuncMap {
 	}
 }
 
-// figure gives exact litres, with the decimals apart so that they can stand back.
-func figure(plus string, v ledger.Volume) template.HTML {
+// figure gives a volume with the decimals apart, so that they can stand back.
+func figure(unit units.Display, plus string, v ledger.Volume) template.HTML {
 	if v <= 0 {
 		plus = ""
 	}
-	whole, decimals, _ := strings.Cut(strings.Replace(show.Litres(v), "-", "−", 1), ".")
+	whole, decimals, _ := strings.Cut(strings.Replace(unit.Format(v), "-", "−", 1), ".")
 	return template.HTML(plus + whole + `<span class="decimals">.` + decimals + `</span>`)
 }
 
-// rounded gives whole litres, or below ten of them tenths.
-func rounded(v ledger.Volume) string {
-	step := ledger.Litre
-	if v.Abs() < 10*ledger.Litre {
-		step /= 10
+// rounded gives whole units, or below ten of them tenths. Hectolitres are large, and keep whole litres.
+func rounded(unit units.Display, v ledger.Volume) string {
+	places := 0
+	if unit == units.Hectolitres {
+		places = 2
 	}
-	text := show.Litres(ledger.Volume(math.Round(float64(v)/float64(step))) * step)
-	return strings.Replace(strings.TrimSuffix(strings.TrimSuffix(text, "00"), ".0"), "-", "−", 1)
+	if math.Abs(float64(v))*math.Pow10(places) < 10*unit.Size() {
+		places++
+	}
+	text := unit.Rounded(v, places)
+	if places > 0 {
+		text = strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
+	}
+	return strings.Replace(show.Grouped(text), "-", "−", 1)
 }
 
-func number(n int) string { return rounded(ledger.Volume(n) * ledger.Litre) }
+func number(n int) string { return strings.Replace(show.Grouped(strconv.Itoa(n)), "-", "−", 1) }
 
 // shareOf is from 0 to 1, and 0 where there is no whole.
 func shareOf[N ledger.Volume | int](part, whole N) float64 {

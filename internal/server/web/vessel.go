@@ -87,7 +87,7 @@ func (s *server) vessel(r request) (answer, error) {
 		}
 	}
 	lines := p.journal(history.Steps)
-	p.Chart = newChart(lines, p.Card, *cmp.Or(asOf, new(time.Now())), s.zone)
+	p.Chart = newChart(lines, p.Card, *cmp.Or(asOf, new(time.Now())), s.words)
 	slices.Reverse(lines)
 	p.Lines, p.Pager = pageOf(r, lines, linesShown)
 

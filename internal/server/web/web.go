@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/base/mistake"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/query"
 	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/internal/server/auth"
@@ -16,6 +17,7 @@ import (
 type server struct {
 	*query.Site
 	zone      *time.Location
+	unit      units.Display
 	words     render.Words
 	templates templates
 	lasting   context.Context
@@ -76,7 +78,8 @@ const (
 // New returns the page, for mounting at /. It takes each request's user from [auth.From].
 // Work that outlasts a request ends with ctx.
 func New(ctx context.Context, site *query.Site) http.Handler {
-	s := &server{Site: site, lasting: ctx, zone: site.Config.Location, words: render.Words{Zone: site.Config.Location}}
+	s := &server{Site: site, lasting: ctx, zone: site.Config.Location, unit: site.Config.Unit}
+	s.words = render.Words{Zone: s.zone, Unit: s.unit}
 	s.templates = s.parseTemplates()
 	mux := http.NewServeMux()
 	for _, route := range routes {
