@@ -118,6 +118,44 @@ func TestUSCeilingsLeaveJuiceOut(t *testing.T) {
 	s.want(exitDone, "losses --period 2026-03 --by ceiling --csv", ",10000.000,600.000,100.000,within", ",6000.000,15.000,100.000,over_pace")
 }
 
+// The story is that of twoBonds. North opens with 5,300 L, sends 2,000 and 100 L south and loses 10 L on the
+// way, and then its tank of 300 L passes to South, which also buys 20 L and ships 499 L.
+func TestEachBondHasItsLossesAndItsCeiling(t *testing.T) {
+	s := twoBonds(t)
+	s.configure(codedSite + "limits: {jurisdiction: us}\n")
+	for flags, want := range map[string]string{
+		"--where bond=North":                    "opening=5300 transferring=10 moved_out=2400 closing=2890; base=5300 lost=10",
+		"--where bond=South":                    "opening=1000 received=20 moved_in=2400 dispatched=499 closing=2921; base=3400 lost=0",
+		"--where bond=North --as-of 2026-03-04": "opening=5300 transferring=10 moved_out=2100 closing=3190; base=5300 lost=10",
+		"--where bond=North --as-of 2026-03-05": "opening=5300 transferring=10 moved_out=2400 closing=2890; base=5300 lost=10",
+		"--where bond=South --from 2026-03-06":  "opening=3400 received=20 dispatched=499 closing=2921; base=3400 lost=0",
+		"--where owner=Bell":                    "opening=1300 received=20 moved_in=100 moved_out=1420; base=1400 lost=0",
+		"--where bond=South --lot SYR":          "moved_in=2000 dispatched=499 closing=1501; base=2000 lost=0",
+		"--vessel S1":                           "moved_in=2000 dispatched=499 closing=1501; base=2000 lost=0",
+	} {
+		var steps []string
+		var row struct {
+			Step, Stage string
+			Litres      float64 `json:"litres_20c"`
+			Base        float64 `json:"base_litres_20c"`
+			Lost        float64 `json:"lost_litres_20c"`
+		}
+		for line := range strings.Lines(s.want(exitDone, "losses --json "+flags)) {
+			s.check(json.Unmarshal([]byte(line), &row))
+			if row.Litres != 0 {
+				steps = append(steps, fmt.Sprintf("%s=%g", row.Step, row.Litres))
+			}
+		}
+		_, overall, _ := strings.Cut(s.want(exitDone, "losses --json --by ceiling "+flags), "\n")
+		s.check(json.Unmarshal([]byte(overall), &row))
+		if got := fmt.Sprintf("%s; base=%g lost=%g", strings.Join(steps, " "), row.Base, row.Lost); got != want {
+			t.Errorf("losses %s gives\n%s, want\n%s", flags, got, want)
+		}
+	}
+	s.want(exitDone, "losses --where bond=north --by week", "bond=North, in litres")
+	s.want(exitUsage, "losses --where bond=Nort", `did you mean "North"`)
+}
+
 func TestDipsCancelAndTypedWineIsHandled(t *testing.T) {
 	s := newShelf(t)
 	s.configure("site: hillside\ndata_dir: data\nlimits: {jurisdiction: de}\n")

@@ -20,6 +20,7 @@ a ceiling. Reversed events count nowhere.
 Without a period, it covers the whole ledger.`,
 	Examples: `  cellar losses --period 2026-03
   cellar losses --period 2025-08..2026-07 --by lot --unit hL
+  cellar losses --period 2026 --where bond=North --by ceiling
   cellar losses --class barrel --by month --csv
   cellar losses --period 2026 --known-at 2027-01-15 --by ceiling --json`,
 	Use: "Where wine was lost in a period: each step from the opening stock to the closing one, " +
@@ -41,7 +42,8 @@ type LossParams struct {
 	Vessel string `json:"vessel,omitempty" value:"VESSEL" help:"count only the wine in this vessel"`
 	Lot    string `json:"lot,omitempty" value:"LOT" help:"count only the wine of this lot"`
 	Class  string `json:"class,omitempty" value:"CLASS" help:"count only the wine in vessels of this class, such as barrel"`
-	By     string `json:"by,omitempty" value:"THING" help:"a line for each stage (the default) or ceiling, or a waterfall for each lot, class, vessel, week, month, quarter or year"`
+	Having
+	By string `json:"by,omitempty" value:"THING" help:"a line for each stage (the default) or ceiling, or a waterfall for each lot, class, vessel, week, month, quarter or year"`
 	Paging
 }
 
@@ -69,6 +71,9 @@ func (s *Site) Losses(ctx context.Context, p LossParams) (a Losses, err error) {
 		return a, err
 	}
 	if q.Class, err = s.Class(p.Class); err != nil {
+		return a, err
+	}
+	if q.Where, err = s.where(p.Having); err != nil {
 		return a, err
 	}
 	a.Report, err = losses.Ask(ctx, s.Store, q)

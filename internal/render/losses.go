@@ -139,7 +139,7 @@ func (o Output) lossHeading(out *bufio.Writer, r *losses.Report, unit Unit) {
 	if !r.Until.IsZero() {
 		period = "From " + o.calendarDay(r.From) + " to " + o.calendarDay(r.Until.Add(-time.Microsecond))
 	}
-	about := joined(", ", period, labelled("lot ", r.Lot), labelled("vessel ", r.Vessel), labelled("class ", r.Class))
+	about := joined(", ", period, labelled("lot ", r.Lot), labelled("vessel ", r.Vessel), labelled("class ", r.Class), r.Where.String())
 	fmt.Fprintf(out, "%s, in %s at 20 °C, as known at event %d\n\n", show.Text(about), unit.Name(), r.Seq)
 }
 

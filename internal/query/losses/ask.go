@@ -25,11 +25,15 @@ func Ask(ctx context.Context, store *projection.Store, q Question) (*Report, err
 	if err != nil {
 		return nil, err
 	}
-	us, err := premisesOf(store, &q, seq)
+	us, err := premisesOf(store, &q, c, seq)
 	if err != nil {
 		return nil, err
 	}
-	t := newBuilder(&q, c, us, from)
+	chosen, err := newSelection(store, q.Where, seq)
+	if err != nil {
+		return nil, err
+	}
+	t := newBuilder(&q, c, chosen, us, from)
 	period := projection.Query{Until: q.AsOf, UpToSeq: seq}
 	if q.From != nil {
 		period.After = new(q.From.Add(-time.Microsecond))
@@ -37,7 +41,7 @@ func Ask(ctx context.Context, store *projection.Store, q Question) (*Report, err
 		if err != nil {
 			return nil, err
 		}
-		t.open(holdings)
+		t.open(holdings, *period.After, seq)
 	}
 	err = movement.Each(ctx, store, period, func(m *movement.Movement) error {
 		if !m.EventTime.Before(until) {
@@ -49,8 +53,10 @@ func Ask(ctx context.Context, store *projection.Store, q Question) (*Report, err
 	if err != nil {
 		return nil, err
 	}
+	chosen.describeUpTo(until.Add(-time.Microsecond), seq, t.cross)
 	report := t.close(until)
-	report.Seq, report.Vessel, report.Lot, report.Class = seq, c.vessels[q.VesselID].name, c.lots[q.LotID], q.Class
+	report.Seq, report.Vessel, report.Lot = seq, c.vessels[q.VesselID].name, c.lots[q.LotID]
+	report.Class, report.Where = q.Class, q.Where
 	if us != nil {
 		err = us.rebase(report.Ceilings, from, until)
 	}

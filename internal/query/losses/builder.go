@@ -17,6 +17,7 @@ type builder struct {
 	report   Report
 	question *Question
 	cellar   *cellar
+	chosen   *selection
 	from     time.Time
 	meters   []*meter
 	books    books
@@ -28,47 +29,61 @@ type builder struct {
 	period dates.Span
 }
 
-func newBuilder(q *Question, c *cellar, p *premises, from time.Time) *builder {
+func newBuilder(q *Question, c *cellar, chosen *selection, p *premises, from time.Time) *builder {
 	meters := metersOf(q.Limits, monthsAt(from, q.Zone))
 	for _, m := range meters {
 		m.allLosses = m.Stage == limits.Overall || m.Stage == limits.Winemaking && p != nil
 	}
-	return &builder{question: q, cellar: c, premises: p, from: from, index: map[string]int{}, meters: meters, books: books{}}
+	return &builder{question: q, cellar: c, chosen: chosen, premises: p, from: from, index: map[string]int{}, meters: meters, books: books{}}
 }
 
-// open books the stock that the period begins with.
-func (t *builder) open(holdings []projection.Holding) {
+// open books the stock that the period begins with, which is that of an earlier moment.
+func (t *builder) open(holdings []projection.Holding, at time.Time, seq int64) {
+	t.chosen.describeUpTo(at, seq, t.cross) // No wine is booked yet, so none crosses.
 	var opening []charge
 	for _, h := range holdings {
 		opening = append(opening, charge{holding: holding{h.VesselID, h.LotID}, step: Opening, change: h.Volume})
 	}
 	t.books.post(opening)
+	t.chosen.post(opening)
 	t.book(t.concerned(opening))
 }
 
 func (t *builder) add(m *movement.Movement) {
+	t.chosen.describeUpTo(m.EventTime, m.Seq, t.cross)
 	charges := charges(m)
 	t.books.post(charges)
+	t.chosen.post(charges)
 	if t.premises != nil {
 		t.premises.exempt(charges, m.EventTime)
 	}
 	charges = t.concerned(charges)
+	t.enter(m.EventTime, charges)
+	t.cite(&m.Event, charges)
+}
+
+// cross books the wine that a change of attributes brought into the selection, or took out of it.
+func (t *builder) cross(at time.Time, charges []charge) {
+	t.enter(at, slices.DeleteFunc(charges, func(c charge) bool { return !t.cellar.concerns(t.question, c.holding) }))
+}
+
+// enter books what happened to the question's wine at one time.
+func (t *builder) enter(at time.Time, charges []charge) {
 	if len(charges) == 0 {
 		return
 	}
-	if by := t.question.By; by.isPeriod() && (len(t.report.Parts) == 0 || !m.EventTime.Before(t.period.Until)) {
-		t.period = dates.Unit(by).Around(m.EventTime, t.question.Zone)
+	if by := t.question.By; by.isPeriod() && (len(t.report.Parts) == 0 || !at.Before(t.period.Until)) {
+		t.period = dates.Unit(by).Around(at, t.question.Zone)
 		part := Part{ID: t.period.Name, Name: t.period.Name}
 		part.book(Opening, t.report.Total[Closing])
 		t.report.Parts = append(t.report.Parts, part)
 	}
-	t.advance(m.EventTime)
+	t.advance(at)
 	t.book(charges)
-	t.cite(&m.Event, charges)
 }
 
 func (t *builder) concerned(charges []charge) []charge {
-	return slices.DeleteFunc(charges, func(c charge) bool { return !t.cellar.concerns(t.question, c.holding) })
+	return slices.DeleteFunc(charges, func(c charge) bool { return !t.cellar.concerns(t.question, c.holding) || !t.chosen.chooses(c.holding) })
 }
 
 func (t *builder) advance(to time.Time) {
@@ -117,6 +132,9 @@ func (t *builder) part(h holding) int {
 }
 
 func (t *builder) cite(e *ledger.Event, charges []charge) {
+	if len(charges) == 0 {
+		return
+	}
 	count := func(into *Events, step Step) {
 		into.count(e, charges, func(c charge) bool { return c.step == step }, t.cellar)
 	}

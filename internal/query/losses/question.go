@@ -6,6 +6,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/base/dates"
 	"github.com/cellarledger/cellarledger/internal/base/excise"
 	"github.com/cellarledger/cellarledger/internal/base/limits"
+	"github.com/cellarledger/cellarledger/internal/query/where"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -16,6 +17,8 @@ type Question struct {
 	From, AsOf, KnownAt *time.Time
 	// VesselID, LotID and Class, where set, leave out all other wine.
 	VesselID, LotID, Class string
+	// Where leaves out the wine that it did not choose at the time.
+	Where where.Filter
 	// By, if set, asks for a waterfall for each lot, class, vessel or period.
 	By By
 	// Zone is the site's. It must be set.
@@ -24,6 +27,9 @@ type Question struct {
 	// Rules sort wine into the lines of the TTB form. They must be set in the US.
 	Rules excise.Rules
 }
+
+// narrowed reports whether the question names a vessel, lot or class.
+func (q *Question) narrowed() bool { return q.VesselID+q.LotID+q.Class != "" }
 
 // By is a way to divide a waterfall.
 type By string
@@ -48,8 +54,9 @@ func (by By) isPeriod() bool { return by != "" && by != ByLot && by != ByClass &
 type Report struct {
 	// Seq is the last event that was known.
 	Seq int64
-	// Vessel, Lot and Class name what the question was narrowed to, if anything.
+	// Vessel, Lot, Class and Where name what the question was narrowed to, if anything.
 	Vessel, Lot, Class string
+	Where              where.Filter
 	// From and Until are the first moment of the period and the first after it, as
 	// far as the ledger reaches. They are zero if it does not reach into the period.
 	From, Until time.Time

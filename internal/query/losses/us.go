@@ -23,9 +23,9 @@ type premises struct {
 	offForm projection.Timeline
 }
 
-// premisesOf returns nil outside the US, and for a question about less wine than a form covers.
-func premisesOf(store *projection.Store, q *Question, seq int64) (*premises, error) {
-	if q.Limits.Jurisdiction != "us" || q.VesselID != "" || q.LotID != "" || q.Class != "" {
+// premisesOf returns nil outside the US. The wine of a narrower question is taken as premises of its own.
+func premisesOf(store *projection.Store, q *Question, c *cellar, seq int64) (*premises, error) {
+	if q.Limits.Jurisdiction != "us" {
 		return nil, nil
 	}
 	rules, err := q.Rules.Compile()
@@ -33,7 +33,10 @@ func premisesOf(store *projection.Store, q *Question, seq int64) (*premises, err
 		return nil, err
 	}
 	lots, err := store.Timeline(ledger.SubjectLot, nil, seq)
-	basis := report.Basis{Zone: q.Zone, Rules: q.Rules, Stamp: report.Stamp{Seq: seq}}
+	basis := report.Basis{Zone: q.Zone, Rules: q.Rules, Stamp: report.Stamp{Seq: seq}, Where: q.Where}
+	if q.narrowed() {
+		basis.Within = func(vesselID, lotID string) bool { return c.concerns(q, holding{vesselID, lotID}) }
+	}
 	p := &premises{store: store, basis: basis, rules: rules, offForm: projection.Timeline{}}
 	for id, descriptions := range lots {
 		for _, d := range descriptions {

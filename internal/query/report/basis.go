@@ -20,6 +20,8 @@ type Basis struct {
 	Stamp
 	// Where narrows a worksheet to one bond or owner. A filing is of the whole cellar.
 	Where where.Filter
+	// Within, if set, narrows it further, as if some vessels or lots were a bond of their own.
+	Within func(vesselID, lotID string) bool
 
 	// formatOne is set in the basis of a period that was filed in that format.
 	formatOne bool

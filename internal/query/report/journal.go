@@ -40,11 +40,17 @@ type lot struct {
 // place is the values that some wine has in the attributes of the basis's filter. Without a filter, all wine is in one.
 type place struct{ key, name string }
 
-func (j *journal) placeOf(vessel ledger.Subject, l *lot) place {
+// elsewhere is the place of the wine that is not within the basis.
+var elsewhere = place{"elsewhere", "elsewhere"}
+
+func (j *journal) placeOf(vesselID string, l *lot) place {
+	if j.basis.Within != nil && !j.basis.Within(vesselID, l.id) {
+		return elsewhere
+	}
 	if len(j.basis.Where) == 0 {
 		return place{}
 	}
-	filter := j.basis.Where.Of(vessel.Attributes, l.attributes)
+	filter := j.basis.Where.Of(j.vessels[vesselID].Attributes, l.attributes)
 	return place{filter.Key(), filter.String()}
 }
 
@@ -135,7 +141,7 @@ func (j *journal) describeLot(e *ledger.Event, subject ledger.Subject) {
 	is.held = was.held
 	moved := map[[2]place]ledger.Volume{}
 	for id, volume := range is.held {
-		moved[[2]place{j.placeOf(j.vessels[id], was), j.placeOf(j.vessels[id], is)}] += volume
+		moved[[2]place{j.placeOf(id, was), j.placeOf(id, is)}] += volume
 	}
 	ways := slices.SortedFunc(maps.Keys(moved), func(a, b [2]place) int {
 		return cmp.Or(cmp.Compare(a[0].name, b[0].name), cmp.Compare(a[1].name, b[1].name))
@@ -146,21 +152,19 @@ func (j *journal) describeLot(e *ledger.Event, subject ledger.Subject) {
 }
 
 func (j *journal) describeVessel(e *ledger.Event, is ledger.Subject) {
-	was := j.vessels[is.ID]
-	j.vessels[is.ID] = is
-	if len(j.basis.Where) == 0 || slices.Equal(was.Attributes, is.Attributes) {
+	if len(j.basis.Where) == 0 || slices.Equal(j.vessels[is.ID].Attributes, is.Attributes) {
 		return
 	}
-	var within []*lot
+	var within []*part
 	for _, l := range j.lots {
 		if l.held[is.ID] != 0 {
-			within = append(within, l)
+			within = append(within, &part{lot: l, place: j.placeOf(is.ID, l), vessels: []string{is.Name}})
 		}
 	}
-	slices.SortFunc(within, func(a, b *lot) int { return cmp.Compare(a.id, b.id) })
-	names := []string{is.Name}
-	for _, l := range within {
-		j.cross(e, &part{lot: l, place: j.placeOf(was, l), vessels: names}, &part{lot: l, place: j.placeOf(is, l), vessels: names}, l.held[is.ID])
+	slices.SortFunc(within, func(a, b *part) int { return cmp.Compare(a.id, b.id) })
+	j.vessels[is.ID] = is
+	for _, was := range within {
+		j.cross(e, was, &part{lot: was.lot, place: j.placeOf(is.ID, was.lot), vessels: was.vessels}, was.held[is.ID])
 	}
 }
 
@@ -169,7 +173,7 @@ func (j *journal) stock(at time.Time) (entries []Entry) {
 	for _, l := range j.lots {
 		byPlace := map[string]ledger.Volume{}
 		for id, volume := range l.held {
-			byPlace[j.placeOf(j.vessels[id], l).key] += volume
+			byPlace[j.placeOf(id, l).key] += volume
 		}
 		for key, volume := range byPlace {
 			entries = append(entries, Entry{Time: at, Group: l.group, LotID: l.id, Lot: l.view.Name, Volume: volume, AppVolume: volume, lot: l, place: key})

@@ -82,7 +82,7 @@ func (j *journal) partsOf(e *ledger.Event) (parts []*part) {
 			continue
 		}
 		l := j.lot(posting.LotID)
-		in := j.placeOf(j.vessels[posting.VesselID], l)
+		in := j.placeOf(posting.VesselID, l)
 		at := slices.IndexFunc(parts, func(p *part) bool { return p.lot == l && p.place.key == in.key })
 		if at < 0 {
 			at, parts = len(parts), append(parts, &part{lot: l, place: in})
