@@ -201,6 +201,29 @@ func TestTheAppsOwnFigureReachesEveryReader(t *testing.T) {
 	}
 }
 
+// 10,000 gallons are 37,854.118 L, and those times 0.26417 are 9,999.922.
+func TestACellarThatCountsInGallonsGetsThemBack(t *testing.T) {
+	const own, converted = `"gallons":10000.00,`, `"gallons":9999.92,`
+	const tanks = "volumes: [{table: tanks, vessel: id, volume: v%s}]\n"
+	for settings, want := range map[string]string{
+		"":                                converted,
+		"display_unit: gal\n":             own,
+		fmt.Sprintf(tanks, ", unit: gal"): own,
+		fmt.Sprintf(tanks, "") + "display_unit: gal\n":                 converted,
+		fmt.Sprintf(tanks, ", unit_column: u") + "display_unit: gal\n": own,
+	} {
+		s := newShelf(t)
+		s.configure(exciseSite + settings)
+		opening := opens("T1", "SYR", 0)
+		opening.Postings[0].Volume, opening.Postings[1].Volume = 37_854_118, -37_854_118
+		s.book(opening).want(exitDone, "report ttb --period 2026-03 --json", want)
+		s.want(exitDone, "report ttb --period 2026-03 --line 31 --json", want)
+		s.want(exitDone, "close 2026-03 --by mara")
+		s.configure(exciseSite + "display_unit: hL\n")
+		s.want(exitDone, "report ttb --period 2026-03 --as-filed --json", want)
+	}
+}
+
 func TestTheRegisterKeepsProtectedOriginsApart(t *testing.T) {
 	for _, c := range []struct{ aop, igp []string }{
 		{[]string{"A", "appellation", "Ventoux"}, []string{"B", "appellation", "Vaucluse"}},

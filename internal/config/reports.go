@@ -2,15 +2,19 @@ package config
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/cellarledger/cellarledger/internal/base/excise"
+	"github.com/cellarledger/cellarledger/internal/base/units"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // defaultReports returns the rules that need no `reports`.
 func (c *Config) defaultReports() excise.Rules {
 	rules := excise.DefaultRules(c.Limits.TaxClasses)
+	rules.InGallons = c.countsInGallons()
 	for _, log := range c.Mapping.Operations {
 		if log.Kind.Constant {
 			continue
@@ -22,6 +26,25 @@ func (c *Config) defaultReports() excise.Rules {
 		rules.Codes[table] = append(rules.Codes[table], log.Kind.Text)
 	}
 	return rules
+}
+
+// countsInGallons goes by the unit of the app's volumes. Where no table has a fixed one, it goes by the unit that people read.
+func (c *Config) countsInGallons() bool {
+	var tables []mapping.Units
+	for _, t := range c.Mapping.Volumes {
+		tables = append(tables, t.Units)
+	}
+	for _, t := range c.Mapping.Operations {
+		tables = append(tables, t.Units)
+	}
+	tables = slices.DeleteFunc(tables, func(u mapping.Units) bool { return u.UnitColumn.Text != "" })
+	if len(tables) == 0 {
+		return c.Unit == units.Gallons
+	}
+	return slices.ContainsFunc(tables, func(u mapping.Units) bool {
+		unit, _ := units.ParseDisplay(u.Unit) // Any other unit is no gallon.
+		return unit == units.Gallons
+	})
 }
 
 func (c *Config) readReports(n *node) error {

@@ -95,7 +95,7 @@ func (o Output) TTBEntries(w *report.Worksheet[report.TTB], chosen report.Cell, 
 		writeParagraph(out, fmt.Sprintf("Line %d, %s, %s: %s gal, %s L", line, line.Title(), class, gallonsText(figure.Gallons), show.Litres(figure.Volume)), "")
 		table := newTable(out, ttbEntryColumns())
 		for ; len(entries) > 0 && entries[0].Line == line && entries[0].Group == class; entries = entries[1:] {
-			table.add(o.ttbEntryRow(entries[0]))
+			table.add(o.ttbEntryRow(t, entries[0]))
 		}
 		table.flush()
 	}
@@ -111,7 +111,7 @@ func (o Output) writeTTBAmendments(out *bufio.Writer, w *report.Worksheet[report
 	writeParagraph(out, "Amendments", "")
 	table := newTable(out, append([]column{{title: "LINE", right: true}, {title: "CLASS"}}, ttbEntryColumns()...))
 	for _, e := range amendments {
-		table.add(append([]string{fmt.Sprint(e.Line), e.Group}, o.ttbEntryRow(e)...))
+		table.add(append([]string{fmt.Sprint(e.Line), e.Group}, o.ttbEntryRow(w.Amended, e)...))
 	}
 	table.flush()
 }
@@ -125,7 +125,7 @@ func ttbEntryColumns() []column {
 	}
 }
 
-func (o Output) ttbEntryRow(e report.Entry) []string {
+func (o Output) ttbEntryRow(t *report.TTB, e report.Entry) []string {
 	at, kind := o.minute(e.Time), kindName(e.Kind)
 	if e.Seq == 0 {
 		at, kind = "", "on hand"
@@ -135,7 +135,7 @@ func (o Output) ttbEntryRow(e report.Entry) []string {
 		appGallons, appLitres = gallonsText(report.InAppGallons(e.AppVolume)), show.Litres(e.AppVolume)
 	}
 	return []string{
-		seq(e.Seq), at, kind, gallonsText(report.InGallons(e.Volume)), show.Litres(e.Volume), appGallons, appLitres,
+		seq(e.Seq), at, kind, gallonsText(t.Gallons(e.Volume)), show.Litres(e.Volume), appGallons, appLitres,
 		e.Lot, some(e.Vessels), entryWhat(e, e.Line.Inward()), entryReason(e),
 	}
 }
@@ -173,7 +173,7 @@ func ttbEntrySheet(w *report.Worksheet[report.TTB], chosen report.Cell) reportSh
 	return reportSheet{strings.Fields(fields + stampFields + " app_gallons app_litres"), func(yield func([]any) bool) {
 		give := func(t *report.TTB, entries []report.Entry) bool {
 			for _, e := range byFigure(t, chosen.Behind(entries)) {
-				row := stamped(t.Basis, int64(e.Line), e.Group, seqOrNil(e.Seq), e.Time, string(e.Kind), exactly(report.InGallons(e.Volume)), exactly(e.Volume),
+				row := stamped(t.Basis, int64(e.Line), e.Group, seqOrNil(e.Seq), e.Time, string(e.Kind), exactly(t.Gallons(e.Volume)), exactly(e.Volume),
 					e.Lot, e.LotID, entryVessels(e), string(e.Account), e.Other, e.Operator, e.Reason, t == w.Amended, seqOrNil(e.ReversedBy))
 				if !yield(append(row, exactly(report.InAppGallons(e.AppVolume)), exactly(e.AppVolume))) {
 					return false

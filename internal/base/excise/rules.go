@@ -21,6 +21,8 @@ type Rules struct {
 	ByOrigin bool `json:"by_origin,omitempty"`
 	// Codes has the fields with the app's work codes, by the name of their table in lower case.
 	Codes map[string][]string `json:"codes,omitempty"`
+	// InGallons says that the cellar keeps its records in US gallons, so that the form has no litres to convert.
+	InGallons bool `json:"in_gallons,omitempty"`
 }
 
 // Column is a tax class.

@@ -107,7 +107,7 @@ func (f *Filing) read(store *projection.Store, facts map[string]string) error {
 		return err
 	}
 	for _, class := range f.Rules.ColumnNames() {
-		f.figures[class], err = decodeFigures(facts[factColumn+class])
+		f.figures[class], err = decodeFigures(facts[factColumn+class], factorOf(f.Rules))
 		if err != nil {
 			return err
 		}
@@ -128,7 +128,7 @@ func (c *Figures) encode() string {
 	return strings.Join(lines, " ")
 }
 
-func decodeFigures(text string) (*Figures, error) {
+func decodeFigures(text string, by factor) (*Figures, error) {
 	var c Figures
 	for field := range strings.FieldsSeq(text) {
 		number, litres, _ := strings.Cut(field, "=")
@@ -139,6 +139,6 @@ func decodeFigures(text string) (*Figures, error) {
 		}
 		c[line].Volume = volume
 	}
-	c.complete()
+	c.complete(by)
 	return &c, nil
 }

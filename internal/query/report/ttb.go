@@ -60,7 +60,7 @@ func NewTTB(store *projection.Store, basis Basis) (*TTB, error) {
 	t.enter(j.moves, 0)
 	t.enter(j.closing, excise.LineClosing)
 	for _, column := range t.Figures {
-		column.complete()
+		column.complete(factorOf(basis.Rules))
 	}
 	for _, e := range j.closing {
 		if t.Figures[e.Group] == nil {
@@ -94,8 +94,8 @@ func (t *TTB) enter(entries []Entry, stock excise.Line) {
 }
 
 // complete works out the gallons and the totals from the other lines' volumes.
-func (c *Figures) complete() {
-	c.round()
+func (c *Figures) complete(by factor) {
+	c.round(by)
 	for _, line := range excise.Lines() {
 		if total := &c[line.Total()]; !line.IsTotal() {
 			total.Volume, total.Gallons = total.Volume+c[line].Volume, total.Gallons+c[line].Gallons
