@@ -16,8 +16,12 @@ import (
 
 var record = flag.String("record", "", "store a table of each format in testdata/stored, under this `name`")
 
-// storedEvents is how much of the ledger's own fixture a stored table has taken in.
-const storedEvents = 1
+// These say how much of the ledger's own fixture has been taken in by stored tables,
+// and by a table of movements from before there were others beside it.
+const storedEvents, storedAlone = 4, 1
+
+// suffixes end the names of a lake's three folders.
+var suffixes = []string{"", "_postings", "_facts"}
 
 // TestStoredTablesGrow appends to tables that earlier programs wrote. They stand
 // on S3, because an Iceberg table names its own place, and that one is the same
@@ -34,7 +38,9 @@ func TestStoredTablesGrow(t *testing.T) {
 			folder := filepath.Join("testdata", "stored", *record+"-"+format)
 			to := place(t, folder)
 			must(t, to.open(t).CatchUp(t.Context(), fixedLog{data: data[:storedEvents]}))
-			must(t, request{table: to, Action: "download", Folder: folder}.send(t, nil))
+			for _, suffix := range suffixes {
+				must(t, request{table: place(t, folder+suffix), Action: "download", Folder: folder + suffix}.send(t, nil))
+			}
 		}
 		folders, _ := filepath.Glob(filepath.Join("testdata", "stored", "*-"+format))
 		if len(folders) == 0 {
@@ -43,8 +49,15 @@ func TestStoredTablesGrow(t *testing.T) {
 		for _, folder := range folders {
 			t.Run(filepath.Base(folder), func(t *testing.T) {
 				to := place(t, folder)
-				must(t, request{table: to, Action: "upload", Folder: folder}.send(t, nil))
-				to.holds(t, events[:storedEvents])
+				stored, _ := filepath.Glob(folder + "*")
+				for _, one := range stored {
+					must(t, request{table: place(t, one), Action: "upload", Folder: one}.send(t, nil))
+				}
+				if len(stored) == 1 {
+					to.holds(t, events[:storedAlone])
+				} else {
+					to.holdsAll(t, events[:storedEvents])
+				}
 				must(t, to.open(t).CatchUp(t.Context(), fixedLog{data: data}))
 				to.holdsAll(t, events)
 			})
@@ -52,18 +65,29 @@ func TestStoredTablesGrow(t *testing.T) {
 	}
 }
 
+// readFixture returns the ledger's fixture, and after it an adjust and a describe, so that each table has rows to append.
 func readFixture(t *testing.T) (data [][]byte, events []ledger.Event) {
 	text, err := os.ReadFile(filepath.Join("..", "..", "ledger", "testdata", "events.v1.hex"))
 	must(t, err)
+	var head ledger.Head
 	for line := range strings.FieldsSeq(string(text)) {
 		stored, err := hex.DecodeString(line)
 		must(t, err)
 		e, err := ledger.Decode(stored)
 		must(t, err)
+		_, err = head.Follow(stored)
+		must(t, err)
 		data, events = append(data, stored), append(events, e)
 	}
-	if before := len(rowsOf(events[:storedEvents])); before == 0 || before == len(rowsOf(events)) {
-		t.Fatal("there must be rows both to store and to append")
+	adjust, describe := events[0], events[storedEvents-1]
+	if len(adjust.Postings) == 0 || describe.Subject == nil {
+		t.Fatal("each table must have rows to store")
+	}
+	for _, e := range []ledger.Event{adjust, describe} {
+		e.ID = ledger.NewID(e.Site, 2, "appended", head.Seq)
+		record, err := head.Append(&e, head.RecordedTime, nil)
+		must(t, err)
+		data, events = append(data, record.Data()), append(events, e)
 	}
 	return data, events
 }
