@@ -40,15 +40,31 @@ type Habits struct {
 // Habits goes through a period's adjusts and entries.
 func (s *Site) Habits(ctx context.Context, p HabitParams) (a Habits, err error) {
 	a.site = s
-	q := habits.Question{Zone: s.Config.Location}
-	if q.From, q.AsOf, q.KnownAt, err = s.during(p.During); err != nil {
+	q, by, err := s.habitQuestion(p)
+	if err != nil {
 		return a, err
 	}
-	if a.By, err = oneOf(s.param("by"), p.By, habits.Ways()...); err != nil {
-		return a, err
-	}
+	a.By = by
 	a.Report, err = habits.Ask(ctx, s.Store, q)
 	return a, err
+}
+
+// HabitEntries returns the events behind the group that has an id.
+func (s *Site) HabitEntries(ctx context.Context, p HabitParams, id string) ([]habits.Entry, error) {
+	q, by, err := s.habitQuestion(p)
+	if err != nil {
+		return nil, err
+	}
+	return habits.Entries(ctx, s.Store, q, by, id)
+}
+
+func (s *Site) habitQuestion(p HabitParams) (q habits.Question, by habits.By, err error) {
+	q.Zone = s.Config.Location
+	if q.From, q.AsOf, q.KnownAt, err = s.during(p.During); err != nil {
+		return q, by, err
+	}
+	by, err = oneOf(s.param("by"), p.By, habits.Ways()...)
+	return q, by, err
 }
 
 // Print implements [Answer].

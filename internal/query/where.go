@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/query/where"
@@ -44,6 +45,22 @@ func (s *Site) where(p Having) (filter where.Filter, err error) {
 		filter = append(filter, term)
 	}
 	return filter, nil
+}
+
+// chooser returns a test of whether the wine of a posting had the attributes at some time.
+func (s *Site) chooser(p Having) (func(ledger.Posting, time.Time) bool, error) {
+	filter, err := s.where(p)
+	if len(filter) == 0 {
+		return func(ledger.Posting, time.Time) bool { return true }, err
+	}
+	vessels, err := s.Store.Timeline(ledger.SubjectVessel, nil, 0)
+	if err != nil {
+		return nil, err
+	}
+	lots, err := s.Store.Timeline(ledger.SubjectLot, nil, 0)
+	return func(wine ledger.Posting, at time.Time) bool {
+		return filter.Chooses(vessels.At(wine.VesselID, at).Attributes, lots.At(wine.LotID, at).Attributes)
+	}, err
 }
 
 // attributeValues has every value of each attribute that a vessel or lot has ever had. An

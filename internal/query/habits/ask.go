@@ -21,6 +21,15 @@ type Question struct {
 	Zone *time.Location
 }
 
+func (q Question) events(store *projection.Store) (projection.Query, error) {
+	seq, err := store.SeqAt(q.KnownAt)
+	period := projection.Query{Until: q.AsOf, UpToSeq: seq}
+	if q.From != nil {
+		period.After = new(q.From.Add(-time.Microsecond))
+	}
+	return period, err
+}
+
 // By is a way to group the figures.
 type By string
 
@@ -55,15 +64,11 @@ type Group struct {
 // Ask answers a question from the events that stand: one that was reversed, as far
 // as was known, counts nowhere.
 func Ask(ctx context.Context, store *projection.Store, q Question) (*Report, error) {
-	seq, err := store.SeqAt(q.KnownAt)
+	period, err := q.events(store)
 	if err != nil {
 		return nil, err
 	}
-	r := &Report{Seq: seq, Groups: map[By][]Group{}}
-	period := projection.Query{Until: q.AsOf, UpToSeq: r.Seq}
-	if q.From != nil {
-		period.After = new(q.From.Add(-time.Microsecond))
-	}
+	r := &Report{Seq: period.UpToSeq, Groups: map[By][]Group{}}
 	groups := collector{}
 	err = movement.Each(ctx, store, period, func(m *movement.Movement) error {
 		if f := figuresOf(&m.Event, q.Zone); f != (Figures{}) {
@@ -101,10 +106,8 @@ type key struct {
 	id string
 }
 
-type collector map[key]*Group
-
-// add enters a movement's figures in each of its groups.
-func (t collector) add(e *ledger.Event, f *Figures, zone *time.Location) {
+// keysOf returns the groups that a movement counts in.
+func keysOf(e *ledger.Event, zone *time.Location) map[key]bool {
 	keys := map[key]bool{{ByOperator, e.Operator}: true, {ByWeek, dates.Week.Around(e.EventTime, zone).Name}: true}
 	if e.Kind == ledger.KindAdjust {
 		keys[key{ByReason, e.Reason}] = true
@@ -114,7 +117,14 @@ func (t collector) add(e *ledger.Event, f *Figures, zone *time.Location) {
 			keys[key{ByVessel, p.VesselID}] = true
 		}
 	}
-	for k := range keys {
+	return keys
+}
+
+type collector map[key]*Group
+
+// add enters a movement's figures in each of its groups.
+func (t collector) add(e *ledger.Event, f *Figures, zone *time.Location) {
+	for k := range keysOf(e, zone) {
 		if t[k] == nil {
 			t[k] = &Group{ID: k.id, Name: k.id}
 		}

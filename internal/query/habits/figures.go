@@ -20,10 +20,15 @@ type Figures struct {
 	// Shortage and Surplus are the unexplained litres below and above the book, and
 	// Explained the others, either way. None offsets another.
 	Shortage, Surplus, Explained ledger.Volume
+	// ExplainedSurplus is the part of Explained that was above the book.
+	ExplainedSurplus ledger.Volume
 	// Largest is the largest unexplained adjust, and LargestSeq its event, or 0.
 	Largest    ledger.Volume
 	LargestSeq int64
 }
+
+// ExplainedShortage is the part of Explained that was below the book.
+func (f *Figures) ExplainedShortage() ledger.Volume { return f.Explained - f.ExplainedSurplus }
 
 // Timed counts the entries whose delay is known.
 func (f *Figures) Timed() int { return f.Entries - f.Delays[Untimed] }
@@ -55,7 +60,7 @@ func figuresOf(e *ledger.Event, zone *time.Location) (f Figures) {
 	}
 	f.Adjusts = 1
 	if e.Basis != ledger.Unexplained {
-		f.Explained = gap.Abs()
+		f.Explained, f.ExplainedSurplus = gap.Abs(), max(gap, 0)
 		return f
 	}
 	f.Unexplained, f.Shortage, f.Surplus = 1, max(-gap, 0), max(gap, 0)
@@ -75,6 +80,7 @@ func (f *Figures) add(other *Figures) {
 	f.Shortage += other.Shortage
 	f.Surplus += other.Surplus
 	f.Explained += other.Explained
+	f.ExplainedSurplus += other.ExplainedSurplus
 	if other.Largest > f.Largest {
 		f.Largest, f.LargestSeq = other.Largest, other.LargestSeq
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/query"
 	"github.com/cellarledger/cellarledger/internal/query/habits"
+	"github.com/cellarledger/cellarledger/ledger"
 )
 
 type habitsPage struct {
@@ -26,8 +27,9 @@ type band struct {
 
 type habitGroup struct {
 	habits.Group
-	// Weight is its unexplained litres, as a share of those of the weakest group.
-	Weight float64
+	Label, URL string
+	// Short and Over are its unexplained volumes, as shares of the largest that any group has either way.
+	Short, Over float64
 }
 
 func (s *server) habits(r request) (answer, error) {
@@ -57,9 +59,24 @@ func (s *server) habits(r request) (answer, error) {
 	}
 	groups, pager := pageOf(r, p.Groups[p.By], partsShown)
 	p.Pager = pager
+	var largest ledger.Volume
+	for _, g := range p.Groups[p.By] {
+		largest = max(largest, g.Shortage, g.Surplus)
+	}
 	for _, g := range groups {
-		weakest := p.Groups[p.By][0]
-		p.Shown = append(p.Shown, &habitGroup{g, shareOf(g.Shortage+g.Surplus, weakest.Shortage+weakest.Surplus)})
+		shown := &habitGroup{Group: g, Label: s.groupName(p.By, g.Name), Short: shareOf(g.Shortage, largest), Over: shareOf(g.Surplus, largest)}
+		shown.URL = link("/habits/entries", "period", when.Name, "by", string(p.By), "id", g.ID)
+		if p.By == habits.ByVessel {
+			shown.URL = link("/vessel", "id", g.ID)
+		}
+		p.Shown = append(p.Shown, shown)
 	}
 	return view{template: "habits", Title: "Habits", Data: p}, nil
+}
+
+func (s *server) groupName(by habits.By, name string) string {
+	if by == habits.ByWeek {
+		return s.weekDates(name)
+	}
+	return cmp.Or(name, "not named")
 }

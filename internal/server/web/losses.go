@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -15,6 +16,9 @@ const partsShown = 25
 type lossesPage struct {
 	*losses.Report
 	Period period
+	Wine   wine
+	// GapsURL leads to the unexplained adjusts of the same period and wine.
+	GapsURL string
 	// Steps are the whole waterfall. Causes are its losses alone, on a scale of their own.
 	Steps, Causes []step
 	Ways          []choice
@@ -47,14 +51,15 @@ func (s *server) losses(r request) (answer, error) {
 		return nil, err
 	}
 	by := cmp.Or(r.field("by"), string(losses.ByLot))
-	found, err := s.lossesMemo.get(when.Name+" "+by, s.Store.Head().Seq, func() (query.Losses, error) {
-		return s.Losses(r.Context(), query.LossParams{During: when.asked, By: by})
+	wine := wineOf(r)
+	found, err := s.lossesMemo.get(fmt.Sprintf("%s %q %q", when.Name, by, wine.Where), s.Store.Head().Seq, func() (query.Losses, error) {
+		return s.Losses(r.Context(), query.LossParams{During: when.asked, Having: wine.Having, By: by})
 	})
 	if err != nil {
 		return nil, err
 	}
-	p := &lossesPage{Report: found.Report, Period: when, By: found.By}
-	for _, way := range []losses.By{losses.ByLot, losses.ByClass, losses.ByVessel, losses.ByMonth} {
+	p := &lossesPage{Report: found.Report, Period: when, Wine: wine, GapsURL: wine.link("/unexplained", when.Name), By: found.By}
+	for _, way := range []losses.By{losses.ByLot, losses.ByClass, losses.ByVessel, losses.ByWeek, losses.ByMonth} {
 		p.Ways = append(p.Ways, choice{Label: capital(string(way)), URL: r.with("by", string(way)) + "#parts", Chosen: way == p.By})
 	}
 	s.drawWaterfall(p)
@@ -71,7 +76,9 @@ func (s *server) losses(r request) (answer, error) {
 		case p.By == losses.ByLot && part.ID != "":
 			shown.URL = link("/trace", "lot", part.ID)
 		case p.By == losses.ByMonth:
-			shown.URL = link("/losses", "period", part.ID)
+			shown.URL = wine.link("/losses", part.ID)
+		case p.By == losses.ByWeek:
+			shown.Name, shown.URL = s.weekDates(part.ID), wine.link("/losses", part.ID)
 		}
 		p.Shown = append(p.Shown, shown)
 	}

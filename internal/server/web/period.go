@@ -2,7 +2,9 @@ package web
 
 import (
 	"cmp"
+	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/base/dates"
@@ -24,6 +26,32 @@ type period struct {
 	Groups []periodGroup
 }
 
+// wine is the attributes that a page is narrowed to, such as bond=North.
+type wine struct{ query.Having }
+
+func wineOf(r request) (w wine) {
+	for _, term := range r.Form["where"] {
+		if term = strings.TrimSpace(term); term != "" {
+			w.Where = append(w.Where, term)
+		}
+	}
+	return w
+}
+
+// link gives the address of a page about the same wine.
+func (w wine) link(path, period string) string {
+	return path + "?" + url.Values{"period": {period}, "where": w.Where}.Encode()
+}
+
+// weekDates spells a week such as 2026-W10 as "2 Mar to 8 Mar 2026".
+func (s *server) weekDates(name string) string {
+	week, err := dates.Period(name, s.zone)
+	if err != nil {
+		return name
+	}
+	return week.From.In(s.zone).Format("2 Jan") + " to " + week.Last().In(s.zone).Format(dayLayout)
+}
+
 type periodGroup struct {
 	Label   string
 	Choices []choice
@@ -35,7 +63,11 @@ func (s *server) periodOrAll(r request) (period, error) {
 	if s.Store.Head().Seq > quickEvents {
 		usual = s.lastMonth()
 	}
-	name := cmp.Or(r.field("period"), usual)
+	return s.periodAmongAll(cmp.Or(r.field("period"), usual))
+}
+
+// periodAmongAll also offers the whole ledger.
+func (s *server) periodAmongAll(name string) (period, error) {
 	p, err := s.period(name)
 	p.Groups = slices.Insert(p.Groups, 0, periodGroup{"All", []choice{{Label: "The whole ledger", Value: wholeLedger, Chosen: name == wholeLedger}}})
 	return p, err

@@ -17,6 +17,7 @@ import (
 
 type reportsPage struct {
 	Period period
+	Wine   wine
 	Closes []projection.Entry
 	// SignOff is the close of the opening balances, which files no period. It may be nil.
 	SignOff *projection.Entry
@@ -28,7 +29,7 @@ func (s *server) reports(r request) (answer, error) {
 		return nil, err
 	}
 	closes, err := s.Store.OfKind(ledger.KindClose)
-	p := &reportsPage{Period: when}
+	p := &reportsPage{Period: when, Wine: wineOf(r)}
 	for _, e := range slices.Backward(closes) {
 		if e.Closing.Period == ledger.PeriodOpening {
 			p.SignOff = &e
@@ -52,7 +53,7 @@ func (s *server) download(r request) (answer, error) {
 	if downloads[file] == "" {
 		return nil, mistake.Missing("there is no report %.40q", file)
 	}
-	asked := query.ReportParams{Period: r.field("period")}
+	asked := query.ReportParams{Period: r.field("period"), Having: wineOf(r).Having}
 	var sheet query.Worksheet
 	var err error
 	if strings.HasPrefix(file, "ttb.") {

@@ -25,6 +25,7 @@ func TestEveryRouteWithEveryRoleAndWithNone(t *testing.T) {
 		"GET /losses":               {path: "/losses"},
 		"GET /trace":                {path: "/trace?lot=1"},
 		"GET /habits":               {path: "/habits"},
+		"GET /habits/entries":       {path: "/habits/entries?by=operator&id=jonas"},
 		"GET /reports":              {path: "/reports"},
 		"GET /reports/{file}":       {path: "/reports/register.csv?period=" + time.Now().AddDate(0, 0, -2).Format("2006")},
 		"GET /event/{seq}/explain":  {path: explain},
@@ -104,7 +105,7 @@ func TestMarkupStaysTextOnEveryPage(t *testing.T) {
 	}
 	o.crawl(check)
 	typed := url.QueryEscape(markup)
-	for _, path := range []string{"/?q=", "/?class=", "/?day=", "/vessel?id=", "/event/", "/trace?q=", "/trace?q=a%3D", "/losses?period=", "/habits?by=", "/review?kind=", "/review?reason=", "/unexplained?ticked=", "/reports/"} {
+	for _, path := range []string{"/?q=", "/?class=", "/?day=", "/vessel?id=", "/event/", "/trace?q=", "/trace?q=a%3D", "/losses?period=", "/habits?by=", "/habits/entries?id=", "/losses?where=", "/reports?where=", "/review?kind=", "/review?reason=", "/unexplained?ticked=", "/reports/"} {
 		check(shown{t, path, o.send(path+typed, nil).Body.String()})
 	}
 	check(o.expect(http.StatusBadRequest, "/event/"+gapSeq+"/explain?kind=top&reason="+typed+"&other="+typed+"&litres="+typed, nil))
@@ -114,7 +115,7 @@ func TestMarkupStaysTextOnEveryPage(t *testing.T) {
 	check(o.post("/review", o.get("/review").values("approve", id)))
 	check(o.get("/event/17"))
 
-	for _, path := range []string{"/", "/vessel", "/event/" + gapSeq, "/review", "/unexplained", "/losses", "/trace", "/habits", "/event/" + smallGapSeq + "/explain"} {
+	for _, path := range []string{"/", "/vessel", "/event/" + gapSeq, "/review", "/unexplained", "/losses", "/trace", "/habits", "/habits/entries", "/event/" + smallGapSeq + "/explain"} {
 		if !echoed[path] {
 			t.Errorf("%s never showed the text, so it was not put to the test", path)
 		}

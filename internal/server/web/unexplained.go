@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/cellarledger/cellarledger/internal/base/facts"
@@ -13,7 +14,11 @@ const gapsShown = 100
 
 type unexplainedPage struct {
 	checklist
-	Gaps []gap
+	Period period
+	Wine   wine
+	// Narrowed is set where a period or some wine is chosen.
+	Narrowed *query.Gaps
+	Gaps     []gap
 }
 
 type gap struct {
@@ -35,7 +40,17 @@ func (s *server) unexplained(r request) (answer, error) {
 			unproposed[task.Gaps[0]] = true
 		}
 	}
-	p := &unexplainedPage{checklist: checklistOf(r)}
+	p := &unexplainedPage{checklist: checklistOf(r), Wine: wineOf(r)}
+	if p.Period, err = s.periodAmongAll(cmp.Or(r.field("period"), wholeLedger)); err != nil {
+		return nil, err
+	}
+	if p.Period.Name != wholeLedger || len(p.Wine.Where) > 0 {
+		gaps, err := s.GapsAmong(q.Unexplained, p.Period.asked, p.Wine.Having)
+		if err != nil {
+			return nil, err
+		}
+		p.Narrowed, q.Unexplained = &gaps, gaps.Adjusts
+	}
 	q.Unexplained, p.Pager = pageOf(r, q.Unexplained, gapsShown)
 	for _, adjust := range q.Unexplained {
 		e, _, err := s.Store.Event(adjust.Seq)

@@ -10,6 +10,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/query"
+	"github.com/cellarledger/cellarledger/internal/query/habits"
 	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/internal/server/auth"
 )
@@ -28,6 +29,7 @@ type server struct {
 	notices       notices
 	recentMemo    memo[query.Habits]
 	habitsMemo    memo[query.Habits]
+	entriesMemo   memo[[]habits.Entry]
 	rulesMemo     memo[query.Rules]
 	lossesMemo    memo[query.Losses]
 }
@@ -61,6 +63,7 @@ var routes = []route{
 	{"GET /losses", "losses", auth.Viewer, (*server).losses},
 	{"GET /trace", "trace", auth.Viewer, (*server).trace},
 	{"GET /habits", "habits", auth.Viewer, (*server).habits},
+	{"GET /habits/entries", "habits", auth.Viewer, (*server).entries},
 	{"GET /reports", "reports", auth.Viewer, (*server).reports},
 	{"GET /reports/{file}", "reports", auth.Viewer, (*server).download},
 }
