@@ -22,7 +22,7 @@ func TestTraceSaysWhatIsWrong(t *testing.T) {
 		"GRE-25 --from 2026-03-02":               "--from needs a vessel and the direction forwards",
 		"GRE-26":                                 `the nearest names are GRE-25`,
 		"--lot=":                                 "it is empty",
-		"grenache":                               `try "variety=Grenache"`,
+		"gren":                                   `try "variety=Grenache"`,
 		"varietty=Syrah":                         `did you mean "variety"?`,
 		"variety=Sirah":                          `did you mean "Syrah"?`,
 		"variety=":                               "is not like variety=Grenache",
@@ -35,6 +35,13 @@ func TestTraceSaysWhatIsWrong(t *testing.T) {
 		"--event 11 --known-at 2026-03-19":       "had not been recorded",
 	} {
 		s.want(exitUsage, "trace "+line, phrase)
+	}
+}
+
+func TestTraceTakesAValueAlone(t *testing.T) {
+	s := redBlend(t)
+	if got, want := s.want(exitDone, "trace GRENÂCHE"), s.want(exitDone, "trace variety=Grenache", "variety Grenache"); got != want {
+		t.Errorf("the value alone gives\n%s\nwant\n%s", got, want)
 	}
 }
 

@@ -63,6 +63,23 @@ func (s *Store) LotAttributes() ([]string, error) {
 	})
 }
 
+// LotFacts returns each attribute and value that a lot has ever had, in order.
+func (s *Store) LotFacts() ([]ledger.Fact, error) {
+	scan := func(rows *sql.Rows, fact *ledger.Fact) error { return rows.Scan(&fact.Name, &fact.Value) }
+	return ask(s, func(f *file) ([]ledger.Fact, error) {
+		return collect(f, scan, `SELECT DISTINCT value ->> 'name', trim(value ->> 'value') FROM descriptions d, json_each(attributes)
+			WHERE d.type = 'lot' AND trim(value ->> 'value') <> '' ORDER BY 1, 2`)
+	})
+}
+
+// DescribedSince returns the ids of the vessels or lots that have been described after an event.
+func (s *Store) DescribedSince(of ledger.SubjectType, seq int64) ([]string, error) {
+	scan := func(rows *sql.Rows, id *string) error { return rows.Scan(id) }
+	return ask(s, func(f *file) ([]string, error) {
+		return collect(f, scan, "SELECT DISTINCT id FROM descriptions NOT INDEXED WHERE seq > ? AND type = ?", seq, string(of))
+	})
+}
+
 // Classes returns all that a vessel has ever had, in order.
 func (s *Store) Classes() ([]string, error) {
 	scan := func(rows *sql.Rows, name *string) error { return rows.Scan(name) }

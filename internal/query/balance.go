@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/search"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/query/balances"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -39,7 +40,7 @@ type BalanceParams struct {
 	Vessel string `json:"vessel,omitempty" arg:"[VESSEL]" value:"VESSEL" help:"a vessel's name or id; without it, the whole cellar"`
 	When
 	Lot    string `json:"lot,omitempty" value:"LOT" help:"count only this lot"`
-	Search string `json:"search,omitempty" value:"TEXT" help:"count only vessels whose name has this text in it"`
+	Search string `json:"search,omitempty" value:"TEXT" help:"count only vessels that this finds, such as B-1 or tank 12"`
 	By     string `json:"by,omitempty" value:"ATTRIBUTE" help:"add up by vessel (the default), lot, class, or an attribute of lots or vessels, such as variety or group"`
 	Having
 	Paging
@@ -72,8 +73,8 @@ func (s *Site) Balance(_ context.Context, p BalanceParams) (a Balance, err error
 		return a, err
 	}
 	if p.Search != "" {
-		search := s.Searched(p.Search)
-		a.Books = slices.DeleteFunc(a.Books, func(b balances.Book) bool { return !contains(b.Name, search) })
+		typed := search.For(p.Search)
+		a.Books = slices.DeleteFunc(a.Books, func(b balances.Book) bool { return !typed.Finds(b.Class, b.Name) })
 	}
 	switch a.by {
 	case "vessel":

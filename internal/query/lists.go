@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/cellarledger/cellarledger/internal/base/facts"
+	"github.com/cellarledger/cellarledger/internal/base/search"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -24,7 +26,7 @@ var _ = declare(About{
 }, (*Site).lots, rows)
 
 type listParams struct {
-	Search string `json:"search,omitempty" value:"TEXT" help:"only those whose name has this text in it"`
+	Search string `json:"search,omitempty" value:"TEXT" help:"only those that this finds by name, or lots by an attribute's value"`
 	When
 	Paging
 }
@@ -56,7 +58,7 @@ func (s *Site) vessels(_ context.Context, p vesselParams) (table, error) {
 	if err != nil {
 		return t, err
 	}
-	all, held, err := s.listed(ledger.SubjectVessel, s.Searched(p.Search), p.When, func(h projection.Holding) string { return h.VesselID })
+	all, held, err := s.listed(ledger.SubjectVessel, p.Search, p.When, func(h projection.Holding) string { return h.VesselID })
 	for _, v := range all {
 		if class == "" || v.Class == class {
 			t.rows = append(t.rows, []any{v.ID, v.Name, v.Class, orNil(v.Capacity), held[v.ID], v.Removed, v.Attributes})
@@ -75,7 +77,7 @@ func (s *Site) lots(_ context.Context, p listParams) (table, error) {
 }
 
 // listed returns the vessels or lots that a search finds, in the order in which people list them, and their volumes by id.
-func (s *Site) listed(of ledger.SubjectType, search string, when When, id func(projection.Holding) string) ([]ledger.Subject, map[string]ledger.Volume, error) {
+func (s *Site) listed(of ledger.SubjectType, typed string, when When, id func(projection.Holding) string) ([]ledger.Subject, map[string]ledger.Volume, error) {
 	asOf, knownAt, err := s.when(when)
 	if err != nil {
 		return nil, nil, err
@@ -84,7 +86,13 @@ func (s *Site) listed(of ledger.SubjectType, search string, when When, id func(p
 	if err != nil {
 		return nil, nil, err
 	}
-	all = slices.DeleteFunc(all, func(subject ledger.Subject) bool { return !contains(subject.Name, search) })
+	wanted := search.For(typed)
+	all = slices.DeleteFunc(all, func(subject ledger.Subject) bool {
+		if of == ledger.SubjectLot {
+			return !wanted.Finds("", subject.Name, facts.Values(subject)...)
+		}
+		return !wanted.Finds(subject.Class, subject.Name)
+	})
 	projection.SortByName(all, func(subject ledger.Subject) (string, string) { return subject.ID, subject.Name })
 	holdings, err := s.Store.Holdings(projection.Scope{AsOf: asOf, KnownAt: knownAt})
 	held := map[string]ledger.Volume{}

@@ -24,7 +24,8 @@ add up to the same litres.
   --vessel   all that has been in it            what it holds*
   --event    what it drew (a receipt*)          what it delivered (any other event*)
 
-The star marks the direction that is taken unless a flag gives one.`,
+The star marks the direction that is taken unless a flag gives one. A value alone,
+such as Grenache, will do if no lot or vessel has that name.`,
 	Examples: `  cellar trace variety=Grenache vintage=2025
   cellar trace GRE-25 --as-of 2026-03-31 --steps
   cellar trace --event 412

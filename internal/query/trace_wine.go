@@ -8,6 +8,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/base/fold"
 	"github.com/cellarledger/cellarledger/internal/base/mistake"
+	"github.com/cellarledger/cellarledger/internal/base/search"
 	"github.com/cellarledger/cellarledger/internal/projection/names"
 	"github.com/cellarledger/cellarledger/internal/query/lineage"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -40,7 +41,7 @@ func (s *Site) traced(p TraceParams) (q lineage.Question, name string, err error
 	return s.tracedWord(p.Wine[0])
 }
 
-// tracedWord takes a lot, or else a vessel, or else an attribute with its value.
+// tracedWord takes a lot, or else a vessel, or else an attribute with its value, or else a value alone.
 func (s *Site) tracedWord(typed string) (lineage.Question, string, error) {
 	q, name, noLot := s.tracedLot(typed)
 	if !mistake.Is(noLot) {
@@ -50,20 +51,69 @@ func (s *Site) tracedWord(typed string) (lineage.Question, string, error) {
 	if err != nil || slices.ContainsFunc(lots, func(lot ledger.Subject) bool { return fold.Name(lot.Name) == fold.Name(typed) }) {
 		return q, "", cmp.Or(err, noLot) // Several lots have that name.
 	}
-	if q, name, err := s.tracedVessel(typed); !mistake.Is(err) {
-		return q, name, err
+	if _, err := names.Vessel(s.Store, typed); !mistake.Is(err) {
+		return s.tracedVessel(typed)
 	}
 	if strings.Contains(typed, "=") {
 		return s.tracedAttributes([]string{typed})
 	}
-	for _, lot := range lots {
-		for _, fact := range lot.Attributes {
-			if typed != "" && strings.EqualFold(fact.Value, typed) {
-				return q, "", mistake.Missing("there is no lot %.100q; try %q", typed, fact.Name+"="+fact.Value)
-			}
-		}
+	whole, partial, err := s.LotValues(typed)
+	if err != nil {
+		return q, "", err
+	}
+	switch {
+	case len(whole) == 1:
+		return s.tracedAttributes(pairsOf(whole))
+	case len(whole) > 1:
+		return q, "", mistake.Wrong("%.100q is a value of several attributes: choose %s", typed, anyOf(whole))
+	}
+	if q, name, err := s.tracedVessel(typed); !mistake.Is(err) {
+		return q, name, err
+	}
+	if len(partial) > 0 {
+		return q, "", mistake.Missing("%w; or try %s", noLot, anyOf(partial))
 	}
 	return q, "", noLot
+}
+
+// mostValuesOffered keeps a question short enough to read.
+const mostValuesOffered = 8
+
+// LotValues returns the attributes of lots whose whole value is a typed text, and the first few others that a search for it finds.
+// Values that differ only in case and accents come once.
+func (s *Site) LotValues(typed string) (whole, partial []ledger.Fact, err error) {
+	known, err := s.Store.LotFacts()
+	wanted := search.For(typed)
+	for _, fact := range known {
+		same := func(other ledger.Fact) bool {
+			return strings.EqualFold(other.Name, fact.Name) && alike(other.Value, fact.Value)
+		}
+		switch {
+		case typed == "" || slices.ContainsFunc(whole, same):
+		case alike(typed, fact.Value):
+			whole = append(whole, fact)
+		case len(partial) < mostValuesOffered && wanted.Finds("", fact.Value) && !slices.ContainsFunc(partial, same):
+			partial = append(partial, fact)
+		}
+	}
+	return whole, partial, err
+}
+
+func alike(a, b string) bool { return fold.Accents(a) == fold.Accents(b) }
+
+func pairsOf(attributes []ledger.Fact) (pairs []string) {
+	for _, fact := range attributes {
+		pairs = append(pairs, fact.Name+"="+fact.Value)
+	}
+	return pairs
+}
+
+func anyOf(attributes []ledger.Fact) string {
+	pairs := pairsOf(attributes)
+	for i, pair := range pairs {
+		pairs[i] = fmt.Sprintf("%.100q", pair)
+	}
+	return strings.Join(pairs, " or ")
 }
 
 func (s *Site) tracedLot(typed string) (lineage.Question, string, error) {
@@ -93,15 +143,29 @@ func (s *Site) tracedAttributes(pairs []string) (q lineage.Question, name string
 		if name, err = s.attribute("an attribute", name); err != nil {
 			return q, "", err
 		}
-		values, err := s.valuesOf(name)
-		if err != nil {
-			return q, "", err
-		}
-		if value, err = oneOf("the "+name, value, values...); err != nil {
+		if value, err = s.valueOf(name, value); err != nil {
 			return q, "", err
 		}
 		q.Attributes = append(q.Attributes, ledger.Fact{Name: name, Value: value})
 		spoken = append(spoken, name+" "+value)
 	}
 	return q, strings.Join(spoken, " and "), nil
+}
+
+// valueOf takes a value that an attribute of lots has ever had, and returns it as the app spells it.
+func (s *Site) valueOf(attribute, typed string) (string, error) {
+	known, err := s.Store.LotFacts()
+	if err != nil {
+		return "", err
+	}
+	var values []string
+	for _, fact := range known {
+		if strings.EqualFold(fact.Name, attribute) {
+			values = append(values, fact.Value)
+		}
+	}
+	if at := slices.IndexFunc(values, func(value string) bool { return alike(typed, value) }); at >= 0 && !slices.Contains(values, typed) {
+		return values[at], nil
+	}
+	return oneOf("the "+attribute, typed, values...)
 }

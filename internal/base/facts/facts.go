@@ -57,6 +57,15 @@ func Attribute(s ledger.Subject, name string) string {
 	return ""
 }
 
+// Values returns those of all a vessel's or lot's attributes.
+func Values(s ledger.Subject) []string {
+	values := make([]string, len(s.Attributes))
+	for i, fact := range s.Attributes {
+		values[i] = fact.Value
+	}
+	return values
+}
+
 // OfLog reports whether an event's row is one of the app's log.
 func OfLog(row ledger.Row) bool {
 	return row.Role == ledger.RoleOperation || row.Role == ledger.RoleRemark

@@ -3,8 +3,8 @@ package lineage
 import (
 	"maps"
 	"slices"
-	"strings"
 
+	"github.com/cellarledger/cellarledger/internal/base/fold"
 	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/internal/query/lineage/movement"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -103,7 +103,9 @@ func (t *tracer) lots() (map[string]bool, error) {
 	all, err := t.names.lots()
 	lots := map[string]bool{}
 	for _, lot := range all {
-		if !slices.ContainsFunc(t.Attributes, func(f ledger.Fact) bool { return !strings.EqualFold(Attribute(lot.Attributes, f.Name), f.Value) }) {
+		if !slices.ContainsFunc(t.Attributes, func(f ledger.Fact) bool {
+			return fold.Accents(Attribute(lot.Attributes, f.Name)) != fold.Accents(f.Value)
+		}) {
 			lots[lot.ID] = true
 		}
 	}

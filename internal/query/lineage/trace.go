@@ -18,7 +18,7 @@ type Question struct {
 	// Forwards, lots choose the wine that came into the cellar as them. Backwards,
 	// they choose what is held, was bottled or was dispatched under their names.
 	LotID string
-	// Attributes choose the lots that have all of them, in any case. Forwards, they also
+	// Attributes choose the lots that have all of them, in any case and accents. Forwards, they also
 	// choose wine that goes by the name of such a lot and would be missed otherwise.
 	Attributes []ledger.Fact
 	// VesselID chooses all the wine that has been in a vessel or, backwards, what it holds.

@@ -97,7 +97,7 @@ func (s *server) cellar(r request) (answer, error) {
 			unexplained[g.ID] = g.Shortage + g.Surplus
 		}
 	}
-	search := strings.ToLower(s.Searched(p.Search))
+	search := strings.ToLower(p.Search)
 	if err := stock.read(s.Store, asOf, func() { p.list(r, stock, search, unexplained) }); err != nil {
 		return nil, err
 	}
