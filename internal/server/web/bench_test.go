@@ -40,9 +40,10 @@ func BenchmarkPages(b *testing.B) {
 
 	tank, month := vessels[len(vessels)-1].ID, shape.End().AddDate(0, -2, 0).Format("2006-01")
 	for _, page := range [][2]string{
-		{"cellar", "/"}, {"search", "/?q=77"}, {"past day", "/?day=" + month + "-15"}, {"vessel", link("/vessel", "id", tank)}, {"event", "/event/9"},
+		{"cellar", "/"}, {"search", "/?q=b+77"}, {"stock list", "/stock"}, {"stock file", "/stock.csv"},
+		{"past day", "/?day=" + month + "-15"}, {"vessel", link("/vessel", "id", tank)}, {"event", "/event/9"},
 		{"review", "/review"}, {"unexplained", "/unexplained"}, {"losses", "/losses?period=" + month}, {"habits", "/habits?period=" + month},
-		{"trace", link("/trace", "lot", lots[0].ID)},
+		{"trace", link("/trace", "lot", lots[0].ID)}, {"recall", "/trace?q=grenache"},
 	} {
 		b.Run(page[0], func(b *testing.B) {
 			o := o

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/mattn/go-runewidth"
+
 	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/query/lineage"
 	"github.com/cellarledger/cellarledger/internal/render"
@@ -20,6 +22,9 @@ const (
 	// leastSlot is the room that a label needs, and nodeGap what lies between two.
 	leastSlot = 30
 	nodeGap   = 8
+	// A label is broken into lines of lineLetters, and never cut short.
+	lineLetters = 20
+	lineHeight  = 14
 )
 
 // diagram is a trace as bands that flow from stage to stage.
@@ -32,10 +37,11 @@ type diagram struct {
 
 type box struct {
 	X, Y, Height float64
-	// Label is empty for wine that only passes on its way in or out.
-	Label, Litres, URL string
-	// LabelX and Middle place the label, which ends there if Before is set.
-	LabelX, Middle float64
+	// Label has no lines for wine that only passes on its way in or out.
+	Label            []string
+	Litres, VesselID string
+	// LabelX and LabelY place the label, whose lines end there if Before is set.
+	LabelX, LabelY float64
 	Before         bool
 	Sort           string
 
@@ -69,12 +75,11 @@ func newDiagram(t lineage.Trace, words render.Words) *diagram {
 			}
 			slot := b.Height
 			if n.rank == held || i == 0 || i == len(stages)-1 {
-				b.Label, slot = n.label(words), max(leastSlot, slot)
+				b.Label = wrapped(n.label(words))
+				slot = max(slot, float64(leastSlot+lineHeight*(len(b.Label)-1)))
 			}
-			if n.VesselID != "" {
-				b.URL = link("/vessel", "id", n.VesselID)
-			}
-			b.Y, b.Middle = y+(slot-b.Height)/2, y+slot/2
+			b.VesselID = n.VesselID
+			b.Y, b.LabelY = y+(slot-b.Height)/2, y+(slot-float64(lineHeight*(len(b.Label)+1)))/2-2
 			for j, part := range n.from {
 				if part >= 1 {
 					d.join(before[j], b, scale*part)
@@ -116,5 +121,17 @@ func (n *node) label(words render.Words) string {
 	case n.others > 0:
 		return show.Count(n.others, "other vessel")
 	}
-	return fmt.Sprintf("%.20s", n.Vessel)
+	return n.Vessel
+}
+
+// wrapped breaks a label between words, and within a word that is longer than a line.
+func wrapped(label string) (lines []string) {
+	for word := range strings.FieldsSeq(label) {
+		if last := len(lines) - 1; last >= 0 && runewidth.StringWidth(lines[last]+" "+word) <= lineLetters {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, strings.Split(runewidth.Wrap(word, lineLetters), "\n")...)
+		}
+	}
+	return lines
 }

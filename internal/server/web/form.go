@@ -35,6 +35,14 @@ func (s *server) asOf(r request) (day string, end *time.Time, err error) {
 	return r.field("day"), end, nil
 }
 
+// dayOf is empty for the present.
+func (s *server) dayOf(asOf *time.Time) string {
+	if asOf == nil {
+		return ""
+	}
+	return asOf.In(s.zone).Format(time.DateOnly)
+}
+
 func parseSeq(text string) (int64, error) {
 	seq, err := strconv.ParseInt(text, 10, 64)
 	if err != nil || seq < 1 {

@@ -20,7 +20,7 @@ import (
 
 const dayLayout = "2 Jan 2006"
 
-// funcs are what templates may call. Only figure makes markup, and only of numbers.
+// funcs are what templates may call. Only figure and vesselRows make markup.
 func (s *server) funcs() template.FuncMap {
 	version := styleVersion()
 	in := func(layout string) func(time.Time) string {
@@ -35,19 +35,21 @@ func (s *server) funcs() template.FuncMap {
 		"attribute":    lineage.Attribute,
 
 		// A figure is in the site's unit. {{unit}} is its symbol, and {{unit.Name}} its name in the plural.
-		"unit":    func() units.Display { return s.unit },
-		"volume":  func(v ledger.Volume) template.HTML { return figure(s.unit, "", v) },
-		"litres":  func(v ledger.Volume) template.HTML { return figure(s.unit, "", v) },
-		"signed":  func(v ledger.Volume) template.HTML { return figure(s.unit, "+", v) },
-		"rounded": func(v ledger.Volume) string { return rounded(s.unit, v) },
-		"number":  number,
-		"percent": func(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) },
-		"rate":    func(share float64) string { return fmt.Sprintf("%.6g %%", 100*share) },
+		"unit":       func() units.Display { return s.unit },
+		"volume":     func(v ledger.Volume) template.HTML { return figure(s.unit, "", v) },
+		"litres":     func(v ledger.Volume) template.HTML { return figure(s.unit, "", v) },
+		"signed":     func(v ledger.Volume) template.HTML { return figure(s.unit, "+", v) },
+		"rounded":    func(v ledger.Volume) string { return rounded(s.unit, v) },
+		"vesselRows": s.vesselRows,
+		"number":     number,
+		"percent":    func(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) },
+		"rate":       func(share float64) string { return fmt.Sprintf("%.6g %%", 100*share) },
 
 		"day":    in(dayLayout),
 		"minute": in(dayLayout + ", 15:04"),
 		"clock":  in("15:04"),
 		"ago":    ago,
+		"now":    time.Now,
 		"today":  func() string { return time.Now().In(s.zone).Format(time.DateOnly) },
 
 		"spoken":  func(name any) string { return show.Spoken(fmt.Sprint(name)) },
@@ -111,10 +113,11 @@ func capital(text string) string {
 	return string(unicode.ToUpper(first)) + text[size:]
 }
 
-// link gives a path with a query of names and values, less those that are empty.
+// link gives a path with a query of names and values, less those that are empty. Of two with one name, the later counts.
 func link(path string, pairs ...string) string {
 	values := url.Values{}
 	for i := 0; i+1 < len(pairs); i += 2 {
+		values.Del(pairs[i])
 		if pairs[i+1] != "" {
 			values.Set(pairs[i], pairs[i+1])
 		}

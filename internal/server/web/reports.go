@@ -73,9 +73,14 @@ func (s *server) download(r request) (answer, error) {
 	if err != nil {
 		return nil, err
 	}
+	return s.attachment(sheet.Period.Name+"-"+file, downloads[file], &whole), nil
+}
+
+// attachment is a file to save, whose name begins with the site's.
+func (s *server) attachment(name, contentType string, file *bytes.Buffer) answer {
 	return plain{http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", downloads[file])
-		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": s.Config.Site + "-" + sheet.Period.Name + "-" + file}))
-		_, _ = whole.WriteTo(w) // The visitor may have left.
-	})}, nil
+		w.Header().Set("Content-Type", contentType)
+		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": s.Config.Site + "-" + name}))
+		_, _ = file.WriteTo(w) // The visitor may have left.
+	})}
 }

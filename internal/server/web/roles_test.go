@@ -18,6 +18,9 @@ func TestEveryRouteWithEveryRoleAndWithNone(t *testing.T) {
 	type sample struct{ path, form string }
 	samples := map[string]sample{
 		"GET /{$}":                  {path: "/"},
+		"GET /stock":                {path: "/stock"},
+		"GET /stock.csv":            {path: "/stock.csv"},
+		"GET /trace.csv":            {path: "/trace.csv?lot=1"},
 		"GET /vessel":               {path: "/vessel?id=T12"},
 		"GET /event/{seq}":          {path: "/event/" + gapSeq},
 		"GET /review":               {path: "/review"},
@@ -78,6 +81,9 @@ func (o office) crawl(each func(shown)) {
 	queue, seen := []string{"/"}, map[string]bool{"/": true}
 	for ; len(queue) > 0; queue = queue[1:] {
 		page := o.get(queue[0])
+		if path, _, _ := strings.Cut(page.path, "?"); strings.HasSuffix(path, ".csv") {
+			continue
+		}
 		each(page)
 		for _, m := range links.FindAllStringSubmatch(page.markup, -1) {
 			if path := html.UnescapeString(m[1]); !strings.HasPrefix(path, "/") || strings.HasPrefix(path, "//") {
@@ -105,7 +111,7 @@ func TestMarkupStaysTextOnEveryPage(t *testing.T) {
 	}
 	o.crawl(check)
 	typed := url.QueryEscape(markup)
-	for _, path := range []string{"/?q=", "/?class=", "/?day=", "/vessel?id=", "/event/", "/trace?q=", "/trace?q=a%3D", "/losses?period=", "/habits?by=", "/habits/entries?id=", "/losses?where=", "/reports?where=", "/review?kind=", "/review?reason=", "/unexplained?ticked=", "/reports/"} {
+	for _, path := range []string{"/?q=", "/?group=", "/stock?q=", "/stock?show=", "/trace?day=", "/trace?", "/?class=", "/?day=", "/vessel?id=", "/event/", "/trace?q=", "/trace?q=a%3D", "/losses?period=", "/habits?by=", "/habits/entries?id=", "/losses?where=", "/reports?where=", "/review?kind=", "/review?reason=", "/unexplained?ticked=", "/reports/"} {
 		check(shown{t, path, o.send(path+typed, nil).Body.String()})
 	}
 	check(o.expect(http.StatusBadRequest, "/event/"+gapSeq+"/explain?kind=top&reason="+typed+"&other="+typed+"&litres="+typed, nil))
@@ -115,7 +121,7 @@ func TestMarkupStaysTextOnEveryPage(t *testing.T) {
 	check(o.post("/review", o.get("/review").values("approve", id)))
 	check(o.get("/event/17"))
 
-	for _, path := range []string{"/", "/vessel", "/event/" + gapSeq, "/review", "/unexplained", "/losses", "/trace", "/habits", "/habits/entries", "/event/" + smallGapSeq + "/explain"} {
+	for _, path := range []string{"/", "/stock", "/vessel", "/event/" + gapSeq, "/review", "/unexplained", "/losses", "/trace", "/habits", "/habits/entries", "/event/" + smallGapSeq + "/explain"} {
 		if !echoed[path] {
 			t.Errorf("%s never showed the text, so it was not put to the test", path)
 		}

@@ -1,8 +1,8 @@
 package web
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -29,8 +29,6 @@ type stock struct {
 
 type stocked struct {
 	projection.Vessel
-	// folded is the name for searching.
-	folded   string
 	holdings []holding
 	volume   ledger.Volume
 }
@@ -38,6 +36,14 @@ type stocked struct {
 type holding struct {
 	lotID  string
 	volume ledger.Volume
+}
+
+// stockAt keeps a look at the past from disturbing the stock of the present.
+func (s *server) stockAt(asOf *time.Time) *stock {
+	if asOf == nil {
+		return &s.present
+	}
+	return &s.past
 }
 
 // read calls use while the stock is that of the projection's head.
@@ -77,7 +83,7 @@ func (s *stock) take(store *projection.Store, asOf *time.Time, head int64) error
 	s.asOf, s.seq, s.vessels = asOf, head, make([]stocked, len(vessels))
 	s.index, s.lots = make(map[string]int, len(vessels)), make(map[string]string, len(lots))
 	for i, v := range vessels {
-		s.vessels[i], s.index[v.ID] = stocked{Vessel: v, folded: strings.ToLower(v.Name)}, i
+		s.vessels[i], s.index[v.ID] = stocked{Vessel: v}, i
 	}
 	for _, lot := range lots {
 		s.lots[lot.ID] = lot.Name
@@ -111,6 +117,15 @@ func (s *stock) follow(e projection.Entry) error {
 		}
 	}
 	return nil
+}
+
+// lotsIn names those of a vessel, in order.
+func (s *stock) lotsIn(v *stocked) (names []string) {
+	for _, h := range v.holdings {
+		names = append(names, cmp.Or(s.lots[h.lotID], "no lot"))
+	}
+	slices.Sort(names)
+	return names
 }
 
 func (v *stocked) add(lotID string, volume ledger.Volume) {

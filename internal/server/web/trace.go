@@ -1,28 +1,39 @@
 package web
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/cellarledger/cellarledger/internal/base/mistake"
+	"github.com/cellarledger/cellarledger/internal/base/search"
 	"github.com/cellarledger/cellarledger/internal/query"
 	"github.com/cellarledger/cellarledger/internal/query/lineage"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
 const (
-	endsShown  = 15
 	flowsShown = 25
 	lotsShown  = 24
+	// lotsOffered is how many lots a typed text may be asked to mean.
+	lotsOffered = 12
 )
 
 type tracePage struct {
-	Typed, Problem string
-	// Lots are offered while no wine is chosen.
-	Lots []heldLot
+	Typed, Problem, Day string
+	AsOf                *time.Time
+	// Lots are offered while no wine is chosen, and Meanings are what else a typed text may be.
+	Lots     []heldLot
+	Meanings []choice
+	// Kept are the fields that another day keeps. Today, All and File are the addresses of the same trace
+	// at present, with all its ends, and as CSV.
+	Kept             url.Values
+	Today, All, File string
 
 	// Name is that of the chosen wine. Mixed is false while the index is being built.
 	Name      string
@@ -41,35 +52,24 @@ type heldLot struct {
 	Volume   ledger.Volume
 }
 
-// side is the largest ends of one side of a trace.
-type side struct {
-	Title  string
-	Source bool
-	Ends   []lineage.End
-	Others int
-	Rest   ledger.Volume
-}
-
-func sideOf(title string, source bool, ends []lineage.End) side {
-	ends = slices.SortedStableFunc(slices.Values(ends), func(a, b lineage.End) int { return cmp.Compare(b.Volume, a.Volume) })
-	s := side{Title: title, Source: source, Ends: ends[:min(len(ends), endsShown)]}
-	for _, e := range ends[len(s.Ends):] {
-		s.Others, s.Rest = s.Others+1, s.Rest+e.Volume
-	}
-	return s
-}
-
 func (s *server) trace(r request) (answer, error) {
-	p := &tracePage{Typed: r.field("q")}
-	v := view{template: "trace", Title: "Trace", Data: p}
-	err := s.follow(r, p)
+	p := &tracePage{Typed: r.field("q"), Kept: r.URL.Query(), Today: r.with("day", ""), All: r.with("all", "yes"), File: "/trace.csv?" + r.URL.Query().Encode()}
+	p.Kept.Del("day")
+	p.Kept.Del("page")
+	status := http.StatusOK
+	asked, err := s.follow(r, p)
 	if mistake.Is(err) {
-		v.status, p.Problem, p.Name = http.StatusBadRequest, err.Error(), ""
+		status, p.Problem, p.Name = http.StatusBadRequest, err.Error(), ""
 	} else if err != nil {
 		return nil, err
 	}
+	if err := s.offerMeanings(p, asked); err != nil {
+		return nil, err
+	}
+	v := view{template: "trace", status: status, Title: "Trace", Day: p.Day, Data: p}
 	if p.Name == "" {
-		return v, s.present.read(s.Store, nil, func() { p.Lots = largestLots(&s.present) })
+		stock := s.stockAt(p.AsOf)
+		return v, stock.read(s.Store, p.AsOf, func() { p.Lots = largestLots(stock) })
 	}
 	p.Ways = []choice{
 		{Label: "Where it came from", URL: r.with("way", "backwards"), Chosen: p.Backwards},
@@ -77,34 +77,91 @@ func (s *server) trace(r request) (answer, error) {
 	}
 	if p.Trace.Volume > 0 {
 		p.Diagram = newDiagram(p.Trace, s.words)
-		p.Sides = []side{sideOf("From", true, p.Trace.From), sideOf("To", false, p.Trace.To)}
+		p.Sides = sidesOf(p.Trace, s.words, r.field("all") != "")
 		p.Flows, p.Pager = pageOf(r, p.Trace.Flows, flowsShown)
 	}
 	return v, nil
 }
 
-// follow traces the wine that a request chooses, if it chooses any.
-func (s *server) follow(r request, p *tracePage) (err error) {
-	asked := query.TraceParams{Lot: r.Form.Get("lot"), Vessel: r.Form.Get("vessel"), Direction: r.field("way"), Steps: true}
-	switch {
-	case strings.Contains(p.Typed, "="):
-		asked.Wine = strings.Split(p.Typed, ",")
-	case p.Typed != "":
-		asked.Wine = []string{p.Typed}
-	case r.field("event") != "":
-		if asked.Seq, err = parseSeq(r.field("event")); err != nil {
-			return err
-		}
-	case asked.Lot+asked.Vessel == "":
-		return nil
+// follow traces the wine that a request chooses, if it chooses any, and returns how that was understood.
+func (s *server) follow(r request, p *tracePage) (lineage.Question, error) {
+	day, asOf, err := s.asOf(r)
+	if err != nil {
+		return lineage.Question{}, err
+	}
+	p.Day, p.AsOf = s.dayOf(asOf), asOf
+	asked, err := tracedBy(r, day)
+	if err != nil || len(asked.Wine) == 0 && asked.Seq == 0 && asked.Lot+asked.Vessel == "" {
+		return lineage.Question{}, err
 	}
 	p.Name, p.Mixed = cmp.Or(p.Typed, "this wine"), s.mixed()
 	if !p.Mixed {
-		return nil
+		return lineage.Question{}, nil
 	}
+	asked.Steps = true
 	found, err := s.Trace(r.Context(), asked)
 	p.Trace, p.Name, p.Backwards = found.Trace, found.Name, found.Asked.Backwards
+	return found.Asked, err
+}
+
+// tracedBy reads which wine a request chooses.
+func tracedBy(r request, day string) (asked query.TraceParams, err error) {
+	asked = query.TraceParams{Lot: r.Form.Get("lot"), Vessel: r.Form.Get("vessel"), Direction: r.field("way"), When: query.When{AsOf: day}}
+	switch typed := r.field("q"); {
+	case strings.Count(typed, "=") > 1:
+		asked.Wine = strings.Split(typed, ",")
+	case typed != "":
+		asked.Wine = []string{typed}
+	case r.field("event") != "":
+		asked.Seq, err = parseSeq(r.field("event"))
+	}
+	return asked, err
+}
+
+// offerMeanings lists the attributes and lots that a typed text finds, other than the one that was traced.
+// A recall of "Grenache" must not stop at a lot of that name, or miss Grenache Blanc, without a word.
+func (s *server) offerMeanings(p *tracePage, traced lineage.Question) error {
+	if p.Typed == "" || strings.Contains(p.Typed, "=") {
+		return nil
+	}
+	whole, partial, err := s.LotValues(p.Typed)
+	if err != nil {
+		return err
+	}
+	for _, fact := range slices.Concat(whole, partial) {
+		if !slices.Contains(traced.Attributes, fact) {
+			p.Meanings = append(p.Meanings, choice{Label: fact.Name + " " + fact.Value, URL: link("/trace", "q", fact.Name+"="+fact.Value, "day", p.Day)})
+		}
+	}
+	if p.Problem == "" {
+		return nil
+	}
+	lots, err := s.Store.Subjects(ledger.SubjectLot)
+	typed := search.For(p.Typed)
+	lots = slices.DeleteFunc(lots, func(lot ledger.Subject) bool { return !typed.Finds("", lot.Name) })
+	for _, lot := range lots[:min(len(lots), lotsOffered)] {
+		p.Meanings = append(p.Meanings, choice{Label: "lot " + lot.Name, URL: link("/trace", "lot", lot.ID, "day", p.Day)})
+	}
 	return err
+}
+
+// traceFile has every end of a trace, as `cellar trace --csv` gives them.
+func (s *server) traceFile(r request) (answer, error) {
+	day, asOf, err := s.asOf(r)
+	if err != nil {
+		return nil, err
+	}
+	asked, err := tracedBy(r, day)
+	if err != nil {
+		return nil, err
+	}
+	found, err := s.Trace(r.Context(), asked)
+	if err != nil {
+		return nil, err
+	}
+	var file bytes.Buffer
+	err = s.csv(&file).Trace(found.Trace)
+	return s.attachment(s.dayOf(cmp.Or(asOf, new(time.Now())))+"-trace.csv", csvType, &file), err
 }
 
 func largestLots(stock *stock) []heldLot {

@@ -70,16 +70,13 @@ func (s *server) vessel(r request) (answer, error) {
 		return nil, err
 	}
 	id, when := history.Vessel.ID, query.When{AsOf: day}
-	subject, err := s.Store.Subject(ledger.SubjectVessel, id)
+	described, err := s.Store.DescribedAt(ledger.SubjectVessel, []string{id}, s.Store.Head().Seq, asOf)
 	if err != nil {
 		return nil, err
 	}
-	p := &vesselPage{AsOf: asOf, Card: card{Vessel: history.Vessel, Volume: history.Closing}}
-	if subject.Capacity != nil && *subject.Capacity > 0 {
-		p.Card.Capacity = subject.Capacity
-	}
-	if asOf != nil {
-		p.Day = asOf.In(s.zone).Format(time.DateOnly)
+	p := &vesselPage{AsOf: asOf, Day: s.dayOf(asOf), Card: card{Vessel: history.Vessel, Volume: history.Closing}}
+	if len(described) > 0 {
+		p.Card.describe(described[0])
 	}
 	if asOf == nil {
 		if err := s.addProposals(r, p); err != nil {
@@ -105,7 +102,7 @@ func (s *server) vessel(r request) (answer, error) {
 		p.Origins, p.Claims = c.Origins[:min(len(c.Origins), originsShown)], s.words.Claims(c.Claims)
 		p.OtherOrigins = len(c.Origins) - len(p.Origins)
 	}
-	return view{template: "vessel", Title: subject.Name, Data: p, Books: len(p.Proposals) > 0}, err
+	return view{template: "vessel", Title: p.Card.Name, Day: p.Day, Data: p, Books: len(p.Proposals) > 0}, err
 }
 
 func (s *server) addProposals(r request, p *vesselPage) error {

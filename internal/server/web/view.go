@@ -32,6 +32,8 @@ type view struct {
 
 	Title string
 	Data  any
+	// Day is the past day that it is about, which the tabs that have days keep.
+	Day string
 	// Books says that it has buttons which book at one click. A notice then has the first screen to
 	// itself, so that a second click, however late, finds none of them under the pointer.
 	Books bool

@@ -24,6 +24,8 @@ type server struct {
 	lasting   context.Context
 
 	present, past stock
+	vesselFacts   described
+	lotFacts      described
 	healthCache   healthCache
 	mixing        background
 	notices       notices
@@ -50,6 +52,8 @@ type route struct {
 
 var routes = []route{
 	{"GET /{$}", "cellar", auth.Viewer, (*server).cellar},
+	{"GET /stock", "cellar", auth.Viewer, (*server).stockList},
+	{"GET /stock.csv", "cellar", auth.Viewer, (*server).stockFile},
 	{"GET /vessel", "cellar", auth.Viewer, (*server).vessel},
 	{"GET /event/{seq}", "cellar", auth.Viewer, (*server).event},
 	{"GET /event/{seq}/explain", "cellar", auth.Approver, (*server).explain},
@@ -62,6 +66,7 @@ var routes = []route{
 	{"GET /unexplained", "review", auth.Viewer, (*server).unexplained},
 	{"GET /losses", "losses", auth.Viewer, (*server).losses},
 	{"GET /trace", "trace", auth.Viewer, (*server).trace},
+	{"GET /trace.csv", "trace", auth.Viewer, (*server).traceFile},
 	{"GET /habits", "habits", auth.Viewer, (*server).habits},
 	{"GET /habits/entries", "habits", auth.Viewer, (*server).entries},
 	{"GET /reports", "reports", auth.Viewer, (*server).reports},
