@@ -162,18 +162,18 @@ func (t *Translator) inspect(v *vessel) {
 		}
 	}
 	check(NegativeVolume, stored < -share.Hair, func() string {
-		return fmt.Sprintf("%s holds %s in the app, which is less than nothing. Dip it and correct the app.", v.Name, litres(stored))
+		return fmt.Sprintf("%s holds %s in the app, which is less than nothing. Dip it and correct the app.", v.Name, t.spell(stored))
 	})
 	check(Overfull, v.Capacity != nil && stored > *v.Capacity+share.Hair, func() string {
 		return fmt.Sprintf("%s holds %s in the app, but takes only %s. Correct its volume or its capacity.",
-			v.Name, litres(stored), litres(*v.Capacity))
+			v.Name, t.spell(stored), t.spell(*v.Capacity))
 	})
 	check(VesselGone, stored != 0 && (v.Removed || !v.Listed && v.Target.Table != ""), func() string {
 		if !v.Listed {
 			return fmt.Sprintf("%s holds %s, but %s has no row with the key %q. Check `vessel` under `volumes`, or move the wine in the app.",
-				v.Name, litres(stored), v.Target.Table, v.Target.Key)
+				v.Name, t.spell(stored), v.Target.Table, v.Target.Key)
 		}
 		return fmt.Sprintf("%s holds %s, but the app does not list that vessel. Move the wine in the app, or list the vessel again.",
-			v.Name, litres(stored))
+			v.Name, t.spell(stored))
 	})
 }

@@ -170,5 +170,5 @@ func (t *Translator) raiseIfUnfinished(l *leg) {
 	w.Raised = true
 	t.raise(Finding{Kind: UnstatedGap, Time: l.At.Time, Message: fmt.Sprintf(
 		"A job has drawn %s and delivered %s, so %s lie in %s. If it is finished, correct it in the app, or propose a loss from that vessel.",
-		litres(w.Drawn), litres(w.Delivered), litres(v.Gauge()), v.Name)}, v, v.ID)
+		t.spell(w.Drawn), t.spell(w.Delivered), t.spell(v.Gauge()), v.Name)}, v, v.ID)
 }

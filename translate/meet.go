@@ -54,10 +54,10 @@ func (t *Translator) raiseDifference(v *vessel, allowance ledger.Volume) {
 		op.ToID, op.To = v.ID, v.Name
 	}
 	message := fmt.Sprintf("%s holds %s by the opening count, and %s by the app. The book keeps the count. "+
-		"If that is right, type it into the app; if the app is right, approve this.", v.Name, litres(v.Book()), litres(v.Book()-gap))
+		"If that is right, type it into the app; if the app is right, approve this.", v.Name, t.spell(v.Book()), t.spell(v.Book()-gap))
 	if v.unbound() {
 		message = fmt.Sprintf("%s holds %s by the opening count, and the app has no vessel of that name%s. "+
-			"Before sign-off, load a corrected file; or approve this to write the wine off.", v.Name, litres(v.Book()), t.nearestBound(v.Name))
+			"Before sign-off, load a corrected file; or approve this to write the wine off.", v.Name, t.spell(v.Book()), t.nearestBound(v.Name))
 	}
 	v.Raised = append(v.Raised, OpeningDiffers)
 	t.raise(Finding{Kind: OpeningDiffers, Time: t.progress.Captured, Message: message, Operation: op}, v, v.ID)
@@ -87,7 +87,7 @@ func (t *Translator) raiseUncounted(v *vessel) {
 	v.Raised = append(v.Raised, OpeningDiffers)
 	t.raise(Finding{Kind: OpeningDiffers, Time: t.progress.Captured, Message: fmt.Sprintf(
 		"%s is not in the opening file, and was opened with the app's %s. If it was counted under another name, load a corrected file.",
-		v.Name, litres(v.Book()))}, v, v.ID)
+		v.Name, t.spell(v.Book()))}, v, v.ID)
 }
 
 func (t *Translator) clearDifference(v *vessel) {

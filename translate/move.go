@@ -115,6 +115,6 @@ func (t *Translator) raiseIfShort(m *movement, seq int64, whole, gap ledger.Volu
 	}
 	t.raise(Finding{
 		Kind: UnstatedGap, Time: m.At.Time, Seq: seq,
-		Message: fmt.Sprintf("%s %s in a %s of %s (event %d), and the app does not say why.", litres(gap.Abs()), what, m.Kind, litres(whole), seq),
+		Message: fmt.Sprintf("%s %s in a %s of %s (event %d), and the app does not say why.", t.spell(gap.Abs()), what, m.Kind, t.spell(whole), seq),
 	}, s.vessel, strconv.FormatInt(seq, 10))
 }

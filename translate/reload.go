@@ -141,7 +141,7 @@ func (t *Translator) raiseVanished() {
 	}
 	t.raise(Finding{Kind: RowsVanished, Time: t.progress.Reload.Since, Operation: first, Message: fmt.Sprintf(
 		"The rows of %s went from the app with %s in them, and nothing says where to. That is taken for a reload: "+
-			"the book keeps the wine, and is compared with the rows when they are back. If the wine is really gone, approve this.", what, litres(wine))}, nil)
+			"the book keeps the wine, and is compared with the rows when they are back. If the wine is really gone, approve this.", what, t.spell(wine))}, nil)
 }
 
 // watchReload holds the vessels of the transaction under way, if it brings back rows that had vanished.

@@ -79,7 +79,7 @@ func (t *Translator) moveOnce(m *movement, latest time.Time) {
 		t.acknowledge(m, hand)
 	}
 	message := fmt.Sprintf("A %s of %s in the app was taken to be event %d, which was booked by hand. If it was further work, propose it.",
-		m.Kind, litres(m.Sides[0].booked().Abs()), hand.Seq)
+		m.Kind, t.spell(m.Sides[0].booked().Abs()), hand.Seq)
 	if twice != nil {
 		message += fmt.Sprintf(" If not, the app has it twice, since a dip had found it: dip %s again.", strings.Join(twice, " and "))
 	}

@@ -168,16 +168,16 @@ func (t *Translator) Check(sums map[string]ledger.Volume) error {
 	}
 	for _, id := range slices.Sorted(maps.Keys(sums)) {
 		if t.vessels.byID[id] == nil && sums[id] != 0 {
-			return fmt.Errorf("it lacks the vessel %s, which holds %s by its events", id, litres(sums[id]))
+			return fmt.Errorf("it lacks the vessel %s, which holds %s by its events", id, t.spell(sums[id]))
 		}
 	}
 	for _, s := range t.vessels.sorted() {
 		total := t.vessel(s).Total()
 		if total.Book != sums[s.ID] {
-			return fmt.Errorf("it has %s in %s, which holds %s by its events", litres(total.Book), s.Name, litres(sums[s.ID]))
+			return fmt.Errorf("it has %s in %s, which holds %s by its events", t.spell(total.Book), s.Name, t.spell(sums[s.ID]))
 		}
 		if total.Stored != stored[s.ID] {
-			return fmt.Errorf("it has the app's figure for %s as %s, and its rows as %s", s.Name, litres(total.Stored), litres(stored[s.ID]))
+			return fmt.Errorf("it has the app's figure for %s as %s, and its rows as %s", s.Name, t.spell(total.Stored), t.spell(stored[s.ID]))
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate/book"
 	"github.com/cellarledger/cellarledger/translate/mapping"
@@ -53,7 +54,7 @@ func (t *Translator) restate(l *leg, with *ledger.Event, brought *movement) {
 	if gain == 0 {
 		return
 	}
-	e := t.event(ledger.KindRestate, l.At, mapping.Said{Note: "first temperature for " + litres(assumed)})
+	e := t.event(ledger.KindRestate, l.At, mapping.Said{Note: "first temperature for " + units.Litres.Brief(assumed)})
 	e.EventTime, e.Basis, e.Evidence.Rule = with.EventTime, ledger.Inferred, "first temperature"
 	e.Postings = append(t.post(v, nil, gain), ledger.Posting{Account: ledger.AccountThermal, Volume: -gain})
 	if brought != nil {

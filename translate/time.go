@@ -100,7 +100,7 @@ func (t *Translator) raiseIfBelowZero(v *vessel, e *ledger.Event, seq int64) {
 	}
 	t.raise(Finding{Kind: BelowZero, Time: e.Evidence.CommitTime, Seq: seq, Message: fmt.Sprintf(
 		"Event %d (%s) is dated %s, and leaves %s with %s on that day. Correct its date in the app, or else that of the work which filled the vessel, and reject this.",
-		seq, e.Kind, e.EventTime.In(t.plan.Zone).Format(time.DateOnly), v.Name, litres(held))}, v, strconv.FormatInt(seq, 10))
+		seq, e.Kind, e.EventTime.In(t.plan.Zone).Format(time.DateOnly), v.Name, t.spell(held))}, v, strconv.FormatInt(seq, 10))
 }
 
 func postedTo(v *vessel, e *ledger.Event) (posted ledger.Volume) {

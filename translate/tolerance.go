@@ -2,13 +2,13 @@ package translate
 
 import (
 	"github.com/cellarledger/cellarledger/internal/base/share"
-	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
 func equal(a, b ledger.Volume) bool { return (a - b).Abs() <= share.Hair }
 
-var litres = units.Litres.Brief
+// spell gives a volume for a finding. The text of an event must not depend on the display unit.
+func (t *Translator) spell(volume ledger.Volume) string { return t.plan.Mapping.Display.Brief(volume) }
 
 // tolerance is the share of an amount by which another figure for it may differ.
 type tolerance float64

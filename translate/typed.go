@@ -87,7 +87,7 @@ func (t *Translator) raiseIfCounted(e *ledger.Event, seq int64) {
 		}
 		t.raise(Finding{Kind: BeforeCount, Time: e.Evidence.CommitTime, Seq: seq, Message: fmt.Sprintf(
 			"Event %d is dated before the count of %s, and was entered after it, so the book is off that count by %s. Load the count again, with --at %s.",
-			seq, v.Name, litres(v.Count.Gap), v.Count.Time.In(t.plan.Zone).Format("2006-01-02T15:04:05.999999"))}, v, v.ID)
+			seq, v.Name, t.spell(v.Count.Gap), v.Count.Time.In(t.plan.Zone).Format("2006-01-02T15:04:05.999999"))}, v, v.ID)
 	}
 }
 

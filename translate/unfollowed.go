@@ -42,7 +42,7 @@ func (t *Translator) giveUp(m *movement) {
 	default:
 		amount := ""
 		if m.Metered {
-			amount = " of " + litres(m.Volume)
+			amount = " of " + t.spell(m.Volume)
 		}
 		advice := "book it here or correct the volumes in the app"
 		if f.Operation == nil {
@@ -80,7 +80,7 @@ func (t *Translator) raiseIfDipped(m *movement, seq int64) bool {
 			t.raise(Finding{
 				Kind: AlreadyDipped, Time: m.At.Time, Table: row.Table, Key: row.Key, Seq: d.Seq, Operation: t.operationOf(m, seq),
 				Message: fmt.Sprintf("Row %s of %s dates a %s of %s before the dip that adjusted %s by %s (event %d). %s",
-					row.Key, row.Table, m.Kind, litres(s.net().Abs()), s.vessel.Name, litres(d.Gap), d.Seq, outcome),
+					row.Key, row.Table, m.Kind, t.spell(s.net().Abs()), s.vessel.Name, t.spell(d.Gap), d.Seq, outcome),
 			}, s.vessel, row.Table, row.Key)
 			for _, side := range m.Sides { // This finding says the same, and has a draft.
 				if side.vessel.Count.Time.Equal(d.Time) && side.vessel.Count.Seq == seq {

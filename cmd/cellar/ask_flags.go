@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cellarledger/cellarledger/internal/base/mistake"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/review"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -40,7 +41,7 @@ func (f *askFlags) addMovement(cmd *cobra.Command) {
 	flags.Float64Var(&f.alcohol, "alcohol", 0, "the new lot's alcohol, in `PERCENT` by volume")
 	flags.StringToStringVar(&f.attributes, "attribute", nil, "a fact about the new lot, as `NAME=VALUE`, such as variety=Syrah")
 	flags.StringVar(&f.Lot, "lot", "", "the `LOT` of wine that is received into an empty vessel")
-	flags.Var(litresFlag{&f.Litres}, "litres", "how many `LITRES` at 20 °C (default: all of the adjust that it explains)")
+	flags.Var(litresFlag{&f.Litres}, "litres", "how many `LITRES` at 20 °C; or with a unit, as \"10 gal\"; or all, which empties the vessel (default: all of the adjust that it explains)")
 	flags.Var(litresFlag{&f.Loss}, "loss", "`LITRES` that left on top of those, and did not arrive")
 	flags.StringVar(&f.At, "at", "", "the `TIME` of the work, a date, or now")
 	flags.StringVar(&f.Operator, "operator", "", "the `NAME` of who did the work")
@@ -68,7 +69,7 @@ func readShares(typed []string) (lone string, shares []review.Share) {
 	for _, text := range typed {
 		share := review.Share{Vessel: text}
 		if at := strings.LastIndexByte(text, '='); at > 0 {
-			if litres, err := ledger.ParseLitres(text[at+1:]); err == nil && litres != 0 {
+			if litres, err := units.Litres.ParseTyped(text[at+1:]); err == nil && litres != 0 {
 				share = review.Share{Vessel: text[:at], Litres: litres}
 			}
 		}
@@ -81,19 +82,19 @@ func readShares(typed []string) (lone string, shares []review.Share) {
 }
 
 // litresFlag is a volume above zero.
-type litresFlag struct{ *ledger.Volume }
+type litresFlag struct{ *units.Typed }
 
 func (f litresFlag) Type() string { return "litres" }
 
 func (f litresFlag) String() string {
-	if f.Volume == nil || *f.Volume == 0 {
+	if f.Typed == nil || *f.Typed == 0 {
 		return ""
 	}
-	return f.Volume.String()
+	return f.Volume().String()
 }
 
 func (f litresFlag) Set(text string) (err error) {
-	if *f.Volume, err = ledger.ParseLitres(text); err == nil && *f.Volume <= 0 {
+	if *f.Typed, err = units.Litres.ParseTyped(text); err == nil && *f.Typed <= 0 {
 		return mistake.Wrong("give litres above zero")
 	}
 	return err

@@ -156,7 +156,7 @@ func (e *examination) rows(ctx context.Context, cfg *config.Config, opened bool)
 	for _, doubt := range trial.Doubts {
 		e.checks = append(e.checks, capture.Check{Topic: "rows", Verdict: capture.Warn, Found: doubt})
 	}
-	for _, line := range setup.Summary(trial, nil, setup.Unit{}, cfg.Location) {
+	for _, line := range setup.Summary(trial, nil, setup.Unit{}, cfg) {
 		e.record(line.Topic, nil, line.Text)
 	}
 }

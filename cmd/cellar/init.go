@@ -166,7 +166,7 @@ func (i *initialiser) try(ctx context.Context, draft *setup.Draft, url string) (
 		return nil, err
 	}
 	draft.Examine(trial, cfg.Location)
-	return setup.Summary(trial, i.site.Stock, draft.Unit, cfg.Location), nil
+	return setup.Summary(trial, i.site.Stock, draft.Unit, cfg), nil
 }
 
 var notInSiteName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)

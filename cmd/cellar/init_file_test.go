@@ -15,7 +15,7 @@ func TestInitDraftsFromASpreadsheet(t *testing.T) {
 		"units":   {"Name,Amount,Unit\nT1,10,hectolitres\nT2,5,l\n", "1,005.000", "unit_column"},
 		"cubic":   {"Depósito;Volumen (m³)\nD1;4,92\n", "4,920.000", "volume: 'Volumen (m³)'"},
 		"rivals":  {"Tank,Volume last week,Volume\nT1,5,7\n", "7.000", "It could also be Volume last week"},
-		"gallons": {"Tank,Gallons\nT1,1000\n", "3,785.412", "unit: gal"},
+		"gallons": {"Tank,Gallons\nT1,1000\n", "3,785.412", "display_unit: gal"},
 		"summed":  {"Tank,Type,Litres\nT1,tank,4940\nT2,tank,1805\nOn hand,,6745\n", "6,745.000", "class: Type"},
 	} {
 		s := &shelf{t: t, dir: t.TempDir()}

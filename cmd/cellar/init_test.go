@@ -15,7 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/cellarledger/cellarledger/examples/mappings"
-	"github.com/cellarledger/cellarledger/internal/base/show"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/dev/servers"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -74,7 +74,7 @@ func testDraft(t *testing.T, engine servers.Engine, file string) {
 		vessel, litres, _ := strings.Cut(holding, " = ")
 		want[vessel], err = ledger.ParseLitres(litres)
 		n.check(err)
-		if want[vessel] > 0 && !strings.Contains(printed, vessel+" "+show.Litres(want[vessel])) {
+		if want[vessel] > 0 && !strings.Contains(printed, vessel+" "+units.Litres.Format(want[vessel])) {
 			t.Errorf("init does not print %s:\n%s", holding, printed)
 		}
 	}

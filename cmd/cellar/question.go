@@ -71,7 +71,11 @@ func (a *app) answer(ctx context.Context, s *site.Site, q *query.Question, value
 	if flags.xlsx != "" {
 		return a.writeWorkbook(flags.xlsx, answer.(query.WorkbookAnswer))
 	}
-	err = answer.Print(ctx, query.Printer{Output: a.output(s, flags.format()), Unit: flags.unit.Unit, Say: a.say})
+	out := a.output(s, flags.format())
+	if flags.unit.given {
+		out.Unit, out.Converted = flags.unit.chosen, true
+	}
+	err = answer.Print(ctx, query.Printer{Output: out, Say: a.say})
 	if err == nil && q.Command == "review" && flags.format() == render.Table {
 		a.mentionRules(ctx, asked)
 	}

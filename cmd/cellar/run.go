@@ -71,7 +71,7 @@ func (a *app) runBridge(ctx context.Context, cfg *config.Config, options bridge.
 }
 
 func (a *app) dryRun(ctx context.Context, cfg *config.Config, format render.Format) error {
-	printer, count := render.Output{To: a.stdout, Format: format, Zone: cfg.Location}.Events(), 0
+	printer, count := render.Output{To: a.stdout, Format: format, Zone: cfg.Location, Unit: cfg.Unit}.Events(), 0
 	err := bridge.DryRun(ctx, cfg, bridge.Options{Log: a.log}, func(e *ledger.Event) error {
 		count++
 		return printer.Print(e)

@@ -64,9 +64,9 @@ func (a *app) say(format string, args ...any) {
 	fmt.Fprintln(a.stderr, show.Text(fmt.Sprintf(format, args...)))
 }
 
-// output is standard output, with times in the site's zone.
+// output is standard output, in the site's zone and unit.
 func (a *app) output(s *site.Site, format render.Format) render.Output {
-	return render.Output{To: a.stdout, Format: format, Zone: s.Config.Location}
+	return render.Output{To: a.stdout, Format: format, Zone: s.Config.Location, Unit: s.Config.Unit}
 }
 
 func pointToVerify(err error) error {

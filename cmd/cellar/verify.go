@@ -13,6 +13,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/base/show"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/bridge"
 	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/chain"
@@ -138,7 +139,7 @@ func (a *app) verifyFilings(store *projection.Store, seq int64) error {
 // checkIndexes holds the files that questions are answered from against the events. It returns
 // a projection that was made from the log alone, for the caller to close.
 func checkIndexes(ctx context.Context, asked *query.Site, t *logTotals) (*projection.Store, error) {
-	if err := compareBooks(asked.Store, t); err != nil {
+	if err := compareBooks(asked.Store, t, asked.Config.Unit); err != nil {
 		return nil, err
 	}
 	if err := asked.Store.CheckSnapshots(t.audit); err != nil {
@@ -157,7 +158,7 @@ func checkIndexes(ctx context.Context, asked *query.Site, t *logTotals) (*projec
 
 const mendProjection = "the ledger is sound: run `cellar rebuild`"
 
-func compareBooks(store *projection.Store, t *logTotals) error {
+func compareBooks(store *projection.Store, t *logTotals, unit units.Display) error {
 	books, err := store.Books(t.Head.Seq)
 	if err != nil {
 		return err
@@ -166,8 +167,8 @@ func compareBooks(store *projection.Store, t *logTotals) error {
 	slices.Sort(ids)
 	for _, id := range ids {
 		if books[id] != t.books[id] {
-			return fmt.Errorf("the projection has %s L in the vessel %s, where the events up to %d add up to %s L; %s",
-				show.Litres(books[id]), id, t.Head.Seq, show.Litres(t.books[id]), mendProjection)
+			return fmt.Errorf("the projection has %s in the vessel %s, where the events up to %d add up to %s; %s",
+				unit.Amount(books[id]), id, t.Head.Seq, unit.Amount(t.books[id]), mendProjection)
 		}
 	}
 	return nil

@@ -30,7 +30,7 @@ func (a *app) verifySource(ctx context.Context, s *site.Site) error {
 		if k.Volume < 0 {
 			way = "less"
 		}
-		a.passed("known", "%s has %s L %s in the book", k.Vessel, show.Litres(k.Volume.Abs()), way)
+		a.passed("known", "%s has %s %s in the book", k.Vessel, s.Config.Unit.Amount(k.Volume.Abs()), way)
 	}
 	if c.Lag > 0 {
 		a.passed("lag", "that counts %s which the bridge has yet to book", show.Count(c.Lag, "event"))

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/bridge/inbox"
 	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/projection"
@@ -129,8 +128,8 @@ func (t *term) projected() (*projection.Store, error) {
 // checkProjected refuses to book from a projection that has another volume for a vessel than the writer's own book.
 func (t *term) checkProjected(vesselID string, projected ledger.Volume) error {
 	if book := t.translator.Book(vesselID); book != projected {
-		return refusal(fmt.Sprintf("its projection has %s L in %s, where the ledger has %s L: run `cellar rebuild` beside the writer, and try again",
-			show.Litres(projected), vesselID, show.Litres(book)))
+		return refusal(fmt.Sprintf("its projection has %s in %s, where the ledger has %s: run `cellar rebuild` beside the writer, and try again",
+			t.config.Unit.Amount(projected), vesselID, t.config.Unit.Amount(book)))
 	}
 	return nil
 }

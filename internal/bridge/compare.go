@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/cellarledger/cellarledger/capture"
-	"github.com/cellarledger/cellarledger/internal/base/show"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -89,7 +89,7 @@ func (b *bridge) compare(ctx context.Context, source capture.Source) (c Comparis
 		return Comparison{}, err
 	}
 	c.Position = r.end.Checkpoint.Position
-	c.compareHoldings(remembered, r.translator.Holdings())
+	c.compareHoldings(remembered, r.translator.Holdings(), b.config.Unit)
 	return c, nil
 }
 
@@ -114,7 +114,7 @@ func (c *Comparison) described(e *ledger.Event) error {
 	return nil
 }
 
-func (c *Comparison) compareHoldings(remembered, found []translate.Holding) {
+func (c *Comparison) compareHoldings(remembered, found []translate.Holding, unit units.Display) {
 	type place struct{ vessel, lot string }
 	unseen, vessels := map[place]translate.Holding{}, map[string]bool{}
 	for _, h := range found {
@@ -125,8 +125,8 @@ func (c *Comparison) compareHoldings(remembered, found []translate.Holding) {
 		if h.Lot != "" {
 			of = " of " + h.Lot
 		}
-		c.differs(h.VesselID, h.Vessel, "holds %s L%s in the source, where the ledger accounts for %s L",
-			show.Litres(stored), of, show.Litres(accounted))
+		c.differs(h.VesselID, h.Vessel, "holds %s%s in the source, where the ledger accounts for %s",
+			unit.Amount(stored), of, unit.Amount(accounted))
 	}
 	for i, h := range remembered {
 		at := place{h.VesselID, h.LotID}

@@ -127,7 +127,7 @@ func (t *term) approve(p *proposal.Proposal, d *proposal.Decision, key string) (
 	if err != nil {
 		return plan, err
 	}
-	if plan, err = p.Plan(store, d.Time); err != nil {
+	if plan, err = p.Plan(store, d.Time, t.config.Unit); err != nil {
 		return plan, err
 	}
 	for _, effect := range plan.Effects {

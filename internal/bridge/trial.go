@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
-	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -179,8 +178,8 @@ func (t *Trial) AgainstHistory(cfg *config.Config) error {
 		problem = "no row of the log has a time that can be read: correct `time` under `operations`"
 	case slip >= 0:
 		v := t.Vessels[slip]
-		problem = fmt.Sprintf("the past is worked back from today's volumes, and %s has %s L of %s L: correct its volume or capacity in the app",
-			v.Name, show.Litres(v.Stored), show.Litres(v.Capacity))
+		problem = fmt.Sprintf("the past is worked back from today's volumes, and %s has %s of %s: correct its volume or capacity in the app",
+			v.Name, cfg.Unit.Amount(v.Stored), cfg.Unit.Amount(v.Capacity))
 	default:
 		return nil
 	}

@@ -59,10 +59,10 @@ func TestNotifyNeedsItsVariableOnlyWhenUsedAndNeverShowsItsURL(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	t.Setenv("CELLAR_TEST_HOOK", "https://chat.example/secret")
-	if n, err := c.Notify(); err != nil || n.URL.Path != "/secret" || n.GapLitres != 12.5 {
+	if n, err := c.Notify(); err != nil || n.URL.Path != "/secret" || n.Gap != 12_500 {
 		t.Errorf("got %+v, %v", n, err)
 	}
-	for _, gap := range []string{"-1", "NaN", "much", "50 gal"} {
+	for _, gap := range []string{"-1", "NaN", "much", "50 kg"} {
 		if _, err := config.Parse("cellar.yaml", []byte("site: a\nnotify: {gap_litres: "+gap+"}")); err == nil {
 			t.Errorf("%s is taken for a gap", gap)
 		}

@@ -3,20 +3,22 @@ package config
 import (
 	"errors"
 	"net/url"
-	"strconv"
+
+	"github.com/cellarledger/cellarledger/internal/base/units"
+	"github.com/cellarledger/cellarledger/ledger"
 )
 
 // Notify says where to tell of things that need a person.
 type Notify struct {
 	// URL is a secret, or nil for none.
 	URL *url.URL
-	// GapLitres is the least gap to tell of, as a figure in litres.
-	GapLitres float64
+	// Gap is the least gap to tell of.
+	Gap ledger.Volume
 }
 
 // Notify reads what was left for later, so that only the bridge needs its variables.
 func (c *Config) Notify() (Notify, error) {
-	n := Notify{GapLitres: 50}
+	n := Notify{Gap: 50 * ledger.Litre}
 	if c.notify == nil {
 		return n, nil
 	}
@@ -25,13 +27,16 @@ func (c *Config) Notify() (Notify, error) {
 }
 
 func (n *Notify) keys() keys {
-	return keys{"url": secretURL(&n.URL), "gap_litres": parsed(&n.GapLitres, parseGap)}
+	return keys{"url": secretURL(&n.URL), "gap_litres": parsed(&n.Gap, parseGap)}
 }
 
-func parseGap(text string) (float64, error) {
-	litres, err := strconv.ParseFloat(text, 64)
-	if err != nil || !(litres >= 0 && litres <= 1e9) {
-		return 0, errors.New("is not a number of litres: write it without a unit and with a decimal point, such as 50 or 12.5")
+func parseGap(text string) (ledger.Volume, error) {
+	gap, err := units.Litres.Parse(text)
+	if err != nil { // YAML has other ways to write a number, such as 1e3.
+		gap, err = units.Litre.Volume(text)
 	}
-	return litres, nil
+	if err != nil || gap < 0 || gap > ledger.MaxVolume {
+		return 0, errors.New("is not a volume: write litres with a decimal point, such as 50 or 12.5, or add a unit, as in 15 gal")
+	}
+	return gap, nil
 }

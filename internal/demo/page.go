@@ -3,6 +3,7 @@ package demo
 import (
 	"context"
 
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/internal/review"
 	"github.com/cellarledger/cellarledger/internal/server"
@@ -38,7 +39,7 @@ func proposeTopping(ctx context.Context, s *site.Site) error {
 	}
 	defer store.Close()
 	_, err = review.New(s, store).Propose(ctx, review.Ask{Rationale: "work order 4417: top B-17 from tank 12, 40 L", Line: review.Line{
-		Kind: ledger.KindTop, From: tank12.Name, To: barrel17.Name, Litres: 40 * ledger.Litre,
+		Kind: ledger.KindTop, From: tank12.Name, To: barrel17.Name, Litres: units.Typed(40 * ledger.Litre),
 	}}, review.Author{Name: "simulated agent", Agent: true}, false)
 	return err
 }

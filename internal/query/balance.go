@@ -106,13 +106,13 @@ func (a Balance) Print(_ context.Context, p Printer) error {
 	}
 	switch a.by {
 	case "vessel":
-		return p.Balances(a.Books, p.Unit)
+		return p.Balances(a.Books)
 	case "lot":
-		return p.BalancesByLot(a.groups, p.Unit)
+		return p.BalancesByLot(a.groups)
 	case "class":
-		return p.BalancesByClass(a.groups, p.Unit)
+		return p.BalancesByClass(a.groups)
 	}
-	return p.BalancesByAttribute(a.by, a.groups, p.Unit)
+	return p.BalancesByAttribute(a.by, a.groups)
 }
 
 func replyBalance(_ context.Context, s *Site, p BalanceParams, a Balance) (r balanceReply, err error) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/query/lineage"
 	"github.com/cellarledger/cellarledger/internal/render"
@@ -80,7 +79,7 @@ func (a Composition) Print(_ context.Context, p Printer) (err error) {
 	case a.onlyClaims && len(a.Claims) == 0:
 		p.Say("No claim can be judged. That needs lots with a variety, vintage or area among their attributes, and a jurisdiction with labels.")
 	case a.Unconfirmed() > 0:
-		p.Say("%s L were typed in and never received. They count as their lots' wine, of unconfirmed origin.", show.Litres(a.Unconfirmed()))
+		p.Say("%s were typed in and never received. They count as their lots' wine, of unconfirmed origin.", p.Unit.Amount(a.Unconfirmed()))
 	}
 	switch {
 	case a.onlyClaims:

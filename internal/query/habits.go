@@ -74,9 +74,9 @@ func (a Habits) Print(_ context.Context, p Printer) error {
 		p.Say("%s", a.site.nothingKnown())
 		return nil
 	case a.By == "":
-		return p.Habits(a.Report, p.Unit)
+		return p.Habits(a.Report)
 	case len(a.Groups[a.By]) == 0:
 		p.Say("There is nothing to show by %s for this period.", a.By)
 	}
-	return p.HabitsBy(a.Report, a.By, p.Unit)
+	return p.HabitsBy(a.Report, a.By)
 }

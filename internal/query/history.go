@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -82,14 +81,14 @@ func (s *Site) steps(vessel projection.Vessel, asOf, knownAt *time.Time) ([]rend
 		}
 	}
 	others, err := s.Store.VesselsWith(slices.Collect(maps.Keys(met)))
-	return render.Steps(vessel, entries, others), err
+	return s.Output(nil, render.Table).Steps(vessel, entries, others), err
 }
 
 // Print implements [Answer].
 func (a History) Print(_ context.Context, p Printer) error {
-	holds := fmt.Sprintf("holds %s L at 20 °C", show.Litres(a.Closing))
+	holds := fmt.Sprintf("holds %s at 20 °C", p.Unit.Amount(a.Closing))
 	if a.to != nil {
-		holds = fmt.Sprintf("held %s L at 20 °C on %s", show.Litres(a.Closing), a.to.In(p.Zone).Format(time.DateOnly))
+		holds = fmt.Sprintf("held %s at 20 °C on %s", p.Unit.Amount(a.Closing), a.to.In(p.Zone).Format(time.DateOnly))
 	}
 	return p.History(a.Vessel, a.Steps, holds)
 }

@@ -87,11 +87,11 @@ func (a Losses) Print(_ context.Context, p Printer) (err error) {
 		p.Say("%s", a.site.nothingKnown())
 		return nil
 	case a.By == byStage:
-		err = p.Waterfall(a.Report, p.Unit)
+		err = p.Waterfall(a.Report)
 	case a.By == byCeiling:
-		err = p.Ceilings(a.Report, p.Unit)
+		err = p.Ceilings(a.Report)
 	default:
-		return p.LossParts(a.Report, a.By, p.Unit)
+		return p.LossParts(a.Report, a.By)
 	}
 	missed := len(a.Ceilings) == 0 && (a.By == byCeiling || p.Format == render.Table)
 	if jurisdiction := a.site.Config.Limits.Jurisdiction; missed && jurisdiction == "" {

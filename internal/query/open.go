@@ -9,6 +9,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/base/dates"
 	"github.com/cellarledger/cellarledger/internal/base/facts"
 	"github.com/cellarledger/cellarledger/internal/base/show"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -60,7 +61,8 @@ func (s *Site) OpenIn(ctx context.Context, period dates.Span) (lines []string, e
 		}
 		lines = append(lines, line)
 	}
-	add(gaps, "unexplained adjust", fmt.Sprintf(", %s L short and %s L over", show.Litres(short), show.Litres(over)))
+	// A close records these lines, so they do not follow the display unit.
+	add(gaps, "unexplained adjust", fmt.Sprintf(", %s short and %s over", units.Litres.Amount(short), units.Litres.Amount(over)))
 	add(proposals, "proposal", "")
 	add(findings, "finding", "")
 	return lines, nil

@@ -1,11 +1,14 @@
 package query
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"io"
 	"net/url"
 	"reflect"
 
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/render"
 )
 
@@ -25,6 +28,8 @@ type About struct {
 	Choices map[string][]string
 	// Units says that the command takes --unit, and NoCSV that its answer is no table.
 	Units, NoCSV bool
+	// OwnUnits says that its reply gets no figures in the display unit beside its litres.
+	OwnUnits bool
 	// Large says that an answer keeps nearly all the memory that it takes, until it is printed.
 	Large bool
 	// FromLog says that the command reads the log itself, and may not need the projection.
@@ -60,7 +65,6 @@ type WorkbookAnswer interface {
 // Printer is where and how to print an answer.
 type Printer struct {
 	render.Output
-	Unit render.Unit
 	// Say tells something that is no part of the answer.
 	Say func(format string, args ...any)
 }
@@ -104,5 +108,23 @@ func (q *Question) Reply(ctx context.Context, s *Site, values url.Values) (any, 
 	if err != nil {
 		return nil, err
 	}
-	return q.reply(ctx, s, params, a)
+	reply, err := q.reply(ctx, s, params, a)
+	if err != nil || q.OwnUnits {
+		return reply, err
+	}
+	return s.InUnit(reply)
+}
+
+// InUnit returns a reply with the display unit's figure beside each of its litres.
+func (s *Site) InUnit(reply any) (any, error) {
+	if s.Config.Unit == units.Litres {
+		return reply, nil
+	}
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(reply); err != nil {
+		return nil, err
+	}
+	return json.RawMessage(s.Config.Unit.AddToJSON(bytes.TrimSpace(text.Bytes()))), nil
 }

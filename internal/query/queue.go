@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/cellarledger/cellarledger/internal/base/facts"
-	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
@@ -159,7 +158,7 @@ func (s *Site) Show(t Task) (render.Task, error) {
 	shown := render.Task{Volume: t.Volume}
 	shown.Finding = translate.Finding{
 		ID: t.ID(), Kind: render.Unexplained, Time: e.EventTime, VesselID: gap.VesselID, Vessel: gap.Vessel, Seq: e.Seq,
-		Message: fmt.Sprintf("%s was %s L %s, and nothing says why.", gap.Vessel, show.Litres(t.Volume), way),
+		Message: fmt.Sprintf("%s was %s %s, and nothing says why.", gap.Vessel, s.Config.Unit.Amount(t.Volume), way),
 	}
 	return shown, err
 }

@@ -41,14 +41,14 @@ func (s *Site) Receipt(r proposal.Receipt) Proposal {
 	for _, line := range r.Lines {
 		p.Lines = append(p.Lines, s.told(line))
 	}
-	words := render.Output{Zone: s.Config.Location}
+	words := s.Output(nil, render.Table)
 	sentences := []string{render.Verdict(r)}
 	if p.Draft != nil {
 		sentences[0] += ": " + words.Draft(p.Draft)
 	}
 	sentences = append(sentences, words.Lines(p.Lines)...)
 	for i, e := range p.Effects {
-		effect := render.Effect(e)
+		effect := words.Effect(e)
 		if i == 0 && r.Status == proposal.Pending {
 			effect = "If it is approved, " + effect
 		}

@@ -28,6 +28,7 @@ A closed period is shown as it was filed, with what has amended it since.`,
   cellar report ttb --period 2026-Q1 --xlsx q1.xlsx`,
 	Use: "The bulk section of TTB Form 5120.17 for a period, in US gallons: a row for each line and tax class that is not zero. " +
 		"With line, class or entries, a row for each event behind those figures. It is a worksheet, not a filing: read its notes.",
+	OwnUnits: true,
 }, (*Site).TTB, replyTTB)
 
 var _ = declare(About{
@@ -151,7 +152,7 @@ func (s *Site) Register(ctx context.Context, p ReportParams) (Worksheet, error) 
 	return Worksheet{
 		Period: period.Present.Period, notes: render.RegisterNotes(w),
 		print:    func(out render.Output, notes []string) error { return out.Register(w, notes) },
-		workbook: func(to io.Writer) error { return render.RegisterWorkbook(to, w) },
+		workbook: func(to io.Writer) error { return render.RegisterWorkbook(to, w, s.Config.Unit) },
 	}, nil
 }
 
@@ -184,14 +185,14 @@ func (s *Site) TTB(ctx context.Context, p TTBParams) (a Worksheet, err error) {
 	}
 	if p.entries() {
 		return Worksheet{
-			Period: period.Present.Period, notes: render.TTBNotes(w),
+			Period: period.Present.Period, notes: render.TTBNotes(w, s.Config.Unit),
 			print: func(out render.Output, notes []string) error { return out.TTBEntries(w, chosen, notes) },
 		}, nil
 	}
 	return Worksheet{
-		Period: period.Present.Period, notes: render.TTBNotes(w),
+		Period: period.Present.Period, notes: render.TTBNotes(w, s.Config.Unit),
 		print:    func(out render.Output, notes []string) error { return out.TTB(w, notes) },
-		workbook: func(to io.Writer) error { return render.TTBWorkbook(to, w) },
+		workbook: func(to io.Writer) error { return render.TTBWorkbook(to, w, s.Config.Unit) },
 	}, nil
 }
 

@@ -30,7 +30,7 @@ func rowsWhere(ctx context.Context, s *Site, p Paging, a Answer, wanted func(jso
 	r := Rows{Stamp: s.stamp}
 	var printed bytes.Buffer
 	err := a.Print(ctx, Printer{
-		Output: render.Output{To: &printed, Format: render.JSON, Zone: s.Config.Location},
+		Output: s.Output(&printed, render.JSON),
 		Say:    func(format string, args ...any) { r.Notes = append(r.Notes, fmt.Sprintf(format, args...)) },
 	})
 	if err != nil {

@@ -58,17 +58,17 @@ func (a Rules) Print(_ context.Context, p Printer) error {
 	}
 	for _, o := range a.Offers {
 		fmt.Fprintf(&text, "  # It would have caught %s (%s). Explained this way: %s. Otherwise: %s. Not at all: %s.\n  %s\n",
-			show.Count(o.Caught.Changes, "change"), units.Litres.Brief(o.Caught.Volume), sumText(o.Same), sumText(o.Otherwise), sumText(o.Unexplained), o.YAML)
+			show.Count(o.Caught.Changes, "change"), p.Unit.Brief(o.Caught.Volume), sumText(o.Same, p.Unit), sumText(o.Otherwise, p.Unit), sumText(o.Unexplained, p.Unit), o.YAML)
 	}
 	_, err := io.WriteString(p.To, text.String())
 	return err
 }
 
-func sumText(s rules.Sum) string {
+func sumText(s rules.Sum, unit units.Display) string {
 	if s.Changes == 0 {
 		return "none"
 	}
-	return fmt.Sprintf("%d (%s)", s.Changes, units.Litres.Brief(s.Volume))
+	return fmt.Sprintf("%d (%s)", s.Changes, unit.Brief(s.Volume))
 }
 
 func (a Rules) printRows(p Printer) error {

@@ -3,11 +3,13 @@ package query
 import (
 	"context"
 	"errors"
+	"io"
 	"sync"
 
 	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/query/lineage"
+	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/internal/review"
 	"github.com/cellarledger/cellarledger/internal/site"
 	"github.com/cellarledger/cellarledger/sink"
@@ -151,4 +153,9 @@ func (s *Site) Shown(err error) string {
 // Passing reports whether an error may be gone when the same is asked again.
 func Passing(err error) bool {
 	return errors.Is(err, sink.ErrUnavailable) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled)
+}
+
+// Output prints in the site's zone and unit.
+func (s *Site) Output(to io.Writer, format render.Format) render.Output {
+	return render.Output{To: to, Format: format, Zone: s.Config.Location, Unit: s.Config.Unit}
 }

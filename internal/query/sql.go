@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/query/sql"
 )
 
@@ -17,7 +18,8 @@ var _ = declare(About{
 	Examples: `  cellar sql "SELECT vessel_id, SUM(signed_volume_l_20c) AS volume_l FROM cellar_movements
               WHERE event_ts <= :as_of GROUP BY vessel_id" --param as_of=2026-03-31
   cellar sql "SELECT * FROM cellar_movements WHERE lot = :lot ORDER BY seq" --param lot=GRE-25 --csv`,
-	Use: sqlHelp + fmt.Sprintf(" A query may take %s and %d MiB, and give %d rows.", servedLimits.Time, servedLimits.Bytes>>20, servedLimits.Rows),
+	Use:      sqlHelp + fmt.Sprintf(" A query may take %s and %d MiB, and give %d rows.", servedLimits.Time, servedLimits.Bytes>>20, servedLimits.Rows),
+	OwnUnits: true,
 }, (*Site).sql, rows)
 
 const sqlHelp = `Run one SELECT, in SQLite's dialect, over these views. It cannot change anything.
@@ -50,7 +52,16 @@ type sqlParams struct {
 	Paging
 }
 
-func (s *Site) sql(ctx context.Context, p sqlParams) (t table, err error) {
+// selected has just the columns that a query names, whatever the display unit.
+type selected struct{ table }
+
+// Print implements [Answer].
+func (a selected) Print(ctx context.Context, p Printer) error {
+	p.Unit = units.Litres
+	return a.table.Print(ctx, p)
+}
+
+func (s *Site) sql(ctx context.Context, p sqlParams) (t selected, err error) {
 	q := sql.Query{SQL: p.Query, Limits: servedLimits}
 	if q.Params, err = sql.ParseParams(p.Param, s.Config.Location); err != nil {
 		return t, err
@@ -82,5 +93,5 @@ func (s *Site) sql(ctx context.Context, p sqlParams) (t table, err error) {
 	case errors.Is(err, sql.ErrMemory):
 		err = fmt.Errorf("%w, over %d MiB: narrow it%s", err, q.Limits.Bytes>>20, raise("--max-memory"))
 	}
-	return table{result.Columns, result.Rows, "The query gives no rows."}, err
+	return selected{table{result.Columns, result.Rows, "The query gives no rows."}}, err
 }

@@ -105,7 +105,7 @@ func (a Trace) Print(_ context.Context, p Printer) error {
 		if a.Asked.Backwards {
 			way = "came from"
 		}
-		fmt.Fprintf(p.To, "Where the wine of %s %s, in litres at 20 °C\n\n", show.Text(a.Name), way)
+		fmt.Fprintf(p.To, "Where the wine of %s %s, in %s at 20 °C\n\n", show.Text(a.Name), way, p.Unit.Name())
 	}
 	if a.Asked.Flows {
 		return p.Flows(a.Flows)

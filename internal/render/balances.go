@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/query/balances"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -30,25 +31,19 @@ func balanceOf(book balances.Book) balance {
 }
 
 // Balances prints what each vessel holds, and in a table the total.
-func (o Output) Balances(books []balances.Book, unit Unit) error {
+func (o Output) Balances(books []balances.Book) error {
 	header, record := []string{"vessel_id", "vessel", "litres_20c", "class", "lots"}, [][]cell{nil}
-	if unit != InLitres {
-		header = append(header, unit.Field())
-	}
 	p := newPrinter(o, view[balance]{
-		columns: []column{{title: "VESSEL"}, {title: "CLASS", optional: true}, {title: unit.Title(), right: true}, {title: "LOTS", optional: true}},
+		columns: []column{{title: "VESSEL"}, {title: "CLASS", optional: true}, {title: o.Unit.Title(), right: true}, {title: "LOTS", optional: true}},
 		row: func(b balance) []string {
-			return []string{vesselName(b.Name, b.Removed), b.Class, unit.Format(b.Volume), some(b.lotNames(&unit))}
+			return []string{vesselName(b.Name, b.Removed), b.Class, o.Unit.Format(b.Volume), some(b.lotNames(&o.Unit))}
 		},
 		header: header,
 		records: func(b balance) [][]cell {
 			record[0] = append(record[0][:0], textCell(b.ID), textCell(b.Name), litresCell(b.Volume), textCell(b.Class), textCell(strings.Join(b.lotNames(nil), "; ")))
-			if unit != InLitres {
-				record[0] = append(record[0], cell(unit.Number(b.Volume)))
-			}
 			return record
 		},
-		json: func(line []byte, b balance) []byte { return b.appendJSON(line, unit) },
+		json: func(line []byte, b balance) []byte { return b.appendJSON(line, o.Unit) },
 	})
 	if o.Format != Table {
 		for _, book := range books {
@@ -80,17 +75,17 @@ func (o Output) Balances(books []balances.Book, unit Unit) error {
 	}
 	if len(books) > 1 {
 		p.table.rule()
-		p.table.add([]string{"Total", "", unit.Format(total), ""})
+		p.table.add([]string{"Total", "", o.Unit.Format(total), ""})
 	}
 	return p.flush()
 }
 
 // appendJSON does without reflection, which would be half of a large cellar's time.
-func (b balance) appendJSON(line []byte, unit Unit) []byte {
+func (b balance) appendJSON(line []byte, unit units.Display) []byte {
 	text := func(before, value string) { line = appendJSONText(append(line, before...), value) }
 	volume := func(v ledger.Volume) {
 		line = append(append(line, `,"litres_20c":`...), v.String()...)
-		if unit != InLitres {
+		if unit != units.Litres {
 			line = append(line, `,"`+unit.Field()+`":`+unit.Number(v)...)
 		}
 	}
@@ -115,7 +110,7 @@ func (b balance) appendJSON(line []byte, unit Unit) []byte {
 }
 
 // lotNames gives several lots with their volumes, unless unit is nil.
-func (b balance) lotNames(unit *Unit) []string {
+func (b balance) lotNames(unit *units.Display) []string {
 	if len(b.Holdings) == 1 {
 		return []string{b.Holdings[0].Lot}
 	}

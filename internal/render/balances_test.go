@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"testing"
 
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/query/balances"
 	"github.com/cellarledger/cellarledger/internal/render"
@@ -12,7 +13,10 @@ import (
 func TestAnyNameSurvivesTheJSONOfABalance(t *testing.T) {
 	for _, name := range []string{"", "T1 <&>", `6" hose`, `a\b`, "two\nlines", "Füder\u2028"} {
 		book := balances.Book{Vessel: projection.Vessel{Name: name, Removed: true}, Holdings: []projection.Holding{{Lot: name}, {}}}
-		line := printed(t, render.JSON, func(o render.Output) error { return o.Balances([]balances.Book{book}, render.InHectolitres) })
+		line := printed(t, render.JSON, func(o render.Output) error {
+			o.Unit = units.Hectolitres
+			return o.Balances([]balances.Book{book})
+		})
 		var got struct {
 			Vessel  string
 			Removed bool

@@ -22,7 +22,7 @@ func (o Output) Checks(checks []capture.Check) error {
 	out := bufio.NewWriter(o.To)
 	for _, c := range checks {
 		if o.Format == JSON {
-			if err := writeJSON(out, check(c)); err != nil {
+			if err := writeJSON(out, check(c), o.Unit); err != nil {
 				return err
 			}
 			continue

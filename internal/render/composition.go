@@ -20,13 +20,13 @@ func (o Output) Composition(c lineage.Composition) error {
 	}
 	return totalled(o, c.Origins, c.Volume, view[lineage.Origin]{
 		columns: []column{
-			{title: "LOT"}, {title: "LITRES", right: true}, {title: "SHARE", right: true}, {title: "VARIETY", optional: true}, {title: "VINTAGE", optional: true},
+			{title: "LOT"}, {title: o.Unit.Title(), right: true}, {title: "SHARE", right: true}, {title: "VARIETY", optional: true}, {title: "VINTAGE", optional: true},
 			unconfirmedColumn,
 		},
 		row: func(x lineage.Origin) []string {
 			return []string{
-				x.Lot, show.Litres(x.Volume), flooredShare(x.Share), lineage.Attribute(x.Attributes, "variety"), lineage.Attribute(x.Attributes, "vintage"),
-				unconfirmedText(x.Unconfirmed),
+				x.Lot, o.Unit.Format(x.Volume), flooredShare(x.Share), lineage.Attribute(x.Attributes, "variety"), lineage.Attribute(x.Attributes, "vintage"),
+				o.unconfirmedText(x.Unconfirmed),
 			}
 		},
 		header: []string{"lot_id", "lot", "litres_20c", "share", "unconfirmed_litres_20c"},
@@ -38,11 +38,11 @@ func (o Output) Composition(c lineage.Composition) error {
 
 var unconfirmedColumn = column{title: "UNCONFIRMED", right: true, optional: true}
 
-func unconfirmedText(volume ledger.Volume) string {
+func (o Output) unconfirmedText(volume ledger.Volume) string {
 	if volume == 0 {
 		return ""
 	}
-	return show.Litres(volume)
+	return o.Unit.Format(volume)
 }
 
 // foldedOrigins gives one line to the lots that have less than a thousandth each,
@@ -64,9 +64,9 @@ func foldedOrigins(c lineage.Composition) []lineage.Origin {
 // CompositionBy prints a vessel's wine by an attribute of its original lots.
 func (o Output) CompositionBy(c lineage.Composition, attribute string) error {
 	return totalled(o, c.By(attribute), c.Volume, view[lineage.Portion]{
-		columns: []column{{title: show.Text(strings.ToUpper(attribute))}, {title: "LITRES", right: true}, {title: "SHARE", right: true}, {title: "LOTS"}, unconfirmedColumn},
+		columns: []column{{title: show.Text(strings.ToUpper(attribute))}, {title: o.Unit.Title(), right: true}, {title: "SHARE", right: true}, {title: "LOTS"}, unconfirmedColumn},
 		row: func(p lineage.Portion) []string {
-			return []string{p.Value, show.Litres(p.Volume), flooredShare(p.Share), some(p.Lots), unconfirmedText(p.Unconfirmed)}
+			return []string{p.Value, o.Unit.Format(p.Volume), flooredShare(p.Share), some(p.Lots), o.unconfirmedText(p.Unconfirmed)}
 		},
 		header: []string{"value", "litres_20c", "share", "known", "lots", "unconfirmed_litres_20c"},
 		records: func(p lineage.Portion) [][]cell {
@@ -86,7 +86,7 @@ func totalled[T any](o Output, items []T, total ledger.Volume, v view[T]) error 
 	}
 	if o.Format == Table && len(items) > 1 {
 		p.table.rule()
-		p.table.add(append([]string{"Total", show.Litres(total)}, make([]string, len(v.columns)-2)...))
+		p.table.add(append([]string{"Total", o.Unit.Format(total)}, make([]string, len(v.columns)-2)...))
 	}
 	return p.flush()
 }

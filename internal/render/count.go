@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -30,26 +29,26 @@ func (o Output) Tally(lines []proposal.CountLine, app *units.Unit) error {
 	hadBook := slices.ContainsFunc(lines, func(l proposal.CountLine) bool { return l.Verdict != proposal.Opened || l.InApp != nil })
 	out := bufio.NewWriter(o.To)
 	t := newTable(out, []column{
-		{title: "VESSEL"}, {title: "COUNTED", right: true}, {title: "AT", right: true, optional: true}, {title: "AT 20 °C", right: true, optional: true},
+		{title: "VESSEL"}, {title: o.inUnit("COUNTED"), right: true}, {title: "AT", right: true, optional: true}, {title: "AT 20 °C", right: true, optional: true},
 		{title: "BOOK THEN", right: true, optional: true}, {title: "GAP", right: true, optional: true}, {title: "OUTCOME"},
 		{title: "APP TODAY", right: true, optional: true}, {title: "TYPE INTO THE APP", right: true, optional: true, whole: true},
 	})
 	row := func(l proposal.CountLine) []string {
 		inApp := func(v ledger.Volume) string { return app.Figure(v) + " " + app.Name }
-		cells := []string{l.Vessel, show.Litres(l.Measured), ifAny(l.Celsius, celsius), "", "", "", string(l.Verdict), ifAny(l.InApp, inApp), ifAny(l.ToType, inApp)}
+		cells := []string{l.Vessel, o.Unit.Format(l.Measured), ifAny(l.Celsius, celsius), "", "", "", string(l.Verdict), ifAny(l.InApp, inApp), ifAny(l.ToType, inApp)}
 		var lots []string
 		for _, lot := range l.ToTypeByLot {
 			lots = append(lots, joined(" ", lot.Lot, inApp(lot.Volume)))
 		}
 		cells[8] += labelled(": ", joined(", ", lots...))
 		if corrected {
-			cells[3] = show.Litres(l.Volume)
+			cells[3] = o.Unit.Format(l.Volume)
 		}
 		if hadBook {
-			cells[4] = show.Litres(l.Book)
+			cells[4] = o.Unit.Format(l.Book)
 		}
 		if hadBook && l.Volume != l.Book {
-			cells[5] = signedLitres(l.Volume - l.Book)
+			cells[5] = o.signed(l.Volume - l.Book)
 		}
 		if l.Verdict == proposal.Dropped {
 			cells[1] = ""

@@ -3,9 +3,11 @@ package render
 import (
 	"bufio"
 	"encoding/csv"
+	"slices"
 	"strings"
 
 	"github.com/cellarledger/cellarledger/internal/base/show"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -35,12 +37,27 @@ func litresCell(v ledger.Volume) cell { return cell(v.String()) }
 type csvWriter struct {
 	w      *csv.Writer
 	fields []string
+	unit   units.Display
+	// litres are the columns that are given again in the unit, after all others.
+	litres []int
 }
 
-func newCSV(out *bufio.Writer, header []string) *csvWriter {
-	w := csv.NewWriter(out)
-	_ = w.Write(header) // An error stays in the buffer.
-	return &csvWriter{w: w}
+func newCSV(out *bufio.Writer, header []string, unit units.Display) *csvWriter {
+	c := &csvWriter{w: csv.NewWriter(out), unit: unit}
+	header, c.litres = withUnit(header, unit)
+	_ = c.w.Write(header) // An error stays in the buffer.
+	return c
+}
+
+// withUnit adds the unit's column for each of litres, and says which those are.
+func withUnit(header []string, unit units.Display) (all []string, litres []int) {
+	all = slices.Clip(header)
+	for i, field := range header {
+		if name := unit.Beside(field); name != "" {
+			all, litres = append(all, name), append(litres, i)
+		}
+	}
+	return all, litres
 }
 
 func (c *csvWriter) write(records [][]cell) error {
@@ -48,6 +65,9 @@ func (c *csvWriter) write(records [][]cell) error {
 		c.fields = c.fields[:0]
 		for _, field := range record {
 			c.fields = append(c.fields, string(field))
+		}
+		for _, i := range c.litres {
+			c.fields = append(c.fields, c.unit.Convert(c.fields[i]))
 		}
 		if err := c.w.Write(c.fields); err != nil {
 			return err

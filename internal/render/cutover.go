@@ -29,32 +29,32 @@ func (o Output) Cutover(c *stocktake.Cutover) error {
 		}, c.Vessels)
 	}
 	out := bufio.NewWriter(o.To)
-	fmt.Fprintf(out, "Opening balances of %s, in litres at 20 °C\n\n", c.Site)
+	fmt.Fprintf(out, "Opening balances of %s, in %s at 20 °C\n\n", c.Site, o.Unit.Name())
 	t := newTable(out, []column{
 		{title: "VESSEL"}, {title: "OPENING", right: true}, {title: "AS OF"}, {title: "ORIGIN"}, {title: "COUNTED LATER", right: true, optional: true},
 		{title: "AGAINST THE APP THEN", right: true, optional: true}, {title: "BOOK TODAY", right: true, optional: true}, {title: "APP TODAY", right: true, optional: true},
 	})
 	for _, v := range c.Vessels {
-		row := []string{v.Vessel, show.Litres(v.Volume), o.minute(v.Time), "the app", "", "", "", ifAny(v.InApp, show.Litres)}
+		row := []string{v.Vessel, o.Unit.Format(v.Volume), o.minute(v.Time), "the app", "", "", "", ifAny(v.InApp, o.Unit.Format)}
 		if v.Seq == 0 {
-			row[2], row[3], row[6] = "", "withdrawn, and filled since", show.Litres(v.Book)
+			row[2], row[3], row[6] = "", "withdrawn, and filled since", o.Unit.Format(v.Book)
 		}
 		if v.Origin == ledger.OriginFile && v.File != "" {
 			row[3] = v.File + ", row " + v.Row
 		}
 		if v.Counted != nil && (*v.Counted != v.Volume || v.Origin != ledger.OriginFile) {
-			row[4] = show.Litres(*v.Counted)
+			row[4] = o.Unit.Format(*v.Counted)
 		}
 		if v.Snapshot != nil && *v.Snapshot != v.Volume {
-			row[5] = signedLitres(v.Volume - *v.Snapshot)
+			row[5] = o.signed(v.Volume - *v.Snapshot)
 		}
 		if v.InApp != nil {
-			row[6] = show.Litres(v.Book)
+			row[6] = o.Unit.Format(v.Book)
 		}
 		t.add(row)
 	}
 	t.rule()
-	t.add([]string{show.Count(len(c.Vessels), "vessel"), show.Litres(c.Total), "", "", "", "", "", ""})
+	t.add([]string{show.Count(len(c.Vessels), "vessel"), o.Unit.Format(c.Total), "", "", "", "", "", ""})
 	t.flush()
 	fmt.Fprintf(out, "\nLedger  up to event %d, whose hash is %s\n", c.Seq, c.Hash)
 	if c.SignedIn == 0 {

@@ -3,9 +3,8 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"strings"
+	"regexp"
 
-	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -24,10 +23,10 @@ func (o Output) Events() *EventPrinter {
 	return &EventPrinter{newPrinter(o, view[*ledger.Event]{
 		columns: []column{
 			{title: "SEQ", right: true, width: 4}, {title: "TIME"}, {title: "KIND", width: 8},
-			{title: "LITRES", right: true, width: 10}, {title: "WHAT", width: 30}, {title: "BY", width: 6}, {title: "REASON"},
+			{title: o.Unit.Title(), right: true, width: 10}, {title: "WHAT", width: 30}, {title: "BY", width: 6}, {title: "REASON"},
 		},
 		row: func(e *ledger.Event) []string {
-			litres, what := summary(e)
+			litres, what := o.summary(e)
 			return []string{seq(e.Seq), o.minute(e.EventTime), kindName(e.Kind), litres, what, e.Operator, reason(e)}
 		},
 		header: []string{
@@ -81,40 +80,42 @@ func (o Output) eventRecords(e *ledger.Event) [][]cell {
 }
 
 // summary says in a few words what an event is about, and how much it moved.
-func summary(e *ledger.Event) (litres, what string) {
+func (o Output) summary(e *ledger.Event) (litres, what string) {
 	switch {
 	case e.Reading != nil:
-		return "", cmp.Or(e.Reading.Vessel, e.Reading.VesselID) + " " + reading(e)
+		return "", cmp.Or(e.Reading.Vessel, e.Reading.VesselID) + " " + o.reading(e)
 	case e.Subject != nil:
-		return "", subject(e.Subject)
+		return "", o.subject(e.Subject)
 	case e.Closing != nil && e.Closing.Period == ledger.PeriodOpening:
 		return "", "the opening balances are signed"
 	case e.Closing != nil:
 		return "", "period " + e.Closing.Period
 	}
-	m := byVessel(e, nil)
-	if lots := byLot(e); m.volume == 0 && lots.volume != 0 {
-		return show.Litres(lots.volume), fmt.Sprintf("%s: %s", m, lots)
+	m := o.byVessel(e, nil)
+	if lots := o.byLot(e); m.volume == 0 && lots.volume != 0 {
+		return o.Unit.Format(lots.volume), fmt.Sprintf("%s: %s", m, lots)
 	}
 	if e.Kind == ledger.KindOpeningBalance && len(m.to) == 1 && m.to[0].vesselID != "" {
-		return show.Litres(m.volume), m.to[0].name
+		return o.Unit.Format(m.volume), m.to[0].name
 	}
-	return show.Litres(m.volume), m.String()
+	return o.Unit.Format(m.volume), m.String()
 }
 
 // reading sets what was measured beside the book, both at 20 °C.
-func reading(e *ledger.Event) string {
+func (o Output) reading(e *ledger.Event) string {
 	r := e.Reading
-	return fmt.Sprintf("%s %s, book %s", r.Instrument, show.Litres(r.Volume), show.Litres(r.Book))
+	return fmt.Sprintf("%s %s, book %s", r.Instrument, o.Unit.Format(r.Volume), o.Unit.Format(r.Book))
 }
 
-func subject(s *ledger.Subject) string {
+var zeroDecimals = regexp.MustCompile(`\.0+$`)
+
+func (o Output) subject(s *ledger.Subject) string {
 	var facts []string
 	if s.Removed {
 		facts = append(facts, "removed")
 	}
 	if s.Capacity != nil {
-		facts = append(facts, strings.TrimSuffix(show.Litres(*s.Capacity), ".000")+" L")
+		facts = append(facts, zeroDecimals.ReplaceAllString(o.Unit.Format(*s.Capacity), "")+" "+o.Unit.String())
 	}
 	for _, fact := range s.Attributes {
 		facts = append(facts, fact.Value)

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -35,7 +36,7 @@ func flatNumber(name, number string) flatField {
 }
 
 // flatVolume names a volume as in "closing_litres_20c".
-func flatVolume(name string, v ledger.Volume, unit Unit) flatField {
+func flatVolume(name string, v ledger.Volume, unit units.Display) flatField {
 	return flatNumber(joined("_", name, unit.Field()), unit.Number(v))
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/base/show"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/query/habits"
 )
 
@@ -17,23 +18,23 @@ const weakestShown = 5
 
 // Habits prints an overview. A table has the weakest few of each sort of group,
 // and JSON and CSV have the total and then all groups.
-func (o Output) Habits(r *habits.Report, unit Unit) error {
+func (o Output) Habits(r *habits.Report) error {
 	if o.Format != Table {
 		rows := []habitRow{{"total", habits.Group{Figures: r.Total}}}
 		for _, by := range habits.Ways() {
 			rows = append(rows, habitRows(r, by)...)
 		}
-		return flatList(o, rows, func(h habitRow) flatRow { return h.flat(unit) })
+		return flatList(o, rows, func(h habitRow) flatRow { return h.flat(o.fieldUnit()) })
 	}
 	out := bufio.NewWriter(o.To)
-	habitSummary(out, r, unit)
+	habitSummary(out, r, o.Unit)
 	for _, by := range habits.Ways() {
 		weak := slices.DeleteFunc(slices.Clone(r.Groups[by]), func(g habits.Group) bool { return g.Adjusts+g.Late() == 0 })
 		if len(weak) == 0 {
 			continue
 		}
 		fmt.Fprintln(out)
-		habitTable(out, by, weak[:min(len(weak), weakestShown)], unit).flush()
+		o.habitTable(out, by, weak[:min(len(weak), weakestShown)]).flush()
 		if more := len(weak) - weakestShown; more > 0 {
 			fmt.Fprintf(out, "and %s more: --by %s\n", countText(more), by)
 		}
@@ -43,12 +44,12 @@ func (o Output) Habits(r *habits.Report, unit Unit) error {
 }
 
 // HabitsBy prints all groups of one sort: weeks in order, and others the weakest first.
-func (o Output) HabitsBy(r *habits.Report, by habits.By, unit Unit) error {
+func (o Output) HabitsBy(r *habits.Report, by habits.By) error {
 	if o.Format != Table {
-		return flatList(o, habitRows(r, by), func(h habitRow) flatRow { return h.flat(unit) })
+		return flatList(o, habitRows(r, by), func(h habitRow) flatRow { return h.flat(o.fieldUnit()) })
 	}
 	out := bufio.NewWriter(o.To)
-	habitTable(out, by, habitGroups(r, by), unit).flush()
+	o.habitTable(out, by, habitGroups(r, by)).flush()
 	return out.Flush()
 }
 
@@ -71,7 +72,7 @@ func habitRows(r *habits.Report, by habits.By) (rows []habitRow) {
 	return rows
 }
 
-func (h habitRow) flat(unit Unit) flatRow {
+func (h habitRow) flat(unit units.Display) flatRow {
 	row := flatRow{
 		flatText("by", h.by), flatText("id", h.ID), flatText("name", h.Name),
 		flatVolume("unexplained_shortage", h.Shortage, unit), flatVolume("unexplained_surplus", h.Surplus, unit), flatVolume("explained", h.Explained, unit),
@@ -84,7 +85,7 @@ func (h habitRow) flat(unit Unit) flatRow {
 	return append(row, flatCount("latest_seconds", int64(h.Latest.Duration/time.Second)), flatNumber("latest_seq", seq(h.Latest.Seq)))
 }
 
-func habitSummary(out *bufio.Writer, r *habits.Report, unit Unit) {
+func habitSummary(out *bufio.Writer, r *habits.Report, unit units.Display) {
 	f := &r.Total
 	if f.Unexplained == 0 {
 		fmt.Fprintf(out, "Unexplained  nothing, in %s\n", show.Count(f.Adjusts, "adjust"))
@@ -110,9 +111,9 @@ func habitSummary(out *bufio.Writer, r *habits.Report, unit Unit) {
 	}
 }
 
-func habitTable(out *bufio.Writer, by habits.By, groups []habits.Group, unit Unit) *table {
+func (o Output) habitTable(out *bufio.Writer, by habits.By, groups []habits.Group) *table {
 	columns := []column{{title: strings.ToUpper(string(by))}}
-	for _, title := range []string{"SHORT", "OVER", "EXPLAINED", "ADJUSTS", "ENTRIES", "INFERRED", "LATE", "LATEST", "SEE EVENT"} {
+	for _, title := range []string{o.inUnit("SHORT"), "OVER", "EXPLAINED", "ADJUSTS", "ENTRIES", "INFERRED", "LATE", "LATEST", "SEE EVENT"} {
 		columns = append(columns, column{title: title, right: true, optional: true})
 	}
 	t := newTable(out, columns)
@@ -125,7 +126,7 @@ func habitTable(out *bufio.Writer, by habits.By, groups []habits.Group, unit Uni
 			latest, see = delayWords(g.Latest.Duration), cmp.Or(see, g.Latest.Seq)
 		}
 		t.add([]string{
-			cmp.Or(g.Name, "(not named)"), unlessZero(g.Shortage, unit), unlessZero(g.Surplus, unit), unlessZero(g.Explained, unit),
+			cmp.Or(g.Name, "(not named)"), unlessZero(g.Shortage, o.Unit), unlessZero(g.Surplus, o.Unit), unlessZero(g.Explained, o.Unit),
 			countText(g.Adjusts), entries, countText(g.Inferred), countText(g.Late()), latest, seq(see),
 		})
 	}

@@ -36,7 +36,7 @@ type Step struct {
 
 // Steps tells one vessel's events with a running balance. The other parties
 // have the names that they have among vessels.
-func Steps(vessel projection.Vessel, entries []projection.Entry, vessels []projection.Vessel) []Step {
+func (o Output) Steps(vessel projection.Vessel, entries []projection.Entry, vessels []projection.Vessel) []Step {
 	names := make(map[string]string, len(vessels))
 	for _, v := range vessels {
 		names[v.ID] = v.Name
@@ -44,7 +44,7 @@ func Steps(vessel projection.Vessel, entries []projection.Entry, vessels []proje
 	steps := make([]Step, len(entries))
 	var running ledger.Volume
 	for i := range entries {
-		steps[i] = stepOf(&entries[i], vessel, names)
+		steps[i] = o.stepOf(&entries[i], vessel, names)
 		running += steps[i].Change
 		steps[i].Balance = running
 	}
@@ -55,7 +55,7 @@ func Steps(vessel projection.Vessel, entries []projection.Entry, vessels []proje
 func (o Output) History(vessel projection.Vessel, steps []Step, holds string) error {
 	p := newPrinter(o, view[Step]{
 		columns: []column{
-			{title: "SEQ", right: true}, {title: "TIME"}, {title: "KIND"}, {title: "WHAT"}, {title: "LITRES", right: true}, {title: "BALANCE", right: true},
+			{title: "SEQ", right: true}, {title: "TIME"}, {title: "KIND"}, {title: "WHAT"}, {title: o.Unit.Title(), right: true}, {title: "BALANCE", right: true},
 			{title: "LOT", optional: true}, {title: "BY", optional: true}, {title: "REASON", optional: true},
 		},
 		row: o.stepRow,
@@ -75,7 +75,7 @@ func (o Output) History(vessel projection.Vessel, steps []Step, holds string) er
 	return p.flush()
 }
 
-func stepOf(entry *projection.Entry, vessel projection.Vessel, names map[string]string) Step {
+func (o Output) stepOf(entry *projection.Entry, vessel projection.Vessel, names map[string]string) Step {
 	e := &entry.Event
 	s := Step{
 		Seq: e.Seq, EventTime: e.EventTime, RecordedTime: e.RecordedTime, Kind: e.Kind, Basis: e.Basis,
@@ -94,15 +94,15 @@ func stepOf(entry *projection.Entry, vessel projection.Vessel, names map[string]
 			s.Lots = append(s.Lots, lot)
 		}
 	}
-	switch m := byVessel(e, names); {
+	switch m := o.byVessel(e, names); {
 	case e.Reading != nil:
-		s.What = reading(e)
+		s.What = o.reading(e)
 	case e.Kind == ledger.KindOpeningBalance && s.Change == 0:
 		s.What = "empty"
 	case e.Kind == ledger.KindOpeningBalance:
 		s.What = "in stock"
 	case m.volume == 0:
-		s.What = cmp.Or(byLot(e).String(), "no wine")
+		s.What = cmp.Or(o.byLot(e).String(), "no wine")
 	default:
 		s.What = m.seenFrom(vessel.ID)
 	}
@@ -110,7 +110,7 @@ func stepOf(entry *projection.Entry, vessel projection.Vessel, names map[string]
 }
 
 func (o Output) stepRow(s Step) []string {
-	change, running, why := signedLitres(s.Change), show.Litres(s.Balance), reason(&s.Entry.Event)
+	change, running, why := o.signed(s.Change), o.Unit.Format(s.Balance), reason(&s.Entry.Event)
 	if s.ReversedBy != nil && s.Balance < 0 { // It made up for a mistake that is undone by now, and is undone next.
 		running = ""
 	}

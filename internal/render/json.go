@@ -1,24 +1,27 @@
 package render
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
 
 	"github.com/cellarledger/cellarledger/internal/base/show"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 )
 
-// writeJSON prints a value on one line. It also escapes the control characters
+// writeJSON prints a value on one line, with the unit beside its litres. It also escapes the control characters
 // that JSON would allow, which changes nothing for a parser.
-func writeJSON(out io.Writer, value any) error {
-	var line strings.Builder
+func writeJSON(out io.Writer, value any, unit units.Display) error {
+	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	safe := show.ReplaceUnsafe(strings.TrimSuffix(line.String(), "\n"), func(r rune) string { return fmt.Sprintf(`\u%04x`, r) })
+	whole := unit.AddToJSON(bytes.TrimSuffix(line.Bytes(), []byte("\n")))
+	safe := show.ReplaceUnsafe(string(whole), func(r rune) string { return fmt.Sprintf(`\u%04x`, r) })
 	_, err := fmt.Fprintln(out, safe)
 	return err
 }
@@ -29,6 +32,6 @@ func appendJSONText(line []byte, text string) []byte {
 		return append(append(append(line, '"'), text...), '"')
 	}
 	var quoted strings.Builder
-	_ = writeJSON(&quoted, text) // Text always encodes.
+	_ = writeJSON(&quoted, text, units.Litres) // Text always encodes.
 	return append(line, strings.TrimSuffix(quoted.String(), "\n")...)
 }

@@ -8,13 +8,14 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/base/show"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/query/losses"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
 // Waterfall prints a report step by step. JSON and CSV have every step. A table
 // has those with any wine, and then the ceilings and the variance note.
-func (o Output) Waterfall(r *losses.Report, unit Unit) error {
+func (o Output) Waterfall(r *losses.Report) error {
 	var (
 		lines []waterfallLine
 		stock ledger.Volume
@@ -24,12 +25,12 @@ func (o Output) Waterfall(r *losses.Report, unit Unit) error {
 		lines = append(lines, waterfallLine{step, stock})
 	}
 	if o.Format != Table {
-		return flatList(o, lines, func(l waterfallLine) flatRow { return l.flat(r, unit) })
+		return flatList(o, lines, func(l waterfallLine) flatRow { return l.flat(r, o.fieldUnit()) })
 	}
 	out := bufio.NewWriter(o.To)
-	o.lossHeading(out, r, unit)
+	o.lossHeading(out, r)
 	t := newTable(out, []column{
-		{title: "STEP"}, {title: unit.Title(), right: true}, {title: "SHARE", right: true, optional: true}, {title: "STOCK", right: true},
+		{title: "STEP"}, {title: o.Unit.Title(), right: true}, {title: "SHARE", right: true, optional: true}, {title: "STOCK", right: true},
 		{title: "EVENTS", right: true, optional: true}, {title: "LARGEST", optional: true},
 	})
 	for _, l := range lines {
@@ -37,15 +38,15 @@ func (o Output) Waterfall(r *losses.Report, unit Unit) error {
 			t.rule()
 		}
 		if r.Total[l.step] != 0 || l.step.Section() == losses.Stock {
-			t.add(l.row(r, unit))
+			t.add(l.row(r, o.Unit))
 		}
 	}
 	t.flush()
 	if len(r.Ceilings) > 0 {
 		fmt.Fprintln(out)
-		ceilingTable(out, r.Ceilings, unit)
+		ceilingTable(out, r.Ceilings, o.Unit)
 	}
-	o.varianceNote(out, r, unit)
+	o.varianceNote(out, r)
 	return out.Flush()
 }
 
@@ -55,7 +56,7 @@ type waterfallLine struct {
 	stock ledger.Volume
 }
 
-func (l waterfallLine) flat(r *losses.Report, unit Unit) flatRow {
+func (l waterfallLine) flat(r *losses.Report, unit units.Display) flatRow {
 	unexplained := map[losses.Step]ledger.Volume{losses.Shortage: r.UnexplainedShortage.Volume, losses.Surplus: r.UnexplainedSurplus.Volume}
 	return flatRow{
 		flatText("step", l.step.String()), flatText("section", l.step.Section()), flatCount("sign", l.step.Sign()),
@@ -64,7 +65,7 @@ func (l waterfallLine) flat(r *losses.Report, unit Unit) flatRow {
 	}
 }
 
-func (l waterfallLine) row(r *losses.Report, unit Unit) []string {
+func (l waterfallLine) row(r *losses.Report, unit units.Display) []string {
 	name, volume, share, behind := stepName(l.step), unit.Format(r.Total[l.step]), "", r.Behind[l.step]
 	if l.step.Section() == losses.Stock {
 		return []string{name, "", "", unit.Format(l.stock), "", ""}
@@ -89,29 +90,29 @@ func stepName(step losses.Step) string {
 
 // LossParts prints a waterfall for each lot, class, vessel or period. A table has
 // sums of the steps, and JSON and CSV have them all.
-func (o Output) LossParts(r *losses.Report, by losses.By, unit Unit) error {
+func (o Output) LossParts(r *losses.Report, by losses.By) error {
 	if o.Format != Table {
-		return flatList(o, r.Parts, func(p losses.Part) flatRow { return flatPart(&p, by, unit) })
+		return flatList(o, r.Parts, func(p losses.Part) flatRow { return flatPart(&p, by, o.fieldUnit()) })
 	}
 	out := bufio.NewWriter(o.To)
-	o.lossHeading(out, r, unit)
+	o.lossHeading(out, r)
 	columns := []column{{title: strings.ToUpper(string(by))}}
 	for _, title := range []string{"OPENING", "IN", "MOVED", "LOST", "SHORTAGE", "SURPLUS", "THERMAL", "OUT", "CLOSING", "GONE"} {
 		columns = append(columns, column{title: title, right: true, optional: title != "OPENING" && title != "CLOSING"})
 	}
 	t := newTable(out, columns)
 	for _, p := range r.Parts {
-		t.add(partRow(cmp.Or(p.Name, p.ID, "(no "+string(by)+")"), &p.Waterfall, unit))
+		t.add(partRow(cmp.Or(p.Name, p.ID, "(no "+string(by)+")"), &p.Waterfall, o.Unit))
 	}
 	if len(r.Parts) != 1 {
 		t.rule()
-		t.add(partRow("Total", &r.Total, unit))
+		t.add(partRow("Total", &r.Total, o.Unit))
 	}
 	t.flush()
 	return out.Flush()
 }
 
-func flatPart(p *losses.Part, by losses.By, unit Unit) (row flatRow) {
+func flatPart(p *losses.Part, by losses.By, unit units.Display) (row flatRow) {
 	if by == losses.ByLot || by == losses.ByVessel {
 		row = append(row, flatText(string(by)+"_id", p.ID))
 	}
@@ -122,7 +123,7 @@ func flatPart(p *losses.Part, by losses.By, unit Unit) (row flatRow) {
 	return append(row, flatVolume("gone", p.Gone(), unit))
 }
 
-func partRow(name string, w *losses.Waterfall, unit Unit) []string {
+func partRow(name string, w *losses.Waterfall, unit units.Display) []string {
 	row := []string{name, unit.Format(w[losses.Opening])}
 	// What moved stands apart, so that the other columns add up to the total.
 	in, out := w[losses.MovedIn], w[losses.MovedOut]
@@ -134,13 +135,13 @@ func partRow(name string, w *losses.Waterfall, unit Unit) []string {
 	return append(row, unit.Format(w[losses.Closing]), lossShare(w.Gone(), w.Handled()))
 }
 
-func (o Output) lossHeading(out *bufio.Writer, r *losses.Report, unit Unit) {
+func (o Output) lossHeading(out *bufio.Writer, r *losses.Report) {
 	period := "Outside the time that the ledger covers"
 	if !r.Until.IsZero() {
 		period = "From " + o.calendarDay(r.From) + " to " + o.calendarDay(r.Until.Add(-time.Microsecond))
 	}
 	about := joined(", ", period, labelled("lot ", r.Lot), labelled("vessel ", r.Vessel), labelled("class ", r.Class), r.Where.String())
-	fmt.Fprintf(out, "%s, in %s at 20 °C, as known at event %d\n\n", show.Text(about), unit.Name(), r.Seq)
+	fmt.Fprintf(out, "%s, in %s at 20 °C, as known at event %d\n\n", show.Text(about), o.Unit.Name(), r.Seq)
 }
 
 func (o Output) calendarDay(t time.Time) string { return t.In(o.Zone).Format(time.DateOnly) }
@@ -156,7 +157,7 @@ func lossShare(part, whole ledger.Volume) string {
 	return "< 0.01 %"
 }
 
-func unlessZero(v ledger.Volume, unit Unit) string {
+func unlessZero(v ledger.Volume, unit units.Display) string {
 	if v == 0 {
 		return ""
 	}

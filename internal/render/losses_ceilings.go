@@ -7,29 +7,30 @@ import (
 	"strconv"
 
 	"github.com/cellarledger/cellarledger/internal/base/show"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/query/losses"
 )
 
 // Ceilings prints each legal ceiling beside the losses that count against it.
-func (o Output) Ceilings(r *losses.Report, unit Unit) error {
+func (o Output) Ceilings(r *losses.Report) error {
 	if o.Format == Table {
 		out := bufio.NewWriter(o.To)
-		o.lossHeading(out, r, unit)
-		ceilingTable(out, r.Ceilings, unit)
+		o.lossHeading(out, r)
+		ceilingTable(out, r.Ceilings, o.Unit)
 		return out.Flush()
 	}
 	return flatList(o, r.Ceilings, func(c losses.Comparison) flatRow {
 		return flatRow{
 			flatText("jurisdiction", c.Jurisdiction), flatText("stage", c.Stage), flatText("material", c.Material),
 			flatNumber("share", rounded(c.Share, 10)), flatText("per", c.Per), flatNumber("spans", rounded(c.Spans, 10)),
-			flatVolume("base", c.Base, unit), flatVolume("allowed", c.Allowed, unit), flatVolume("lost", c.Lost.Volume, unit),
+			flatVolume("base", c.Base, o.fieldUnit()), flatVolume("allowed", c.Allowed, o.fieldUnit()), flatVolume("lost", c.Lost.Volume, o.fieldUnit()),
 			flatText("verdict", c.Verdict()), flatCount("events", c.Lost.Count), flatLargest(c.Lost),
-			flatText("source", c.Source), flatNumber("year", seq(int64(c.Year))), flatVolume("cancelled", c.Cancelled, unit),
+			flatText("source", c.Source), flatNumber("year", seq(int64(c.Year))), flatVolume("cancelled", c.Cancelled, o.fieldUnit()),
 		}
 	})
 }
 
-func ceilingTable(out *bufio.Writer, ceilings []losses.Comparison, unit Unit) {
+func ceilingTable(out *bufio.Writer, ceilings []losses.Comparison, unit units.Display) {
 	t := newTable(out, []column{
 		{title: "CEILING"}, {title: "SHARE"}, {title: "OF", right: true}, {title: "FOR", optional: true},
 		{title: "ALLOWED", right: true}, {title: "LOST", right: true}, {title: "VERDICT"}, {title: "SOURCE"},

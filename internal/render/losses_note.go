@@ -10,8 +10,8 @@ import (
 )
 
 // varianceNote says in plain words what an inspector would ask about, and cites the events.
-func (o Output) varianceNote(out *bufio.Writer, r *losses.Report, unit Unit) {
-	volume := func(v ledger.Volume) string { return unit.Format(v) + " " + unit.String() }
+func (o Output) varianceNote(out *bufio.Writer, r *losses.Report) {
+	volume := o.Unit.Amount
 	say := func(events losses.Events, format string, args ...any) {
 		fmt.Fprintf(out, format+"\n", args...)
 		for _, c := range events.Largest {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cellarledger/cellarledger/internal/base/show"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -21,20 +22,21 @@ type party struct {
 type movement struct {
 	from, through, to []party
 	volume            ledger.Volume
+	unit              units.Display
 }
 
 // byVessel calls vessels by their current names where it has them.
-func byVessel(e *ledger.Event, names map[string]string) movement {
-	return movementOf(e, func(p ledger.Posting) party {
+func (o Output) byVessel(e *ledger.Event, names map[string]string) movement {
+	return o.movementOf(e, func(p ledger.Posting) party {
 		return party{vesselID: p.VesselID, name: cmp.Or(names[p.VesselID], postedTo(p))}
 	})
 }
 
-func byLot(e *ledger.Event) movement {
-	return movementOf(e, func(p ledger.Posting) party { return party{name: lotName(cmp.Or(p.Lot, p.LotID))} })
+func (o Output) byLot(e *ledger.Event) movement {
+	return o.movementOf(e, func(p ledger.Posting) party { return party{name: lotName(cmp.Or(p.Lot, p.LotID))} })
 }
 
-func movementOf(e *ledger.Event, partyOf func(ledger.Posting) party) movement {
+func (o Output) movementOf(e *ledger.Event, partyOf func(ledger.Posting) party) movement {
 	var parties []party
 	index := map[party]int{}
 	for _, posting := range e.Postings {
@@ -44,7 +46,7 @@ func movementOf(e *ledger.Event, partyOf func(ledger.Posting) party) movement {
 		}
 		parties[index[p]].net += posting.Volume
 	}
-	var m movement
+	m := movement{unit: o.Unit}
 	for _, p := range parties {
 		switch {
 		case p.net < 0:
@@ -60,7 +62,7 @@ func movementOf(e *ledger.Event, partyOf func(ledger.Posting) party) movement {
 
 // String gives "T1 → T2 (990.000), loss (10.000)".
 func (m movement) String() string {
-	return joined(" → ", listed(m.from), listed(m.through), listed(m.to))
+	return joined(" → ", m.listed(m.from), m.listed(m.through), m.listed(m.to))
 }
 
 // seenFrom names the other parties of one vessel: "from B-17" or "to lab".
@@ -68,18 +70,18 @@ func (m movement) seenFrom(vesselID string) string {
 	is := func(p party) bool { return p.vesselID == vesselID }
 	switch {
 	case slices.ContainsFunc(m.from, is):
-		return "to " + joined(" → ", listed(m.through), others(m.to, len(m.from) == 1))
+		return "to " + joined(" → ", m.listed(m.through), m.others(m.to, len(m.from) == 1))
 	case slices.ContainsFunc(m.to, is):
 		lost := slices.DeleteFunc(slices.Clone(m.to), func(p party) bool { return p.vesselID != "" })
-		return "from " + others(m.from, len(m.to) == 1) + labelled(", less ", withLitres(lost))
+		return "from " + m.others(m.from, len(m.to) == 1) + labelled(", less ", m.withVolumes(lost))
 	}
-	return joined(", ", labelled("from ", listed(m.from)), labelled("to ", others(m.to, false)))
+	return joined(", ", labelled("from ", m.listed(m.from)), labelled("to ", m.others(m.to, false)))
 }
 
 // others gives each party's litres only if they all concern the one vessel.
-func others(parties []party, alone bool) string {
+func (m movement) others(parties []party, alone bool) string {
 	if alone {
-		return listed(parties)
+		return m.listed(parties)
 	}
 	var names []string
 	for _, p := range parties {
@@ -89,17 +91,17 @@ func others(parties []party, alone bool) string {
 }
 
 // listed gives each party's litres where there are several.
-func listed(parties []party) string {
+func (m movement) listed(parties []party) string {
 	if len(parties) > 1 && parties[0].net != 0 {
-		return withLitres(parties)
+		return m.withVolumes(parties)
 	}
-	return others(parties, false)
+	return m.others(parties, false)
 }
 
-func withLitres(parties []party) string {
+func (m movement) withVolumes(parties []party) string {
 	var names []string
 	for _, p := range parties {
-		names = append(names, fmt.Sprintf("%s (%s)", p.name, show.Litres(p.net.Abs())))
+		names = append(names, fmt.Sprintf("%s (%s)", p.name, m.unit.Format(p.net.Abs())))
 	}
 	return some(names)
 }

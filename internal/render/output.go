@@ -26,6 +26,16 @@ type Output struct {
 	Zone *time.Location
 	// Unit is that of volumes in tables. JSON and CSV have it beside their litres.
 	Unit units.Display
+	// Converted has losses and habits give the unit in place of their litres, in JSON and CSV too.
+	Converted bool
+}
+
+// fieldUnit is the unit of those fields that can be had in another.
+func (o Output) fieldUnit() units.Display {
+	if o.Converted {
+		return o.Unit
+	}
+	return units.Litres
 }
 
 // view is how to show a T in a table and in CSV. In JSON it is shown as itself.
@@ -43,18 +53,19 @@ type view[T any] struct {
 type printer[T any] struct {
 	view[T]
 	format Format
+	unit   units.Display
 	out    *bufio.Writer
 	table  *table
 	csv    *csvWriter
 }
 
 func newPrinter[T any](o Output, v view[T]) *printer[T] {
-	p := &printer[T]{view: v, format: o.Format, out: bufio.NewWriterSize(o.To, 64<<10)}
+	p := &printer[T]{view: v, format: o.Format, unit: o.Unit, out: bufio.NewWriterSize(o.To, 64<<10)}
 	switch o.Format {
 	case Table:
 		p.table = newTable(p.out, v.columns)
 	case CSV:
-		p.csv = newCSV(p.out, v.header)
+		p.csv = newCSV(p.out, v.header, o.Unit)
 	}
 	return p
 }
@@ -66,7 +77,7 @@ func (p *printer[T]) print(item T) error {
 			_, err := p.out.Write(append(p.json(p.out.AvailableBuffer(), item), '\n'))
 			return err
 		}
-		return writeJSON(p.out, item)
+		return writeJSON(p.out, item, p.unit)
 	case CSV:
 		return p.csv.write(p.records(item))
 	}

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/base/logline"
-	"github.com/cellarledger/cellarledger/internal/base/show"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/query/balances"
 	"github.com/cellarledger/cellarledger/internal/render"
@@ -54,7 +54,7 @@ func TestLitres(t *testing.T) {
 	for ml, want := range map[ledger.Volume]string{
 		0: "0.000", -1: "-0.001", -999_999: "-999.999", 1_000_000: "1,000.000", math.MinInt64: "-9,223,372,036,854,775.808",
 	} {
-		if got := show.Litres(ml); got != want {
+		if got := units.Litres.Format(ml); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
@@ -67,13 +67,14 @@ func TestNoViewLetsTextSteerATerminal(t *testing.T) {
 		"events": event(e),
 		"why":    func(o render.Output) error { return o.Why(projection.Entry{Event: *e}) },
 		"history": func(o render.Output) error {
-			return o.History(vessels[0], render.Steps(vessels[0], []projection.Entry{{Event: *e}}, vessels), "holds wine")
+			return o.History(vessels[0], o.Steps(vessels[0], []projection.Entry{{Event: *e}}, vessels), "holds wine")
 		},
 		"balance": func(o render.Output) error {
-			return o.Balances([]balances.Book{{Vessel: vessels[0], Holdings: []projection.Holding{{Lot: nasty}}}}, render.InGallons)
+			o.Unit = units.Gallons
+			return o.Balances([]balances.Book{{Vessel: vessels[0], Holdings: []projection.Holding{{Lot: nasty}}}})
 		},
 		"balance by": func(o render.Output) error {
-			return o.BalancesByAttribute(nasty, []balances.Group{{Name: nasty, Lots: []string{nasty}}}, render.InLitres)
+			return o.BalancesByAttribute(nasty, []balances.Group{{Name: nasty, Lots: []string{nasty}}})
 		},
 		"sql": func(o render.Output) error { return o.Rows([]string{nasty}, [][]any{{nasty}, {[]byte(nasty)}}) },
 		"review": func(o render.Output) error {

@@ -9,7 +9,9 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/base/excise"
 	"github.com/cellarledger/cellarledger/internal/base/show"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/query/report"
+	"github.com/cellarledger/cellarledger/ledger"
 )
 
 // reportHeading says what a worksheet is, and from which ledger it was made.
@@ -58,7 +60,7 @@ func writeHeading(out *bufio.Writer, lines []string) {
 }
 
 // TTBNotes returns what to check before the figures are copied to the form.
-func TTBNotes(w *report.Worksheet[report.TTB]) (notes []string) {
+func TTBNotes(w *report.Worksheet[report.TTB], unit units.Display) (notes []string) {
 	t := w.Report
 	if w.Amended != nil {
 		t, notes = w.Amended, amendmentNotes(w, w.Amended.Stamp)
@@ -72,7 +74,7 @@ func TTBNotes(w *report.Worksheet[report.TTB]) (notes []string) {
 			notes = append(notes, fmt.Sprintf("The stock of %s is below zero: look for work that is missing, or dated before its wine came in.", class))
 		}
 	}
-	notes = append(notes, appNotes(t)...)
+	notes = append(notes, appNotes(t, unit)...)
 	if len(t.Assumed) > 0 {
 		lots := make([]string, len(t.Assumed))
 		for i, name := range t.Assumed {
@@ -81,22 +83,22 @@ func TTBNotes(w *report.Worksheet[report.TTB]) (notes []string) {
 		notes = append(notes, fmt.Sprintf("Taken as %s, for want of an alcohol or a rule in reports.classes: %s.", t.Rules.Columns[0].Class, some(lots)))
 	}
 	if t.Unplaced != 0 {
-		notes = append(notes, fmt.Sprintf("%s L on hand at the end had no %s, and are not counted here.", show.Litres(t.Unplaced), t.Where[0].Attribute))
+		notes = append(notes, fmt.Sprintf("%s on hand at the end had no %s, and are not counted here.", unit.Amount(t.Unplaced), t.Where[0].Attribute))
 	}
 	if t.Outside != 0 {
-		notes = append(notes, fmt.Sprintf("%s L of juice and spirits were on hand at the end, and are not in this section.", show.Litres(t.Outside)))
+		notes = append(notes, fmt.Sprintf("%s of juice and spirits were on hand at the end, and are not in this section.", unit.Amount(t.Outside)))
 	}
 	return notes
 }
 
 // appNotes sets the app's own figure beside each that the correction to 20 °C has changed.
-func appNotes(t *report.TTB) (notes []string) {
+func appNotes(t *report.TTB, unit units.Display) (notes []string) {
 	for _, line := range excise.Lines() {
 		for _, class := range t.Rules.ColumnNames() {
 			f, inApp := t.Figures[class][line], t.AppVolume(report.Cell{Line: line, Class: class})
 			if inApp != f.Volume {
-				notes = append(notes, fmt.Sprintf("Line %d of %s is %s at 20 °C, and %s (%s L) by the app's own figures.",
-					line, class, gallonsText(f.Gallons), gallonsText(report.InAppGallons(inApp)), show.Litres(inApp)))
+				notes = append(notes, fmt.Sprintf("Line %d of %s is %s at 20 °C, and %s%s by the app's own figures.",
+					line, class, gallonsText(f.Gallons), gallonsText(report.InAppGallons(inApp)), besideGallons(" (%s)", inApp, unit)))
 			}
 		}
 	}
@@ -123,6 +125,14 @@ func amendmentNotes[R any](w *report.Worksheet[R], upTo report.Stamp) []string {
 		notes = append(notes, "The rules in cellar.yaml are not those that it was closed with: --current applies today's.")
 	}
 	return notes
+}
+
+// besideGallons gives one of the form's figures again in the site's unit, unless that is gallons too.
+func besideGallons(format string, v ledger.Volume, unit units.Display) string {
+	if unit == units.Gallons {
+		return ""
+	}
+	return fmt.Sprintf(format, unit.Amount(v))
 }
 
 func gallonsText(g report.Gallons) string { return show.Grouped(g.String()) }

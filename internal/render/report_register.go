@@ -4,7 +4,7 @@ import (
 	"bufio"
 	"strings"
 
-	"github.com/cellarledger/cellarledger/internal/base/show"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/query/report"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -30,7 +30,7 @@ func (o Output) Register(w *report.Worksheet[report.Register], notes []string) e
 		in, gone = in+max(r.Volume, 0), gone+max(-r.Volume, 0)
 		row := o.registerRow(r)
 		if r.Type == report.ClosingRow {
-			row[3], row[4] = show.Litres(in), show.Litres(gone)
+			row[3], row[4] = units.Litres.Format(in), units.Litres.Format(gone)
 			account.rule()
 		}
 		account.add(row)
@@ -64,15 +64,15 @@ func (o Output) registerRow(r report.Row) []string {
 		kind = "amendment: " + kind
 	}
 	if r.Volume > 0 {
-		in = show.Litres(r.Volume)
+		in = units.Litres.Format(r.Volume)
 	} else if r.Volume < 0 {
-		out = show.Litres(-r.Volume)
+		out = units.Litres.Format(-r.Volume)
 	}
 	var inApp string
 	if r.Seq != 0 && r.AppVolume != r.Volume {
-		inApp = show.Litres(r.AppVolume.Abs())
+		inApp = units.Litres.Format(r.AppVolume.Abs())
 	}
-	return []string{seq(r.Seq), at, kind, in, out, show.Litres(r.Balance), inApp, r.Lot, some(r.Vessels), entryWhat(r.Entry, r.Volume > 0), entryReason(r.Entry)}
+	return []string{seq(r.Seq), at, kind, in, out, units.Litres.Format(r.Balance), inApp, r.Lot, some(r.Vessels), entryWhat(r.Entry, r.Volume > 0), entryReason(r.Entry)}
 }
 
 func registerSheet(w *report.Worksheet[report.Register]) reportSheet {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/query/report"
 	"github.com/cellarledger/cellarledger/internal/query/where"
 )
@@ -58,6 +59,25 @@ func (s reportSheet) with(field, first, rest string) reportSheet {
 	}}
 }
 
+// in adds the unit's columns, as a CSV file has them.
+func (s reportSheet) in(unit units.Display) reportSheet {
+	fields, litres := withUnit(s.fields, unit)
+	return reportSheet{fields, func(yield func([]any) bool) {
+		for row := range s.rows {
+			for _, i := range litres {
+				var figure any
+				if number, ok := row[i].(json.Number); ok {
+					figure = json.Number(unit.Convert(number.String()))
+				}
+				row = append(row, figure)
+			}
+			if !yield(row) {
+				return
+			}
+		}
+	}}
+}
+
 // printNoted puts the notes into a CSV itself, whose reader may never see the terminal.
 func (o Output) printNoted(s reportSheet, notes []string) error {
 	if o.Format == CSV {
@@ -68,9 +88,9 @@ func (o Output) printNoted(s reportSheet, notes []string) error {
 
 func (o Output) printSheet(s reportSheet) error {
 	out := bufio.NewWriterSize(o.To, 64<<10)
-	write := func(row []any) error { return writeJSON(out, sheetObject{s.fields, row}) }
+	write := func(row []any) error { return writeJSON(out, sheetObject{s.fields, row}, o.Unit) }
 	if o.Format == CSV {
-		w := newCSV(out, s.fields)
+		w := newCSV(out, s.fields, o.Unit)
 		write = func(row []any) error { return w.write([][]cell{o.sheetRecord(row)}) }
 	}
 	for row := range s.rows {

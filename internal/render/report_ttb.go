@@ -8,8 +8,9 @@ import (
 	"strings"
 
 	"github.com/cellarledger/cellarledger/internal/base/excise"
-	"github.com/cellarledger/cellarledger/internal/base/show"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/query/report"
+	"github.com/cellarledger/cellarledger/ledger"
 )
 
 const ttbTitle = "TTB Form 5120.17, Part I, Section A: bulk wines, in US gallons"
@@ -18,6 +19,7 @@ const ttbTitle = "TTB Form 5120.17, Part I, Section A: bulk wines, in US gallons
 func (o Output) TTB(w *report.Worksheet[report.TTB], notes []string) error {
 	o.Zone = w.Report.Zone
 	if o.Format != Table {
+		o.Unit = units.Litres // The form has gallons of its own.
 		return o.printNoted(ttbFigureSheet(w), notes)
 	}
 	out := bufio.NewWriter(o.To)
@@ -29,7 +31,7 @@ func (o Output) TTB(w *report.Worksheet[report.TTB], notes []string) error {
 		writeParagraph(out, "As amended", "")
 		writeTTBForm(out, w.Amended)
 	}
-	writeParagraph(out, TTBNotes(w)...)
+	writeParagraph(out, TTBNotes(w, o.Unit)...)
 	return out.Flush()
 }
 
@@ -81,6 +83,7 @@ func ttbClassTitle(c excise.Column) string {
 func (o Output) TTBEntries(w *report.Worksheet[report.TTB], chosen report.Cell, notes []string) error {
 	o.Zone = w.Report.Zone
 	if o.Format != Table {
+		o.Unit = units.Litres // The form has gallons of its own.
 		return o.printNoted(ttbEntrySheet(w, chosen), notes)
 	}
 	out, t := bufio.NewWriter(o.To), w.Report
@@ -92,8 +95,8 @@ func (o Output) TTBEntries(w *report.Worksheet[report.TTB], chosen report.Cell, 
 	for len(entries) > 0 {
 		line, class := entries[0].Line, entries[0].Group
 		figure := t.Figures[class][line]
-		writeParagraph(out, fmt.Sprintf("Line %d, %s, %s: %s gal, %s L", line, line.Title(), class, gallonsText(figure.Gallons), show.Litres(figure.Volume)), "")
-		table := newTable(out, ttbEntryColumns())
+		writeParagraph(out, fmt.Sprintf("Line %d, %s, %s: %s gal%s", line, line.Title(), class, gallonsText(figure.Gallons), besideGallons(", %s", figure.Volume, o.Unit)), "")
+		table := newTable(out, o.ttbEntryColumns())
 		for ; len(entries) > 0 && entries[0].Line == line && entries[0].Group == class; entries = entries[1:] {
 			table.add(o.ttbEntryRow(t, entries[0]))
 		}
@@ -109,18 +112,18 @@ func (o Output) writeTTBAmendments(out *bufio.Writer, w *report.Worksheet[report
 		return
 	}
 	writeParagraph(out, "Amendments", "")
-	table := newTable(out, append([]column{{title: "LINE", right: true}, {title: "CLASS"}}, ttbEntryColumns()...))
+	table := newTable(out, append([]column{{title: "LINE", right: true}, {title: "CLASS"}}, o.ttbEntryColumns()...))
 	for _, e := range amendments {
 		table.add(append([]string{fmt.Sprint(e.Line), e.Group}, o.ttbEntryRow(w.Amended, e)...))
 	}
 	table.flush()
 }
 
-func ttbEntryColumns() []column {
+func (o Output) ttbEntryColumns() []column {
 	return []column{
 		{title: "SEQ", right: true, optional: true}, {title: "TIME", optional: true}, {title: "KIND"},
-		{title: "GALLONS", right: true}, {title: "LITRES", right: true},
-		{title: "APP'S GALLONS", right: true, optional: true}, {title: "APP'S LITRES", right: true, optional: true}, {title: "LOT", optional: true},
+		{title: "GALLONS", right: true}, {title: o.Unit.Title(), right: true, optional: true},
+		{title: "APP'S GALLONS", right: true, optional: true}, {title: "APP'S " + o.Unit.Title(), right: true, optional: true}, {title: "LOT", optional: true},
 		{title: "VESSELS", optional: true}, {title: "WHAT", optional: true}, {title: "REASON", optional: true},
 	}
 }
@@ -130,12 +133,16 @@ func (o Output) ttbEntryRow(t *report.TTB, e report.Entry) []string {
 	if e.Seq == 0 {
 		at, kind = "", "on hand"
 	}
-	var appGallons, appLitres string
+	inUnit := o.Unit.Format
+	if o.Unit == units.Gallons {
+		inUnit = func(ledger.Volume) string { return "" }
+	}
+	var appGallons, appInUnit string
 	if e.AppVolume != e.Volume {
-		appGallons, appLitres = gallonsText(report.InAppGallons(e.AppVolume)), show.Litres(e.AppVolume)
+		appGallons, appInUnit = gallonsText(report.InAppGallons(e.AppVolume)), inUnit(e.AppVolume)
 	}
 	return []string{
-		seq(e.Seq), at, kind, gallonsText(t.Gallons(e.Volume)), show.Litres(e.Volume), appGallons, appLitres,
+		seq(e.Seq), at, kind, gallonsText(t.Gallons(e.Volume)), inUnit(e.Volume), appGallons, appInUnit,
 		e.Lot, some(e.Vessels), entryWhat(e, e.Line.Inward()), entryReason(e),
 	}
 }

@@ -13,15 +13,16 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/base/excise"
 	"github.com/cellarledger/cellarledger/internal/base/show"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/query/report"
 )
 
 // TTBWorkbook writes the form as xlsx. Each figure links to its rows on a sheet of entries.
-func TTBWorkbook(to io.Writer, w *report.Worksheet[report.TTB]) error {
+func TTBWorkbook(to io.Writer, w *report.Worksheet[report.TTB], unit units.Display) error {
 	const entries = "Entries"
 	b := newWorkbook(w.Report.Zone)
 	defer b.file.Close()
-	heading := append(reportHeading(ttbTitle, w.Report.Basis, w.Filing), TTBNotes(w)...)
+	heading := append(reportHeading(ttbTitle, w.Report.Basis, w.Filing), TTBNotes(w, unit)...)
 	b.ttbForm("Form", heading, w.Report, entries)
 	if len(w.Amendments) > 0 {
 		b.ttbForm("As amended", reportHeading(ttbTitle+", as amended", w.Amended.Basis, nil), w.Amended, "")
@@ -31,10 +32,10 @@ func TTBWorkbook(to io.Writer, w *report.Worksheet[report.TTB]) error {
 }
 
 // RegisterWorkbook writes the register as xlsx.
-func RegisterWorkbook(to io.Writer, w *report.Worksheet[report.Register]) error {
+func RegisterWorkbook(to io.Writer, w *report.Worksheet[report.Register], unit units.Display) error {
 	b := newWorkbook(w.Report.Zone)
 	defer b.file.Close()
-	b.list("Register", append(reportHeading(registerTitle, w.Report.Basis, w.Filing), RegisterNotes(w)...), registerSheet(w))
+	b.list("Register", append(reportHeading(registerTitle, w.Report.Basis, w.Filing), RegisterNotes(w)...), registerSheet(w).in(unit))
 	return b.writeTo(to)
 }
 

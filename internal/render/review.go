@@ -35,7 +35,7 @@ func (o Output) Review(items []Task, more int) error {
 				return [][]cell{{
 					textCell(i.ID), textCell(i.Kind), o.timestamp(i.Time), textCell(i.VesselID), textCell(i.Vessel), textCell(i.Table), textCell(i.Key),
 					cell(seq(i.Seq)), textCell(i.Message), textCell(i.Author), textCell(joined("; ", append([]string{o.Draft(i.Draft)}, o.Lines(i.Lines)...)...)),
-					textCell(strings.Join(effectLines(i.Effects), "; ")), textCell(i.Problem),
+					textCell(strings.Join(o.effectLines(i.Effects), "; ")), textCell(i.Problem),
 				}}
 			},
 		}, items)
@@ -55,7 +55,7 @@ func (o Output) Review(items []Task, more int) error {
 			continue
 		}
 		paragraph(out, shortID(i.ID), o.minute(i.Time)+"  "+about, i.Message, labelled("Proposed: ", o.Draft(i.Draft)))
-		paragraph(out, "", slices.Concat(o.Lines(i.Lines), effectLines(i.Effects), []string{labelled("It cannot be approved now: ", i.Problem)})...)
+		paragraph(out, "", slices.Concat(o.Lines(i.Lines), o.effectLines(i.Effects), []string{labelled("It cannot be approved now: ", i.Problem)})...)
 	}
 	if more > 0 {
 		fmt.Fprintf(out, "\nAnd %s, none larger than those above; `cellar review --all` lists them.\n", show.Count(more, "more unexplained adjust"))
@@ -70,7 +70,7 @@ func (o Output) Receipts(receipts []proposal.Receipt) error {
 	}
 	out := bufio.NewWriter(o.To)
 	for _, r := range receipts {
-		paragraph(out, shortID(r.ID), slices.Concat([]string{joined(": ", Verdict(r), o.Draft(r.Draft))}, o.Lines(r.Lines), effectLines(r.Effects))...)
+		paragraph(out, shortID(r.ID), slices.Concat([]string{joined(": ", Verdict(r), o.Draft(r.Draft))}, o.Lines(r.Lines), o.effectLines(r.Effects))...)
 	}
 	return out.Flush()
 }
@@ -107,7 +107,7 @@ func (o Output) Draft(d *proposal.Draft) string {
 	case d == nil:
 		return ""
 	case d.Kind == proposal.WorkOrder:
-		return fmt.Sprintf("a work order that moves %s L", show.Litres(d.Volume))
+		return fmt.Sprintf("a work order that moves %s", o.Unit.Amount(d.Volume))
 	case d.Gone:
 		return "an adjust to nothing for each of those vessels"
 	case d.Kind == ledger.KindReversal:
@@ -115,22 +115,22 @@ func (o Output) Draft(d *proposal.Draft) string {
 	case d.Covers != 0:
 		return fmt.Sprintf("event %d as the cause of what the dips had found", d.Covers)
 	case d.FollowsApp && d.FromID != "":
-		return fmt.Sprintf("an adjust that takes %s L off %s, at %s", show.Litres(d.Volume), d.From, o.minute(d.Time))
+		return fmt.Sprintf("an adjust that takes %s off %s, at %s", o.Unit.Amount(d.Volume), d.From, o.minute(d.Time))
 	case d.FollowsApp:
-		return fmt.Sprintf("an adjust that adds %s L to %s, at %s", show.Litres(d.Volume), d.To, o.minute(d.Time))
+		return fmt.Sprintf("an adjust that adds %s to %s, at %s", o.Unit.Amount(d.Volume), d.To, o.minute(d.Time))
 	case d.Kind == ledger.KindAdjust:
-		return fmt.Sprintf("%q as the reason for %s L of event %d", d.Reason, show.Litres(d.Volume), d.Explains[0])
+		return fmt.Sprintf("%q as the reason for %s of event %d", d.Reason, o.Unit.Amount(d.Volume), d.Explains[0])
 	}
 	lost := ""
 	if d.Loss != 0 {
-		lost = ", with " + show.Litres(d.Loss) + " L lost"
+		lost = ", with " + o.Unit.Amount(d.Loss) + " lost"
 	}
-	from := cmp.Or(d.From, d.FromID, partNames(d.Sources, true), partNames(d.Parts, false))
-	to := cmp.Or(d.To, d.ToID, partNames(d.Destinations, true), partNames(d.Parts, true))
+	from := cmp.Or(d.From, d.FromID, o.partNames(d.Sources, true), o.partNames(d.Parts, false))
+	to := cmp.Or(d.To, d.ToID, o.partNames(d.Destinations, true), o.partNames(d.Parts, true))
 	if d.NewLot != nil {
 		to += " as the lot " + d.NewLot.Name
 	}
-	return fmt.Sprintf("%s of %s L%s%s%s, at %s%s", d.Kind, show.Litres(d.Volume),
+	return fmt.Sprintf("%s of %s%s%s%s, at %s%s", d.Kind, o.Unit.Amount(d.Volume),
 		labelled(" from ", from), labelled(" to ", to), lost, o.minute(d.Time), labelled(", in place of event ", seq(d.Supersedes)))
 }
 
@@ -143,12 +143,12 @@ func (o Output) Lines(lines []proposal.Draft) (texts []string) {
 }
 
 // partNames lists the first few vessels of a job that rose, or that fell, with their litres.
-func partNames(parts []translate.Part, rose bool) string {
+func (o Output) partNames(parts []translate.Part, rose bool) string {
 	const shown = 4
 	var names []string
 	for _, part := range parts {
 		if part.Volume > 0 == rose {
-			names = append(names, fmt.Sprintf("%s (%s L)", part.Vessel, show.Litres(part.Volume.Abs())))
+			names = append(names, fmt.Sprintf("%s (%s)", part.Vessel, o.Unit.Amount(part.Volume.Abs())))
 		}
 	}
 	if len(names) > shown {
@@ -161,30 +161,30 @@ func partNames(parts []translate.Part, rose bool) string {
 }
 
 // Effect says what a correction does to a vessel.
-func Effect(e proposal.Effect) string {
-	text := fmt.Sprintf("%s stays at %s L", e.Vessel, show.Litres(e.After))
+func (o Output) Effect(e proposal.Effect) string {
+	text := fmt.Sprintf("%s stays at %s", e.Vessel, o.Unit.Amount(e.After))
 	if e.After != e.Before {
-		text = fmt.Sprintf("%s goes from %s to %s L", e.Vessel, show.Litres(e.Before), show.Litres(e.After))
+		text = fmt.Sprintf("%s goes from %s to %s", e.Vessel, o.Unit.Format(e.Before), o.Unit.Amount(e.After))
 	}
 	if e.Evaporated != 0 {
-		text += fmt.Sprintf("; %s L only replace what had evaporated, and are a loss", show.Litres(e.Evaporated))
+		text += fmt.Sprintf("; %s only replace what had evaporated, and are a loss", o.Unit.Amount(e.Evaporated))
 	}
 	switch {
 	case e.Replaces != 0 && e.Unexplained != 0:
-		text += fmt.Sprintf("; adjust %d is replaced, and %s L stay unexplained", e.Replaces, signedLitres(e.Unexplained))
+		text += fmt.Sprintf("; adjust %d is replaced, and %s stay unexplained", e.Replaces, o.signed(e.Unexplained)+" "+o.Unit.String())
 	case e.Replaces != 0:
 		text += fmt.Sprintf("; adjust %d is replaced", e.Replaces)
 	case e.Unexplained != 0:
-		text += fmt.Sprintf("; it was dipped or emptied since, so %s L become unexplained", signedLitres(e.Unexplained))
+		text += fmt.Sprintf("; it was dipped or emptied since, so %s become unexplained", o.signed(e.Unexplained)+" "+o.Unit.String())
 	}
 	return text
 }
 
 // effectLines says what a correction does to its first few vessels, and how many more it has.
-func effectLines(all []proposal.Effect) (lines []string) {
+func (o Output) effectLines(all []proposal.Effect) (lines []string) {
 	const shown = 24
 	for _, e := range all[:min(len(all), shown)] {
-		lines = append(lines, Effect(e))
+		lines = append(lines, o.Effect(e))
 	}
 	if len(all) > shown {
 		lines = append(lines, "and "+show.Count(len(all)-shown, "more vessel"))

@@ -1,12 +1,14 @@
 package render
 
 import (
+	"cmp"
 	"encoding/hex"
 	"math"
 	"strconv"
 	"strings"
 
 	"github.com/cellarledger/cellarledger/internal/base/show"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -15,7 +17,7 @@ import (
 func (o Output) Rows(names []string, rows [][]any) error {
 	columns, header := make([]column, len(names)), make([]string, len(names))
 	for i, name := range names {
-		columns[i], header[i] = column{title: show.Text(name), right: true}, string(textCell(name))
+		columns[i], header[i] = column{title: show.Text(cmp.Or(o.Unit.Beside(name), name)), right: true}, string(textCell(name))
 	}
 	for _, row := range rows {
 		for i, value := range row {
@@ -30,7 +32,7 @@ func (o Output) Rows(names []string, rows [][]any) error {
 		if o.Format == Table {
 			shown := make([]string, len(row))
 			for i, value := range row {
-				shown[i] = shownValue(value)
+				shown[i] = shownValue(value, o.Unit)
 			}
 			p.table.add(shown)
 			continue
@@ -62,7 +64,7 @@ func flatValue(name string, value any) flatField {
 			fields = append(fields, flatText(fact.Name, fact.Value))
 		}
 		object, _ := fields.MarshalJSON() // It cannot fail.
-		return flatField{name, string(object), textCell(shownValue(value))}
+		return flatField{name, string(object), textCell(shownValue(value, units.Litres))}
 	case int64:
 		return flatCount(name, value)
 	case float64:
@@ -75,12 +77,12 @@ func flatValue(name string, value any) flatField {
 }
 
 // shownValue groups the digits of fractions only: a whole number may be a year or a seq.
-func shownValue(value any) string {
+func shownValue(value any, unit units.Display) string {
 	switch value := value.(type) {
 	case string:
 		return value
 	case ledger.Volume:
-		return show.Litres(value)
+		return unit.Format(value)
 	case []ledger.Fact:
 		var pairs []string
 		for _, fact := range value {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/base/show"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate"
 )
@@ -58,7 +59,7 @@ type Waiting struct {
 // Status prints a fact a line, or one JSON object.
 func (o Output) Status(s Status) error {
 	if o.Format == JSON {
-		return writeJSON(o.To, s)
+		return writeJSON(o.To, s, o.Unit)
 	}
 	out := bufio.NewWriter(o.To)
 	line := func(label, text string) { fmt.Fprintf(out, "%-12s  %s\n", label, show.Text(text)) }
@@ -85,7 +86,7 @@ func (o Output) Status(s Status) error {
 		line("problem", problem)
 	}
 	if s.Waiting != nil {
-		line("waiting", s.Waiting.words())
+		line("waiting", s.Waiting.words(o.Unit))
 	} else if s.Seq > 0 {
 		line("waiting", "not counted; `cellar review` lists what waits")
 	}
@@ -141,12 +142,12 @@ func (s Status) findings() string {
 	return strings.Join(counts, ", ") + "; `cellar review` lists them"
 }
 
-func (w *Waiting) words() string {
+func (w *Waiting) words(unit units.Display) string {
 	if w.Proposals+w.Unexplained == 0 {
 		return "no proposal, and no unexplained adjust"
 	}
-	return fmt.Sprintf("%s, and %s of %s L in all; `cellar review` lists them",
-		show.Count(w.Proposals, "proposal"), show.Count(w.Unexplained, "unexplained adjust"), show.Litres(w.Volume))
+	return fmt.Sprintf("%s, and %s of %s in all; `cellar review` lists them",
+		show.Count(w.Proposals, "proposal"), show.Count(w.Unexplained, "unexplained adjust"), unit.Amount(w.Volume))
 }
 
 func byteSize(bytes *int64) string {

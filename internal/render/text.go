@@ -7,15 +7,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cellarledger/cellarledger/internal/base/show"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-func signedLitres(v ledger.Volume) string {
+func (o Output) signed(v ledger.Volume) string {
 	if v > 0 {
-		return "+" + show.Litres(v)
+		return "+" + o.Unit.Format(v)
 	}
-	return show.Litres(v)
+	return o.Unit.Format(v)
 }
 
 // seq is empty for none.
@@ -62,3 +62,11 @@ func (o Output) minute(t time.Time) string { return t.In(o.Zone).Format("2006-01
 func (o Output) second(t time.Time) string { return t.In(o.Zone).Format("2006-01-02 15:04:05 MST") }
 
 func (o Output) timestamp(t time.Time) cell { return cell(t.In(o.Zone).Format(time.RFC3339Nano)) }
+
+// inUnit names the unit in the heading of a table that has no other word of it. Litres go without saying.
+func (o Output) inUnit(title string) string {
+	if o.Unit == units.Litres {
+		return title
+	}
+	return title + ", " + o.Unit.Title()
+}

@@ -79,7 +79,7 @@ func (o Output) traceSide(title string, words map[ledger.Account]string, ends []
 	}
 	v := view[traceLine]{
 		columns: []column{
-			{title: title}, {title: "LITRES", right: true}, {title: "SHARE", right: true},
+			{title: title}, {title: o.Unit.Title(), right: true}, {title: "SHARE", right: true},
 			{title: "VESSEL", optional: true}, {title: "WHEN", optional: true}, {title: "EVENT", optional: true},
 		},
 		row: func(l traceLine) []string {
@@ -87,7 +87,7 @@ func (o Output) traceSide(title string, words map[ledger.Account]string, ends []
 			if l.Seq != 0 {
 				when = o.minute(l.EventTime)
 			}
-			return []string{l.label, show.Litres(l.Volume), flooredShare(l.Share), l.Vessel, when, seq(l.Seq)}
+			return []string{l.label, o.Unit.Format(l.Volume), flooredShare(l.Share), l.Vessel, when, seq(l.Seq)}
 		},
 	}
 	if accounts == 1 {
@@ -133,9 +133,9 @@ func detailsOfEnds(ends []lineage.End, total ledger.Volume) (lines []traceLine) 
 func (o Output) Flows(flows []lineage.Flow) error {
 	name := func(p lineage.Place) string { return cmp.Or(p.Vessel, "("+string(p.Account)+")") }
 	return list(o, view[lineage.Flow]{
-		columns: []column{{title: "EVENT", right: true}, {title: "WHEN"}, {title: "KIND"}, {title: "FROM"}, {title: "TO"}, {title: "LITRES", right: true}},
+		columns: []column{{title: "EVENT", right: true}, {title: "WHEN"}, {title: "KIND"}, {title: "FROM"}, {title: "TO"}, {title: o.Unit.Title(), right: true}},
 		row: func(f lineage.Flow) []string {
-			return []string{seq(f.Seq), o.minute(f.EventTime), string(f.Kind), name(f.From), name(f.To), show.Litres(f.Volume)}
+			return []string{seq(f.Seq), o.minute(f.EventTime), string(f.Kind), name(f.From), name(f.To), o.Unit.Format(f.Volume)}
 		},
 		header: []string{"seq", "event_ts", "kind", "from_account", "from_vessel_id", "from_vessel", "to_account", "to_vessel_id", "to_vessel", "litres_20c"},
 		records: func(f lineage.Flow) [][]cell {

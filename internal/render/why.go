@@ -24,13 +24,13 @@ func (o Output) Why(entry projection.Entry) error {
 		if entry.ReversedBy != 0 {
 			whole.ReversedBy = &entry.ReversedBy
 		}
-		return writeJSON(o.To, whole)
+		return writeJSON(o.To, whole, o.Unit)
 	}
 
 	out := bufio.NewWriter(o.To)
-	litres, what := summary(e)
+	litres, what := o.summary(e)
 	if litres != "" {
-		litres += " L"
+		litres += " " + o.Unit.String()
 	}
 	fmt.Fprintf(out, "Event %d: %s\n\n", e.Seq, show.Text(joined(", ", show.Spoken(e.Kind), litres, what)))
 	for _, fact := range o.facts(entry) {
@@ -38,7 +38,7 @@ func (o Output) Why(entry projection.Entry) error {
 			fmt.Fprintf(out, "%s %s\n", widths.FillRight(show.Text(fact.Name), 12), show.Text(fact.Value))
 		}
 	}
-	writePostings(out, e.Postings)
+	o.writePostings(out, e.Postings)
 	writeRows(out, e.Evidence)
 	return out.Flush()
 }
@@ -62,8 +62,8 @@ func (o Output) facts(entry projection.Entry) []ledger.Fact {
 	add("Reversed by", labelled("event ", seq(entry.ReversedBy)))
 	add("Part of", labelled("a movement too large for one event, whose group is ", e.Group))
 	if r := e.Reading; r != nil {
-		add("Reading", fmt.Sprintf("%s L by %s, which is %s L at 20 °C", show.Litres(r.Measured), r.Instrument, show.Litres(r.Volume)))
-		add("Book", fmt.Sprintf("%s L, so the gap is %s L, where %s L is tolerated", show.Litres(r.Book), signedLitres(r.Volume-r.Book), show.Litres(r.Tolerance)))
+		add("Reading", fmt.Sprintf("%s by %s, which is %s at 20 °C", o.Unit.Amount(r.Measured), r.Instrument, o.Unit.Amount(r.Volume)))
+		add("Book", fmt.Sprintf("%s, so the gap is %s, where %s is tolerated", o.Unit.Amount(r.Book), o.signed(r.Volume-r.Book)+" "+o.Unit.String(), o.Unit.Amount(r.Tolerance)))
 	}
 	if s := e.Subject; s != nil {
 		add("Describes", fmt.Sprintf("the %s with the id %s", s.Type, s.ID))
@@ -72,7 +72,7 @@ func (o Output) facts(entry projection.Entry) []ledger.Fact {
 	if c := e.Closing; c != nil && c.Period != ledger.PeriodOpening {
 		add("Period", fmt.Sprintf("from %s until %s", o.second(c.From), o.second(c.Until)))
 	}
-	add("Temperature", correction(evidence))
+	add("Temperature", o.correction(evidence))
 	add("Source", o.origin(evidence))
 	add("Proposed by", evidence.Proposer)
 	add("Approved by", evidence.Approver)
@@ -92,16 +92,16 @@ func basis(e *ledger.Event) string {
 	return joined(": ", string(e.Basis), meaning[e.Basis])
 }
 
-func correction(evidence ledger.Evidence) string {
+func (o Output) correction(evidence ledger.Evidence) string {
 	switch {
 	case evidence.Correction == ledger.Assumed && evidence.Temperature != nil:
-		return celsius(*evidence.Temperature) + " for some of the litres; the others are taken as they are"
+		return celsius(*evidence.Temperature) + " for some of the " + o.Unit.Name() + "; the others are taken as they are"
 	case evidence.Correction == ledger.Assumed:
-		return "not known, so the litres are taken as they are"
+		return "not known, so the " + o.Unit.Name() + " are taken as they are"
 	case evidence.Temperature != nil:
-		return celsius(*evidence.Temperature) + ", from which the litres are corrected to 20 °C"
+		return celsius(*evidence.Temperature) + ", from which the " + o.Unit.Name() + " are corrected to 20 °C"
 	case evidence.Correction == ledger.Corrected:
-		return "the litres are corrected to 20 °C, from the temperatures of their vessels"
+		return "the " + o.Unit.Name() + " are corrected to 20 °C, from the temperatures of their vessels"
 	}
 	return ""
 }
@@ -130,14 +130,14 @@ func (o Output) origin(evidence ledger.Evidence) string {
 	return text
 }
 
-func writePostings(out *bufio.Writer, postings []ledger.Posting) {
+func (o Output) writePostings(out *bufio.Writer, postings []ledger.Posting) {
 	if len(postings) == 0 {
 		return
 	}
 	fmt.Fprintln(out)
-	t := newTable(out, []column{{title: "POSTED TO"}, {title: "LITRES", right: true}, {title: "LOT", optional: true}})
+	t := newTable(out, []column{{title: "POSTED TO"}, {title: o.Unit.Title(), right: true}, {title: "LOT", optional: true}})
 	for _, p := range postings {
-		t.add([]string{postedTo(p), signedLitres(p.Volume), cmp.Or(p.Lot, p.LotID)})
+		t.add([]string{postedTo(p), o.signed(p.Volume), cmp.Or(p.Lot, p.LotID)})
 	}
 	t.flush()
 }

@@ -19,20 +19,22 @@ type Words struct {
 	Unit units.Display
 }
 
+func (w Words) output() Output { return Output{Zone: w.Zone, Unit: w.Unit} }
+
 // Summary says in a few words what an event is about.
-func (Words) Summary(e *ledger.Event) string {
-	_, what := summary(e)
+func (w Words) Summary(e *ledger.Event) string {
+	_, what := w.output().summary(e)
 	return what
 }
 
 // Moved is how much wine an event moved.
-func (Words) Moved(e *ledger.Event) ledger.Volume {
-	return cmp.Or(byVessel(e, nil).volume, byLot(e).volume)
+func (w Words) Moved(e *ledger.Event) ledger.Volume {
+	return cmp.Or(w.output().byVessel(e, nil).volume, w.output().byLot(e).volume)
 }
 
 // SeenFrom says what an event was to one vessel, such as "from B-17".
-func (Words) SeenFrom(vesselID string, entry *projection.Entry) string {
-	return stepOf(entry, projection.Vessel{ID: vesselID}, nil).What
+func (w Words) SeenFrom(vesselID string, entry *projection.Entry) string {
+	return w.output().stepOf(entry, projection.Vessel{ID: vesselID}, nil).What
 }
 
 // Reason also says where an event was inferred, or undoes another.
@@ -43,7 +45,7 @@ func (Words) Kind(kind ledger.Kind) string { return show.Spoken(kindName(kind)) 
 
 // Facts are the labelled lines about an event. Those that do not apply are empty.
 func (w Words) Facts(entry projection.Entry) []ledger.Fact {
-	return Output{Zone: w.Zone, Unit: w.Unit}.facts(entry)
+	return w.output().facts(entry)
 }
 
 // PostedTo names a posting's vessel or outside account.

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/cellarledger/cellarledger/internal/base/mistake"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -38,8 +39,8 @@ type Line struct {
 
 	Lot    string           `json:"lot,omitempty" jsonschema:"The lot of wine that is received into an empty vessel"`
 	NewLot *proposal.NewLot `json:"new_lot,omitempty" jsonschema:"In its place, a lot that the ledger does not have yet"`
-	Litres ledger.Volume    `json:"litres,omitempty" jsonschema:"Litres at 20 °C in all, with at most three decimals. Without it: all of the adjust that it explains"`
-	Loss   ledger.Volume    `json:"loss_litres,omitempty" jsonschema:"Litres that left on top of those, and did not arrive"`
+	Litres units.Typed      `json:"litres,omitempty" jsonschema:"Litres at 20 °C in all, with at most three decimals; or a text with a unit, such as 10 gal; or all, which empties the vessel. Without it: all of the adjust that it explains"`
+	Loss   units.Typed      `json:"loss_litres,omitempty" jsonschema:"Litres that left on top of those, and did not arrive"`
 
 	At       string  `json:"at,omitempty" jsonschema:"When the work was done: a time, a date or now. Without it: before the dip that it explains, or else now"`
 	Explains []int64 `json:"explains,omitempty" jsonschema:"The seq of the adjust whose place it takes, at most one for each vessel. Without it and at: a vessel's last change, if that is an unexplained gap which covers it"`
@@ -50,8 +51,8 @@ type Line struct {
 
 // Share is one of several vessels of a movement.
 type Share struct {
-	Vessel string        `json:"vessel" jsonschema:"Its exact name or id"`
-	Litres ledger.Volume `json:"litres,omitempty" jsonschema:"What left it or went into it, if that is known"`
+	Vessel string      `json:"vessel" jsonschema:"Its exact name or id"`
+	Litres units.Typed `json:"litres,omitempty" jsonschema:"What left it or went into it, if that is known"`
 }
 
 // Author is who asks.
@@ -112,6 +113,10 @@ func (l Line) check(reverses int64) error {
 	switch {
 	case l.Litres < 0 || l.Loss < 0 || slices.ContainsFunc(slices.Concat(l.Sources, l.Destinations), func(s Share) bool { return s.Litres < 0 }):
 		return mistake.Wrong("the litres must be above zero")
+	case l.Loss == units.All || slices.ContainsFunc(l.Destinations, func(s Share) bool { return s.Litres == units.All }):
+		return mistake.Wrong(`"all" is what a vessel held: give it for the movement, or for a vessel that the wine left`)
+	case l.Litres == units.All && len(l.Explains) == 0 && l.From+l.FromGroup == "" && len(l.Sources) == 0:
+		return mistake.Wrong(`"all" needs the vessel that it empties`)
 	case max(len(l.Explains), len(l.Sources)+len(l.Destinations)) > mostVessels:
 		return mistake.Wrong("a movement may have %d vessels: divide it", mostVessels)
 	case l.Kind == "":

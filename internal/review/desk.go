@@ -65,7 +65,7 @@ func (d *Desk) Queue(ctx context.Context) (*Queue, error) {
 	if err != nil {
 		return nil, err
 	}
-	proposals, err := proposal.Drafts(d.store, saved.Findings, saved.Decisions)
+	proposals, err := proposal.Drafts(d.store, saved.Findings, saved.Decisions, d.site.Config.Unit)
 	if err != nil {
 		return nil, err
 	}
@@ -132,7 +132,7 @@ func (d *Desk) Preview(p proposal.Proposal) (proposal.Item, error) {
 	if p.Draft == nil {
 		return proposal.Item{Proposal: p}, nil
 	}
-	plan, err := p.Plan(d.store, time.Now())
+	plan, err := p.Plan(d.store, time.Now(), d.site.Config.Unit)
 	if errors.Is(err, proposal.ErrImpossible) {
 		return proposal.Item{Proposal: p, Problem: err.Error()}, nil
 	}

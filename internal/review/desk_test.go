@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/base/mistake"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/internal/dev/ledgertest"
 	"github.com/cellarledger/cellarledger/internal/projection"
@@ -100,7 +101,7 @@ func TestCorrectionsDoWhatTheySayAndNeverContradictADip(t *testing.T) {
 					continue // To reverse that is to say that its dip was wrong.
 				} else if random.IntN(3) > 0 {
 					ask = review.Ask{Line: review.Line{
-						Kind: []ledger.Kind{ledger.KindTransfer, ledger.KindTop}[random.IntN(2)], Reason: "test", From: vessels[random.IntN(len(vessels))].ID, To: vessels[random.IntN(len(vessels))].ID, Litres: 1 + ledger.Volume(random.IntN(30_000)), At: o.ledger.Moment(random).Add(time.Second).Format(time.RFC3339),
+						Kind: []ledger.Kind{ledger.KindTransfer, ledger.KindTop}[random.IntN(2)], Reason: "test", From: vessels[random.IntN(len(vessels))].ID, To: vessels[random.IntN(len(vessels))].ID, Litres: 1 + units.Typed(random.IntN(30_000)), At: o.ledger.Moment(random).Add(time.Second).Format(time.RFC3339),
 					}}
 				}
 				want := o.books(nil)
@@ -153,7 +154,7 @@ func TestApprovalHoldsAProposalAgainstTheBookAsItIsThen(t *testing.T) {
 	vessel, volume := o.fullest()
 	var ids []string
 	for _, kind := range []ledger.Kind{ledger.KindBottle, ledger.KindDispatch} {
-		r, err := o.Propose(t.Context(), review.Ask{Line: review.Line{Kind: kind, From: vessel, Litres: volume, Reason: "all of it", At: "now"}}, review.Author{Name: "Claude", Agent: true}, false)
+		r, err := o.Propose(t.Context(), review.Ask{Line: review.Line{Kind: kind, From: vessel, Litres: units.Typed(volume), Reason: "all of it", At: "now"}}, review.Author{Name: "Claude", Agent: true}, false)
 		must(t, err)
 		ids = append(ids, r.ID)
 	}
@@ -178,7 +179,7 @@ func TestWhatCannotBeProposedSaysWhy(t *testing.T) {
 	vessel, volume := o.fullest()
 	adjust, opening := o.events(isAdjust)[0], o.events(func(e ledger.Event) bool { return e.Kind == ledger.KindOpeningBalance })[0]
 	sample := func(change func(*review.Ask)) review.Ask {
-		ask := review.Ask{Line: review.Line{Kind: ledger.KindSample, From: vessel, Litres: ledger.Litre, Reason: "lab"}}
+		ask := review.Ask{Line: review.Line{Kind: ledger.KindSample, From: vessel, Litres: units.Typed(ledger.Litre), Reason: "lab"}}
 		change(&ask)
 		return ask
 	}
@@ -188,7 +189,7 @@ func TestWhatCannotBeProposedSaysWhy(t *testing.T) {
 		"leaves the cellar":          sample(func(a *review.Ask) { a.To = vessel }),
 		"went to":                    sample(func(a *review.Ask) { a.Kind = ledger.KindTransfer }),
 		"above zero":                 sample(func(a *review.Ask) { a.Litres = -1 }),
-		"which is less than":         sample(func(a *review.Ask) { a.Litres = volume + 1 }),
+		"which is less than":         sample(func(a *review.Ask) { a.Litres = units.Typed(volume + 1) }),
 		"in the future":              sample(func(a *review.Ask) { a.At = "2999-01-01" }),
 		"before the opening balance": sample(func(a *review.Ask) { a.At = "2025-01-01" }),
 		"the time":                   sample(func(a *review.Ask) { a.At = "01/02/2026" }),
@@ -212,7 +213,7 @@ func TestOneAuthorCannotFloodTheQueue(t *testing.T) {
 	o := newOffice(t, 1)
 	vessel, _ := o.fullest()
 	propose := func(by string, n int) error {
-		_, err := o.Propose(t.Context(), review.Ask{Line: review.Line{Kind: ledger.KindSample, From: vessel, Litres: ledger.Volume(n), Reason: "lab"}}, review.Author{Name: by}, false)
+		_, err := o.Propose(t.Context(), review.Ask{Line: review.Line{Kind: ledger.KindSample, From: vessel, Litres: units.Typed(n), Reason: "lab"}}, review.Author{Name: by}, false)
 		return err
 	}
 	for n := range 200 {

@@ -14,6 +14,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/base/fold"
 	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/base/suggest"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/projection/names"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -63,7 +64,7 @@ func (d *Desk) draft(a Ask, by Author, id string, now time.Time) (proposal.Propo
 
 func (w *drafter) addLines() error {
 	a := w.ask
-	w.order, w.drafts = proposal.NewOrder(w.store, w.now), nil
+	w.order, w.drafts = proposal.NewOrder(w.store, w.now, w.site.Config.Unit), nil
 	if len(a.Lines) == 0 {
 		return w.add(a.Line)
 	}
@@ -109,7 +110,7 @@ func (w *drafter) add(l Line) error {
 		return err
 	}
 	draft := proposal.Draft{
-		Kind: l.Kind, Volume: l.Litres, Loss: l.Loss, NewLot: l.NewLot, Reverses: w.ask.Reverses, Explains: slices.Clone(l.Explains),
+		Kind: l.Kind, Volume: l.Litres.Volume(), Loss: l.Loss.Volume(), NewLot: l.NewLot, Reverses: w.ask.Reverses, Explains: slices.Clone(l.Explains),
 		Reason: cmp.Or(strings.TrimSpace(l.Reason), strings.TrimSpace(w.ask.Rationale)), Operator: l.Operator, Again: l.Again, Drafted: w.now,
 	}
 	err := cmp.Or(w.findVessels(l, &draft), w.findLot(l.Lot, &draft), w.checkNew(l.NewLot), w.readTime(l.At, &draft))
@@ -118,11 +119,30 @@ func (w *drafter) add(l Line) error {
 	} else if err != nil {
 		return err
 	}
+	if err := w.order.Empty(&draft, emptied(l, &draft)); err != nil {
+		return err
+	}
 	if err := w.order.Add(&draft); err != nil {
 		return err
 	}
 	w.drafts = append(w.drafts, draft)
 	return nil
+}
+
+// emptied returns the sources of which a line takes all. In an explanation, all is the whole adjust.
+func emptied(l Line, draft *proposal.Draft) (ids []string) {
+	if len(l.Explains) > 0 {
+		return nil
+	}
+	if l.Litres == units.All && draft.FromID != "" {
+		return []string{draft.FromID}
+	}
+	for i, part := range draft.Sources {
+		if l.Litres == units.All && part.Volume == 0 || i < len(l.Sources) && l.Sources[i].Litres == units.All {
+			ids = append(ids, part.VesselID)
+		}
+	}
+	return ids
 }
 
 func (w *drafter) findVessels(l Line, draft *proposal.Draft) (err error) {
@@ -166,7 +186,7 @@ func (w *drafter) parts(shares []Share) (parts []translate.Part, err error) {
 		if err != nil {
 			return nil, err
 		}
-		parts = append(parts, translate.Part{VesselID: vessel.ID, Vessel: vessel.Name, Volume: s.Litres})
+		parts = append(parts, translate.Part{VesselID: vessel.ID, Vessel: vessel.Name, Volume: s.Litres.Volume()})
 	}
 	return parts, nil
 }

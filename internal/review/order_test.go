@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/cellarledger/cellarledger/internal/base/mistake"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/review"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -19,9 +20,9 @@ func (o office) anyLine(random *rand.Rand) review.Line {
 	must(o.T, err)
 	vessel := func() string { return vessels[random.IntN(min(len(vessels), 8))].ID }
 	several := func() []review.Share {
-		return []review.Share{{Vessel: vessel(), Litres: ledger.Volume(random.IntN(2) * 700)}, {Vessel: vessel()}}
+		return []review.Share{{Vessel: vessel(), Litres: units.Typed(random.IntN(2) * 700)}, {Vessel: vessel()}}
 	}
-	line := review.Line{Kind: ledger.KindTransfer, From: vessel(), To: vessel(), Litres: ledger.Volume(1000 + random.IntN(9000))}
+	line := review.Line{Kind: ledger.KindTransfer, From: vessel(), To: vessel(), Litres: units.Typed(1000 + random.IntN(9000))}
 	switch random.IntN(5) {
 	case 0:
 		line.Kind, line.To, line.Destinations = ledger.KindTop, "", several()
@@ -96,9 +97,9 @@ func TestAnApprovalBooksOnlyWhatItsPreviewShowed(t *testing.T) {
 		must(t, err)
 		return receipts[0]
 	}
-	top := propose(review.Line{Kind: ledger.KindTop, From: tank, To: barrel, Litres: 90 * ledger.Litre})
+	top := propose(review.Line{Kind: ledger.KindTop, From: tank, To: barrel, Litres: units.Typed(90 * ledger.Litre)})
 	// With more room in the barrel, less of the topping is a loss.
-	sample := propose(review.Line{Kind: ledger.KindSample, From: barrel, Litres: 30 * ledger.Litre})
+	sample := propose(review.Line{Kind: ledger.KindSample, From: barrel, Litres: units.Typed(30 * ledger.Litre)})
 	confirm(sample.ID, sample.Preview)
 	head := o.store.Head().Seq
 	refused := confirm(top.ID, top.Preview)

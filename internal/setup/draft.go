@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"github.com/cellarledger/cellarledger/internal/base/units"
 )
 
 // Variable is the environment variable from which a draft takes the source's URL.
@@ -102,6 +104,9 @@ func (d *Draft) top() *document {
 		zone.doubts = []string{"The time zone is UTC. Name the winery's, such as Europe/Berlin or America/Los_Angeles."}
 	}
 	top.setting("", zone)
+	if unit, _ := units.ParseDisplay(d.Unit.Name); unit != units.Litres {
+		top.setting("", setting{key: "display_unit", value: unit.String(), remark: "what people read, since the app has its volumes in it"})
+	}
 	if site.NoLog != "" {
 		top.doubt("", "The database's log cannot be read yet: "+site.NoLog+". `cellar doctor` gives each fix. To do without the log, "+
 			"add `poll: 10s` under `source`. That needs only SELECT, and docs/reference/polling.md says what it cannot see.")

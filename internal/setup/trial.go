@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/base/show"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/bridge"
+	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate"
 )
@@ -102,12 +104,12 @@ type Line struct{ Topic, Text string }
 const largestShown = 5
 
 // Summary tells what a mapping gives, and how much of the logged past it reproduces. Stock may be nil.
-func Summary(trial *bridge.Trial, stock *Stock, unit Unit, zone *time.Location) []Line {
+func Summary(trial *bridge.Trial, stock *Stock, unit Unit, cfg *config.Config) []Line {
 	volume := func(v ledger.Volume) string {
 		if unit.Litres <= 1 {
-			return show.Litres(v) + " L"
+			return cfg.Unit.Amount(v)
 		}
-		return fmt.Sprintf("%s L (%s %s)", show.Litres(v), figure(math.Round(100*inLitres(v)/unit.Litres)/100), unit.Name)
+		return fmt.Sprintf("%s (%s %s)", units.Litres.Amount(v), figure(math.Round(100*inLitres(v)/unit.Litres)/100), unit.Name)
 	}
 	filled := filter(trial.Vessels, func(v bridge.TriedVessel) bool { return v.Stored != 0 })
 	lines := []Line{{"total", fmt.Sprintf("%s in %d of %s", volume(trial.Total()), len(filled), show.Count(len(trial.Vessels), "vessel"))}}
@@ -123,17 +125,17 @@ func Summary(trial *bridge.Trial, stock *Stock, unit Unit, zone *time.Location) 
 		}
 		lines = append(lines, Line{"stock", text})
 	}
-	return append(lines, Line{"past", pastOf(trial, zone)})
+	return append(lines, Line{"past", pastOf(trial, cfg)})
 }
 
-func pastOf(trial *bridge.Trial, zone *time.Location) string {
+func pastOf(trial *bridge.Trial, cfg *config.Config) string {
 	past := trial.Past
 	if past.Rows == 0 {
 		return "no logged work was found; work that no row states is inferred from the volumes"
 	}
 	text := show.Count(past.Rows, "logged row")
 	if !past.First.IsZero() {
-		text += " since " + past.First.In(zone).Format(time.DateOnly)
+		text += " since " + past.First.In(cfg.Location).Format(time.DateOnly)
 	}
 	text += fmt.Sprintf(", %d %% with a known kind; ", 100*knownRows(past)/past.Rows)
 	if trial.Summed {
@@ -144,7 +146,7 @@ func pastOf(trial *bridge.Trial, zone *time.Location) string {
 		text += fmt.Sprintf(" and to %d within a dip", past.Near)
 	}
 	if past.Exact < past.Vessels {
-		text += fmt.Sprintf("; %s L are older than the log, or not in it", show.Litres(past.Unexplained))
+		text += fmt.Sprintf("; %s are older than the log, or not in it", cfg.Unit.Amount(past.Unexplained))
 	}
 	return text
 }

@@ -2,7 +2,9 @@ package units
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
+	"math"
 	"regexp"
 	"strings"
 
@@ -31,13 +33,46 @@ func (d Display) Parse(text string) (ledger.Volume, error) {
 	return sized(unit.Name).Volume(figure)
 }
 
-// Figure gives the shortest figure that [Display.Parse] reads back as the very same volume.
-func (d Display) Figure(v ledger.Volume) string {
-	for places := range 3 {
-		figure := d.Rounded(v, places)
-		if back, err := d.Parse(figure); err == nil && back == v {
-			return figure
-		}
+// Typed is a volume that somebody gave for a movement, or [All].
+type Typed ledger.Volume
+
+// All stands for all that there is. No figure that can be typed is so large.
+const All = Typed(math.MaxInt64)
+
+// ParseTyped is like [Display.Parse], and also reads "all" and "all of it".
+func (d Display) ParseTyped(text string) (Typed, error) {
+	if words := strings.ToLower(strings.Join(strings.Fields(text), " ")); words == "all" || words == "all of it" {
+		return All, nil
 	}
-	return strings.TrimSuffix(strings.TrimRight(d.Number(v), "0"), ".")
+	volume, err := d.Parse(text)
+	if Typed(volume) == All {
+		return 0, fmt.Errorf("%.40q is not a volume that can be booked", text)
+	}
+	return Typed(volume), err
+}
+
+// Volume is zero for [All], which only the book can tell.
+func (t Typed) Volume() ledger.Volume {
+	if t == All {
+		return 0
+	}
+	return ledger.Volume(t)
+}
+
+// MarshalJSON gives litres, or "all".
+func (t Typed) MarshalJSON() ([]byte, error) {
+	if t == All {
+		return []byte(`"all"`), nil
+	}
+	return t.Volume().MarshalJSON()
+}
+
+// UnmarshalJSON reads a number of litres, or a text such as "10 gal" or "all".
+func (t *Typed) UnmarshalJSON(data []byte) (err error) {
+	var text string
+	if data[0] != '"' || json.Unmarshal(data, &text) != nil {
+		return (*ledger.Volume)(t).UnmarshalJSON(data)
+	}
+	*t, err = Litres.ParseTyped(text)
+	return err
 }

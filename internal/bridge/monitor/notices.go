@@ -55,7 +55,7 @@ func queueNotice(fresh []proposal.Proposal, waiting int) notice {
 }
 
 // eventNotices tells of the large gaps after an event, and of what has landed in a filed period since.
-func eventNotices(store *projection.Store, after int64, large ledger.Volume, zone *time.Location) (gaps, late notice, err error) {
+func eventNotices(store *projection.Store, after int64, large ledger.Volume, zone *time.Location, unit units.Display) (gaps, late notice, err error) {
 	periods, err := store.LateWork()
 	if err != nil {
 		return gaps, late, err
@@ -72,7 +72,7 @@ func eventNotices(store *projection.Store, after int64, large ledger.Volume, zon
 			found = append(found, g)
 		}
 		if period := filed[e.Seq]; period != "" {
-			late.add("%s: event %d, %s of %s, dated %s", period, e.Seq, show.Spoken(e.Kind), subjectOf(&e.Event), e.EventTime.In(zone).Format(time.DateOnly))
+			late.add("%s: event %d, %s of %s, dated %s", period, e.Seq, show.Spoken(e.Kind), subjectOf(&e.Event, unit), e.EventTime.In(zone).Format(time.DateOnly))
 		}
 		return nil
 	})
@@ -82,9 +82,9 @@ func eventNotices(store *projection.Store, after int64, large ledger.Volume, zon
 		if g.volume < 0 {
 			way = "short"
 		}
-		gaps.add("%s is %s %s (event %d, reason: %s)", g.vessel, units.Litres.Brief(g.volume.Abs()), way, g.seq, g.reason)
+		gaps.add("%s is %s %s (event %d, reason: %s)", g.vessel, unit.Brief(g.volume.Abs()), way, g.seq, g.reason)
 	}
-	gaps.Kind, gaps.Summary = "gap", fmt.Sprintf("%s of %s or more.", show.Count(gaps.Count, "new gap"), units.Litres.Brief(large))
+	gaps.Kind, gaps.Summary = "gap", fmt.Sprintf("%s of %s or more.", show.Count(gaps.Count, "new gap"), unit.Brief(large))
 	late.Kind, late.Summary = "filed_period", show.Count(late.Count, "event")+" landed in a filed period. Check whether its return must be amended."
 	return gaps, late, err
 }
@@ -107,13 +107,13 @@ func gapOf(e *projection.Entry) (g gap) {
 }
 
 // subjectOf names the first vessel or lot that an event is about.
-func subjectOf(e *ledger.Event) string {
+func subjectOf(e *ledger.Event, unit units.Display) string {
 	if e.Subject != nil {
 		return e.Subject.Name
 	}
 	for _, p := range e.Postings {
 		if p.Account == ledger.AccountVessel {
-			return units.Litres.Brief(p.Volume.Abs()) + " in " + p.Vessel
+			return unit.Brief(p.Volume.Abs()) + " in " + p.Vessel
 		}
 	}
 	return "no vessel"

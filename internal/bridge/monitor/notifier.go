@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"math"
 	"regexp"
 	"slices"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 	"golang.org/x/time/rate"
 
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/bridge"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/internal/projection"
@@ -36,6 +36,7 @@ type notifier struct {
 	hook  webhook
 	large ledger.Volume
 	zone  *time.Location
+	unit  units.Display
 	log   *slog.Logger
 	told  *toldFile
 
@@ -63,7 +64,7 @@ type news struct {
 
 func newNotifier(cfg *config.Config, settings config.Notify, log *slog.Logger) *notifier {
 	n := &notifier{
-		hook: webhook{settings.URL, cfg.Site}, large: ledger.Volume(math.Round(settings.GapLitres * float64(ledger.Litre))),
+		hook: webhook{settings.URL, cfg.Site}, large: settings.Gap, unit: cfg.Unit,
 		zone: cfg.Location, log: log, told: openTold(cfg, log), patience: silentAfter + cfg.Source.Poll,
 		pace: rate.NewLimiter(rate.Every(postEvery), burst), pause: backoff.NewExponentialBackOff(),
 	}
@@ -82,7 +83,7 @@ func (n *notifier) gather(store *projection.Store, queue []proposal.Proposal) er
 	if err != nil {
 		return err
 	}
-	gaps, late, err := eventNotices(store, max(left, min(after, told.Seq)), n.large, n.zone)
+	gaps, late, err := eventNotices(store, max(left, min(after, told.Seq)), n.large, n.zone, n.unit)
 	if err != nil {
 		return err
 	}

@@ -121,7 +121,7 @@ func (s *Saved) Plan(cfg *config.Config) (*mapping.Plan, error) {
 		return mapping.Unmapped(cfg.Mapping), nil
 	}
 	mapped := s.Mapped.Mapping
-	mapped.Location = cfg.Location
+	mapped.Location, mapped.Display = cfg.Location, cfg.Unit
 	plan, err := mapping.Compile(mapped, s.Mapped.Tables)
 	if err != nil {
 		return nil, fmt.Errorf("the mapping that is stored with the ledger cannot be used: %s", err.Error())

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate"
@@ -20,6 +21,7 @@ const (
 // drafter hands each gap to at most one job.
 type drafter struct {
 	store     *projection.Store
+	unit      units.Display
 	gaps      []*gap
 	byVessel  map[string][]*gap
 	byLot     map[string][]*gap
@@ -36,13 +38,13 @@ type drafter struct {
 // proposals that the adjusts suggest. They follow from the ledger, so they keep
 // their ids, and one that no longer applies is gone. The adjusts of a rejected one
 // are free for another.
-func Drafts(store *projection.Store, findings []translate.Finding, decided map[string]Decision) ([]Proposal, error) {
+func Drafts(store *projection.Store, findings []translate.Finding, decided map[string]Decision, unit units.Display) ([]Proposal, error) {
 	gaps, err := readGaps(store)
 	if err != nil {
 		return nil, err
 	}
 	d := &drafter{
-		store: store, gaps: gaps, decided: decided, loggedLate: map[int64]bool{},
+		store: store, unit: unit, gaps: gaps, decided: decided, loggedLate: map[int64]bool{},
 		byVessel: map[string][]*gap{}, byLot: map[string][]*gap{}, steps: map[string][]projection.Step{},
 	}
 	changes := make([]match.Change, len(gaps))
@@ -91,7 +93,7 @@ func (d *drafter) gapsOf(job match.Job) (gaps []*gap) {
 func (d *drafter) typo(a, b *gap) {
 	d.propose(Typo, Draft{Kind: ledger.KindReversal, Reverses: a.Seq, Explains: []int64{b.Seq}, Reason: "a typo, which the next reading put right"},
 		fmt.Sprintf("%s went from %s to %s, and within a day back to %s. That looks like a typo and its fix.",
-			a.name, litres(a.Before), litres(a.Before+a.Amount), litres(b.Before+b.Amount)), a, b)
+			a.name, d.unit.Brief(a.Before), d.unit.Brief(a.Before+a.Amount), d.unit.Brief(b.Before+b.Amount)), a, b)
 }
 
 // job proposes some gaps as one movement.
@@ -106,7 +108,7 @@ func (d *drafter) job(kind ledger.Kind, gaps []*gap) {
 		draft.Reason = gaps[at].Reason
 	}
 	d.propose(Cancelling, draft, fmt.Sprintf("%s fell by %s and %s rose by %s, and no logged work says why.",
-		fell, litres(fell.total), rose, litres(rose.total)), gaps...)
+		fell, d.unit.Brief(fell.total), rose, d.unit.Brief(rose.total)), gaps...)
 }
 
 // lotsMeet reports whether a job brings lots together that were apart.

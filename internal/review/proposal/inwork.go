@@ -77,6 +77,6 @@ func (d *drafter) inWorkOrCrossing(g *gap) error {
 		job.total += draft.Volume
 	}
 	d.propose(Cancelling, draft, fmt.Sprintf("%s went from %s to %s with no logged work, while that wine was %s.",
-		g.name, litres(g.Before), litres(g.Before+g.Amount), job.Name), g)
+		g.name, d.unit.Brief(g.Before), d.unit.Brief(g.Before+g.Amount), job.Name), g)
 	return nil
 }

@@ -60,7 +60,7 @@ func (d *drafter) undoneBy(g *gap) (*projection.Step, error) {
 func (d *drafter) takenBack(g *gap, undone *projection.Step) {
 	d.propose(Typo, Draft{Kind: ledger.KindReversal, Reverses: undone.Seq, Explains: []int64{g.Seq}, Reason: "the work was taken back in the app"},
 		fmt.Sprintf("Within a day of event %d (%s), %s went back to the %s that it held before. That looks like work that was taken back.",
-			undone.Seq, undone.Kind, g.name, litres(g.Before+g.Amount)), g)
+			undone.Seq, undone.Kind, g.name, d.unit.Brief(g.Before+g.Amount)), g)
 }
 
 // crossing proposes that wine came into the cellar, or left it.
@@ -70,7 +70,7 @@ func (d *drafter) crossing(g *gap) {
 	if g.fills() {
 		draft.Kind, draft.ToID, draft.To, draft.Reason = ledger.KindReceive, g.Vessel, g.name, "filled from empty"
 		d.propose(Filled, draft, fmt.Sprintf("%s went from empty to %s, and nothing says where from. Approve if the wine came from the press or a truck.",
-			g.name, litres(g.Amount)), g)
+			g.name, d.unit.Brief(g.Amount)), g)
 		return
 	}
 	draft.Kind, draft.FromID, draft.From, draft.Reason = ledger.KindBottle, g.Vessel, g.name, "drained to zero"
@@ -78,7 +78,7 @@ func (d *drafter) crossing(g *gap) {
 	if draft.Volume <= dregs {
 		draft.Kind, how = ledger.KindLoss, "those were the lees"
 	}
-	d.propose(Drained, draft, fmt.Sprintf("%s went from %s to empty, and nothing says where to. Approve if %s.", g.name, litres(g.Before), how), g)
+	d.propose(Drained, draft, fmt.Sprintf("%s went from %s to empty, and nothing says where to. Approve if %s.", g.name, d.unit.Brief(g.Before), how), g)
 }
 
 // shownElsewhere reports whether much of a gap's lot went the other way in other vessels, in no job.

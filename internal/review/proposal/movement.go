@@ -28,7 +28,8 @@ func (d *Draft) sides() (sides []translate.Part) {
 	return append(sides, d.Destinations...)
 }
 
-func (d *Draft) checkMovement(now time.Time) error {
+func (p *planner) checkMovement() error {
+	d := p.draft
 	draws, fills := d.FromID != "" || len(d.Sources) > 0, d.ToID != "" || len(d.Destinations) > 0
 	switch {
 	case !d.Kind.Moves():
@@ -44,13 +45,13 @@ func (d *Draft) checkMovement(now time.Time) error {
 	case d.FromID != "" && d.FromID == d.ToID:
 		return refuse("the wine would go from %s to itself; for work within one vessel, book a loss", d.From)
 	case d.Volume <= 0 || d.Loss < 0 || d.Volume > ledger.MaxVolume || d.Loss > ledger.MaxVolume-d.Volume:
-		return refuse("the litres must be above zero, and any loss not below; together they may be %s", litres(ledger.MaxVolume))
-	case d.Time.IsZero() || d.Time.After(now.Add(clockSlack)):
+		return refuse("the litres must be above zero, and any loss not below; together they may be %s", p.unit.Brief(ledger.MaxVolume))
+	case d.Time.IsZero() || d.Time.After(p.now.Add(clockSlack)):
 		return refuse("the movement is dated in the future: propose it once it has been done")
 	case len(d.Sources) > 0 && (d.FromID != "" || total(d.Sources) != d.Volume+d.Loss):
-		return refuse("%s leave those vessels, where %s arrive and %s are lost", litres(total(d.Sources)), litres(d.Volume), litres(d.Loss))
+		return refuse("%s leave those vessels, where %s arrive and %s are lost", p.unit.Brief(total(d.Sources)), p.unit.Brief(d.Volume), p.unit.Brief(d.Loss))
 	case len(d.Destinations) > 0 && (d.ToID != "" || total(d.Destinations) != d.Volume):
-		return refuse("%s go into those vessels, where the movement has %s", litres(total(d.Destinations)), litres(d.Volume))
+		return refuse("%s go into those vessels, where the movement has %s", p.unit.Brief(total(d.Destinations)), p.unit.Brief(d.Volume))
 	case slices.ContainsFunc(slices.Concat(d.Sources, d.Destinations), func(p translate.Part) bool { return p.Volume <= 0 || p.Volume > ledger.MaxVolume }):
 		return refuse("the litres of each vessel must be above zero")
 	}
@@ -59,7 +60,7 @@ func (d *Draft) checkMovement(now time.Time) error {
 
 func (p *planner) move() error {
 	d := p.draft
-	if err := cmp.Or(d.checkMovement(p.now), p.explained()); err != nil {
+	if err := cmp.Or(p.checkMovement(), p.explained()); err != nil {
 		return err
 	}
 	named := slices.Clone(p.vessels)
@@ -113,12 +114,12 @@ func (p *planner) accountsFor(v *vessel) error {
 	mayExceed := d.Kind == ledger.KindTop && v.part > 0 || d.Logged != ""
 	switch {
 	case v.part == 0 || gap == 0 || v.part > 0 != (gap > 0):
-		return refuse("event %d changed %s by %s, which this %s does not account for", seq, v.Name, litres(gap), d.Kind)
+		return refuse("event %d changed %s by %s, which this %s does not account for", seq, v.Name, p.unit.Brief(gap), d.Kind)
 	case d.Time.After(v.anchor.time):
 		return refuse("the %s is dated after event %d, and so cannot explain it: leave out the time, or give an earlier one", d.Kind, seq)
 	case v.part.Abs() > gap.Abs() && !cancel(gap, -v.part) && !mayExceed:
 		return refuse("the gap in %s is %s (adjust %d), and this %s is larger, with %s: explain no more than that, "+
-			"or propose it with its time and no adjust, which leaves the difference unexplained", v.Name, litres(gap.Abs()), seq, d.Kind, litres(v.part.Abs()))
+			"or propose it with its time and no adjust, which leaves the difference unexplained", v.Name, p.unit.Brief(gap.Abs()), seq, d.Kind, p.unit.Brief(v.part.Abs()))
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -31,6 +32,7 @@ type Order struct {
 
 	book *book
 	now  time.Time
+	unit units.Display
 	plan Plan
 	// shown is what a person who sees the plan is told of it.
 	shown []byte
@@ -39,14 +41,14 @@ type Order struct {
 	places map[string]int
 }
 
-// NewOrder returns one without lines.
-func NewOrder(store *projection.Store, now time.Time) *Order {
-	return &Order{book: newBook(store), now: now, worked: map[string]time.Time{}, places: map[string]int{}}
+// NewOrder returns one without lines, whose refusals are in a unit.
+func NewOrder(store *projection.Store, now time.Time, unit units.Display) *Order {
+	return &Order{book: newBook(store), now: now, unit: unit, worked: map[string]time.Time{}, places: map[string]int{}}
 }
 
 // Plan holds a proposal against the book. What that does not allow is an [ErrImpossible].
-func (p *Proposal) Plan(store *projection.Store, now time.Time) (Plan, error) {
-	o := NewOrder(store, now)
+func (p *Proposal) Plan(store *projection.Store, now time.Time, unit units.Display) (Plan, error) {
+	o := NewOrder(store, now, unit)
 	if len(p.Lines) == 0 {
 		if err := o.take(p.Draft); err != nil {
 			return Plan{}, err
@@ -84,7 +86,7 @@ func (o *Order) Plan(lines []Draft) (Plan, error) {
 }
 
 func (o *Order) take(d *Draft) error {
-	p := &planner{book: o.book, draft: d, now: o.now}
+	p := &planner{book: o.book, draft: d, now: o.now, unit: o.unit}
 	events, err := p.plan()
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/base/facts"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -28,6 +29,7 @@ type planner struct {
 	book  *book
 	draft *Draft
 	now   time.Time
+	unit  units.Display
 
 	vessels                 []*vessel
 	byID                    map[string]*vessel
@@ -91,11 +93,11 @@ func (p *planner) check(v *vessel) error {
 	case e.After == e.Before:
 	case p.draft.Still:
 		return refuse("no dip of %s shows these litres, so its volume would change from %s to %s: correct the volumes in the app",
-			v.Name, litres(e.Before), litres(e.After))
+			v.Name, p.unit.Brief(e.Before), p.unit.Brief(e.After))
 	case e.After < min(0, e.Before):
-		return refuse("%s holds %s, and would be left with %s", v.Name, litres(e.Before), litres(e.After))
+		return refuse("%s holds %s, and would be left with %s", v.Name, p.unit.Brief(e.Before), p.unit.Brief(e.After))
 	case e.After > e.Before && v.Capacity != nil && e.After > *v.Capacity+*v.Capacity/overfull:
-		return refuse("%s takes %s, and would hold %s", v.Name, litres(*v.Capacity), litres(e.After))
+		return refuse("%s takes %s, and would hold %s", v.Name, p.unit.Brief(*v.Capacity), p.unit.Brief(e.After))
 	}
 	return nil
 }

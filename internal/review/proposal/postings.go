@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/cellarledger/cellarledger/internal/base/share"
-	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -86,5 +85,3 @@ func balanced(postings []ledger.Posting, account ledger.Account) []ledger.Postin
 	}
 	return postings
 }
-
-var litres = units.Litres.Brief

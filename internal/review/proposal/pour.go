@@ -25,7 +25,7 @@ func (p *planner) draw(v *vessel) ([]ledger.Posting, error) {
 		lots = v.heldAt(p.draft.Time)
 	}
 	if sum(lots) < amount {
-		return nil, refuse("%s held %s at the time, which is less than %s", v.Name, litres(sum(lots)), litres(amount))
+		return nil, refuse("%s held %s at the time, which is less than %s", v.Name, p.unit.Brief(sum(lots)), p.unit.Brief(amount))
 	}
 	return shared(-amount, lots), nil
 }

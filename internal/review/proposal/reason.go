@@ -25,7 +25,7 @@ func (p *planner) giveReason() error {
 		return refuse("say what the reason is, such as evaporation")
 	case d.Volume <= 0 || d.Volume > gap.Abs():
 		return refuse("adjust %d leaves a gap of %s, and this is about %s: explain more than nothing, and no more than that",
-			d.Explains[0], litres(gap.Abs()), litres(d.Volume))
+			d.Explains[0], p.unit.Brief(gap.Abs()), p.unit.Brief(d.Volume))
 	}
 	part := shared(d.Volume*(gap/gap.Abs()), v.found())
 	e := successor(v.anchor.adjust)

@@ -62,9 +62,9 @@ func (o *Order) spread(d *Draft) error {
 	leaving, arriving := d.Volume+d.Loss-total(d.Sources), d.Volume-total(d.Destinations)
 	switch {
 	case len(held) > 0 && leaving > sumOf(held):
-		return refuse("those vessels held %s at the time, which is less than %s", litres(sumOf(held)), litres(leaving))
+		return refuse("those vessels held %s at the time, which is less than %s", o.unit.Brief(sumOf(held)), o.unit.Brief(leaving))
 	case len(room) > 0 && d.Kind != ledger.KindTop && arriving > sumOf(room):
-		return refuse("those vessels have room for %s, which is less than %s", litres(sumOf(room)), litres(arriving))
+		return refuse("those vessels have room for %s, which is less than %s", o.unit.Brief(sumOf(room)), o.unit.Brief(arriving))
 	case len(held) > 0 && leaving > 0:
 		fill(d.Sources, share.Out(leaving, held))
 	}

@@ -182,7 +182,9 @@ components:
 
   # Those of the questions' replies are made from their Go types.
   schemas:
-    Litres: {type: number, description: "Litres, with three decimals."}
+    Litres:
+      type: [number, string]
+      description: Litres with at most three decimals, a text with a unit such as "10 gal", or "all" for all that a source held.
     Time: {type: string, format: date-time}
     Status:
       type: object

@@ -115,7 +115,7 @@ func (a *API) stream(w http.ResponseWriter, r *http.Request) {
 			if err != nil {
 				return err
 			}
-			return send("id: %d\ndata: %s\n\n", e.Seq, text)
+			return send("id: %d\ndata: %s\n\n", e.Seq, a.site.Config.Unit.AddToJSON(text))
 		})
 		if err != nil || control.Flush() != nil {
 			break

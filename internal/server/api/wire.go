@@ -69,6 +69,8 @@ func post[B any](a *API, path string, least auth.Role, act func(*http.Request, a
 			a.refuse(w, err)
 		} else if status, said, err := act(r, user, body); err != nil {
 			a.refuse(w, err)
+		} else if said, err = a.site.InUnit(said); err != nil {
+			a.refuse(w, err)
 		} else {
 			reply(w, status, said)
 		}

@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/cellarledger/cellarledger/internal/base/mistake"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/query"
 	"github.com/cellarledger/cellarledger/internal/review"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/internal/server/auth"
-	"github.com/cellarledger/cellarledger/ledger"
 )
 
 // author is always an agent. One that has a person's token is told apart from that
@@ -24,10 +24,10 @@ func (t tools) author() review.Author {
 
 type movement struct {
 	review.Line
-	Lost      ledger.Volume `json:"loss,omitempty" jsonschema:"The same as loss_litres"`
-	Rationale string        `json:"rationale" jsonschema:"How you know, for the person who decides: name the work order or the events"`
-	Reverses  int64         `json:"reverses,omitempty" jsonschema:"For a reversal, the seq of the event to undo"`
-	DryRun    bool          `json:"dry_run,omitempty" jsonschema:"Only say what it would do, and propose nothing"`
+	Lost      units.Typed `json:"loss,omitempty" jsonschema:"The same as loss_litres"`
+	Rationale string      `json:"rationale" jsonschema:"How you know, for the person who decides: name the work order or the events"`
+	Reverses  int64       `json:"reverses,omitempty" jsonschema:"For a reversal, the seq of the event to undo"`
+	DryRun    bool        `json:"dry_run,omitempty" jsonschema:"Only say what it would do, and propose nothing"`
 }
 
 func (t tools) propose(ctx context.Context, m movement) (query.Proposal, error) {

@@ -18,7 +18,7 @@ func (s *server) explain(r request) (answer, error) {
 		} else {
 			a.From = r.field("other")
 		}
-		a.Litres, err = parseLitres(r.field("litres"), p.Line.Change.Abs())
+		a.Litres, err = parseVolume(r.field("litres"), s.unit, p.Line.Change.Abs())
 		return a, err
 	})
 }

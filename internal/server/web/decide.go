@@ -8,6 +8,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/base/facts"
 	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/base/show"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/query"
 	"github.com/cellarledger/cellarledger/internal/review"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
@@ -127,7 +128,7 @@ func (s *server) giveReason(r request, ticks []tick, reason string) (n notice, e
 		if err != nil {
 			return n, err
 		}
-		asks[i].Line = review.Line{Explains: []int64{seq}, Litres: facts.GapOf(&adjust.Event).Volume.Abs(), Reason: reason}
+		asks[i].Line = review.Line{Explains: []int64{seq}, Litres: units.Typed(facts.GapOf(&adjust.Event).Volume.Abs()), Reason: reason}
 	}
 	receipts, err := s.Desk.Correct(r.Context(), asks, r.user.Name, false)
 	outcomes, err := outcomesOf(receipts, len(asks), err)

@@ -7,13 +7,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/review"
 	"github.com/cellarledger/cellarledger/internal/server/auth"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
 func (o office) sample(litres ledger.Volume) string {
-	return o.propose(review.Ask{Rationale: "the lab's book", Line: review.Line{Kind: ledger.KindSample, From: "B-17", Litres: litres * ledger.Litre, At: "now"}})
+	return o.propose(review.Ask{Rationale: "the lab's book", Line: review.Line{Kind: ledger.KindSample, From: "B-17", Litres: units.Typed(litres * ledger.Litre), At: "now"}})
 }
 
 func (o office) colleague() office {
@@ -185,11 +186,20 @@ func TestLitresAreReadWithEitherMarkOrAskedAbout(t *testing.T) {
 		"40": "40.000", "40,5": "40.500", "40.5 L": "40.500", "0,750": "0.750", "1,200.5": "1200.500", "1.200,5": "1200.500", "1 200": "1200.000",
 		"60.000": "60.000", "1.1250": "1.125",
 		"1,200": "could be 1200 or 1.2 litres", "1.200": "could be 1.2 or 1200 litres", "1,125": "could be 1125 or 1.1250 litres", "60,000": "could be",
-		"-4": "not a number", "0": "not a number", "4 hL": "not a number", "4 mL": "not a number", "1,2,3": "not a number", "0.0001": "not a number",
+		"-4": "not a number", "0": "not a number", "4 hL": "400.000", "4,5 gal": "17.034", "4 kg": "not a number", "1,2,3": "not a number", "0.0001": "not a number",
 	} {
-		volume, err := parseLitres(text, 5000*ledger.Litre)
-		if err == nil && volume.String() != want || err != nil && !strings.Contains(err.Error(), want) {
-			t.Errorf("%q gives %s (%v), want %s", text, volume, err, want)
+		volume, err := parseVolume(text, units.Litres, 5000*ledger.Litre)
+		if err == nil && volume.Volume().String() != want || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gives %s (%v), want %s", text, volume.Volume(), err, want)
+		}
+	}
+}
+
+func TestTheGapAsThePageShowsItLeavesNoRemainder(t *testing.T) {
+	const gap = 60 * ledger.Litre
+	for text, want := range map[string]units.Typed{"15.85": 60_000, "15,85 gal": 60_000, "15.84": 59_961, "10": 37_854, "10 L": 10_000, "all of it": units.All} {
+		if got, err := parseVolume(text, units.Gallons, gap); got != want || err != nil {
+			t.Errorf("%q is %d mL (%v), want %d", text, got, err, want)
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/internal/dev/ledgertest"
 	"github.com/cellarledger/cellarledger/internal/query"
@@ -213,7 +214,7 @@ func smallCellar(t *testing.T, suffix string) (office, string) {
 		}}}
 	}
 	o.begin(events)
-	return o, o.propose(review.Ask{Rationale: "work order 4417" + suffix, Line: review.Line{Kind: ledger.KindTop, From: "T12" + suffix, To: "B-17" + suffix, Litres: 40 * litre}})
+	return o, o.propose(review.Ask{Rationale: "work order 4417" + suffix, Line: review.Line{Kind: ledger.KindTop, From: "T12" + suffix, To: "B-17" + suffix, Litres: units.Typed(40 * litre)}})
 }
 
 // story is the past that a reversal is checked against.

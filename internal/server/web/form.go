@@ -6,9 +6,11 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/base/sheet"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -51,21 +53,29 @@ func parseSeq(text string) (int64, error) {
 	return seq, nil
 }
 
-// parseLitres takes nothing for zero, and either decimal mark. It asks about a figure that has two readings, such as 1,200.
-// But 1.200 is how the page itself writes litres, so that stands where the other reading would be more than the most there is.
-func parseLitres(text string, most ledger.Volume) (ledger.Volume, error) {
-	if text == "" {
-		return 0, nil
+// parseVolume takes nothing for zero, either decimal mark, and a unit other than the page's. It asks about a figure that has two readings,
+// such as 1,200. But 1.200 is how the page itself writes figures, so that stands where the other reading would be more than the most there is.
+// The figure that the page shows for the most is just that, however it was rounded.
+func parseVolume(text string, unit units.Display, most ledger.Volume) (units.Typed, error) {
+	if typed, _ := unit.ParseTyped(text); text == "" || typed == units.All {
+		return typed, nil
 	}
-	point, comma := sheet.Readings(strings.TrimSpace(strings.TrimRight(text, "Ll")))
-	if grouped, _ := ledger.ParseLitres(comma); point != "" && comma != "" && point != comma && (strings.Contains(text, ",") || grouped <= most) {
-		return 0, mistake.Wrong("%.40q could be %s or %s litres: type the one that you mean", text, unmistakable(point), unmistakable(comma))
+	figure, name := text, ""
+	if at := strings.IndexFunc(text, unicode.IsLetter); at >= 0 {
+		figure, name = strings.TrimSpace(text[:at]), text[at:]
 	}
-	volume, err := ledger.ParseLitres(cmp.Or(point, comma))
+	point, comma := sheet.Readings(figure)
+	if grouped, _ := unit.Parse(comma + name); point != "" && comma != "" && point != comma && (strings.Contains(text, ",") || grouped <= most) {
+		return 0, mistake.Wrong("%.40q could be %s or %s %.20s: type the one that you mean", text, unmistakable(point), unmistakable(comma), cmp.Or(name, unit.Name()))
+	}
+	volume, err := unit.Parse(cmp.Or(point, comma) + name)
 	if err != nil || volume <= 0 {
-		return 0, mistake.Wrong("%.40q is not a number of litres: give one above zero with at most three decimals, such as 40 or 2.5", text)
+		return 0, mistake.Wrong("%.40q is not a number of %s: give one above zero with at most three decimals, such as 40 or 2.5", text, unit.Name())
 	}
-	return volume, nil
+	if shown, _ := unit.Parse(strings.ReplaceAll(unit.Format(most), ",", "")); volume == shown {
+		return units.Typed(most), nil
+	}
+	return units.Typed(volume), nil
 }
 
 // unmistakable writes a decimal so that its point cannot be taken to mark thousands.

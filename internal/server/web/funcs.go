@@ -29,8 +29,8 @@ func (s *server) funcs() template.FuncMap {
 	return template.FuncMap{
 		"styleVersion": func() string { return version },
 		"words":        func() render.Words { return s.words },
-		"draft":        render.Output{Zone: s.zone, Unit: s.unit}.Draft,
-		"effect":       render.Effect,
+		"draft":        s.Output(nil, render.Table).Draft,
+		"effect":       s.Output(nil, render.Table).Effect,
 		"count":        show.Count[int],
 		"attribute":    lineage.Attribute,
 

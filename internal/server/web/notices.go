@@ -107,7 +107,7 @@ func (s *server) sumUp(user, done string, outcomes []outcome) notice {
 // noticeOf tells of one receipt in full.
 func (s *server) noticeOf(r proposal.Receipt) notice {
 	r.Repeated = false
-	n, words := notice{Text: capital(render.Verdict(r)), Refused: r.Refusal != "", Seq: r.First}, render.Output{Zone: s.zone}
+	n, words := notice{Text: capital(render.Verdict(r)), Refused: r.Refusal != "", Seq: r.First}, s.Output(nil, render.Table)
 	if r.Draft != nil && n.Refused {
 		n.Text = fmt.Sprintf("%s was %s", capital(words.Draft(r.Draft)), render.Verdict(r))
 	} else if r.Draft != nil {
@@ -116,9 +116,9 @@ func (s *server) noticeOf(r proposal.Receipt) notice {
 	n.Details = words.Lines(r.Lines)
 	for _, effect := range r.Effects {
 		if r.Changed {
-			n.Details = append(n.Details, "If it is approved now, "+render.Effect(effect))
+			n.Details = append(n.Details, "If it is approved now, "+words.Effect(effect))
 		} else {
-			n.Details = append(n.Details, render.Effect(effect))
+			n.Details = append(n.Details, words.Effect(effect))
 		}
 	}
 	return n

@@ -68,7 +68,7 @@ func (s *server) download(r request) (answer, error) {
 	if downloads[file] == xlsxType {
 		err = sheet.Workbook(&whole)
 	} else {
-		err = sheet.Print(r.Context(), query.Printer{Output: render.Output{To: &whole, Format: render.CSV, Zone: s.zone}, Say: func(string, ...any) {}})
+		err = sheet.Print(r.Context(), query.Printer{Output: s.Output(&whole, render.CSV), Say: func(string, ...any) {}})
 	}
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/dev/sim/app"
 	"github.com/cellarledger/cellarledger/internal/dev/sim/cellar"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
@@ -69,7 +70,7 @@ func approveEverything(t *testing.T, out outcome) (events []ledger.Event, approv
 		offers, err := s.offers(findings, nil)
 		must(t, err)
 		for _, p := range offers {
-			plan, err := p.Plan(s.store, now)
+			plan, err := p.Plan(s.store, now, units.Litres)
 			if errors.Is(err, proposal.ErrImpossible) {
 				continue
 			}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/dev/memledger"
 	"github.com/cellarledger/cellarledger/internal/dev/sim/memlog"
 	"github.com/cellarledger/cellarledger/internal/projection"
@@ -49,6 +50,6 @@ func (s *shelf) add(events []ledger.Event) error {
 
 // offers returns the proposals that have something to book.
 func (s *shelf) offers(findings []translate.Finding, decided map[string]proposal.Decision) ([]proposal.Proposal, error) {
-	drafts, err := proposal.Drafts(s.store, findings, decided)
+	drafts, err := proposal.Drafts(s.store, findings, decided, units.Litres)
 	return slices.DeleteFunc(drafts, func(p proposal.Proposal) bool { return p.Draft == nil }), err
 }
