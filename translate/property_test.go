@@ -109,9 +109,9 @@ func (c *chaos) amendment() []func() {
 }
 
 // runChaos plays a seed. What happens between commits must make no difference.
-func runChaos(t *testing.T, seed uint64, between func(a *app, now, next time.Duration)) *chaos {
+func runChaos(t *testing.T, seed uint64, between func(a *app, now, next time.Duration), keys ...string) *chaos {
 	c := &chaos{random: rand.New(rand.NewPCG(seed, 1)), contents: seed%3 == 1, warm: seed%3 == 2}
-	keys := []string{`rules: [{name: r, when: 'litres == 2 && from != nil', kind: top}]`}
+	keys = append(keys, `rules: [{name: r, when: 'litres == 2 && from != nil', kind: top}]`)
 	if c.contents {
 		keys = append(keys, "volumes: [{table: contents, vessel: tank, lot: lot, volume: litres, where: open == 1}]")
 	} else if c.warm {

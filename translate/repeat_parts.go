@@ -30,8 +30,8 @@ func (t *Translator) moveUnlessNet(m *movement, latest time.Time) {
 	t.takeParts(m)
 	similar := m.resembles()
 	if seq := t.move(m, latest); similar != 0 {
-		t.raiseBooked(m, similar, fmt.Sprintf("Event %d, from the app, moves wine as event %d does, which was booked by hand with other litres or vessels. "+
-			"If the app now has that work, it counts twice: reverse event %[2]d, and any other part of it that was booked by hand.", seq, similar))
+		t.raiseBooked(m, similar, fmt.Sprintf("Event %d, from the app, moves wine as event %d does, which was booked by hand with other %s or vessels. "+
+			"If the app now has that work, it counts twice: reverse event %[2]d, and any other part of it that was booked by hand.", seq, similar, t.plan.Mapping.Display.Name()))
 	}
 }
 

@@ -75,7 +75,7 @@ func (t *Translator) raiseIfDipped(m *movement, seq int64) bool {
 			}
 			row, outcome := m.Cites[0], "It moved no stored volume and booked nothing, but it may explain that adjust."
 			if seq != 0 {
-				outcome = fmt.Sprintf("It is booked as event %d, so the same litres may have been counted twice.", seq)
+				outcome = fmt.Sprintf("It is booked as event %d, so the same %s may have been counted twice.", seq, t.plan.Mapping.Display.Name())
 			}
 			t.raise(Finding{
 				Kind: AlreadyDipped, Time: m.At.Time, Table: row.Table, Key: row.Key, Seq: d.Seq, Operation: t.operationOf(m, seq),

@@ -108,3 +108,23 @@ func TestAllOfItEmptiesAVesselExactly(t *testing.T) {
 	s.want(exitUsage, "propose --kind receive --to T12 --litres all --rationale press", "needs the vessel that it empties")
 	s.want(exitUsage, "propose --kind transfer --from T12 --to LEES=all --rationale press", "what a vessel held")
 }
+
+func TestNoPageShowsLitresToAGallonSite(t *testing.T) {
+	at := gallonSite(t).serve()
+	markup := regexp.MustCompile(`<[^>]*>`)
+	for path, want := range map[string]string{
+		"/": "2,152 gal", "/stock": "1,420.19", "/vessel?id=T12": "1,420.19 gal", "/event/15": "132.09 gal", "/event/21": "Gallons, if only a part",
+		"/review": "Loss of 10.00 gal", "/unexplained": "2.11", "/losses?period=2026-03": "1,320.86", "/trace?q=syr-25": "130.69", "/habits": "Gallons",
+		"/habits/entries?by=operator&id=mara": "2.11", "/reports": "Gallons", "/event/21/explain?reason=spilt&litres=1": "1.11 gal stay unexplained",
+		"/event/21/explain?reason=spilt&litres=2.11": "adjust 21 is replaced\n",
+	} {
+		status, page := at.fetch(http.MethodGet, path, "")
+		text := markup.ReplaceAllString(strings.ReplaceAll(page, "</li>", "\n"), "")
+		if status != http.StatusOK || !strings.Contains(text, want) {
+			t.Errorf("%s answers %d, without %q: %s", path, status, want, strings.Join(strings.Fields(text), " "))
+		}
+		if shown := litresShown.FindAllString(text, -1); shown != nil {
+			t.Errorf("%s shows litres: %q", path, shown)
+		}
+	}
+}

@@ -62,6 +62,13 @@ func TestNotifyNeedsItsVariableOnlyWhenUsedAndNeverShowsItsURL(t *testing.T) {
 	if n, err := c.Notify(); err != nil || n.URL.Path != "/secret" || n.Gap != 12_500 {
 		t.Errorf("got %+v, %v", n, err)
 	}
+	c, err = config.Parse("cellar.yaml", []byte("site: a\nnotify: {gap_litres: 10 gal}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if n, err := c.Notify(); err != nil || n.Gap != 37_854 {
+		t.Errorf("10 gal are a gap of %s L (%v)", n.Gap, err)
+	}
 	for _, gap := range []string{"-1", "NaN", "much", "50 kg"} {
 		if _, err := config.Parse("cellar.yaml", []byte("site: a\nnotify: {gap_litres: "+gap+"}")); err == nil {
 			t.Errorf("%s is taken for a gap", gap)

@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-
-	"github.com/cellarledger/cellarledger/ledger"
 )
 
 // Text makes text safe to show within one line. Line breaks and tabs become
@@ -74,9 +72,6 @@ func Count[N int | int64](n N, thing string) string {
 	}
 	return Grouped(strconv.FormatInt(int64(n), 10)) + " " + thing
 }
-
-// Litres gives a volume as a table has it, such as "4,920.000".
-func Litres(v ledger.Volume) string { return Grouped(v.String()) }
 
 // Decimal moves the point of a whole number to the left.
 func Decimal(n int64, places int) string {

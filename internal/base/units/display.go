@@ -39,6 +39,9 @@ func (d Display) String() string { return [...]string{"L", "hL", "gal"}[d] }
 // Name returns the unit's name in the plural, such as "hectolitres".
 func (d Display) Name() string { return [...]string{"litres", "hectolitres", "gallons"}[d] }
 
+// Singular returns the name of one, such as "hectolitre".
+func (d Display) Singular() string { return strings.TrimSuffix(d.Name(), "s") }
+
 // Title returns the heading of a table's column of volumes.
 func (d Display) Title() string { return strings.ToUpper(d.Name()) }
 

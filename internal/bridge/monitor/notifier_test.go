@@ -17,6 +17,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/bridge"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/internal/dev/ledgertest"
@@ -273,5 +274,13 @@ func TestALastWordIsTriedAgain(t *testing.T) {
 	})
 	if err := hook.insist(t.Context(), notice{}); err != nil || calls != 2 {
 		t.Errorf("got %v after %d calls", err, calls)
+	}
+}
+
+func TestGapsAreToldInTheDisplayUnit(t *testing.T) {
+	gaps, _, err := eventNotices(newOffice(t).store, 0, 379, time.UTC, units.Gallons)
+	must(t, err)
+	if told := fmt.Sprint(gaps); gaps.Count == 0 || !strings.Contains(told, "of 0.1 gal or more") || !strings.Contains(told, " gal short") || strings.Contains(told, " L ") {
+		t.Errorf("the notice is %s", told)
 	}
 }

@@ -101,7 +101,7 @@ func (p *planner) move() error {
 		p.hold(v, add(nil, posted...))
 	}
 	if twin := p.twinOf(); twin != nil {
-		return refuse("event %d (%s) moves the same litres the same way, and may be this work; if it is not, propose it with `again`", twin.Seq, twin.Kind)
+		return refuse("event %d (%s) moves the same %s the same way, and may be this work; if it is not, propose it with `again`", twin.Seq, twin.Kind, p.unit.Name())
 	}
 	p.bookMovement(e, d.Loss)
 	return nil

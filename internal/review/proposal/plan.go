@@ -92,8 +92,8 @@ func (p *planner) check(v *vessel) error {
 	switch e := v.effect; {
 	case e.After == e.Before:
 	case p.draft.Still:
-		return refuse("no dip of %s shows these litres, so its volume would change from %s to %s: correct the volumes in the app",
-			v.Name, p.unit.Brief(e.Before), p.unit.Brief(e.After))
+		return refuse("no dip of %s shows these %s, so its volume would change from %s to %s: correct the volumes in the app",
+			v.Name, p.unit.Name(), p.unit.Brief(e.Before), p.unit.Brief(e.After))
 	case e.After < min(0, e.Before):
 		return refuse("%s holds %s, and would be left with %s", v.Name, p.unit.Brief(e.Before), p.unit.Brief(e.After))
 	case e.After > e.Before && v.Capacity != nil && e.After > *v.Capacity+*v.Capacity/overfull:

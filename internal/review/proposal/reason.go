@@ -64,7 +64,7 @@ func (p *planner) cover() error {
 		p.hold(v, negated(posted))
 	}
 	if len(p.reversals)+len(p.gaps) == 0 {
-		return refuse("no dip had found the litres of event %d", late.Seq)
+		return refuse("no dip had found the %s of event %d", p.unit.Name(), late.Seq)
 	}
 	for _, events := range [][]ledger.Event{p.reversals, p.gaps} {
 		for i := range events {

@@ -39,7 +39,7 @@ type box struct {
 	X, Y, Height float64
 	// Label has no lines for wine that only passes on its way in or out.
 	Label            []string
-	Litres, VesselID string
+	Volume, VesselID string
 	// LabelX and LabelY place the label, whose lines end there if Before is set.
 	LabelX, LabelY float64
 	Before         bool
@@ -69,7 +69,7 @@ func newDiagram(t lineage.Trace, words render.Words) *diagram {
 		var boxes []*box
 		y := float64(headRoom)
 		for _, n := range s.nodes {
-			b := &box{X: x, Height: max(1, scale*float64(n.volume)), LabelX: x + nodeWidth + 7, Before: i == 0, Litres: rounded(words.Unit, n.volume), Sort: n.sort()}
+			b := &box{X: x, Height: max(1, scale*float64(n.volume)), LabelX: x + nodeWidth + 7, Before: i == 0, Volume: rounded(words.Unit, n.volume), Sort: n.sort()}
 			if b.Before {
 				b.LabelX = x - 7
 			}

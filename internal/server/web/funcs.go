@@ -37,7 +37,6 @@ func (s *server) funcs() template.FuncMap {
 		// A figure is in the site's unit. {{unit}} is its symbol, and {{unit.Name}} its name in the plural.
 		"unit":       func() units.Display { return s.unit },
 		"volume":     func(v ledger.Volume) template.HTML { return figure(s.unit, "", v) },
-		"litres":     func(v ledger.Volume) template.HTML { return figure(s.unit, "", v) },
 		"signed":     func(v ledger.Volume) template.HTML { return figure(s.unit, "+", v) },
 		"rounded":    func(v ledger.Volume) string { return rounded(s.unit, v) },
 		"vesselRows": s.vesselRows,
