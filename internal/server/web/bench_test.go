@@ -43,7 +43,7 @@ func BenchmarkPages(b *testing.B) {
 		{"cellar", "/"}, {"search", "/?q=b+77"}, {"stock list", "/stock"}, {"stock file", "/stock.csv"},
 		{"past day", "/?day=" + month + "-15"}, {"vessel", link("/vessel", "id", tank)}, {"event", "/event/9"},
 		{"review", "/review"}, {"unexplained", "/unexplained"}, {"losses", "/losses?period=" + month}, {"habits", "/habits?period=" + month},
-		{"trace", link("/trace", "lot", lots[0].ID)}, {"recall", "/trace?q=grenache"},
+		{"trace", link("/trace", "lot", lots[0].ID)}, {"recall", "/trace?q=grenache"}, {"whole recall", "/trace?q=grenache&all=yes"},
 	} {
 		b.Run(page[0], func(b *testing.B) {
 			o := o
