@@ -52,7 +52,7 @@ func byAccount(ends []lineage.End, whole ledger.Volume, name func(ledger.Account
 		a.Share = shareOf(a.Volume, whole)
 		switch {
 		case account == ledger.AccountFinishedGoods || account == ledger.AccountDispatch:
-			slices.SortStableFunc(a.Ends, func(a, b lineage.End) int { return cmp.Or(a.EventTime.Compare(b.EventTime), cmp.Compare(a.Seq, b.Seq)) })
+			a.Ends = slices.SortedStableFunc(slices.Values(a.Ends), byTime)
 		case count == 1 && ends[0].Vessel+ends[0].Lot == "":
 			a.Count, a.Ends = 0, nil // The total says all there is to say.
 		case count > endsShown+1 && !all:
@@ -61,6 +61,10 @@ func byAccount(ends []lineage.End, whole ledger.Volume, name func(ledger.Account
 		accounts, ends = append(accounts, a), ends[count:]
 	}
 	return accounts
+}
+
+func byTime(a, b lineage.End) int {
+	return cmp.Or(a.EventTime.Compare(b.EventTime), cmp.Compare(a.Seq, b.Seq))
 }
 
 func volumeOf(ends []lineage.End) (volume ledger.Volume) {

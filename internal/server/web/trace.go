@@ -3,6 +3,7 @@ package web
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
@@ -19,7 +20,9 @@ import (
 
 const (
 	flowsShown = 25
-	lotsShown  = 24
+	// flowsKept is how many steps can be paged through. A variety in a large cellar takes millions.
+	flowsKept = 10_000
+	lotsShown = 24
 	// lotsOffered is how many lots a typed text may be asked to mean.
 	lotsOffered = 12
 )
@@ -39,12 +42,22 @@ type tracePage struct {
 	Name      string
 	Mixed     bool
 	Backwards bool
-	Ways      []choice
-	Trace     lineage.Trace
-	Diagram   *diagram
-	Sides     []side
-	Flows     []lineage.Flow
-	Pager     pager
+	// Behind says that a slow trace is shown again, though the ledger has grown.
+	Behind bool
+	Ways   []choice
+	traced
+	Sides []side
+	Flows []lineage.Flow
+	Pager pager
+}
+
+// traced is as much of a trace as a page keeps.
+type traced struct {
+	Trace   query.Trace
+	Diagram *diagram
+	// Seq is the ledger's last event when it was begun, and Omitted counts the steps that are not kept.
+	Seq     int64
+	Omitted int
 }
 
 type heldLot struct {
@@ -57,13 +70,13 @@ func (s *server) trace(r request) (answer, error) {
 	p.Kept.Del("day")
 	p.Kept.Del("page")
 	status := http.StatusOK
-	asked, err := s.follow(r, p)
+	err := s.follow(r, p)
 	if mistake.Is(err) {
 		status, p.Problem, p.Name = http.StatusBadRequest, err.Error(), ""
 	} else if err != nil {
 		return nil, err
 	}
-	if err := s.offerMeanings(p, asked); err != nil {
+	if err := s.offerMeanings(p); err != nil {
 		return nil, err
 	}
 	v := view{template: "trace", status: status, Title: "Trace", Day: p.Day, Data: p}
@@ -76,32 +89,40 @@ func (s *server) trace(r request) (answer, error) {
 		{Label: "Where it went", URL: r.with("way", "forwards"), Chosen: !p.Backwards},
 	}
 	if p.Trace.Volume > 0 {
-		p.Diagram = newDiagram(p.Trace, s.words)
-		p.Sides = sidesOf(p.Trace, s.words, r.field("all") != "")
+		p.Sides = sidesOf(p.Trace.Trace, s.words, r.field("all") != "")
 		p.Flows, p.Pager = pageOf(r, p.Trace.Flows, flowsShown)
 	}
 	return v, nil
 }
 
-// follow traces the wine that a request chooses, if it chooses any, and returns how that was understood.
-func (s *server) follow(r request, p *tracePage) (lineage.Question, error) {
+// follow traces the wine that a request chooses, if it chooses any.
+func (s *server) follow(r request, p *tracePage) error {
 	day, asOf, err := s.asOf(r)
 	if err != nil {
-		return lineage.Question{}, err
+		return err
 	}
 	p.Day, p.AsOf = s.dayOf(asOf), asOf
 	asked, err := tracedBy(r, day)
 	if err != nil || len(asked.Wine) == 0 && asked.Seq == 0 && asked.Lot+asked.Vessel == "" {
-		return lineage.Question{}, err
+		return err
 	}
 	p.Name, p.Mixed = cmp.Or(p.Typed, "this wine"), s.mixed()
 	if !p.Mixed {
-		return lineage.Question{}, nil
+		return nil
 	}
 	asked.Steps = true
-	found, err := s.Trace(r.Context(), asked)
-	p.Trace, p.Name, p.Backwards = found.Trace, found.Name, found.Asked.Backwards
-	return found.Asked, err
+	seq := s.Store.Head().Seq
+	p.traced, err = s.traceMemo.get(fmt.Sprintf("%#v", asked), seq, func() (traced, error) {
+		found, err := s.Trace(r.Context(), asked)
+		t := traced{Trace: found, Seq: seq, Omitted: max(0, len(found.Flows)-flowsKept)}
+		if err == nil && found.Volume > 0 {
+			t.Diagram = newDiagram(found.Trace, s.words)
+			t.Trace.Flows = slices.Clone(found.Flows[:len(found.Flows)-t.Omitted])
+		}
+		return t, err
+	})
+	p.Name, p.Backwards, p.Behind = p.Trace.Name, p.Trace.Asked.Backwards, p.Seq < seq
+	return err
 }
 
 // tracedBy reads which wine a request chooses.
@@ -120,7 +141,7 @@ func tracedBy(r request, day string) (asked query.TraceParams, err error) {
 
 // offerMeanings lists the attributes and lots that a typed text finds, other than the one that was traced.
 // A recall of "Grenache" must not stop at a lot of that name, or miss Grenache Blanc, without a word.
-func (s *server) offerMeanings(p *tracePage, traced lineage.Question) error {
+func (s *server) offerMeanings(p *tracePage) error {
 	if p.Typed == "" || strings.Contains(p.Typed, "=") {
 		return nil
 	}
@@ -129,7 +150,7 @@ func (s *server) offerMeanings(p *tracePage, traced lineage.Question) error {
 		return err
 	}
 	for _, fact := range slices.Concat(whole, partial) {
-		if !slices.Contains(traced.Attributes, fact) {
+		if !slices.Contains(p.Trace.Asked.Attributes, fact) {
 			p.Meanings = append(p.Meanings, choice{Label: fact.Name + " " + fact.Value, URL: link("/trace", "q", fact.Name+"="+fact.Value, "day", p.Day)})
 		}
 	}

@@ -5,6 +5,10 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/server/auth"
 )
 
 func TestATraceListsEveryBottlingAndDispatch(t *testing.T) {
@@ -63,6 +67,21 @@ func TestATraceTakesAValueAloneAndAsksWhenInDoubt(t *testing.T) {
 
 	lot := o.get("/trace?q=Ros%C3%A9").says("Total 700.000", "There is also colour rosé")
 	o.get(lot.linkTo("colour")).says("Total 300.000")
+}
+
+func TestAKeptTraceSaysThatItIsBehind(t *testing.T) {
+	o, id := smallCellar(t, "")
+	s := &server{Site: o.site, lasting: t.Context(), zone: o.site.Config.Location, words: render.Words{Zone: o.site.Config.Location}}
+	s.templates = s.parseTemplates()
+	keeping := o
+	keeping.page = s.handler(route{"GET /trace", "trace", auth.Viewer, (*server).trace})
+	keeping.get("/trace?lot=1").says("B-17 185 L").lacks("shown as it was")
+	o.post("/review", o.get("/review").values("approve", id))
+
+	s.traceMemo.goodUntil = time.Now().Add(time.Hour)
+	keeping.get("/trace?lot=1").says("B-17 185 L", "shown as it was at event 13")
+	s.traceMemo.goodUntil = time.Time{}
+	keeping.get("/trace?lot=1").says("B-17 225 L").lacks("shown as it was")
 }
 
 func TestADiagramHasWholeNames(t *testing.T) {

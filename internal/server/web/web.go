@@ -33,6 +33,7 @@ type server struct {
 	habitsMemo    memo[query.Habits]
 	entriesMemo   memo[[]habits.Entry]
 	rulesMemo     memo[query.Rules]
+	traceMemo     memo[traced]
 	lossesMemo    memo[query.Losses]
 }
 
