@@ -69,6 +69,7 @@ kafka: $(SERVERS) ## Run Apache Kafka on KAFKA_PORT (9092) until Ctrl-C
 bench: ## Time the bridge against Debezium, and the answers on five years of a large cellar
 	go run ./bench
 	go run ./bench/answers
+	go run ./bench/desk
 
 fidelity: ## Score the ledger against what a simulated cellar really did
 	go run ./bench/fidelity

@@ -2,6 +2,7 @@ package translate
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/cellarledger/cellarledger/internal/base/facts"
@@ -92,15 +93,14 @@ func (t *Translator) takeInCount(events []ledger.Event) {
 		}
 		return
 	}
-	for _, s := range t.vessels.sorted() {
-		v := t.vessel(s)
-		if _, moved := net[v]; moved {
-			v.Counted = true
-		}
+	for v := range net {
+		v.Counted = true
+	}
+	for _, v := range slices.SortedFunc(maps.Keys(reopened), func(a, b *vessel) int { return cmp.Compare(a.ID, b.ID) }) {
 		// What happened between an earlier count and the first snapshot is in no log.
-		if reopened[v] && at.Before(t.progress.Captured) {
+		if at.Before(t.progress.Captured) {
 			t.raiseDifference(v, 0)
-		} else if reopened[v] {
+		} else {
 			t.clearDifference(v)
 		}
 	}

@@ -107,19 +107,28 @@ func (t *Translator) Book(vesselID string) ledger.Volume {
 }
 
 // Holdings returns every holding, by vessel id.
-func (t *Translator) Holdings() []Holding {
-	var all []Holding
+func (t *Translator) Holdings() (all []Holding) {
 	for _, s := range t.vessels.sorted() {
-		for _, h := range t.vessel(s).All() {
-			if s.vessel.Work != nil {
-				h.Gauge = 0 // The app has no figure for it.
-			}
-			all = append(all, Holding{
-				VesselID: s.ID, Vessel: s.Name, LotID: h.Lot, Lot: t.lotName(h.Lot),
-				// What is too small to make a leg of counts as booked.
-				Stored: h.Stored, Accounted: h.Gauge + h.Stored - h.Seen, Book: h.Book,
-			})
+		all = append(all, t.HoldingsIn(s.ID)...)
+	}
+	return all
+}
+
+// HoldingsIn returns those of one vessel.
+func (t *Translator) HoldingsIn(vesselID string) (all []Holding) {
+	v := t.vesselByID(vesselID)
+	if v == nil {
+		return nil
+	}
+	for _, h := range v.All() {
+		if v.Work != nil {
+			h.Gauge = 0 // The app has no figure for it.
 		}
+		all = append(all, Holding{
+			VesselID: v.ID, Vessel: v.Name, LotID: h.Lot, Lot: t.lotName(h.Lot),
+			// What is too small to make a leg of counts as booked.
+			Stored: h.Stored, Accounted: h.Gauge + h.Stored - h.Seen, Book: h.Book,
+		})
 	}
 	return all
 }

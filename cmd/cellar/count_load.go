@@ -69,6 +69,7 @@ func (l *loader) checkFlags(cmd *cobra.Command) error {
 }
 
 func (l *loader) load(cmd *cobra.Command, s *site.Site, path string) error {
+	paceCollector()
 	ctx := cmd.Context()
 	status, err := s.Log.Status(ctx)
 	if err != nil {
@@ -108,12 +109,13 @@ func (l *loader) load(cmd *cobra.Command, s *site.Site, path string) error {
 		return err
 	}
 	var reply inbox.Reply
-	if !l.dryRun && len(planned.Events) > 0 {
+	notices := file.Notices // The rows are let go of once they are sent.
+	if !l.dryRun && planned.Events > 0 {
 		if reply, err = bridge.Inbox(s).Count(ctx, &file.Count); err != nil {
 			return err
 		}
 	}
-	return l.report(file, planned, reply.Outcome)
+	return l.report(notices, at, planned, reply.Outcome)
 }
 
 // moment is when the count was taken. Where that is left open, by a day that has not

@@ -3,19 +3,19 @@ package main
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/bridge/inbox"
 	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
-	"github.com/cellarledger/cellarledger/internal/review/stocktake"
 	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 // report prints a count's vessels, and says what became of it.
-func (l *loader) report(file *stocktake.File, planned proposal.CountPlan, outcome inbox.Outcome) error {
-	for _, notice := range file.Notices {
+func (l *loader) report(notices []string, counted time.Time, planned proposal.CountPlan, outcome inbox.Outcome) error {
+	for _, notice := range notices {
 		l.say("%s", notice)
 	}
 	if err := l.output(l.site, l.formats.format()).Tally(planned.Lines, appUnit(l.site.Config.Mapping)); err != nil {
@@ -47,15 +47,15 @@ func (l *loader) report(file *stocktake.File, planned proposal.CountPlan, outcom
 	if planned.Uncounted != nil {
 		l.say("Left as they are, with wine and without a row in the file: %s.", words.Some(planned.Uncounted))
 	}
-	if planned.SameDay > 0 && len(planned.Events) > 0 {
+	if planned.SameDay > 0 && planned.Events > 0 {
 		l.say("The count is taken to have in it the %s of the 24 hours before it. If it was taken earlier, give the time with --at.",
 			show.Count(planned.SameDay, "movement"))
 	}
-	switch at := l.clock(file.At); {
-	case len(planned.Events) == 0 || !l.dryRun && outcome.First == 0:
+	switch at := l.clock(counted); {
+	case planned.Events == 0 || !l.dryRun && outcome.First == 0:
 		l.say("The ledger has this count of %s already, so nothing was booked.", at)
 	case l.dryRun:
-		l.say("This is a preview of the count of %s. Without --dry-run it books %s.", at, show.Count(len(planned.Events), "event"))
+		l.say("This is a preview of the count of %s. Without --dry-run it books %s.", at, show.Count(planned.Events, "event"))
 	default:
 		l.say("Booked the count of %s, in events %d to %d.", at, outcome.First, outcome.Last)
 	}

@@ -55,6 +55,7 @@ func (c *committer) requests() ([]sink.Request, error) {
 // answer puts each request's events and outcome into the book, to be committed
 // together. Whatever a request holds, it gets an outcome in the end, and cannot stop the writer.
 func (t *term) answer(requests []sink.Request) error {
+	defer func() { t.book = nil }()
 	for _, request := range requests {
 		r, err := t.carryOut(request)
 		if errors.Is(err, errNotYet) {
@@ -132,49 +133,4 @@ func (t *term) checkProjected(vesselID string, projected ledger.Volume) error {
 			t.config.Unit.Amount(projected), vesselID, t.config.Unit.Amount(book)))
 	}
 	return nil
-}
-
-// bookByHand books all of some corrections or, if one event breaks the contract, none. Their ids come from seed.
-func (t *term) bookByHand(request, seed string, corrections ...[]ledger.Event) (inbox.Outcome, error) {
-	trial, now := trialPast{Past: t.ledger, head: t.ledger.head, events: map[int64]*ledger.Event{}}, time.Now()
-	for _, events := range corrections {
-		groups := map[string]string{}
-		for i := range events {
-			e := &events[i]
-			e.Site, e.ID = t.site(), ledger.NewID(t.site(), 0, seed, int64(len(trial.events)))
-			if e.Group != "" { // The parts of a divided movement go by the id of the first.
-				groups[e.Group] = cmp.Or(groups[e.Group], e.ID)
-				e.Group = groups[e.Group]
-			}
-			e.Evidence.Origin, e.Evidence.Request = cmp.Or(e.Evidence.Origin, ledger.OriginPerson), request
-			if _, err := trial.head.Append(e, now, trial); err != nil {
-				return inbox.Outcome{}, err
-			}
-			trial.events[e.Seq] = e
-		}
-	}
-	first := t.ledger.head.Seq + 1
-	for _, events := range corrections {
-		for i := range events {
-			if err := t.ledger.Append(&events[i]); err != nil {
-				return inbox.Outcome{}, err
-			}
-		}
-		t.translator.TakeIn(events)
-	}
-	return inbox.Outcome{First: first, Last: t.ledger.head.Seq}, nil
-}
-
-// trialPast is the ledger with the events that are being tried, which later ones may reverse.
-type trialPast struct {
-	ledger.Past
-	head   ledger.Head
-	events map[int64]*ledger.Event
-}
-
-func (p trialPast) Event(seq int64) (ledger.Event, int64, error) {
-	if e := p.events[seq]; e != nil {
-		return *e, 0, nil
-	}
-	return p.Past.Event(seq)
 }

@@ -18,37 +18,40 @@ import (
 
 // Preview works out what a count would book now, and changes nothing.
 func Preview(ctx context.Context, s *site.Site, store *projection.Store, count *proposal.Count) (proposal.CountPlan, error) {
-	saved, translator, err := peek(ctx, s)
+	saved, err := state.Load(ctx, s.Log)
 	if err == nil {
 		err = store.CatchUp(ctx)
 	}
 	if err != nil {
 		return proposal.CountPlan{}, err
 	}
-	return count.Plan(store, translator, saved.Opened(), time.Now())
+	translator, err := copyTranslator(s, saved)
+	if err != nil {
+		return proposal.CountPlan{}, err
+	}
+	return count.Plan(store, translator, saved.Opened(), time.Now(), nil)
 }
 
 // Holdings returns what the source stores, as far as it has been read. There are none without a source.
 func Holdings(ctx context.Context, s *site.Site) (*state.Saved, []translate.Holding, error) {
-	saved, translator, err := peek(ctx, s)
+	saved, err := state.Load(ctx, s.Log)
 	if err != nil || !saved.Opened() {
 		return saved, nil, err
+	}
+	translator, err := copyTranslator(s, saved)
+	if err != nil {
+		return nil, nil, err
 	}
 	return saved, translator.Holdings(), nil
 }
 
-// peek returns a copy of the writer's translator, which is only good for questions.
-func peek(ctx context.Context, s *site.Site) (*state.Saved, *translate.Translator, error) {
-	saved, err := state.Load(ctx, s.Log)
-	if err != nil {
-		return nil, nil, err
-	}
+// copyTranslator returns a copy of the writer's, which is only good for questions.
+func copyTranslator(s *site.Site, saved *state.Saved) (*translate.Translator, error) {
 	plan, err := saved.Plan(s.Config)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	translator, err := translate.New(plan, nil, saved.Entries)
-	return saved, translator, err
+	return translate.New(plan, nil, saved.Entries)
 }
 
 // takePiece keeps a piece or, if it is the last, books its count.
@@ -81,12 +84,13 @@ func (t *term) bookCount(count *proposal.Count, key string) (inbox.Outcome, erro
 	if err != nil {
 		return inbox.Outcome{}, err
 	}
-	planned, err := count.Plan(store, t.translator, t.saved.Opened(), time.Now())
+	staged := t.stage(key)
+	planned, err := count.Plan(store, t.translator, t.saved.Opened(), time.Now(), staged.add)
 	for id, book := range planned.Books {
 		err = cmp.Or(err, t.checkProjected(id, book))
 	}
 	switch {
-	case err != nil || len(planned.Events)+len(planned.Problems) == 0:
+	case err != nil || planned.Events+len(planned.Problems) == 0:
 		return inbox.Outcome{}, err
 	case len(planned.Problems) > 0:
 		return inbox.Outcome{}, refusal(fmt.Sprintf("row %d: %s", planned.Problems[0].Line, planned.Problems[0].Message))
@@ -95,5 +99,5 @@ func (t *term) bookCount(count *proposal.Count, key string) (inbox.Outcome, erro
 			return inbox.Outcome{}, err
 		}
 	}
-	return t.bookByHand(key, key, planned.Events)
+	return staged.book()
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -123,11 +124,10 @@ var errChanged = errors.New("a dip or other work has come in since it was shown:
 
 // approve books a proposal, as the book is now, and notes its events in the decision.
 func (t *term) approve(p *proposal.Proposal, d *proposal.Decision, key string) (plan proposal.Plan, err error) {
-	store, err := t.projected()
-	if err != nil {
+	if err := t.renewBook(); err != nil {
 		return plan, err
 	}
-	if plan, err = p.Plan(store, d.Time, t.config.Unit); err != nil {
+	if plan, err = p.Plan(t.book, d.Time, t.config.Unit); err != nil {
 		return plan, err
 	}
 	for _, effect := range plan.Effects {
@@ -150,5 +150,23 @@ func (t *term) approve(p *proposal.Proposal, d *proposal.Decision, key string) (
 	}
 	booked, err := t.bookByHand(key, key+"/"+p.ID, plan.Lines...)
 	d.First, d.Last = booked.First, booked.Last
+	// Names are looked up in the projection alone, so a new lot has to get there first.
+	events := slices.Concat(plan.Lines...)
+	if err == nil && !slices.ContainsFunc(events, func(e ledger.Event) bool { return e.Subject != nil }) {
+		t.book.Add(events)
+	}
 	return plan, err
+}
+
+// renewBook sees to it that the book has all that was booked. A run of approvals goes into
+// one commit, unless that has grown too large for its events to be found again.
+func (t *term) renewBook() error {
+	if t.book != nil && t.book.Last() == t.ledger.head.Seq && t.spilled == 0 {
+		return nil
+	}
+	store, err := t.projected()
+	if err == nil {
+		t.book = proposal.NewBook(store)
+	}
+	return err
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/base/random"
 	"github.com/cellarledger/cellarledger/internal/bridge/inbox"
+	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/site"
 	"github.com/cellarledger/cellarledger/translate"
 )
@@ -25,11 +26,15 @@ func reached(translator *translate.Translator, clock, at time.Time) bool {
 // Behind reports whether the book may still lack changes that the source had at a
 // moment, and how far the source has been read.
 func Behind(ctx context.Context, s *site.Site, at time.Time) (read time.Time, behind bool, err error) {
-	saved, translator, err := peek(ctx, s)
+	saved, err := state.Load(ctx, s.Log)
 	if err != nil {
 		return time.Time{}, false, err
 	}
-	return saved.SourceTime, saved.Opened() && !reached(translator, saved.SourceTime, at), nil
+	if !saved.Opened() || saved.SourceTime.Before(at) {
+		return saved.SourceTime, saved.Opened(), nil
+	}
+	translator, err := copyTranslator(s, saved)
+	return saved.SourceTime, err == nil && translator.Waiting(at), err
 }
 
 // CatchUp returns when the book has all that the source had at a moment. It waits

@@ -3,6 +3,7 @@ package bridge
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -14,6 +15,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/bridge/state"
 	"github.com/cellarledger/cellarledger/internal/config"
 	"github.com/cellarledger/cellarledger/internal/dev/ledgertest"
+	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/internal/site"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
@@ -53,6 +55,24 @@ func (c counter) wantIdleAt(seq int64) {
 	if status, err := c.Log.Status(c.t.Context()); err != nil || status.Head.Seq != seq || status.Claim.Writer != "" {
 		c.t.Errorf("the log has %+v (%v), want %d events and no claim", status, err, seq)
 	}
+}
+
+func TestManyProposalsAreDecidedInTurnWithProgress(t *testing.T) {
+	c, verdict := newCounter(t, 10), inbox.Decide{Status: proposal.Rejected, By: "mara", Proposals: make([]proposal.Proposal, 1051)}
+	for i := range verdict.Proposals {
+		verdict.Proposals[i].ID = fmt.Sprint(i % 1050)
+	}
+	var said strings.Builder
+	results, err := Inbox(site.Of(c.config, c.Log, slog.New(slog.NewTextHandler(&said, nil)))).Decide(t.Context(), verdict)
+	if err != nil || len(results) != 1051 || !strings.Contains(said.String(), "done=1000 of=1051") {
+		t.Fatalf("got %d results (%v), and the log has %q", len(results), err, &said)
+	}
+	for i, r := range results {
+		if r.ID != verdict.Proposals[i].ID || r.Status != proposal.Rejected || r.Repeated != (i == 1050) {
+			t.Fatalf("result %d is %+v", i, r)
+		}
+	}
+	c.wantIdleAt(10)
 }
 
 func TestOneOfManySendersWithOneKeyBooks(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/internal/bridge/lease"
 	"github.com/cellarledger/cellarledger/internal/bridge/state"
+	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/sink"
 	"github.com/cellarledger/cellarledger/translate"
 	"github.com/cellarledger/cellarledger/translate/mapping"
@@ -28,6 +29,8 @@ type term struct {
 	committer  *committer
 	ledger     *pendingLedger
 	translator *translate.Translator // nil in a stand-in, if the ledger has no source yet
+	// book is what approvals are held against, while requests are being answered.
+	book *proposal.Book
 
 	// at is how far the translator has come, and memory what was last saved of the source's.
 	at       capture.Checkpoint

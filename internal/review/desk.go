@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/base/mistake"
@@ -26,6 +27,8 @@ type Desk struct {
 	inbox inbox.Sender
 	// turn is held while a request is carried out.
 	turn chan struct{}
+
+	lastBook atomic.Pointer[proposal.Book]
 
 	mu sync.Mutex
 	// queue is the last one read, of a ledger with so many events, and good until then.
@@ -127,12 +130,22 @@ func (q *Queue) Find(id string) (*proposal.Proposal, proposal.Decision, error) {
 	return nil, proposal.Decision{}, mistake.Wrong("there is no proposal %.40q, or it no longer applies; the review queue has those that wait", id)
 }
 
+// book is the ledger at the projection's head. It is kept for as long as that stays, with what it has read.
+func (d *Desk) book() *proposal.Book {
+	book := d.lastBook.Load()
+	if book == nil || book.Last() != d.store.Head().Seq {
+		book = proposal.NewBook(d.store)
+		d.lastBook.Store(book)
+	}
+	return book
+}
+
 // Preview holds a proposal against the projection as it is.
 func (d *Desk) Preview(p proposal.Proposal) (proposal.Item, error) {
 	if p.Draft == nil {
 		return proposal.Item{Proposal: p}, nil
 	}
-	plan, err := p.Plan(d.store, time.Now(), d.site.Config.Unit)
+	plan, err := p.Plan(d.book(), time.Now(), d.site.Config.Unit)
 	if errors.Is(err, proposal.ErrImpossible) {
 		return proposal.Item{Proposal: p, Problem: err.Error()}, nil
 	}

@@ -64,7 +64,7 @@ func (d *Desk) draft(a Ask, by Author, id string, now time.Time) (proposal.Propo
 
 func (w *drafter) addLines() error {
 	a := w.ask
-	w.order, w.drafts = proposal.NewOrder(w.store, w.now, w.site.Config.Unit), nil
+	w.order, w.drafts = proposal.NewOrder(w.book(), w.now, w.site.Config.Unit), nil
 	if len(a.Lines) == 0 {
 		return w.add(a.Line)
 	}

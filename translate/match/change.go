@@ -42,7 +42,10 @@ type When struct {
 
 // Apart is the least time that can lie between two saves.
 func (w When) Apart(other When) time.Duration {
-	return max(0, w.Earliest.Sub(other.Latest), other.Earliest.Sub(w.Latest))
+	if w.Earliest.After(other.Latest) {
+		return w.Earliest.Sub(other.Latest)
+	}
+	return max(0, other.Earliest.Sub(w.Latest))
 }
 
 // Operation is work that the app logged.

@@ -63,8 +63,10 @@ func (f *finder) unexplainedAround(c *candidate, explained []bool) (dips, alike 
 	const reach = 8 * neighbours
 	for i := max(0, first-reach); i < min(len(f.changes), first+len(c.changes)+reach); i++ {
 		other := &f.changes[i]
-		away := min(other.When.Apart(f.changes[first].When), other.When.Apart(f.changes[last].When))
-		if explained[i] || f.marked(i) || away > near && (i < first || i > last) || byOthers(other, &f.changes[first]) {
+		if explained[i] || f.marked(i) || byOthers(other, &f.changes[first]) {
+			continue
+		}
+		if (i < first || i > last) && other.When.Apart(f.changes[first].When) > near && other.When.Apart(f.changes[last].When) > near {
 			continue
 		}
 		if amount := other.Amount.Abs(); other.small() && amount >= each/4 && amount <= 4*each {

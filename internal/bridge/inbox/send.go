@@ -1,10 +1,12 @@
 package inbox
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/base/random"
@@ -34,26 +36,54 @@ func (s Sender) Propose(ctx context.Context, p proposal.Proposal) (proposal.Rece
 	return r.Results[0], nil
 }
 
-// mostDecided is how many proposals go into one request, so that its outcome fits
-// the log and the source's changes do not wait long.
-const mostDecided = 50
+const (
+	// mostDecided is how many proposals go into one request, so that its outcome fits the log.
+	mostDecided = 50
+	// mostAtOnce is how many requests are in the inbox together. The writer answers them in one
+	// commit, and the source's changes wait for that.
+	mostAtOnce = 20
+)
 
 // Decide has a verdict carried out on each proposal in turn, and at most once for
 // each. With an error it returns the results so far.
 func (s Sender) Decide(ctx context.Context, d Decide) (results []proposal.Receipt, err error) {
+	for round := range slices.Chunk(d.divide(), mostAtOnce) {
+		if len(results) > 0 {
+			s.Site.Logger.Info("deciding", "done", len(results), "of", len(d.Proposals))
+		}
+		sender := random.Hex(8)
+		key := func(n int) string { return fmt.Sprintf("decide/%s/%d", sender, n) }
+		for n := range round {
+			if err := s.submit(ctx, key(n), sender, Request{Decide: &round[n]}); err != nil {
+				return results, err
+			}
+		}
+		// Requests are answered in order, so only the last may need a stand-in.
+		if _, err := s.receive(ctx, key(len(round)-1), s.await); err != nil {
+			return results, err
+		}
+		for n := range round {
+			r, err := s.receive(ctx, key(n), s.Site.Log.Await)
+			if err = cmp.Or(err, r.refused()); err != nil {
+				return results, err
+			}
+			results = append(results, r.Results...)
+		}
+	}
+	return results, nil
+}
+
+// divide returns the verdict in parts that each fit a request.
+func (d Decide) divide() (parts []Decide) {
 	for rest := d.Proposals; len(rest) > 0; {
 		n := 0
 		for size := 0; n < min(len(rest), mostDecided) && size < sink.MaxEntryBytes/2; n++ {
 			size += len(state.Entry("", rest[n]).Value)
 		}
 		d.Proposals, rest = rest[:n], rest[n:]
-		r, err := s.Send(ctx, "decide/"+random.Hex(8), Request{Decide: &d})
-		if err != nil {
-			return results, err
-		}
-		results = append(results, r.Results...)
+		parts = append(parts, d)
 	}
-	return results, nil
+	return parts
 }
 
 // Send has a request carried out, and returns once its events are durable and visible.
@@ -61,36 +91,52 @@ func (s Sender) Decide(ctx context.Context, d Decide) (results []proposal.Receip
 // Of all requests with one key, at most one is carried out, so it is safe to send
 // again after any error. An [ErrRefused] does not use the key up.
 func (s Sender) Send(ctx context.Context, key string, request Request) (Reply, error) {
-	asked, err := json.Marshal(request)
-	if err != nil {
-		return Reply{}, fmt.Errorf("the request cannot be sent: %w", err)
-	}
 	sender := random.Hex(8)
-	body := state.Entry(key, envelope{Sender: sender, Site: s.Site.Config.Site, Request: asked}).Value
-
 	// The log keeps a refusal for good, so the next attempt takes the next key. As all
 	// senders go through the same keys in order, they stop at the same success.
 	for attempt, attemptKey := 2, key; ; attempt, attemptKey = attempt+1, fmt.Sprintf("%s#%d", key, attempt) {
-		if err := s.Site.Log.Submit(ctx, sink.Request{Key: attemptKey, Body: body}); err != nil {
+		if err := s.submit(ctx, attemptKey, sender, request); err != nil {
 			return Reply{}, err
 		}
-		outcome, err := s.await(ctx, attemptKey)
-		if err != nil {
-			s.Site.Logger.Warn("the request is in the inbox, and may yet be carried out; it is safe to send it again", "key", attemptKey)
-			return Reply{}, err
-		}
-		var r Reply
-		if err := json.Unmarshal(outcome.Body, &r); err != nil {
-			return Reply{}, fmt.Errorf("the outcome of %q cannot be read, so it is damaged or from a later release: %w", attemptKey, err)
-		}
+		r, err := s.receive(ctx, attemptKey, s.await)
 		r.Repeated = r.Sender != sender
 		switch {
+		case err != nil:
+			return Reply{}, err
 		case r.Refusal == "":
 			return r, nil
 		case !r.Repeated:
-			return Reply{}, fmt.Errorf("%w: %s", ErrRefused, r.Refusal)
+			return Reply{}, r.refused()
 		}
 	}
+}
+
+func (s Sender) submit(ctx context.Context, key, sender string, request Request) error {
+	asked, err := json.Marshal(request)
+	if err != nil {
+		return fmt.Errorf("the request cannot be sent: %w", err)
+	}
+	body := state.Entry(key, envelope{Sender: sender, Site: s.Site.Config.Site, Request: asked}).Value
+	return s.Site.Log.Submit(ctx, sink.Request{Key: key, Body: body})
+}
+
+func (s Sender) receive(ctx context.Context, key string, await func(context.Context, string) (sink.Outcome, error)) (r Reply, err error) {
+	outcome, err := await(ctx, key)
+	if err != nil {
+		s.Site.Logger.Warn("the request is in the inbox, and may yet be carried out; it is safe to send it again", "key", key)
+		return Reply{}, err
+	}
+	if err := json.Unmarshal(outcome.Body, &r); err != nil {
+		return Reply{}, fmt.Errorf("the outcome of %q cannot be read, so it is damaged or from a later release: %w", key, err)
+	}
+	return r, nil
+}
+
+func (r Reply) refused() error {
+	if r.Refusal == "" {
+		return nil
+	}
+	return fmt.Errorf("%w: %s", ErrRefused, r.Refusal)
 }
 
 // await waits for a request's outcome, and stands in for the bridge whenever no claim is alive.

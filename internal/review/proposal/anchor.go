@@ -31,17 +31,17 @@ type knownVolume struct {
 func (v *vessel) findAnchor(t time.Time, seq int64) {
 	var held ledger.Volume
 	for i := 0; i < len(v.history) && v.anchor == nil; i++ {
-		e := &v.history[i]
-		change := sum(v.postings(*e))
+		e := v.history[i]
+		change := changeOf(e, v.ID)
 		held += change
 		switch {
 		case e.EventTime.Before(t) || e.EventTime.Equal(t) && e.Seq <= seq, slices.Contains(v.recounted, e.Seq):
 		case isDip(e) && facts.Of(e, facts.Typed) == "":
 			v.anchor = &knownVolume{time: e.EventTime, seq: e.Seq}
-			if at := slices.IndexFunc(v.history[i:], func(later ledger.Event) bool {
-				return isUnexplained(&later) && later.EventTime.Equal(e.EventTime) && !slices.Contains(v.recounted, later.Seq)
+			if at := slices.IndexFunc(v.history[i:], func(later *ledger.Event) bool {
+				return isUnexplained(later) && later.EventTime.Equal(e.EventTime) && !slices.Contains(v.recounted, later.Seq)
 			}); at >= 0 {
-				v.anchor.adjust = &v.history[i+at]
+				v.anchor.adjust = v.history[i+at]
 			}
 		case held == 0 && isUnexplained(e) && e.EventTime.After(t): // An earlier correction was held at this emptying.
 			v.anchor = &knownVolume{time: e.EventTime, seq: e.Seq, adjust: e, emptied: facts.Of(e, facts.Emptied)}
@@ -58,8 +58,8 @@ func (v *vessel) anchorAtReason(e *ledger.Event) {
 	}
 	held := &knownVolume{time: e.EventTime, seq: e.Seq, reason: e}
 	dipped := facts.Of(e, facts.Replaces) != ""
-	for i := range v.history {
-		if other := &v.history[i]; other.EventTime.Equal(e.EventTime) {
+	for _, other := range v.history {
+		if other.EventTime.Equal(e.EventTime) {
 			dipped = dipped || isDip(other)
 			if isUnexplained(other) && other.Evidence.Origin == ledger.OriginPerson {
 				held.adjust = other
@@ -82,7 +82,7 @@ func (v *vessel) found() []ledger.Posting {
 	if v.anchor == nil || v.anchor.adjust == nil {
 		return nil
 	}
-	return v.postings(*v.anchor.adjust)
+	return v.postings(v.anchor.adjust)
 }
 
 // hold keeps a vessel's lots from its anchor on as they are, in spite of some

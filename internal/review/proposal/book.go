@@ -11,48 +11,80 @@ import (
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-// book is the ledger as it would stand after the earlier lines of a work order.
-type book struct {
-	store *projection.Store
-	// head is the last real event. The added ones have the seqs that booking them now would give.
+// Book is the ledger as proposals are held against it: a past, with events on top that the projection does
+// not have. Those are the earlier lines of a work order, or what the writer has yet to commit. It
+// is safe for concurrent use, but for [Book.Add].
+type Book struct {
+	store *cache
+	past  past
+	// head is the last event of the past. The added ones have the seqs that booking them now would give.
 	head       int64
 	added      []ledger.Event
 	reversedBy map[int64]int64
+	// byVessel has the places of the added events that post to a vessel or read it.
+	byVessel map[string][]int
 }
 
-func newBook(store *projection.Store) *book {
-	return &book{store: store, head: store.Head().Seq, reversedBy: map[int64]int64{}}
+// NewBook returns the ledger as a projection has it. It is good until that catches up.
+func NewBook(store *projection.Store) *Book {
+	c := newCache(store)
+	return bookOver(c, c, store.Head().Seq)
 }
 
-func (b *book) add(events []ledger.Event) {
+func bookOver(p past, store *cache, head int64) *Book {
+	return &Book{store: store, past: p, head: head, reversedBy: map[int64]int64{}, byVessel: map[string][]int{}}
+}
+
+// Last returns the seq of the last event.
+func (b *Book) Last() int64 { return b.head + int64(len(b.added)) }
+
+// Add puts some events at the end.
+func (b *Book) Add(events []ledger.Event) {
 	for _, e := range events {
-		e.Seq = b.head + int64(len(b.added)) + 1
+		e.Seq = b.Last() + 1
 		if e.Reverses != nil {
 			b.reversedBy[*e.Reverses] = e.Seq
+		}
+		for _, id := range vesselsOf(&e) {
+			b.byVessel[id] = append(b.byVessel[id], len(b.added))
 		}
 		b.added = append(b.added, e)
 	}
 }
 
-// event returns an event, and the seq of its reversal or 0.
-func (b *book) event(seq int64) (ledger.Event, int64, error) {
-	if at := seq - b.head - 1; at >= 0 && at < int64(len(b.added)) {
-		return b.added[at], b.reversedBy[seq], nil
+// vesselsOf returns the vessels that an event posts to or reads, each once.
+func vesselsOf(e *ledger.Event) (ids []string) {
+	if e.Reading != nil {
+		ids = append(ids, e.Reading.VesselID)
 	}
-	e, reversedBy, err := b.store.Event(seq)
+	for _, p := range e.Postings {
+		if p.VesselID != "" {
+			ids = append(ids, p.VesselID)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+// Event implements [ledger.Past].
+func (b *Book) Event(seq int64) (ledger.Event, int64, error) {
+	if seq > b.head && seq <= b.Last() {
+		return b.added[seq-b.head-1], b.reversedBy[seq], nil
+	}
+	e, reversedBy, err := b.past.Event(seq)
 	return e, cmp.Or(reversedBy, b.reversedBy[seq]), err
 }
 
-// history returns a vessel's events in the order of their times.
-func (b *book) history(vesselID string) ([]projection.Entry, error) {
-	entries, err := b.store.History(vesselID)
-	if len(b.added) == 0 {
+// History is like [projection.Store.History].
+func (b *Book) History(vesselID string) ([]projection.Entry, error) {
+	entries, err := b.past.History(vesselID)
+	places := b.byVessel[vesselID]
+	if len(places) == 0 {
 		return entries, err
 	}
-	for _, e := range b.added {
-		if slices.ContainsFunc(e.Postings, func(p ledger.Posting) bool { return p.VesselID == vesselID }) {
-			entries = append(entries, projection.Entry{Event: e})
-		}
+	entries = append(make([]projection.Entry, 0, len(entries)+len(places)), entries...)
+	for _, at := range places {
+		entries = append(entries, projection.Entry{Event: b.added[at]})
 	}
 	for i := range entries {
 		entries[i].ReversedBy = cmp.Or(entries[i].ReversedBy, b.reversedBy[entries[i].Seq])
@@ -61,9 +93,37 @@ func (b *book) history(vesselID string) ([]projection.Entry, error) {
 	return entries, err
 }
 
+// VesselSteps is like [projection.Store.VesselSteps].
+func (b *Book) VesselSteps(vesselID string) ([]projection.Step, error) {
+	steps, err := b.past.VesselSteps(vesselID)
+	places := b.byVessel[vesselID]
+	if len(places) == 0 {
+		return steps, err
+	}
+	steps = append(make([]projection.Step, 0, len(steps)+len(places)), steps...)
+	for _, at := range places {
+		if e := &b.added[at]; e.Reverses == nil && len(e.Postings) > 0 {
+			steps = append(steps, projection.Step{Seq: e.Seq, Time: e.EventTime, Kind: e.Kind, VesselID: vesselID, Volume: changeOf(e, vesselID)})
+		}
+	}
+	steps = slices.DeleteFunc(steps, func(s projection.Step) bool { return b.reversedBy[s.Seq] != 0 })
+	slices.SortStableFunc(steps, func(a, b projection.Step) int { return a.Time.Compare(b.Time) })
+	return steps, err
+}
+
+// changeOf returns by how much an event changes a vessel.
+func changeOf(e *ledger.Event, vesselID string) (change ledger.Volume) {
+	for i := range e.Postings {
+		if e.Postings[i].VesselID == vesselID {
+			change += e.Postings[i].Volume
+		}
+	}
+	return change
+}
+
 // standing returns an event that has not been reversed.
-func (b *book) standing(seq int64) (*ledger.Event, error) {
-	e, reversedBy, err := b.event(seq)
+func (b *Book) standing(seq int64) (*ledger.Event, error) {
+	e, reversedBy, err := b.Event(seq)
 	switch {
 	case errors.Is(err, projection.ErrNoEvent):
 		return nil, refuse("there is no event %d; the ledger ends at %d", seq, b.head)
@@ -76,7 +136,7 @@ func (b *book) standing(seq int64) (*ledger.Event, error) {
 }
 
 // adjust returns an adjust that has not been reversed.
-func (b *book) adjust(seq int64) (*ledger.Event, error) {
+func (b *Book) adjust(seq int64) (*ledger.Event, error) {
 	e, err := b.standing(seq)
 	if e != nil && e.Kind != ledger.KindAdjust {
 		return nil, refuse("event %d is no adjust, but has the kind %s; a vessel's history lists its adjusts", seq, e.Kind)
@@ -85,13 +145,13 @@ func (b *book) adjust(seq int64) (*ledger.Event, error) {
 }
 
 // gap returns an adjust or, once parts of it are explained, the one that has what is left. So a gap goes by its first seq for good.
-func (b *book) gap(seq int64) (*ledger.Event, error) {
+func (b *Book) gap(seq int64) (*ledger.Event, error) {
 	first, err := b.adjust(seq)
 	if first == nil || err == nil {
 		return first, err
 	}
 	vesselID, _ := gapOf(first)
-	entries, err := b.history(vesselID)
+	entries, err := b.History(vesselID)
 	if err != nil {
 		return nil, err
 	}
@@ -111,9 +171,9 @@ func (b *book) gap(seq int64) (*ledger.Event, error) {
 }
 
 // firstOf returns a seq that a gap can go by in a stored draft: its own, or that of the real adjust which earlier lines have replaced.
-func (b *book) firstOf(adjust *ledger.Event) int64 {
+func (b *Book) firstOf(adjust *ledger.Event) int64 {
 	seq := adjust.Seq
-	for seq > b.head && seq <= b.head+int64(len(b.added)) {
+	for seq > b.head && seq <= b.Last() {
 		seq, _ = strconv.ParseInt(facts.Of(&b.added[seq-b.head-1], facts.Replaces), 10, 64)
 	}
 	return seq
@@ -121,7 +181,7 @@ func (b *book) firstOf(adjust *ledger.Event) int64 {
 
 // GapLeft returns the adjust that has what is still unexplained of one that was replaced, or nil.
 func GapLeft(store *projection.Store, seq int64) (*ledger.Event, error) {
-	left, err := newBook(store).gap(seq)
+	left, err := NewBook(store).gap(seq)
 	if errors.Is(err, ErrImpossible) || err == nil && left.Seq == seq {
 		return nil, nil
 	}

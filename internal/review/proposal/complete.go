@@ -99,12 +99,12 @@ func (d *Draft) noLaterThan(adjust *ledger.Event, dated bool) {
 // gapFor returns the unexplained adjust that covers a change, or nearly does: the
 // nearest to a time or, without one, the last thing that changed the vessel.
 func (v *vessel) gapFor(change ledger.Volume, near time.Time) (found *ledger.Event) {
-	for i, e := range slices.Backward(v.history) {
-		gap := sum(v.postings(e))
-		covers := isUnexplained(&e) && gap > 0 == (change > 0) && (gap.Abs() >= change.Abs() || cancel(gap, -change))
+	for _, e := range slices.Backward(v.history) {
+		gap := changeOf(e, v.ID)
+		covers := isUnexplained(e) && gap > 0 == (change > 0) && (gap.Abs() >= change.Abs() || cancel(gap, -change))
 		away := e.EventTime.Sub(near).Abs()
 		if covers && (near.IsZero() || away <= partnerWithin && (found == nil || away < found.EventTime.Sub(near).Abs())) {
-			found = &v.history[i]
+			found = e
 		}
 		if near.IsZero() && gap != 0 {
 			break

@@ -60,8 +60,8 @@ type Part struct {
 
 // CountPlan is what booking a count would do now.
 type CountPlan struct {
-	// Events lack their site and id. There are none if there are Problems.
-	Events   []ledger.Event
+	// Events is how many it would book. There are none if there are Problems.
+	Events   int
 	Lines    []CountLine
 	Problems []Problem
 	// NewLots are the names that no lot of the app's has.
@@ -127,45 +127,49 @@ type counter struct {
 	*Count
 	CountPlan
 	*survey
-	store      *projection.Store
 	translator *translate.Translator
 	now        time.Time
-	// app is what the source stores, by vessel id. It is nil without a source.
-	app map[string][]translate.Holding
+	sourced    bool
+	// gathered are the events that have yet to be handed to emit.
+	gathered []ledger.Event
+	emit     func([]ledger.Event) error
 }
 
 // Plan holds a count against the book, with the translator as it stood at the store's
 // head. sourced says that it has had a snapshot. What the book does not allow is an
 // [ErrImpossible], or among the problems if it is a row's fault.
-func (count *Count) Plan(store *projection.Store, translator *translate.Translator, sourced bool, now time.Time) (CountPlan, error) {
-	c := &counter{Count: count, store: store, translator: translator, now: now}
-	err := c.check()
+//
+// It hands the events to emit, a vessel at a time, and keeps none. They lack their site
+// and id, and are void if there is an error or a problem in the end. Without emit it is
+// a preview, and only that has lines.
+func (count *Count) Plan(store *projection.Store, translator *translate.Translator, sourced bool, now time.Time, emit func([]ledger.Event) error) (CountPlan, error) {
+	c := &counter{Count: count, translator: translator, now: now, sourced: sourced, emit: emit}
+	err := c.check(store)
 	if err == nil {
 		c.survey, err = newSurvey(store, count)
 	}
 	if err != nil {
 		return CountPlan{}, err
 	}
-	if sourced {
-		c.app = map[string][]translate.Holding{}
-		for _, h := range translator.Holdings() {
-			c.app[h.VesselID] = append(c.app[h.VesselID], h)
-		}
+	if emit == nil {
+		c.Lines = make([]CountLine, 0, len(count.Vessels))
 	}
 	c.describeLots()
 	named := map[string]int{}
 	c.Books = map[string]ledger.Volume{}
 	for i := range count.Vessels {
 		counted := &count.Vessels[i]
-		v, err := c.vesselFor(counted)
+		s, err := c.vesselFor(counted)
 		switch line := counted.Parts[0].Line; {
 		case err != nil:
 			c.Problems = append(c.Problems, Problem{line, err.Error()})
-		case named[v.ID] != 0:
-			c.Problems = append(c.Problems, Problem{line, fmt.Sprintf("%s is in row %d too, under another name: keep one of them", v.Name, named[v.ID])})
+		case named[s.ID] != 0:
+			c.Problems = append(c.Problems, Problem{line, fmt.Sprintf("%s is in row %d too, under another name: keep one of them", s.Name, named[s.ID])})
 		default:
-			named[v.ID], c.Books[v.ID] = line, sum(v.postings(v.history...))
-			c.book(v, counted)
+			named[s.ID] = line
+			if err := c.count(s.ID, counted); err != nil {
+				return CountPlan{}, err
+			}
 		}
 	}
 	if len(c.Problems) > 0 {
@@ -174,15 +178,41 @@ func (count *Count) Plan(store *projection.Store, translator *translate.Translat
 	if err := c.withdrawAllBut(named); err != nil {
 		return CountPlan{}, err
 	}
-	for i := range c.Events {
-		evidence := &c.Events[i].Evidence
-		evidence.Origin, evidence.CommitTime, evidence.Approver = ledger.OriginFile, count.At, count.By
-	}
+	err = c.flush()
 	c.SameDay = len(c.sameDay)
-	return c.CountPlan, nil
+	return c.CountPlan, err
 }
 
-func (c *counter) check() error {
+// count books a vessel's rows or, for nil, takes back those of an earlier file.
+func (c *counter) count(vesselID string, counted *Counted) error {
+	v, err := c.load(vesselID)
+	if err != nil {
+		return err
+	}
+	if counted == nil {
+		c.withdraw(v)
+	} else {
+		c.Books[v.ID] = sum(v.postings(v.history...))
+		c.book(v, counted)
+	}
+	return c.flush()
+}
+
+func (c *counter) flush() error {
+	events := c.gathered
+	c.gathered, c.Events = nil, c.Events+len(events)
+	if c.emit == nil {
+		return nil
+	}
+	c.Lines = nil
+	for i := range events {
+		evidence := &events[i].Evidence
+		evidence.Origin, evidence.CommitTime, evidence.Approver = ledger.OriginFile, c.At, c.By
+	}
+	return c.emit(events)
+}
+
+func (c *counter) check(store *projection.Store) error {
 	sound := func(v Counted) bool {
 		return v.Name != "" && len(v.Parts) > 0 && len(v.Parts) < ledger.MaxPostings/2 &&
 			!slices.ContainsFunc(v.Parts, func(p Part) bool { return p.Measured < 0 || p.Measured > ledger.MaxVolume/ledger.MaxPostings })
@@ -192,12 +222,12 @@ func (c *counter) check() error {
 		return refuse("this is not a count that cellar sent")
 	case c.At.Year() < 1900 || c.At.After(c.now.Add(clockSlack)):
 		return refuse("the count is dated %s: give the day on which it was taken", c.At.Format(time.DateOnly))
-	case c.Purpose == StockTake && c.store.Head().Seq == 0:
+	case c.Purpose == StockTake && store.Head().Seq == 0:
 		return refuse("the ledger has no book to hold a count against: open it with `cellar opening FILE` or `cellar run`")
 	case c.Purpose == StockTake:
 		return nil
 	}
-	signed, err := SignOff(c.store)
+	signed, err := SignOff(store)
 	if signed != nil {
 		return refuse("%s signed the opening balances in event %d, so they stay as they are: `cellar count` books a stock-take", signed.Operator, signed.Seq)
 	}
@@ -220,25 +250,27 @@ func (c *counter) withdrawAllBut(named map[string]int) error {
 	if c.Purpose != Opening {
 		return nil
 	}
-	var left []*countedVessel
+	var left []string
 	earlier := 0
 	for _, id := range slices.Sorted(maps.Keys(c.vessels)) {
 		switch v := c.vessels[id]; {
 		case v.mark != "":
 			earlier++
 			if named[id] == 0 && !c.Add {
-				left = append(left, v)
+				left = append(left, id)
 			}
-		case named[id] == 0 && v.snapshot != nil && sum(v.postings(*v.snapshot)) != 0:
-			c.Uncounted = append(c.Uncounted, v.Name)
+		case named[id] == 0 && v.snapshotHasWine:
+			c.Uncounted = append(c.Uncounted, c.subject(id).Name)
 		}
 	}
 	if len(left) > 0 && len(left) == earlier && !c.Replace {
 		return refuse("an opening file replaces the one before, and this one has none of its %d vessels, such as %s: "+
-			"give --add to keep those, or --replace to take them back", earlier, cmp.Or(left[0].Name, left[0].ID))
+			"give --add to keep those, or --replace to take them back", earlier, cmp.Or(c.subject(left[0]).Name, left[0]))
 	}
-	for _, v := range left {
-		c.withdraw(v)
+	for _, id := range left {
+		if err := c.count(id, nil); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package proposal
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -57,11 +58,11 @@ func (r *nameIndex) create(name string) *ledger.Subject {
 const mostSuggested = 50
 
 // vesselFor finds the vessel of a row. Only an opening file makes vessels, and only while no source lists them.
-func (c *counter) vesselFor(counted *Counted) (*countedVessel, error) {
+func (c *counter) vesselFor(counted *Counted) (*ledger.Subject, error) {
 	vessels := c.listed[ledger.SubjectVessel]
 	s, several := vessels.find(counted.Name)
 	switch {
-	case s == nil && c.Purpose == Opening && c.app == nil:
+	case s == nil && c.Purpose == Opening && !c.sourced:
 		s = vessels.create(counted.Name)
 	case s == nil && len(c.Problems) >= mostSuggested:
 		return nil, fmt.Errorf("there is no vessel %.100q", counted.Name)
@@ -75,9 +76,7 @@ func (c *counter) vesselFor(counted *Counted) (*countedVessel, error) {
 	if c.Purpose == Opening {
 		c.describe(s, ledger.Subject{Class: ledger.Cut(counted.Class), Capacity: counted.Capacity})
 	}
-	v := c.vessel(s.ID)
-	v.Subject = *s
-	return v, nil
+	return s, nil
 }
 
 // describeLots finds or makes the lots of a count, before any vessel is booked.
@@ -88,7 +87,7 @@ func (c *counter) describeLots() {
 		isNew := s == nil
 		if isNew {
 			s = lots.create(given.Name)
-			if c.app != nil {
+			if c.sourced {
 				c.NewLots = append(c.NewLots, s.Name)
 			}
 		}
@@ -100,20 +99,20 @@ func (c *counter) describeLots() {
 
 // describe books what a file says of a subject, where the app says nothing.
 func (c *counter) describe(s *ledger.Subject, given ledger.Subject) {
-	said, listed := c.byApp[subjectKey{s.Type, s.ID}]
-	if !listed {
-		said = ledger.Subject{Type: s.Type, ID: s.ID, Name: s.Name}
-	}
+	said := cmp.Or(c.byApp[subjectKey{s.Type, s.ID}].Subject, &ledger.Subject{Type: s.Type, ID: s.ID, Name: s.Name})
 	if c.Add {
 		given = facts.Fill(given, *s)
 	}
-	c.redescribe(s, facts.Fill(said, given))
+	c.redescribe(s, facts.Fill(*said, given))
 }
 
 func (c *counter) redescribe(s *ledger.Subject, said ledger.Subject) {
 	if !facts.Equal(*s, said) {
+		if key := (subjectKey{s.Type, s.ID}); c.byApp[key].Subject == s {
+			c.byApp[key] = description{new(*s), c.byApp[key].seq}
+		}
 		*s = said
-		c.Events = append(c.Events, ledger.Event{Kind: ledger.KindDescribe, Basis: ledger.Stated, Operator: c.By, EventTime: c.At, Subject: &said})
+		c.gathered = append(c.gathered, ledger.Event{Kind: ledger.KindDescribe, Basis: ledger.Stated, Operator: c.By, EventTime: c.At, Subject: &said})
 	}
 }
 

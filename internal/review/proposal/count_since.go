@@ -6,6 +6,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/base/share"
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate"
 )
 
 // A count may be entered late. This is how it meets what has happened since.
@@ -25,17 +26,18 @@ func (r *recount) finish() {
 			if _, seen := posted[a.seq]; !seen {
 				anchors = append(anchors, a)
 			}
-			posted[a.seq] = add(posted[a.seq], v.postings(e)...)
+			posted[a.seq] = add(posted[a.seq], v.postings(&e)...)
 		}
 	}
 	for _, v.anchor = range anchors {
 		p.hold(&v.vessel, posted[v.anchor.seq])
 	}
 	events := slices.Concat(p.reversals, r.booked, p.gaps)
-	r.line.After = sum(v.postings(v.history...)) + sum(v.postings(events...))
-	events = append(events, r.realign(v.postings(events...))...)
-	r.Events, r.line.Outranked = append(r.Events, events...), len(p.reversals) > len(r.undone) || len(p.gaps) > 0
-	r.tellApp(positive(add(v.postings(v.history...), v.postings(events...)...)))
+	changed := v.postings(pointers(events)...)
+	r.line.After = sum(v.postings(v.history...)) + sum(changed)
+	events = append(events, r.realign(changed)...)
+	r.gathered, r.line.Outranked = append(r.gathered, events...), len(p.reversals) > len(r.undone) || len(p.gaps) > 0
+	r.tellApp(positive(add(v.postings(v.history...), v.postings(pointers(events)...)...)))
 	r.Lines = append(r.Lines, r.line)
 	for _, e := range r.before() {
 		if e.Kind.Moves() && r.At.Sub(e.EventTime) < day {
@@ -48,11 +50,19 @@ func (r *recount) facts(mark string) []ledger.Fact {
 	return []ledger.Fact{{Name: countFact, Value: strings.TrimSpace(string(r.Purpose) + " " + mark)}, {Name: fileFact, Value: r.SHA256}}
 }
 
+// inApp returns what the source stores for the vessel.
+func (r *recount) inApp() []translate.Holding {
+	if !r.sourced {
+		return nil
+	}
+	return r.translator.HoldingsIn(r.v.ID)
+}
+
 // realign leaves today's book under the lots that the app has today.
 func (r *recount) realign(posted []ledger.Posting) []ledger.Event {
 	v := r.v
 	var inApp []ledger.Posting
-	for _, h := range r.app[v.ID] {
+	for _, h := range r.inApp() {
 		if h.Accounted > 0 {
 			inApp = append(inApp, v.posting(h.LotID, h.Lot, h.Accounted))
 		}
@@ -69,11 +79,11 @@ func (r *recount) realign(posted []ledger.Posting) []ledger.Event {
 
 // tellApp works out what the app should store: the count, with the movements since.
 func (r *recount) tellApp(lots []ledger.Posting) {
-	if r.app == nil {
+	if !r.sourced {
 		return
 	}
 	var stored, waiting ledger.Volume
-	for _, h := range r.app[r.v.ID] {
+	for _, h := range r.inApp() {
 		stored, waiting = stored+h.Stored, waiting+h.Stored-h.Accounted
 	}
 	r.line.InApp = &stored
@@ -83,7 +93,7 @@ func (r *recount) tellApp(lots []ledger.Posting) {
 	var since ledger.Volume
 	for _, e := range r.v.history {
 		if e.EventTime.After(r.At) && e.Kind != ledger.KindOpeningBalance && e.Kind != ledger.KindRestate && !slices.Contains(r.v.recounted, e.Seq) {
-			since += sum(r.v.postings(e))
+			since += changeOf(e, r.v.ID)
 		}
 	}
 	if r.factor != 1 { // Nobody dips to the millilitre.
@@ -124,6 +134,6 @@ func (p *planner) followApp() error {
 		VesselID: v.ID, Vessel: v.Name, Instrument: ledger.Dip, Measured: book + gap, Volume: book + gap, Book: book,
 	}}, adjust)
 	v.findAnchor(d.Time, 0)
-	p.hold(v, v.postings(adjust))
+	p.hold(v, v.postings(&adjust))
 	return nil
 }

@@ -1,6 +1,7 @@
 package proposal
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"strings"
@@ -45,10 +46,13 @@ func markOf(counted *Counted, at time.Time) string {
 // survey is what the ledger says of every vessel, as far as a count needs it. It is
 // read in one pass, since a count may name them all.
 type survey struct {
-	vessels map[string]*countedVessel
+	store   *projection.Store
+	vessels map[string]*surveyed
+	// shared are the events of several vessels. Any other is read again when its vessel is booked, so that few are in memory at once.
+	shared map[int64]*ledger.Event
 	// listed holds the vessels and the lots, and byApp what the source last said of each.
 	listed  map[ledger.SubjectType]*nameIndex
-	byApp   map[subjectKey]ledger.Subject
+	byApp   map[subjectKey]description
 	sameDay map[int64]bool
 }
 
@@ -57,21 +61,36 @@ type subjectKey struct {
 	id string
 }
 
-// countedVessel is a vessel with what earlier counts did to it.
-type countedVessel struct {
-	vessel
-	// snapshot is the opening balance that the source gave, though it may have been reversed.
-	snapshot *ledger.Event
-	// mark identifies the earlier count that this one would replace, and markSeq is the last event of
-	// that.
+type description struct {
+	*ledger.Subject
+	seq int64
+}
+
+// surveyed is where a vessel's events are, and what earlier counts did to it.
+type surveyed struct {
+	// eve is what it held before those events.
+	eve []projection.Holding
+	// standing are the seqs of its history, and recounted those of the count that this one would replace.
+	standing, recounted []int64
+	// snapshotSeq is the opening balance that the source gave, though it may have been reversed. snapshotHasWine says that it is not zero.
+	snapshotSeq     int64
+	snapshotHasWine bool
+	// mark identifies that earlier count, and markSeq is the last event of it.
 	mark    string
 	markSeq int64
 }
 
+// countedVessel is a vessel with its events.
+type countedVessel struct {
+	vessel
+	snapshot *ledger.Event
+	mark     string
+}
+
 func newSurvey(store *projection.Store, count *Count) (*survey, error) {
 	s := &survey{
-		vessels: map[string]*countedVessel{}, listed: map[ledger.SubjectType]*nameIndex{},
-		byApp: map[subjectKey]ledger.Subject{}, sameDay: map[int64]bool{},
+		store: store, vessels: map[string]*surveyed{}, shared: map[int64]*ledger.Event{}, listed: map[ledger.SubjectType]*nameIndex{},
+		byApp: map[subjectKey]description{}, sameDay: map[int64]bool{},
 	}
 	for _, of := range []ledger.SubjectType{ledger.SubjectVessel, ledger.SubjectLot} {
 		subjects, err := store.Subjects(of)
@@ -90,32 +109,37 @@ func newSurvey(store *projection.Store, count *Count) (*survey, error) {
 		}
 		for _, h := range holdings {
 			v := s.vessel(h.VesselID)
-			v.history = append(v.history, ledger.Event{Postings: []ledger.Posting{v.posting(h.LotID, h.Lot, h.Volume)}})
+			v.eve = append(v.eve, h)
 		}
 		query = projection.Query{After: &eve, Standing: true}
 	}
-	describedAt := map[subjectKey]int64{}
 	return s, store.Each(query, func(entry projection.Entry) error {
-		if about := entry.Subject; about == nil {
+		if entry.Subject == nil {
 			s.take(entry, count)
-		} else if key := (subjectKey{about.Type, about.ID}); entry.Evidence.Request == "" && entry.Seq > describedAt[key] {
-			s.byApp[key], describedAt[key] = *about, entry.Seq
+		} else if entry.Evidence.Request == "" && count.Purpose == Opening {
+			s.takeDescription(entry.Subject, entry.Seq)
 		}
 		return nil
 	})
 }
 
+// takeDescription keeps no second copy of a subject that is listed just as the source described it.
+func (s *survey) takeDescription(said *ledger.Subject, seq int64) {
+	index := s.listed[said.Type]
+	if index != nil && index.byID[said.ID] != nil && facts.Equal(*index.byID[said.ID], *said) {
+		said = index.byID[said.ID]
+	}
+	if key := (subjectKey{said.Type, said.ID}); seq > s.byApp[key].seq {
+		s.byApp[key] = description{said, seq}
+	}
+}
+
 func (s *survey) take(entry projection.Entry, count *Count) {
 	purpose, mark := CountOf(&entry.Event)
 	replaced := purpose == count.Purpose && (purpose == Opening || entry.EventTime.Equal(count.At))
-	var ids []string
-	if entry.Reading != nil {
-		ids = append(ids, entry.Reading.VesselID)
-	}
-	for _, p := range entry.Postings {
-		if p.VesselID != "" {
-			ids = append(ids, p.VesselID)
-		}
+	ids := vesselsOf(&entry.Event)
+	if len(ids) > 1 {
+		s.shared[entry.Seq] = new(entry.Event)
 	}
 	for _, id := range ids {
 		v := s.vessel(id)
@@ -123,26 +147,60 @@ func (s *survey) take(entry projection.Entry, count *Count) {
 			v.mark, v.markSeq = mark, entry.Seq
 		}
 		if entry.Kind == ledger.KindOpeningBalance && entry.Evidence.Origin == ledger.OriginSnapshot {
-			v.snapshot = &entry.Event
+			v.snapshotSeq, v.snapshotHasWine = entry.Seq, changeOf(&entry.Event, id) != 0
 		}
-		if n := len(v.history); entry.ReversedBy != 0 || entry.Reverses != nil || n > 0 && v.history[n-1].Seq == entry.Seq {
+		if entry.ReversedBy != 0 || entry.Reverses != nil {
 			continue
 		}
-		v.history = append(v.history, entry.Event)
+		v.standing = append(v.standing, entry.Seq)
 		if replaced {
 			v.recounted = append(v.recounted, entry.Seq)
 		}
 	}
 }
 
-func (s *survey) vessel(id string) *countedVessel {
+func (s *survey) vessel(id string) *surveyed {
 	if s.vessels[id] == nil {
-		s.vessels[id] = &countedVessel{vessel: vessel{Subject: ledger.Subject{Type: ledger.SubjectVessel, ID: id}}}
-		if subject := s.listed[ledger.SubjectVessel].byID[id]; subject != nil {
-			s.vessels[id].Subject = *subject
-		}
+		s.vessels[id] = &surveyed{}
 	}
 	return s.vessels[id]
+}
+
+// subject returns a vessel as it is listed, or else just its id.
+func (s *survey) subject(id string) ledger.Subject {
+	return *cmp.Or(s.listed[ledger.SubjectVessel].byID[id], &ledger.Subject{Type: ledger.SubjectVessel, ID: id})
+}
+
+// load reads a vessel's events.
+func (s *survey) load(id string) (*countedVessel, error) {
+	found := s.vessel(id)
+	v := &countedVessel{vessel: vessel{Subject: s.subject(id), recounted: found.recounted}, mark: found.mark}
+	for _, h := range found.eve {
+		v.history = append(v.history, &ledger.Event{Postings: []ledger.Posting{v.posting(h.LotID, h.Lot, h.Volume)}})
+	}
+	for _, seq := range found.standing {
+		e, err := s.event(seq)
+		if err != nil {
+			return nil, err
+		}
+		v.history = append(v.history, e)
+		if seq == found.snapshotSeq {
+			v.snapshot = e
+		}
+	}
+	var err error
+	if found.snapshotSeq != 0 && v.snapshot == nil {
+		v.snapshot, err = s.event(found.snapshotSeq)
+	}
+	return v, err
+}
+
+func (s *survey) event(seq int64) (*ledger.Event, error) {
+	if e := s.shared[seq]; e != nil {
+		return e, nil
+	}
+	e, _, err := s.store.Event(seq)
+	return &e, err
 }
 
 func (v *vessel) posting(lotID, lot string, volume ledger.Volume) ledger.Posting {

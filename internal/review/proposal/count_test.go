@@ -154,7 +154,12 @@ func (w *winery) count(purpose proposal.Purpose) {
 		count.Vessels = append(count.Vessels, proposal.Counted{Name: "t" + strconv.Itoa(i), Parts: parts})
 	}
 	w.project()
-	tally := must(count.Plan(w.store, w.translator, w.sourced, w.now))
+	var byVessel [][]ledger.Event
+	must(count.Plan(w.store, w.translator, w.sourced, w.now, func(events []ledger.Event) error {
+		byVessel = append(byVessel, events)
+		return nil
+	}))
+	tally := must(count.Plan(w.store, w.translator, w.sourced, w.now, nil))
 	if len(tally.Problems) > 0 { // Before an opening balance, or of a vessel that there is not yet.
 		return
 	}
@@ -169,12 +174,14 @@ func (w *winery) count(purpose proposal.Purpose) {
 		return books
 	}
 	before := atDips()
-	for i := range tally.Events {
-		e := &tally.Events[i]
-		e.Site, e.ID, e.Evidence.Request = "hill", strconv.Itoa(len(w.book.Events)), "count"
-		w.check(w.book.Append(e))
+	for _, events := range byVessel {
+		for i := range events {
+			e := &events[i]
+			e.Site, e.ID, e.Evidence.Request = "hill", strconv.Itoa(len(w.book.Events)), "count"
+			w.check(w.book.Append(e))
+		}
+		w.translator.TakeIn(events)
 	}
-	w.translator.TakeIn(tally.Events)
 	w.project()
 	if after := atDips(); !slices.Equal(before, after) {
 		w.Fatalf("the book at later dips went from %v to %v", before, after)
@@ -185,8 +192,8 @@ func (w *winery) count(purpose proposal.Purpose) {
 			w.Fatalf("the %s of %s left %s then and %s now: %+v", purpose, at, then, now, line)
 		}
 	}
-	if again := must(count.Plan(w.store, w.translator, w.sourced, w.now)); len(again.Events) > 0 {
-		w.Fatalf("the same file books again: %+v", again.Events)
+	if again := must(count.Plan(w.store, w.translator, w.sourced, w.now, nil)); again.Events > 0 {
+		w.Fatalf("the same file books again: %+v", again.Lines)
 	}
 	if w.random.IntN(2) == 0 {
 		w.typeIn(tally.Lines)

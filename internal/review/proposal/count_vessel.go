@@ -39,7 +39,7 @@ func (c *counter) book(v *countedVessel, counted *Counted) {
 	}
 	r.line = CountLine{VesselID: v.ID, Vessel: v.Name, Measured: sum(found), Celsius: counted.Celsius, Book: sum(r.held())}
 	if opening != nil && opening.EventTime.After(c.At) {
-		r.line.Book += sum(v.postings(*opening))
+		r.line.Book += changeOf(opening, v.ID)
 	}
 	r.line.Overfull = v.Capacity != nil && r.line.Measured > *v.Capacity+*v.Capacity/overfull
 	r.undo(func(e *ledger.Event) bool {
@@ -60,8 +60,8 @@ func (c *counter) book(v *countedVessel, counted *Counted) {
 // it with. Work that was entered or voided since, and dated before, undoes that.
 func (r *recount) stillHolds() bool {
 	var last *ledger.Event
-	for i := range r.v.history {
-		if e := &r.v.history[i]; slices.Contains(r.v.recounted, e.Seq) && (e.Reading != nil || e.Kind == ledger.KindOpeningBalance) && (last == nil || e.Seq > last.Seq) {
+	for _, e := range r.v.history {
+		if slices.Contains(r.v.recounted, e.Seq) && (e.Reading != nil || e.Kind == ledger.KindOpeningBalance) && (last == nil || e.Seq > last.Seq) {
 			last = e
 		}
 	}
@@ -69,7 +69,7 @@ func (r *recount) stillHolds() bool {
 	case last == nil:
 		return false
 	case last.Reading == nil:
-		return r.line.Book == sum(r.v.postings(*last))
+		return r.line.Book == changeOf(last, r.v.ID)
 	}
 	return (r.line.Book - last.Reading.Volume).Abs() <= max(share.Hair, last.Reading.Tolerance)
 }
@@ -80,7 +80,7 @@ func (c *counter) withdraw(v *countedVessel) {
 	r.line.Book = sum(r.held())
 	for _, e := range v.history {
 		if slices.Contains(v.recounted, e.Seq) && len(e.Postings) > 0 {
-			r.undone = append(r.undone, e)
+			r.undone = append(r.undone, *e)
 		}
 	}
 	if len(r.undone) == 0 {
@@ -92,7 +92,7 @@ func (c *counter) withdraw(v *countedVessel) {
 			Evidence: ledger.Evidence{Correction: was.Evidence.Correction, Temperature: was.Evidence.Temperature, Rows: was.Evidence.Rows, Facts: r.facts("")},
 		}}
 	}
-	r.line.Volume = sum(r.held()) + sum(v.postings(r.booked...))
+	r.line.Volume = sum(r.held()) + sum(v.postings(pointers(r.booked)...))
 	r.finish()
 	if r.line.After == 0 && !c.translator.Scale(v.ID, nil, nil).InSource {
 		gone := v.Subject
@@ -102,16 +102,16 @@ func (c *counter) withdraw(v *countedVessel) {
 }
 
 func (v *vessel) opening() *ledger.Event {
-	if at := slices.IndexFunc(v.history, func(e ledger.Event) bool { return e.Kind == ledger.KindOpeningBalance }); at >= 0 {
-		return &v.history[at]
+	if at := slices.IndexFunc(v.history, func(e *ledger.Event) bool { return e.Kind == ledger.KindOpeningBalance }); at >= 0 {
+		return v.history[at]
 	}
 	return nil
 }
 
 // undo chooses the events to take back. One that a dip before the count has made good stays.
 func (r *recount) undo(chosen func(*ledger.Event) bool) {
-	for i := range r.v.history {
-		if e := &r.v.history[i]; chosen(e) && len(e.Postings) > 0 {
+	for _, e := range r.v.history {
+		if chosen(e) && len(e.Postings) > 0 {
 			if a := r.anchorOf(e); a == nil || a.time.After(r.At) {
 				r.undone = append(r.undone, *e)
 			}
@@ -131,8 +131,8 @@ func (r *recount) anchorOf(e *ledger.Event) *knownVolume {
 }
 
 // before returns the events that the count has in it.
-func (r *recount) before() []ledger.Event {
-	return slices.DeleteFunc(slices.Clone(r.v.history), func(e ledger.Event) bool {
+func (r *recount) before() []*ledger.Event {
+	return slices.DeleteFunc(slices.Clone(r.v.history), func(e *ledger.Event) bool {
 		return e.EventTime.After(r.At) || slices.ContainsFunc(r.undone, func(u ledger.Event) bool { return u.Seq == e.Seq })
 	})
 }
@@ -149,11 +149,11 @@ func (r *recount) convert(found []ledger.Posting) {
 	if slices.ContainsFunc(r.undone, func(e ledger.Event) bool { return e.Kind == ledger.KindRestate }) {
 		r.assumed = 1
 	}
-	restated := slices.ContainsFunc(r.v.history, func(e ledger.Event) bool {
+	restated := slices.ContainsFunc(r.v.history, func(e *ledger.Event) bool {
 		return e.Kind == ledger.KindRestate && e.EventTime.After(r.At) && !slices.Contains(r.v.recounted, e.Seq)
 	})
 	switch dipped := r.anchorOf(&ledger.Event{EventTime: r.At}) != nil; {
-	case restated, r.assumed == 1 && (dipped || celsius == nil), celsius == nil && r.Purpose == Opening && r.app == nil:
+	case restated, r.assumed == 1 && (dipped || celsius == nil), celsius == nil && r.Purpose == Opening && !r.sourced:
 		r.factor, r.correction = 1, ledger.Assumed
 	case celsius == nil && r.assumed > 0:
 		r.correction = ledger.Assumed
@@ -165,7 +165,7 @@ func (r *recount) convert(found []ledger.Posting) {
 func (r *recount) divide(found, held []ledger.Posting) []ledger.Posting {
 	held = positive(held)
 	named := slices.ContainsFunc(found, func(p ledger.Posting) bool { return p.LotID != "" })
-	if len(held) == 0 || named && (r.app == nil || len(otherLots(found, held)) == 0) {
+	if len(held) == 0 || named && (!r.sourced || len(otherLots(found, held)) == 0) {
 		held = found
 	}
 	return shared(r.line.Volume, held)
@@ -182,9 +182,9 @@ func otherLots(lots, others []ledger.Posting) []ledger.Posting {
 // before it. It cannot if the vessel has since been dipped, emptied or filled.
 func (r *recount) reopen(found []ledger.Posting) bool {
 	v, old, moved, at := r.v, r.v.opening(), r.held(), r.At
-	worked := slices.ContainsFunc(r.before(), func(e ledger.Event) bool { return len(e.Postings) > 0 })
+	worked := slices.ContainsFunc(r.before(), func(e *ledger.Event) bool { return len(e.Postings) > 0 })
 	if old != nil && !slices.ContainsFunc(r.undone, func(e ledger.Event) bool { return e.Seq == old.Seq }) ||
-		worked && (old == nil || sum(v.postings(*old)) == 0) {
+		worked && (old == nil || changeOf(old, v.ID) == 0) {
 		return false
 	}
 	inApp := moved
@@ -192,7 +192,7 @@ func (r *recount) reopen(found []ledger.Posting) bool {
 		at = old.EventTime
 	}
 	if v.snapshot != nil {
-		inApp = add(slices.Clone(moved), v.postings(*v.snapshot)...)
+		inApp = add(slices.Clone(moved), v.postings(v.snapshot)...)
 		if v.snapshot.EventTime.Before(at) {
 			at = v.snapshot.EventTime
 		}
@@ -219,7 +219,7 @@ func (r *recount) reopen(found []ledger.Posting) bool {
 	if old != nil {
 		r.line.Verdict = Reopened
 	}
-	if r.app != nil || !at.Equal(r.At) {
+	if r.sourced || !at.Equal(r.At) {
 		r.observe(r.line.Volume, 0)
 	}
 	return true

@@ -165,12 +165,11 @@ func (d *Draft) explain(g *gap) {
 
 // around returns those of some gaps that are near a time.
 func around(gaps []*gap, when match.When) []*gap {
-	first, _ := slices.BinarySearchFunc(gaps, when.Earliest.Add(-slowest), func(g *gap, t time.Time) int { return g.When.Latest.Compare(t) })
-	last := first
-	for last < len(gaps) && gaps[last].When.Apart(when) <= slowest {
-		last++
+	place := func(t time.Time) int {
+		at, _ := slices.BinarySearchFunc(gaps, t, func(g *gap, t time.Time) int { return g.When.Latest.Compare(t) })
+		return at
 	}
-	return gaps[first:last]
+	return gaps[place(when.Earliest.Add(-slowest)):place(when.Latest.Add(slowest+time.Nanosecond))]
 }
 
 // propose adds a proposal about some gaps, unless it has been decided before.

@@ -56,7 +56,7 @@ func (p *planner) loadSteps(part translate.Part) error {
 		return err
 	}
 	v.part = part.Volume
-	v.steps, err = p.book.store.VesselSteps(v.ID)
+	v.steps, err = p.book.VesselSteps(v.ID)
 	for _, step := range v.steps {
 		v.effect.Before += step.Volume
 	}

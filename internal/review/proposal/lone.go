@@ -83,11 +83,17 @@ func (d *drafter) crossing(g *gap) {
 
 // shownElsewhere reports whether much of a gap's lot went the other way in other vessels, in no job.
 func (d *drafter) shownElsewhere(g *gap) bool {
+	if g.Lot == "" {
+		return false
+	}
 	var other ledger.Volume
 	for _, o := range around(d.byLot[g.Lot], g.When) {
-		if g.Lot != "" && !o.taken && o.Vessel != g.Vessel && o.Amount > 0 != (g.Amount > 0) {
+		if !o.taken && o.Amount > 0 != (g.Amount > 0) && o.Vessel != g.Vessel {
 			other += o.Amount.Abs()
 		}
+		if 10*other > g.Amount.Abs() {
+			return true
+		}
 	}
-	return 10*other > g.Amount.Abs()
+	return false
 }

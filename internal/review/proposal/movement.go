@@ -86,7 +86,7 @@ func (p *planner) move() error {
 	var drawn []ledger.Posting
 	for _, side := range d.sides() {
 		v := p.byID[side.VesselID]
-		if slices.ContainsFunc(v.history, func(e ledger.Event) bool { return e.Kind == ledger.KindOpeningBalance && e.EventTime.After(d.Time) }) {
+		if slices.ContainsFunc(v.history, func(e *ledger.Event) bool { return e.Kind == ledger.KindOpeningBalance && e.EventTime.After(d.Time) }) {
 			return refuse("the %s is dated before the opening balance of %s, which has it already", d.Kind, v.Name)
 		}
 		v.findAnchor(d.Time, 0)

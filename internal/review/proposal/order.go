@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/base/units"
-	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -30,7 +29,7 @@ type Order struct {
 	// Sooner is the time of a gap that the last draft would explain, if the lines before it were not dated later.
 	Sooner time.Time
 
-	book *book
+	book *Book
 	now  time.Time
 	unit units.Display
 	plan Plan
@@ -41,14 +40,14 @@ type Order struct {
 	places map[string]int
 }
 
-// NewOrder returns one without lines, whose refusals are in a unit.
-func NewOrder(store *projection.Store, now time.Time, unit units.Display) *Order {
-	return &Order{book: newBook(store), now: now, unit: unit, worked: map[string]time.Time{}, places: map[string]int{}}
+// NewOrder returns one without lines, whose refusals are in a unit. It leaves the book as it is.
+func NewOrder(book *Book, now time.Time, unit units.Display) *Order {
+	return &Order{book: bookOver(book, book.store, book.Last()), now: now, unit: unit, worked: map[string]time.Time{}, places: map[string]int{}}
 }
 
 // Plan holds a proposal against the book. What that does not allow is an [ErrImpossible].
-func (p *Proposal) Plan(store *projection.Store, now time.Time, unit units.Display) (Plan, error) {
-	o := NewOrder(store, now, unit)
+func (p *Proposal) Plan(book *Book, now time.Time, unit units.Display) (Plan, error) {
+	o := NewOrder(book, now, unit)
 	if len(p.Lines) == 0 {
 		if err := o.take(p.Draft); err != nil {
 			return Plan{}, err
@@ -91,7 +90,7 @@ func (o *Order) take(d *Draft) error {
 	if err != nil {
 		return err
 	}
-	o.book.add(events)
+	o.book.Add(events)
 	o.plan.Lines = append(o.plan.Lines, events)
 	for _, e := range p.booked {
 		for _, posting := range e.Postings {

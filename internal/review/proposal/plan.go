@@ -26,7 +26,7 @@ type Effect struct {
 // planner gathers a plan's events: first the reversals, then what really
 // happened, and last the gaps that remain.
 type planner struct {
-	book  *book
+	book  *Book
 	draft *Draft
 	now   time.Time
 	unit  units.Display

@@ -52,11 +52,11 @@ func (p *planner) cover() error {
 		if v.anchor == nil || v.anchor.seq > late.Seq {
 			continue
 		}
-		posted, dipped := v.postings(*late), v.anchor.time
+		posted, dipped := v.postings(late), v.anchor.time
 		p.hold(v, posted)
 		// A dip after the event was entered has made up for its counting twice.
 		v.anchor = nil
-		if at := slices.IndexFunc(v.history, func(e ledger.Event) bool {
+		if at := slices.IndexFunc(v.history, func(e *ledger.Event) bool {
 			return e.Seq > late.Seq && !e.EventTime.Before(dipped) && e.Evidence.Origin != ledger.OriginPerson
 		}); at >= 0 {
 			v.findAnchor(v.history[at].EventTime, late.Seq)

@@ -46,7 +46,7 @@ func (p *planner) reverse() error {
 		}
 		v.anchorAtReason(e)
 		v.findAnchor(e.EventTime, after)
-		p.hold(v, negated(v.postings(parts...)))
+		p.hold(v, negated(v.postings(pointers(parts)...)))
 	}
 	return nil
 }
@@ -59,14 +59,14 @@ func (p *planner) partsOf(e *ledger.Event) (parts []ledger.Event, err error) {
 	// Parts lie together, but for their reversals if they were booked again.
 	first := e.Seq
 	for ; first > 1; first-- {
-		if before, _, err := p.book.event(first - 1); err != nil {
+		if before, _, err := p.book.Event(first - 1); err != nil {
 			return nil, err
 		} else if before.Group != e.Group && before.Reverses == nil {
 			break
 		}
 	}
 	for seq := first; ; seq++ {
-		part, reversedBy, err := p.book.event(seq)
+		part, reversedBy, err := p.book.Event(seq)
 		switch {
 		case errors.Is(err, projection.ErrNoEvent):
 			return parts, nil

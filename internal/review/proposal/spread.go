@@ -98,7 +98,7 @@ func (o *Order) eachOpen(d *Draft, parts []translate.Part, measure func(*vessel,
 		}
 		figure, err := measure(v, sum(v.heldAt(at)))
 		if adjust := v.gapFor(way, d.Time); adjust != nil && isWork(d.Kind, v, adjust) {
-			figure, err = sum(v.postings(*adjust)).Abs(), nil
+			figure, err = changeOf(adjust, v.ID).Abs(), nil
 		}
 		if err != nil {
 			return nil, err
@@ -110,7 +110,7 @@ func (o *Order) eachOpen(d *Draft, parts []translate.Part, measure func(*vessel,
 
 // isWork reports whether a vessel's gap is more than a dip finds by itself. Any rise in a barrel is a topping's.
 func isWork(kind ledger.Kind, v *vessel, adjust *ledger.Event) bool {
-	gap := sum(v.postings(*adjust))
+	gap := changeOf(adjust, v.ID)
 	return kind == ledger.KindTop && gap > 0 || 2*gap.Abs() > v.effect.Before
 }
 

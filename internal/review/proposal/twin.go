@@ -25,7 +25,7 @@ func (p *planner) twinOf() *ledger.Event {
 		return nil
 	}
 	for _, other := range p.vessels[0].history {
-		same := other.Kind.Draws() == d.Kind.Draws() && other.Kind.Fills() == d.Kind.Fills() && d.mayRepeat(&other, p.book.head)
+		same := other.Kind.Draws() == d.Kind.Draws() && other.Kind.Fills() == d.Kind.Fills() && d.mayRepeat(other, p.book.head)
 		for _, v := range p.vessels {
 			var left, arrived ledger.Volume
 			for _, posting := range other.Postings {
@@ -36,7 +36,7 @@ func (p *planner) twinOf() *ledger.Event {
 			same = same && (cancel(left, -v.part) && v.part < 0 || cancel(arrived, -v.part) && v.part > 0)
 		}
 		if same && (!missed || other.Basis == ledger.Inferred) {
-			return &other
+			return other
 		}
 	}
 	if missed {
@@ -58,9 +58,9 @@ func inParts(vessels []*vessel, d *Draft, head int64) *ledger.Event {
 	var whole ledger.Volume
 	for _, v := range vessels {
 		parts[v.ID], whole = v.part, whole+v.part.Abs()
-		for i, e := range v.history {
-			if e.Kind.Moves() && d.mayRepeat(&e, head) {
-				found[e.Seq] = &v.history[i]
+		for _, e := range v.history {
+			if e.Kind.Moves() && d.mayRepeat(e, head) {
+				found[e.Seq] = e
 			}
 		}
 	}

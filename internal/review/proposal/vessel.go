@@ -13,7 +13,7 @@ import (
 type vessel struct {
 	ledger.Subject
 	// history has the events that stand, in the order of their times.
-	history []ledger.Event
+	history []*ledger.Event
 	// A job's vessel has steps in place of a history. part is a vessel's change in a job or a movement.
 	steps []projection.Step
 	part  ledger.Volume
@@ -55,8 +55,8 @@ func (p *planner) load(events ...ledger.Event) error {
 	return nil
 }
 
-func findVessel(store *projection.Store, id string) (*vessel, error) {
-	subject, err := store.Subject(ledger.SubjectVessel, id)
+func findVessel(store *cache, id string) (*vessel, error) {
+	subject, err := store.vessel(id)
 	if errors.Is(err, projection.ErrNoSubject) {
 		return nil, refuse("no vessel has the id %.100q", id)
 	} else if err != nil {
@@ -65,25 +65,24 @@ func findVessel(store *projection.Store, id string) (*vessel, error) {
 	return &vessel{Subject: subject, effect: Effect{VesselID: id, Vessel: subject.Name}}, nil
 }
 
-func loadVessel(b *book, id string) (*vessel, error) {
+func loadVessel(b *Book, id string) (*vessel, error) {
 	v, err := findVessel(b.store, id)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := b.history(id)
-	for _, entry := range entries {
-		if entry.ReversedBy == 0 && entry.Reverses == nil {
-			v.history = append(v.history, entry.Event)
+	entries, err := b.History(id)
+	for i := range entries {
+		if e := &entries[i].Event; entries[i].ReversedBy == 0 && e.Reverses == nil {
+			v.history, v.effect.Before = append(v.history, e), v.effect.Before+changeOf(e, id)
 		}
 	}
-	v.effect.Before = sum(v.postings(v.history...))
 	return v, err
 }
 
 // lastDip returns the seq of the dip that was booked last, or 0.
 func (v *vessel) lastDip() (seq int64) {
-	for i := range v.history {
-		if e := &v.history[i]; isDip(e) {
+	for _, e := range v.history {
+		if isDip(e) {
 			seq = max(seq, e.Seq)
 		}
 	}
@@ -91,9 +90,9 @@ func (v *vessel) lastDip() (seq int64) {
 }
 
 // postings adds up, lot by lot, what some events post to the vessel.
-func (v *vessel) postings(events ...ledger.Event) (lots []ledger.Posting) {
-	for i := range events {
-		for _, p := range events[i].Postings {
+func (v *vessel) postings(events ...*ledger.Event) (lots []ledger.Posting) {
+	for _, e := range events {
+		for _, p := range e.Postings {
 			if p.VesselID == v.ID {
 				p.Vessel = v.Name
 				lots = add(lots, p)
@@ -103,9 +102,17 @@ func (v *vessel) postings(events ...ledger.Event) (lots []ledger.Posting) {
 	return lots
 }
 
+func pointers(events []ledger.Event) []*ledger.Event {
+	all := make([]*ledger.Event, len(events))
+	for i := range events {
+		all[i] = &events[i]
+	}
+	return all
+}
+
 // heldAt returns the vessel's lots at a time, had its anchor not been adjusted.
 func (v *vessel) heldAt(t time.Time) []ledger.Posting {
-	return positive(v.postings(slices.DeleteFunc(slices.Clone(v.history), func(e ledger.Event) bool {
+	return positive(v.postings(slices.DeleteFunc(slices.Clone(v.history), func(e *ledger.Event) bool {
 		return e.EventTime.After(t) || v.anchor != nil && v.anchor.adjust != nil && e.Seq == v.anchor.adjust.Seq
 	})...))
 }

@@ -79,7 +79,7 @@ func Read(path string, purpose proposal.Purpose, options Options, charts *Charts
 	r.Lots = r.lots.subjects()
 	r.Unitless = r.unitless
 	r.notice()
-	return &r.File, nil
+	return new(r.File), nil // A copy, so that the sheet is let go of.
 }
 
 func (r *reader) take(row sheet.Row) error {

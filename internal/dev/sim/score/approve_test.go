@@ -70,7 +70,7 @@ func approveEverything(t *testing.T, out outcome) (events []ledger.Event, approv
 		offers, err := s.offers(findings, nil)
 		must(t, err)
 		for _, p := range offers {
-			plan, err := p.Plan(s.store, now, units.Litres)
+			plan, err := p.Plan(proposal.NewBook(s.store), now, units.Litres)
 			if errors.Is(err, proposal.ErrImpossible) {
 				continue
 			}

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+var (
+	size    = flag.Float64("size", 1, "the size, as a `share` of 20,000 adjusts and 70,000 vessels")
+	parts   = flag.String("parts", "queue,cellar", "what to measure: queue, cellar or both")
+	program = flag.String("cellar", "", "time this `program`, and do not build one")
+)
+
+var measurements = map[string]func(ctx context.Context, folder string) ([]row, error){"queue": longQueue, "cellar": largeCellar}
+
+func main() {
+	flag.Parse()
+	sound := flag.NArg() == 0 && *size >= 0.01
+	for part := range strings.SplitSeq(*parts, ",") {
+		sound = sound && measurements[part] != nil
+	}
+	if !sound {
+		fmt.Fprintln(os.Stderr, "There are no arguments, -size is at least 0.01, and -parts are queue and cellar.")
+		flag.Usage()
+		os.Exit(2)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context) error {
+	root, err := os.MkdirTemp("", "cellar-desk-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(root)
+	if *program == "" {
+		progress("building cellar")
+		*program = filepath.Join(root, "cellar")
+		build := exec.CommandContext(ctx, "go", "build", "-o", *program, "github.com/cellarledger/cellarledger/cmd/cellar")
+		build.Env = append(os.Environ(), "CGO_ENABLED=0")
+		if said, err := build.CombinedOutput(); err != nil {
+			return fmt.Errorf("building cellar: %w\n%s", err, said)
+		}
+	}
+	var all []row
+	for part := range strings.SplitSeq(*parts, ",") {
+		rows, err := measurements[part](ctx, filepath.Join(root, "site-"+part))
+		if err != nil {
+			return err
+		}
+		all = append(all, rows...)
+	}
+	return printTable(os.Stdout, all)
+}
+
+func scaled(n int) int { return int(float64(n) * *size) }
+
+func progress(format string, args ...any) { fmt.Fprintf(os.Stderr, "… "+format+"\n", args...) }
