@@ -15,7 +15,7 @@ import (
 const program = "./cmd/cellar"
 
 // shipped are the files and folders that go with the program.
-var shipped = []string{"README.md", "LICENSE", "docs", "deploy", "schemas", "examples/mappings"}
+var shipped = []string{"README.md", "LICENSE", "docs", "deploy", "schemas", "examples/mappings", "examples/month-end"}
 
 var licenceName = regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice)`)
 
