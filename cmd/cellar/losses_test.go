@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -154,6 +155,40 @@ func TestEachBondHasItsLossesAndItsCeiling(t *testing.T) {
 	}
 	s.want(exitDone, "losses --where bond=north --by week", "bond=North, in litres")
 	s.want(exitUsage, "losses --where bond=Nort", `did you mean "North"`)
+
+	at := s.serve()
+	_, byAPI := at.fetch(http.MethodGet, "/api/v1/losses?where=bond%3DNorth", "")
+	_, byMCP := at.fetch(http.MethodPost, "/mcp", `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"losses","arguments":{"where":["bond=North"]}}}`)
+	for _, reply := range []string{byAPI, byMCP} {
+		if !strings.Contains(reply, ":2890") {
+			t.Errorf("North does not close with 2,890 L in %s", reply)
+		}
+	}
+}
+
+func TestABondsWaterfallClosesWithItsBalance(t *testing.T) {
+	s := twoBonds(t)
+	total := func(line, step string) (sum ledger.Volume) {
+		for text := range strings.Lines(s.want(exitDone, line)) {
+			var row struct {
+				Step   string
+				Litres ledger.Volume `json:"litres_20c"`
+			}
+			s.check(json.Unmarshal([]byte(text), &row))
+			if row.Step == step {
+				sum += row.Litres
+			}
+		}
+		return sum
+	}
+	for _, filter := range []string{"bond=South", "owner=Ames", "owner=Bell --where bond=North"} {
+		for day := 3; day <= 9; day++ {
+			flags := fmt.Sprintf("--json --as-of 2026-03-%02d --where %s", day, filter)
+			if got, want := total(fmt.Sprintf("losses --from 2026-03-%02d %s", day-1, flags), "closing"), total("balance "+flags, ""); got != want {
+				t.Errorf("losses %s closes with %s, and the balance is %s", flags, got, want)
+			}
+		}
+	}
 }
 
 func TestDipsCancelAndTypedWineIsHandled(t *testing.T) {
