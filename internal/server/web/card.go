@@ -18,10 +18,13 @@ type card struct {
 	Volume      ledger.Volume
 	Capacity    *ledger.Volume
 	Lots        []string
-	Unexplained ledger.Volume
+	Unexplained variance
 	// Members are the vessels of a group's card, which has no id.
 	Members []*card
 }
+
+// variance is what readings found below and above the book. The two are neither added nor netted.
+type variance struct{ Short, Over ledger.Volume }
 
 // describe takes a vessel's group and capacity from what was said of it.
 func (c *card) describe(vessel ledger.Subject) {
@@ -79,7 +82,8 @@ func (c *card) add(member *card) {
 	c.Members = append(c.Members, member)
 	c.Lots = append(c.Lots, member.Lots...)
 	c.Volume += member.Volume
-	c.Unexplained += member.Unexplained
+	c.Unexplained.Short += member.Unexplained.Short
+	c.Unexplained.Over += member.Unexplained.Over
 	if c.Capacity == nil || member.Capacity == nil {
 		c.Capacity = nil
 	} else {

@@ -39,7 +39,7 @@ func TestTheCellarIsSearchedAndTurnedBack(t *testing.T) {
 		}
 	}
 	o.get("/").says("6,202 L", "63 L short", "4,920 of 6,000 L", "Stopped")
-	o.get("/?day="+day(7)).says("6,265 L", "5,980 of 6,000 L").lacks("L unexplained")
+	o.get("/?day="+day(7)).says("6,265 L", "5,980 of 6,000 L").says("0 L short").lacks("60 L short")
 	o.get("/vessel?id=T12&day="+day(7)).says("On the book 5,980.000 L", "GRE-25 Grenache 100.00 %").lacks("to T2")
 }
 

@@ -65,6 +65,7 @@ func TestATileLeadsToItsOwnFigure(t *testing.T) {
 	o.follow(north, "Unexplained surplus").says("2 adjusts: 30.000 L short and 4.000 L over")
 	o.follow(o.get("/losses?by=month&where=bond%3DSouth"), "2026-03").says("Opening stock 1,000.000", "Closing stock 994.000")
 	o.get("/unexplained?period=2026-02&where=bond%3DSouth").says("Nothing of this is unexplained")
+	o.follow(o.get("/?day=2026-03-20").says("30 L short 4 L over"), "Unexplained, 30 days").says(march)
 	o.get("/unexplained").says("4 adjusts")
 	o.get("/reports/ttb.csv?period=2026-03&where=bond%3DNorth").says("967.000", "bond=North")
 }

@@ -27,7 +27,9 @@ type survey struct {
 	// Volume, Vessels, Filled and Lots are of the whole cellar.
 	Volume                ledger.Volume
 	Vessels, Filled, Lots int
-	Recent                habits.Figures
+	// Recent is of the days that RecentPeriod names.
+	Recent       habits.Figures
+	RecentPeriod string
 
 	Found       []*card
 	FoundVolume ledger.Volume
@@ -45,7 +47,7 @@ func (v *survey) Link(path string, pairs ...string) string {
 type lookups struct {
 	// lots is nil unless there is a search.
 	vessels, lots projection.Timeline
-	unexplained   map[string]ledger.Volume
+	unexplained   map[string]variance
 }
 
 func (s *server) survey(r request) (*survey, error) {
@@ -57,15 +59,17 @@ func (s *server) survey(r request) (*survey, error) {
 	if v.Class, err = s.Class(r.field("class")); err != nil {
 		return nil, err
 	}
-	recent, err := s.recentHabits(r, day, asOf)
+	last := cmp.Or(asOf, new(time.Now())).In(s.zone)
+	first := last.AddDate(0, 0, 1-recentDays).Format(time.DateOnly)
+	recent, err := s.recentHabits(r, first, day)
 	if err != nil {
 		return nil, err
 	}
-	v.Recent = recent.Total
-	known := lookups{unexplained: map[string]ledger.Volume{}}
+	v.Recent, v.RecentPeriod = recent.Total, first+".."+last.Format(time.DateOnly)
+	known := lookups{unexplained: map[string]variance{}}
 	for _, g := range recent.Groups[habits.ByVessel] {
 		if g.Unexplained > 0 {
-			known.unexplained[g.ID] = g.Shortage + g.Surplus
+			known.unexplained[g.ID] = variance{g.Shortage, g.Surplus}
 		}
 	}
 	if known.vessels, err = s.vesselFacts.read(s.Store, ledger.SubjectVessel); err != nil {
@@ -80,8 +84,7 @@ func (s *server) survey(r request) (*survey, error) {
 	return v, stock.read(s.Store, asOf, func() { v.chooseClass(r, v.find(stock, known)) })
 }
 
-func (s *server) recentHabits(r request, day string, asOf *time.Time) (query.Habits, error) {
-	first := cmp.Or(asOf, new(time.Now())).In(s.zone).AddDate(0, 0, 1-recentDays).Format(time.DateOnly)
+func (s *server) recentHabits(r request, first, day string) (query.Habits, error) {
 	return s.recentMemo.get(first+" "+day, s.Store.Head().Seq, func() (query.Habits, error) {
 		return s.Habits(r.Context(), query.HabitParams{During: query.During{From: first, When: query.When{AsOf: day}}})
 	})
@@ -127,7 +130,7 @@ func (v *survey) find(stock *stock, known lookups) map[string]*class {
 		}
 		own := classes[c.Class]
 		own.fullest = max(own.fullest, c.Volume)
-		hidden := v.Show == "filled" && c.Volume == 0 || v.Show == "empty" && c.Volume != 0 || v.Show == "unexplained" && c.Unexplained == 0
+		hidden := v.Show == "filled" && c.Volume == 0 || v.Show == "empty" && c.Volume != 0 || v.Show == "unexplained" && c.Unexplained == variance{}
 		if !hidden && inGroup(c.Group) && (fits || typed.Finds(c.Class, c.Name)) {
 			c.Lots = stock.lotsIn(vessel)
 			own.found = append(own.found, new(c))
