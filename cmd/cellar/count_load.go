@@ -14,6 +14,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/base/fold"
 	"github.com/cellarledger/cellarledger/internal/base/mistake"
 	"github.com/cellarledger/cellarledger/internal/base/show"
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/bridge"
 	"github.com/cellarledger/cellarledger/internal/bridge/inbox"
 	"github.com/cellarledger/cellarledger/internal/projection"
@@ -166,7 +167,11 @@ func (l *loader) read(path string) (*stocktake.File, error) {
 			charts.Classify(v.Name, v.Class)
 		}
 	}
-	return stocktake.Read(path, l.purpose, l.options, charts)
+	file, err := stocktake.Read(path, l.purpose, l.options, charts)
+	if unit := l.site.Config.Unit; err == nil && file.Unitless && unit != units.Litres {
+		return nil, fmt.Errorf("%s has volumes that name no unit, and could be %s or litres: give --unit %s or --unit L", path, unit.Name(), unit)
+	}
+	return file, err
 }
 
 // refuse lists every bad row, and is an error if there is one.

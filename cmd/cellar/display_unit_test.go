@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"net/http"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -127,4 +128,12 @@ func TestNoPageShowsLitresToAGallonSite(t *testing.T) {
 			t.Errorf("%s shows litres: %q", path, shown)
 		}
 	}
+}
+
+func TestACountWithoutAUnitIsNotGuessedAtAGallonSite(t *testing.T) {
+	s := gallonSite(t)
+	s.check(os.WriteFile(s.path("count.csv"), []byte("Tank,Volume\nT12,1400\n"), 0o600))
+	line := "count " + s.path("count.csv") + " --at 2026-03-19 --dry-run"
+	s.want(exitFailed, line, "give --unit gal or --unit L")
+	s.want(exitDone, line+" --unit gal", "COUNTED, GALLONS", "1,400.00", "1,420.19")
 }
