@@ -67,7 +67,7 @@ func TestNotifyNeedsItsVariableOnlyWhenUsedAndNeverShowsItsURL(t *testing.T) {
 		t.Fatal(err)
 	}
 	if n, err := c.Notify(); err != nil || n.Gap != 37_854 {
-		t.Errorf("10 gal are a gap of %s L (%v)", n.Gap, err)
+		t.Errorf("10 gal are a gap of %s L (%v)", n.Gap.Volume(), err)
 	}
 	for _, gap := range []string{"-1", "NaN", "much", "50 kg"} {
 		if _, err := config.Parse("cellar.yaml", []byte("site: a\nnotify: {gap_litres: "+gap+"}")); err == nil {

@@ -5,7 +5,6 @@ import (
 	"net/url"
 
 	"github.com/cellarledger/cellarledger/internal/base/units"
-	"github.com/cellarledger/cellarledger/ledger"
 )
 
 // Notify says where to tell of things that need a person.
@@ -13,12 +12,12 @@ type Notify struct {
 	// URL is a secret, or nil for none.
 	URL *url.URL
 	// Gap is the least gap to tell of.
-	Gap ledger.Volume
+	Gap units.Typed
 }
 
 // Notify reads what was left for later, so that only the bridge needs its variables.
 func (c *Config) Notify() (Notify, error) {
-	n := Notify{Gap: 50 * ledger.Litre}
+	n := Notify{Gap: 50_000} // 50 L
 	if c.notify == nil {
 		return n, nil
 	}
@@ -30,13 +29,13 @@ func (n *Notify) keys() keys {
 	return keys{"url": secretURL(&n.URL), "gap_litres": parsed(&n.Gap, parseGap)}
 }
 
-func parseGap(text string) (ledger.Volume, error) {
+func parseGap(text string) (units.Typed, error) {
 	gap, err := units.Litres.Parse(text)
 	if err != nil { // YAML has other ways to write a number, such as 1e3.
 		gap, err = units.Litre.Volume(text)
 	}
-	if err != nil || gap < 0 || gap > ledger.MaxVolume {
+	if err != nil || gap < 0 {
 		return 0, errors.New("is not a volume: write litres with a decimal point, such as 50 or 12.5, or add a unit, as in 15 gal")
 	}
-	return gap, nil
+	return units.Typed(gap), nil
 }

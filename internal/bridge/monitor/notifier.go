@@ -64,7 +64,7 @@ type news struct {
 
 func newNotifier(cfg *config.Config, settings config.Notify, log *slog.Logger) *notifier {
 	n := &notifier{
-		hook: webhook{settings.URL, cfg.Site}, large: settings.Gap, unit: cfg.Unit,
+		hook: webhook{settings.URL, cfg.Site}, large: settings.Gap.Volume(), unit: cfg.Unit,
 		zone: cfg.Location, log: log, told: openTold(cfg, log), patience: silentAfter + cfg.Source.Poll,
 		pace: rate.NewLimiter(rate.Every(postEvery), burst), pause: backoff.NewExponentialBackOff(),
 	}
