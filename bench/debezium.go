@@ -22,25 +22,45 @@ var (
 	debeziumJVM    = []string{"-Xms256m", "-Xmx2g", "-XX:+UseParallelGC"}
 	debeziumWorker = map[string]string{"key.converter.schemas.enable": "false", "value.converter.schemas.enable": "false"}
 
-	debeziumOnBacklog = debeziumWith("Debezium", map[string]string{
+	debeziumOnBacklog = debeziumWith("Debezium", atLeastOnce, map[string]string{
 		"max.batch.size": "8192", "max.queue.size": "32768", "poll.interval.ms": "10",
 		"producer.override.batch.size": "524288", "producer.override.linger.ms": "20", "producer.override.compression.type": "lz4",
 	})
-	debeziumLive = debeziumWith("Debezium", map[string]string{"poll.interval.ms": "1", "producer.override.linger.ms": "0"})
+	debeziumLive        = debeziumWith("Debezium", atLeastOnce, map[string]string{"poll.interval.ms": "1", "producer.override.linger.ms": "0"})
+	debeziumExactlyOnce = debeziumWith("Debezium, exactly once", exactlyOnce, map[string]string{
+		"poll.interval.ms": "1", "producer.override.linger.ms": "0", "exactly.once.support": "required", "transaction.boundary": "poll",
+		// A transaction that begins while the last is being finished is retried after this long.
+		"producer.override.retry.backoff.ms": "1",
+	})
 	// No target is held against this one.
-	debeziumUntuned = debeziumWith("Debezium, untuned", nil)
+	debeziumUntuned = debeziumWith("Debezium, untuned", atLeastOnce, nil)
+)
+
+// promise is what a connector's consumers can rely on.
+type promise bool
+
+const (
+	// atLeastOnce neither commits nor syncs.
+	atLeastOnce promise = false
+	// exactlyOnce is the bridge's own: records and position in one transaction, on topics that sync each write.
+	exactlyOnce promise = true
 )
 
 // connector is one of Debezium's, with a slot and topics of its own.
 type connector struct {
 	*scene
+	promise  promise
 	settings servers.Connector
 }
 
-func debeziumWith(label string, tuning map[string]string) entrant {
+func debeziumWith(label string, promise promise, tuning map[string]string) entrant {
 	return entrant{label, func(ctx context.Context, s *scene) (_ reader, err error) {
 		if s.worker == nil {
-			options := servers.DebeziumOptions{Broker: s.broker.Addr, Worker: debeziumWorker, JVM: debeziumJVM}
+			options := servers.DebeziumOptions{Broker: s.broker.Addr, Worker: maps.Clone(debeziumWorker), JVM: debeziumJVM}
+			if promise == exactlyOnce {
+				options.ExactlyOnce = true
+				options.Worker["offset.storage.flush.messages"] = "1"
+			}
 			if s.worker, err = servers.StartDebezium(ctx, options); err != nil {
 				return nil, err
 			}
@@ -51,7 +71,7 @@ func debeziumWith(label string, tuning map[string]string) entrant {
 			"decimal.handling.mode": "string", "include.schema.changes": "false",
 		}
 		maps.Copy(settings, tuning)
-		c := connector{s, servers.NewConnector(s.db, settings)}
+		c := connector{s, promise, servers.NewConnector(s.db, settings)}
 		return c, c.snapshot(ctx)
 	}}
 }
@@ -73,7 +93,11 @@ func (c connector) snapshot(ctx context.Context) error {
 		return err
 	}
 	defer client.Close()
-	created, err := kadm.NewClient(client).CreateTopics(ctx, 1, 1, nil, c.topics()...)
+	var synced map[string]*string
+	if c.promise == exactlyOnce {
+		synced = map[string]*string{"flush.messages": new("1")}
+	}
+	created, err := kadm.NewClient(client).CreateTopics(ctx, 1, 1, synced, c.topics()...)
 	if err = cmp.Or(err, created.Error()); err != nil {
 		return err
 	}

@@ -12,7 +12,7 @@ type sizes struct{ transactions, vessels, rows, seconds, repeats int }
 // parts each print their tables, and return how they stand against their targets.
 var parts = map[string]func(context.Context, *rig) ([]target, error){
 	"postgres": func(ctx context.Context, r *rig) ([]target, error) {
-		return backlogPart(ctx, r, postgres, recvlogical, 1)
+		return backlogPart(ctx, r, postgres, recvlogical, 0.8)
 	},
 	"mysql":  func(ctx context.Context, r *rig) ([]target, error) { return backlogPart(ctx, r, mysql, goMySQL, 2.5) },
 	"growth": growthPart,
@@ -70,11 +70,15 @@ func growthPart(ctx context.Context, r *rig) (targets []target, err error) {
 
 func livePart(ctx context.Context, r *rig) (targets []target, err error) {
 	for _, engine := range []servers.Engine{postgres, mysql} {
-		days, err := live(ctx, r, engine, []entrant{nobody, debeziumLive, cellarToKafka, debeziumUntuned})
+		spells, err := live(ctx, r, engine, []entrant{nobody, cellarToKafka, debeziumExactlyOnce, debeziumLive, debeziumUntuned})
 		if err != nil {
 			return targets, err
 		}
-		targets = append(targets, atMost(engine.Name+": our p99 from commit to consumer, in Debezium's", ratio(days[2].lag.p99, days[1].lag.p99), 0.5))
+		ours, alike, unsynced := spells[1].lag.p99, spells[2].lag.p99, spells[3].lag.p99
+		what := engine.Name + ": our p99 from commit to consumer, in Debezium's "
+		targets = append(targets,
+			atMost(what+"exactly once and synced", ratio(ours, alike), 0.5),
+			atMost(what+"at least once and unsynced", ratio(ours, unsynced), 2))
 	}
 	return targets, nil
 }

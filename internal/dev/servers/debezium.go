@@ -30,9 +30,12 @@ type DebeziumOptions struct {
 	// QuickStart trades the JVM's top speed for a cheaper start. It suits tests,
 	// and spoils a benchmark.
 	QuickStart bool
+	// ExactlyOnce has connectors commit their records and offsets in Kafka transactions.
+	// Only a distributed worker can, so its connectors must come by [Debezium.Add].
+	ExactlyOnce bool
 }
 
-// Debezium is a standalone Kafka Connect worker that has Debezium's connectors for
+// Debezium is a Kafka Connect worker that has Debezium's connectors for
 // Postgres and MySQL. Stop, Kill, Start and Close must not be called concurrently.
 type Debezium struct {
 	URL     string // of Connect's REST API
@@ -85,6 +88,12 @@ func StartDebezium(ctx context.Context, options DebeziumOptions) (*Debezium, err
 		"offset.storage.file.filename": filepath.Join(folder, "offsets"),
 		"plugin.discovery":             "service_load", // The default opens every class.
 	}
+	mode := "ConnectStandalone"
+	if options.ExactlyOnce {
+		mode = "ConnectDistributed"
+		maps.Copy(worker, exactlyOnceWorker(filepath.Base(folder)))
+	}
+	d.javaArgs = append(d.javaArgs, "org.apache.kafka.connect.cli."+mode, "worker.properties")
 	maps.Copy(worker, options.Worker)
 	if _, err = d.writeProperties("worker", worker); err == nil {
 		err = d.Start(ctx)
@@ -95,13 +104,23 @@ func StartDebezium(ctx context.Context, options DebeziumOptions) (*Debezium, err
 	return d, nil
 }
 
+// exactlyOnceWorker returns the settings of a distributed worker that is alone in its group.
+func exactlyOnceWorker(group string) map[string]string {
+	worker := map[string]string{"group.id": group, "exactly.once.source.support": "enabled", "offset.storage.partitions": "1"}
+	for _, store := range []string{"config", "offset", "status"} {
+		worker[store+".storage.topic"] = group + "." + store
+		worker[store+".storage.replication.factor"] = "1"
+	}
+	return worker
+}
+
 // Start starts a stopped worker, whose connectors carry on from the offsets that
 // it last stored, and returns when its API answers.
 func (d *Debezium) Start(ctx context.Context) (err error) {
 	if d.process.running() {
 		return errors.New("the worker is already running: stop it first")
 	}
-	args := append(slices.Clone(d.javaArgs), "org.apache.kafka.connect.cli.ConnectStandalone", "worker.properties")
+	args := slices.Clone(d.javaArgs)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for name, connector := range d.connectors {
