@@ -126,9 +126,14 @@ func (w *encoder) name(s string) {
 }
 
 func (w *encoder) text(texts ...string) {
+	out := w.out
 	for _, text := range texts {
-		w.name(Cut(text))
+		if text != "" { // About half are empty.
+			text = Cut(text)
+		}
+		out = append(binary.AppendVarint(out, int64(len(text))), text...)
 	}
+	w.out = out
 }
 
 // present writes the branch of a union whose first is null.

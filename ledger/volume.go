@@ -18,12 +18,15 @@ const (
 )
 
 // String gives litres with three decimals, such as "-60.000".
-func (v Volume) String() string {
-	sign, ml := "", uint64(v)
+func (v Volume) String() string { return string(v.appendTo(make([]byte, 0, 24))) }
+
+func (v Volume) appendTo(text []byte) []byte {
+	ml := uint64(v)
 	if v < 0 {
-		sign, ml = "-", -ml
+		text, ml = append(text, '-'), -ml
 	}
-	return sign + strconv.FormatUint(ml/1000, 10) + "." + strconv.FormatUint(1000+ml%1000, 10)[1:]
+	text = strconv.AppendUint(text, ml/1000, 10)
+	return append(text, '.', '0'+byte(ml/100%10), '0'+byte(ml/10%10), '0'+byte(ml%10))
 }
 
 // Abs returns the volume without its sign.
@@ -43,7 +46,7 @@ func ParseLitres(text string) (Volume, error) {
 }
 
 // MarshalJSON gives litres as a number with three decimals.
-func (v Volume) MarshalJSON() ([]byte, error) { return []byte(v.String()), nil }
+func (v Volume) MarshalJSON() ([]byte, error) { return v.appendTo(make([]byte, 0, 16)), nil }
 
 // UnmarshalJSON reads a number of litres, as [ParseLitres] does.
 func (v *Volume) UnmarshalJSON(data []byte) (err error) {

@@ -83,7 +83,7 @@ func (t *Translator) moveBooks(e *ledger.Event, net map[*vessel]ledger.Volume) {
 			v.Tolerated, net[v] = v.Tolerated+posting.Volume, net[v]+posting.Volume
 			v.Last = lastPart{}
 			v.tieToEmptying(e, posting.Volume)
-			t.unsaved.vessels[v] = struct{}{}
+			t.touchVessel(v)
 		}
 	}
 	for v := range t.amounts(e) {

@@ -82,7 +82,7 @@ func (t *Translator) takeInCount(events []ledger.Event) {
 			t.forgetBackDated(v)
 			v.Count.Time = at
 		}
-		t.unsaved.vessels[v] = struct{}{}
+		t.touchVessel(v)
 	}
 	if at.After(t.progress.Counted) {
 		t.progress.Counted = at

@@ -70,7 +70,7 @@ func (t *Translator) workVessel(job string, at *commit) *vessel {
 
 // list describes a job's vessel as there or gone, so that only open jobs are among the vessels.
 func (t *Translator) list(v *vessel, there bool, at *commit) {
-	t.unsaved.vessels[v] = struct{}{}
+	t.touchVessel(v)
 	if v.Removed != there {
 		return
 	}

@@ -95,5 +95,5 @@ func (t *Translator) clearDifference(v *vessel) {
 		v.Raised = slices.Delete(v.Raised, at, at+1)
 		t.ledger.Clear(findingID(OpeningDiffers, v.ID))
 	}
-	t.unsaved.vessels[v] = struct{}{}
+	t.touchVessel(v)
 }

@@ -20,15 +20,13 @@ const reviewShare = 0.005
 // the temperature of where it came from. It returns the event's seq, or 0 for none.
 // If latest is set, the event is dated no later.
 func (t *Translator) move(m *movement, latest time.Time) int64 {
-	e := t.event(m.Kind, m.At, m.Said)
+	e := t.begin(&t.moved, m.Kind, m.At, m.Said)
 	if !latest.IsZero() && latest.Before(e.EventTime) {
 		e.EventTime, e.Evidence.StatedTime = latest, m.Said.Time
 	}
 	if m.Rule != "" {
 		e.Basis, e.Evidence.Rule = ledger.Inferred, m.Rule
 	}
-	// As a rule, each side has one row and one lot.
-	e.Evidence.Rows, e.Postings = make([]ledger.Row, 0, len(m.Cites)+len(m.Sides)), make([]ledger.Posting, 0, len(m.Sides))
 	m.cite(e)
 	mixes := m.mixes()
 	drawn := book.Pour{Measured: m.measured()}

@@ -11,7 +11,11 @@ import (
 
 // state reads a row of a log.
 func (t *Translator) state(in *mapping.Table, values capture.Row) (mapping.Statement, error) {
-	st, readErr := in.Statement(t.mirror.Scope(values))
+	return t.placeRead(in.Statement(t.mirror.Scope(values)))
+}
+
+// placeRead places what could be read of a row, and keeps the first error.
+func (t *Translator) placeRead(st mapping.Statement, readErr error) (mapping.Statement, error) {
 	st, err := t.placed(st)
 	return st, cmp.Or(readErr, err)
 }
@@ -66,8 +70,7 @@ func (t *Translator) operations(legs []*leg) []*movement {
 // operation returns the movement that a row states, or nil. A doubtful row is one
 // that was updated and may be an old one, so no finding is raised about it.
 func (t *Translator) operation(r *mapping.LogRow, doubtful bool) *movement {
-	values := r.Values.Unpack()
-	st, err := t.state(r.Table, values)
+	st, err := t.placeRead(t.mirror.Statement(r))
 	if err == nil && st.Reverses != "" {
 		if m, whole := t.counterEntry(r, st); whole {
 			return m
@@ -86,7 +89,7 @@ func (t *Translator) operation(r *mapping.LogRow, doubtful bool) *movement {
 		m := t.stated(st)
 		// The key is taken from the packed values, so that it keeps no larger buffer of the source's alive.
 		m.Doubtful, m.Cites = doubtful || m.Reverses != "", []citation{{
-			Table: r.Table.Name, Key: r.Table.KeyOf(values), table: r.Table, values: r.Values, volume: st.Volume.Text, unit: st.Volume.Unit,
+			Table: r.Table.Name, Key: r.Table.KeyOf(r.Values.Unpack()), table: r.Table, values: r.Values, volume: st.Volume.Text, unit: st.Volume.Unit,
 		}}
 		return m
 	}

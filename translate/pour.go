@@ -33,7 +33,7 @@ func (t *Translator) drawFrom(s *side, drawn *book.Pour, e *ledger.Event) {
 	if source.Empties() {
 		v.settleRepeats()
 	}
-	e.Postings = append(e.Postings, t.post(v, l.draw(s.Amount, l.unbooked == 1, ""), amount)...)
+	e.Postings = t.appendPosted(e.Postings, v, l.draw(s.Amount, l.unbooked == 1, ""), amount)
 	l.cite(e)
 }
 
@@ -57,7 +57,7 @@ func (t *Translator) pourInto(arriving []*side, drawn *book.Pour, lot string, e 
 			t.restate(l, e, nil)
 		}
 		amount := drawn.Fill(targets[i], part)
-		e.Postings = append(e.Postings, t.post(v, l.draw(s.Amount, l.unbooked == 1, lot), amount)...)
+		e.Postings = t.appendPosted(e.Postings, v, l.draw(s.Amount, l.unbooked == 1, lot), amount)
 	}
 	return replaced
 }

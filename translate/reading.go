@@ -27,7 +27,7 @@ func (t *Translator) readRest(l *leg) {
 		t.pauseWork(l)
 		return
 	}
-	t.unsaved.vessels[v] = struct{}{}
+	t.touchVessel(v)
 	if len(l.Lots) > 0 && t.readLots(l) {
 		v.Prune()
 		return

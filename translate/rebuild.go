@@ -244,7 +244,7 @@ func (r *Rebuilder) Translator() *Translator {
 		t.unsaved.subjects[s] = struct{}{}
 		if s.Type == ledger.SubjectVessel {
 			r.divideGauge(t.vessel(s))
-			t.unsaved.vessels[s.vessel] = struct{}{}
+			t.touchVessel(s.vessel)
 		}
 	}
 	return t

@@ -120,7 +120,7 @@ func (t *Translator) holdVessel(v *vessel, state hold) {
 		t.held = append(t.held, v)
 	}
 	v.Hold = state
-	t.unsaved.vessels[v] = struct{}{}
+	t.touchVessel(v)
 }
 
 func (t *Translator) raiseVanished() {

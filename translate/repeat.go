@@ -130,7 +130,7 @@ func (t *Translator) acknowledge(m *movement, hand expectedRepeat) {
 		l.cite(e)
 		v.Tolerated -= share.Scale(s.Amount, t.factor(l))
 		v.Regauge(l.draw(s.Amount, l.unbooked == 1, first.leg.mainLot()))
-		t.unsaved.vessels[v] = struct{}{}
+		t.touchVessel(v)
 	}
 	t.emit(e)
 	for _, s := range m.Sides {

@@ -21,7 +21,7 @@ func (t *Translator) moveUnlessNet(m *movement, latest time.Time) {
 		for _, line := range lines {
 			for v := range t.amounts(line) {
 				v.dropRepeat(line.Seq)
-				t.unsaved.vessels[v] = struct{}{}
+				t.touchVessel(v)
 			}
 		}
 		t.acknowledge(m, hand)

@@ -203,7 +203,7 @@ func (t *Translator) followUndo(s *side) {
 			behind = append(behind, book.Portion{Lot: h.Lot, Volume: lag})
 		}
 	}
-	t.unsaved.vessels[v] = struct{}{}
+	t.touchVessel(v)
 	// If the corrected event comes next, the leg shows only the difference between the two.
 	if s.Role != "" && book.Sum(behind) == s.Undo {
 		l.add(-1, behind...)
@@ -259,7 +259,7 @@ func (t *Translator) rebook(booked []ledger.Event, kind ledger.Kind, r *mapping.
 				t.raiseIfBelowZero(v, e, seq)
 			} else {
 				v.Rose = max(v.Rose, e.EventTime.Unix())
-				t.unsaved.vessels[v] = struct{}{}
+				t.touchVessel(v)
 			}
 		}
 	}

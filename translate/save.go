@@ -31,7 +31,7 @@ type rowName struct{ table, key string }
 // unsaved is what has changed or gone since the last Save.
 type unsaved struct {
 	subjects  map[*subject]struct{}
-	vessels   map[*vessel]struct{}
+	vessels   []*vessel
 	rows      map[*mapping.Table]map[string]struct{}
 	legs      map[*leg]struct{}
 	movements map[*movement]struct{}
@@ -39,16 +39,33 @@ type unsaved struct {
 
 func newUnsaved() unsaved {
 	return unsaved{
-		subjects: map[*subject]struct{}{}, vessels: map[*vessel]struct{}{}, rows: map[*mapping.Table]map[string]struct{}{},
+		subjects: map[*subject]struct{}{}, rows: map[*mapping.Table]map[string]struct{}{},
 		legs: map[*leg]struct{}{}, movements: map[*movement]struct{}{},
 	}
 }
 
-func (u *unsaved) row(t *mapping.Table, key string) {
-	if u.rows[t] == nil {
-		u.rows[t] = map[string]struct{}{}
+// row notes that a row has changed, under its key and any that it had before the transaction under way.
+func (u *unsaved) row(r *mapping.Row) {
+	rekeyed := r.Was != nil && r.Was.Key != r.Key
+	if r.Unsaved && !rekeyed {
+		return
 	}
-	u.rows[t][key] = struct{}{}
+	if u.rows[r.Table] == nil {
+		u.rows[r.Table] = map[string]struct{}{}
+	}
+	if rekeyed {
+		u.rows[r.Table][r.Was.Key] = struct{}{}
+	}
+	u.rows[r.Table][r.Key] = struct{}{}
+	r.Unsaved = true
+}
+
+// touchVessel notes that a vessel's book has changed.
+func (t *Translator) touchVessel(v *vessel) {
+	if !v.unsaved {
+		v.unsaved = true
+		t.unsaved.vessels = append(t.unsaved.vessels, v)
+	}
 }
 
 // Save gives the entries of the translator's state that have changed since the
@@ -71,7 +88,8 @@ func (t *Translator) Save(put func(key string, value []byte) error) error {
 	for s := range changed.subjects {
 		save(subjectPrefix+string(s.Type)+"/"+s.ID, s, false)
 	}
-	for v := range changed.vessels {
+	for _, v := range changed.vessels {
+		v.unsaved = false
 		save(bookPrefix+v.ID, v, false)
 		v.SaveShelf(func(h book.Holding, gone bool) {
 			save(shelfPrefix+strconv.Quote(v.ID)+"/"+h.Lot, shelved{v.ID, h}, gone)
@@ -80,9 +98,10 @@ func (t *Translator) Save(put func(key string, value []byte) error) error {
 	for in, keys := range changed.rows {
 		// After a snapshot under a new plan, the table may be one of the old plan's.
 		index := slices.IndexFunc(t.plan.Tables, func(now *mapping.Table) bool { return now.Name == in.Name })
+		prefix := rowPrefix + strconv.Quote(in.Name) + "/"
 		for key := range keys {
 			r := t.mirror.Row(index, key)
-			save(rowPrefix+strconv.Quote(in.Name)+"/"+key, r.Saved(), r == nil)
+			save(prefix+key, r.Save(), r == nil)
 		}
 	}
 	for l := range changed.legs {

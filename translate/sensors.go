@@ -38,7 +38,7 @@ func (t *Translator) keepProbes() {
 		}
 		if v.Probe == nil || !taken.Time.Before(v.Probe.Time) {
 			v.Probe = &taken
-			t.unsaved.vessels[v] = struct{}{}
+			t.touchVessel(v)
 		}
 	}
 	clear(t.probes)

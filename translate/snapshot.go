@@ -31,7 +31,7 @@ func (t *Translator) BeginSnapshot(plan *mapping.Plan) {
 	t.snapshot = &snapshot{stocks: map[rowName][]mapping.Stock{}}
 	for _, r := range t.mirror.Sorted() {
 		t.snapshot.stocks[rowName{r.Table.Name, r.Key}] = r.Stock
-		t.unsaved.row(r.Table, r.Key)
+		t.unsaved.row(r)
 		for i, s := range r.Stock {
 			if s.Unbookable {
 				t.ledger.Clear(findingID(Unbookable, r.Table.Name, r.Key, fmt.Sprint(i)))

@@ -30,9 +30,9 @@ type draft struct {
 // change returns a vessel's draft, and so makes it part of the transaction.
 func (t *Translator) change(v *vessel) *draft {
 	if v.draft == nil {
-		v.draft = &draft{}
+		v.draft = t.drafts.take()
 		t.changed = append(t.changed, v)
-		t.unsaved.vessels[v] = struct{}{}
+		t.touchVessel(v)
 	}
 	return v.draft
 }
@@ -108,14 +108,13 @@ func (t *Translator) lastGoodStock(r *mapping.Row, source int) mapping.Stock {
 
 // moveStock takes a row's old wine out of the holdings and puts its new wine in.
 func (t *Translator) moveStock(r *mapping.Row, source *mapping.VolumeSource, s *mapping.Scope, was, now mapping.Stock) {
-	before := r.Was.Values.Unpack()
 	saidBefore := was.Said()
 	var said mapping.Said
 	if t.snapshot == nil {
 		said = source.Fresh(r, was, now)
 	}
 	// Wine that left was last at the temperature of the row that it left.
-	celsius := source.Celsius(s, before)
+	celsius := source.Celsius(s, r.Was.Values)
 	cited := ledger.Row{Role: ledger.RoleVolume, Table: r.Table.Name, Key: r.Key, Unit: cmp.Or(now.Unit, was.Unit), Temperature: celsius}
 	if was.Unit != "" && was.Unit != cited.Unit {
 		was.Text += " " + was.Unit
@@ -149,7 +148,7 @@ func (t *Translator) moveStock(r *mapping.Row, source *mapping.VolumeSource, s *
 		}
 		cited.VesselID = id
 		if t.snapshot == nil {
-			cited.Columns = r.Table.ColumnsChanged(before, s.Row)
+			cited.Columns = r.Table.ColumnsChanged(r.Was.Values.Unpack(), s.Row)
 		}
 		d.rows = append(d.rows, cited)
 	}

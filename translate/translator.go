@@ -15,7 +15,7 @@ import (
 // Ledger takes what a translator makes, and answers its questions about the past.
 type Ledger interface {
 	ledger.Past
-	// Append gives an event its seq and keeps it.
+	// Append gives an event its seq and keeps it. The translator uses the event's space again: see [Keep].
 	Append(*ledger.Event) error
 	// Booked returns the movements and adjusts that cite a row of a log and have not been
 	// reversed, oldest first. It must know of every event appended so far.
@@ -55,6 +55,10 @@ type Translator struct {
 	listed   []listing
 	logged   mapping.Log
 	probes   map[mapping.Target][]mapping.Probe
+
+	// These are kept only for their space, since a backlog is bound by how much it allocates.
+	drafts spares[draft]
+	moved  ledger.Event
 }
 
 // progress is where the translator stands.
@@ -221,8 +225,7 @@ func (t *Translator) endTransaction(at commit) {
 		s := t.mirror.ScopeOf(r)
 		t.restock(r, s)
 		t.mirror.FollowHeading(r, s, logged)
-		t.unsaved.row(r.Table, r.Was.Key)
-		t.unsaved.row(r.Table, r.Key)
+		t.unsaved.row(r)
 		t.mirror.Release(r, s)
 	}
 	if t.rebuilt {
@@ -246,21 +249,10 @@ func (t *Translator) endTransaction(at commit) {
 
 func (t *Translator) forgetDrafts() {
 	for _, v := range t.changed {
+		t.drafts.give(v.draft)
 		v.draft = nil
 	}
 	t.changed, t.now = emptied(t.changed), nil
-}
-
-// usualSize is the most of anything that an everyday transaction has. Space for
-// that many is used again, and more is given back.
-const usualSize = 64
-
-func emptied[T any](s []T) []T {
-	if cap(s) > usualSize {
-		return nil
-	}
-	clear(s)
-	return s[:0]
 }
 
 func (t *Translator) number() int64 {
@@ -270,10 +262,17 @@ func (t *Translator) number() int64 {
 
 // event begins an event that the changes of a transaction gave.
 func (t *Translator) event(kind ledger.Kind, at *commit, said mapping.Said) *ledger.Event {
-	e := &ledger.Event{
+	return t.begin(new(ledger.Event), kind, at, said)
+}
+
+// begin is event, in the space of an event that has been appended.
+func (t *Translator) begin(e *ledger.Event, kind ledger.Kind, at *commit, said mapping.Said) *ledger.Event {
+	postings, rows := emptied(e.Postings), emptied(e.Evidence.Rows)
+	*e = ledger.Event{
 		Site: t.plan.Mapping.Site, Kind: kind, Basis: ledger.Stated, Operator: said.Operator, Reason: said.Note,
 		Evidence: ledger.Evidence{Origin: cmp.Or(at.Origin, ledger.OriginLog), Epoch: t.progress.Epoch, Position: at.Position, CommitTime: at.Time},
 	}
+	e.Postings, e.Evidence.Rows = postings, rows
 	e.EventTime, e.Evidence.StatedTime = t.eventTime(said.Time, at.Time)
 	if e.Evidence.StatedTime != "" {
 		t.raiseIfUnreadable(said.Time, at)

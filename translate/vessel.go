@@ -42,6 +42,8 @@ type vessel struct {
 
 	// ungauged says that the state was rebuilt, and no event tells what the app had in it.
 	ungauged bool
+	// unsaved says that it is among the translator's unsaved vessels.
+	unsaved  bool
 	draft    *draft
 	// queue holds the legs that are not fully booked, in the source's order. open
 	// holds those that an operation may still claim, and wanted the sides of the
@@ -73,11 +75,15 @@ func (t *Translator) vesselByID(id string) *vessel {
 }
 
 // post is [book.Vessel.Post], with the names that postings carry.
-func (t *Translator) post(v *vessel, moved []book.Portion, amount ledger.Volume) (postings []ledger.Posting) {
+func (t *Translator) post(v *vessel, moved []book.Portion, amount ledger.Volume) []ledger.Posting {
+	return t.appendPosted(nil, v, moved, amount)
+}
+
+func (t *Translator) appendPosted(postings []ledger.Posting, v *vessel, moved []book.Portion, amount ledger.Volume) []ledger.Posting {
 	for _, p := range v.Post(moved, amount) {
 		postings = append(postings, t.posting(v, p.Lot, p.Volume))
 	}
-	t.unsaved.vessels[v] = struct{}{}
+	t.touchVessel(v)
 	return postings
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/capture/internal/slab"
 )
 
 // decoder turns one connection's row messages into changes of the selected tables.
@@ -20,6 +21,7 @@ type decoder struct {
 	relations map[uint32]*relation
 	domains   map[uint32]spelling
 	images    images
+	space     slab.Slab
 }
 
 func newDecoder(tables []table, f fingerprint, adopt func(context.Context, *relation) ([]int, error)) *decoder {
@@ -118,7 +120,8 @@ func (d *decoder) decode(ctx context.Context, op capture.Op, oids []uint32, w *w
 		if op != capture.Insert && !t.keyed {
 			return changes, gap("the replica identity of table %s changed, so that the log does not say which row was meant", r.name)
 		}
-		changes = append(changes, capture.Change{Table: t.table, Op: op, Old: r.row(t, d.images.old), New: r.row(t, d.images.new)})
+		before, after := r.row(t, d.images.old, &d.space), r.row(t, d.images.new, &d.space)
+		changes = append(changes, capture.Change{Table: t.table, Op: op, Old: before, New: after})
 	}
 	return changes, nil
 }

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/capture/internal/slab"
 )
 
 func TestSitesNeverShareANameOrASlot(t *testing.T) {
@@ -56,7 +57,7 @@ func FuzzRows(f *testing.F) {
 		if err != nil || w.bad {
 			return
 		}
-		row := r.row(target, rows.new)
+		row := r.row(target, rows.new, new(slab.Slab))
 		if len(row) != 2 || row[0].Type == capture.Text && !utf8.ValidString(row[0].Text) {
 			t.Errorf("got the row %v", row)
 		}

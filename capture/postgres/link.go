@@ -37,6 +37,10 @@ type link struct {
 	writing sync.Mutex
 	flushed lsn // the last confirmation sent
 
+	// watched is the Done of the context whose end wakes the link, until unwatch is called.
+	watched <-chan struct{}
+	unwatch func() bool
+
 	stop  context.CancelCauseFunc
 	ctx   context.Context // ends with the link, and says why
 	beats sync.WaitGroup
@@ -75,7 +79,7 @@ func startLink(ctx context.Context, srv *server, slot, publication string, confi
 		return nil, err
 	}
 	srv.sender = nil
-	l := &link{pid: conn.PID, socket: conn.Conn, frontend: conn.Frontend, confirmed: confirmed}
+	l := &link{pid: conn.PID, socket: conn.Conn, frontend: conn.Frontend, confirmed: confirmed, unwatch: func() bool { return false }}
 	l.ctx, l.stop = context.WithCancelCause(context.WithoutCancel(ctx))
 
 	interval := time.Second
@@ -114,6 +118,15 @@ func (l *link) receive() ([]byte, error) {
 // wake makes receive return, now or when it would next wait.
 func (l *link) wake() { _ = l.socket.SetReadDeadline(time.Unix(1, 0)) }
 
+// wakeWhenDone has the end of a context wake the link, in place of any other's. A backlog
+// is read with the same one throughout, and watching it anew for each transaction is dear.
+func (l *link) wakeWhenDone(ctx context.Context) {
+	if ctx.Done() != l.watched {
+		l.unwatch()
+		l.watched, l.unwatch = ctx.Done(), context.AfterFunc(ctx, l.wake)
+	}
+}
+
 // fail ends the link, and makes receive return the cause.
 func (l *link) fail(cause error) {
 	l.stop(cause)
@@ -121,6 +134,7 @@ func (l *link) fail(cause error) {
 }
 
 func (l *link) close() {
+	l.unwatch()
 	l.fail(net.ErrClosed)
 	l.beats.Wait()
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/capture/internal/slab"
 )
 
 // This file reads the rows of pgoutput's protocol, version 1. pglogrepl would
@@ -170,24 +171,17 @@ func (w *wire) images(r *relation, op capture.Op, last images) images {
 }
 
 // row picks a target's columns out of fields.
-func (r *relation) row(t target, fields []field) capture.Row {
+func (r *relation) row(t target, fields []field, space *slab.Slab) capture.Row {
 	if len(fields) == 0 {
 		return nil
 	}
-	// The values share one string, which holds no column that was not selected.
-	selected := make([]byte, 0, 256)
-	for _, column := range t.columns {
-		if f := fields[column]; f.kind == fieldText {
-			selected = append(selected, f.text...)
-		}
-	}
-	row, texts := make(capture.Row, len(t.columns)), string(selected)
+	row := space.Row(len(t.columns))
 	for i, column := range t.columns {
 		switch f := fields[column]; f.kind {
 		case fieldNull:
 			row[i].Type = capture.Null
 		case fieldText:
-			row[i], texts = r.columns[column].value(texts[:len(f.text)]), texts[len(f.text):]
+			row[i] = r.columns[column].value(space.Text(f.text))
 		}
 	}
 	return row

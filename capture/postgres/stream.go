@@ -78,7 +78,7 @@ func (s *stream) Next(ctx context.Context) (capture.Batch, error) {
 // read returns the next batch of the current connection.
 func (s *stream) read(ctx context.Context) (capture.Batch, error) {
 	r, w := s.session.reader, s.session.watcher
-	defer context.AfterFunc(ctx, r.link.wake)()
+	r.link.wakeWhenDone(ctx)
 	for {
 		if err := ctx.Err(); err != nil {
 			return capture.Batch{}, err

@@ -28,7 +28,7 @@ func (r *rehearsal) Append(e *ledger.Event) error {
 	if err := r.ledger.Append(e); err != nil {
 		return err
 	}
-	return r.each(e)
+	return r.each(new(translate.Keep(e)))
 }
 
 func (r *rehearsal) Booked(table, key string) ([]ledger.Event, error) {

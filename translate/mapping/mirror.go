@@ -31,7 +31,8 @@ type Mirror struct {
 	Failures Failures
 	zone     *time.Location
 	machine  vm.VM
-	pass     Scope
+	// pass and line are used again and again, by ScopeOf and Statement.
+	pass, line Scope
 }
 
 type rowID struct {
@@ -49,6 +50,8 @@ type Row struct {
 	looked []rowID
 	// counts says that a line of a log states work.
 	counts bool
+	// Unsaved says that the row is known to have changed since [Row.Save].
+	Unsaved bool
 	// Was is set while the row is part of the transaction under way.
 	Was *Former
 }
@@ -84,6 +87,12 @@ func (m *Mirror) Scope(values capture.Row) *Scope { return &Scope{Row: values, m
 func (m *Mirror) ScopeOf(r *Row) *Scope {
 	m.pass = Scope{Row: r.Values.unpackInto(m.pass.Row), mirror: m, looked: r.Was.looked}
 	return &m.pass
+}
+
+// Statement reads a row of a log.
+func (m *Mirror) Statement(r *LogRow) (Statement, error) {
+	m.line = Scope{Row: r.Values.unpackInto(m.line.Row), mirror: m}
+	return r.Table.Statement(&m.line)
 }
 
 // Row returns a remembered row of the plan's table with an index, or nil.

@@ -17,12 +17,13 @@ type SavedRow struct {
 	Columns []string `json:"columns,omitempty"`
 }
 
-// Saved returns the row as it is stored, or nil for no row.
-func (r *Row) Saved() *SavedRow {
+// Save returns the row as it is stored, or nil for no row.
+func (r *Row) Save() *SavedRow {
 	if r == nil {
 		return nil
 	}
-	saved := &SavedRow{Table: r.Table.Name, Stock: r.Stock}
+	r.Unsaved = false
+	saved := &SavedRow{Table: r.Table.Name, Values: make([]string, 0, len(r.Table.columns)), Stock: r.Stock}
 	if !r.Table.Mirrored() {
 		saved.Columns = r.Table.columns
 	}

@@ -3,7 +3,6 @@ package mapping
 import (
 	"cmp"
 
-	"github.com/cellarledger/cellarledger/capture"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -99,9 +98,9 @@ func (source *VolumeSource) Fresh(r *Row, was, now Stock) Said {
 }
 
 // Celsius returns a row's temperature, or nil. A deleted row has that of its last values.
-func (source *VolumeSource) Celsius(s *Scope, last capture.Row) *float64 {
+func (source *VolumeSource) Celsius(s *Scope, last Packed) *float64 {
 	if s.Row == nil {
-		s = s.mirror.Scope(last)
+		s = s.mirror.Scope(last.Unpack())
 	}
 	return source.thermometer.read(s)
 }

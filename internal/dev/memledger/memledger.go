@@ -34,7 +34,7 @@ func (l *Ledger) Append(e *ledger.Event) error {
 	if l.byRow == nil {
 		l.byRow, l.reversedBy = map[[2]string][]int64{}, map[int64]int64{}
 	}
-	l.Events = append(l.Events, *e)
+	l.Events = append(l.Events, translate.Keep(e))
 	if e.Reverses != nil {
 		l.reversedBy[*e.Reverses] = e.Seq
 	}
