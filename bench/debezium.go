@@ -176,7 +176,7 @@ func (c connector) check(ctx context.Context, w workload) error {
 	}
 	defer consumer.Close()
 	return w.checkChanges(func(each func([]byte) error) error {
-		return consumer.await(ctx, consumer.held, func(record *kgo.Record) error { return each(record.Value) })
+		return consumer.readAll(ctx, func(record *kgo.Record) error { return each(record.Value) })
 	})
 }
 

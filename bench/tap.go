@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -17,13 +18,14 @@ const patience = 2 * time.Minute
 // reader. It only counts; what it counted is checked afterwards.
 type tap struct {
 	*kgo.Client
-	// held is how many records and markers the topics had when it was opened.
-	held int
+	// ends are the offsets at which the topics ended when it was opened.
+	ends map[string]int64
 }
 
 // tap consumes some topics from their present ends, or else from their starts.
 func (r *rig) tap(ctx context.Context, fromStart bool, topics ...string) (*tap, error) {
-	client, err := kgo.NewClient(kgo.SeedBrokers(r.broker.Addr), kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.DisableClientMetrics())
+	client, err := kgo.NewClient(kgo.SeedBrokers(r.broker.Addr), kgo.FetchIsolationLevel(kgo.ReadCommitted()),
+		kgo.KeepControlRecords(), kgo.DisableClientMetrics())
 	if err != nil {
 		return nil, err
 	}
@@ -32,9 +34,9 @@ func (r *rig) tap(ctx context.Context, fromStart bool, topics ...string) (*tap, 
 		client.Close()
 		return nil, err
 	}
-	t, from := &tap{Client: client}, map[string]map[int32]kgo.Offset{}
+	t, from := &tap{Client: client, ends: map[string]int64{}}, map[string]map[int32]kgo.Offset{}
 	ends.Each(func(end kadm.ListedOffset) {
-		t.held += int(end.Offset)
+		t.ends[end.Topic] = end.Offset
 		if fromStart {
 			end.Offset = 0
 		}
@@ -46,18 +48,47 @@ func (r *rig) tap(ctx context.Context, fromStart bool, topics ...string) (*tap, 
 
 // await returns when so many more records have come. each may be nil.
 func (t *tap) await(ctx context.Context, records int, each func(*kgo.Record) error) error {
-	for records > 0 {
+	return t.read(ctx, func() int { return records }, func(record *kgo.Record) error {
+		if record.Attrs.IsControl() {
+			return nil
+		}
+		records--
+		if each == nil {
+			return nil
+		}
+		return each(record)
+	})
+}
+
+// readAll gives every record up to where the topics ended.
+func (t *tap) readAll(ctx context.Context, each func(*kgo.Record) error) error {
+	left := maps.Clone(t.ends)
+	missing := func() (records int) {
+		for _, n := range left {
+			records += int(max(n, 0))
+		}
+		return records
+	}
+	return t.read(ctx, missing, func(record *kgo.Record) error {
+		left[record.Topic] = t.ends[record.Topic] - record.Offset - 1
+		if record.Attrs.IsControl() {
+			return nil
+		}
+		return each(record)
+	})
+}
+
+// read gives records and the markers of transactions, until none is missing.
+func (t *tap) read(ctx context.Context, missing func() int, each func(*kgo.Record) error) error {
+	for missing() > 0 {
 		limited, cancel := context.WithTimeout(ctx, patience)
-		fetches := t.PollRecords(limited, records)
+		fetches := t.PollRecords(limited, missing())
 		cancel()
 		if err := fetches.Err(); err != nil {
-			return fmt.Errorf("%d records did not come: %w", records, err)
+			return fmt.Errorf("%d records did not come: %w", missing(), err)
 		}
-		records -= fetches.NumRecords()
 		for record := range fetches.RecordsAll() {
-			if each == nil {
-				break
-			} else if err := each(record); err != nil {
+			if err := each(record); err != nil {
 				return err
 			}
 		}

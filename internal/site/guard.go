@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/config"
@@ -96,16 +97,27 @@ func (l *guardedLog) Acquire(ctx context.Context, claim sink.Claim) (sink.Writer
 	if err != nil {
 		return nil, err
 	}
-	return &notingWriter{Writer: writer, config: l.config}, nil
+	return startNoting(writer, l.config), nil
 }
 
-// notingWriter notes what it has committed. As it renews its claim by committing,
-// the note is never more than a few seconds old.
+// notingWriter notes what it has committed. It does so beside the commits, which must not
+// wait for this disk. The note is never more than a few seconds old.
 type notingWriter struct {
 	sink.Writer
-	config                     *config.Config
-	appended, committed, noted ledger.Head
-	notedAt                    time.Time
+	appended  ledger.Head
+	committed atomic.Pointer[ledger.Head]
+	stop      func()
+}
+
+func startNoting(writer sink.Writer, cfg *config.Config) *notingWriter {
+	w, closing := &notingWriter{Writer: writer}, make(chan struct{})
+	var noting sync.WaitGroup
+	noting.Go(func() { w.noteUntil(closing, cfg) })
+	w.stop = sync.OnceFunc(func() {
+		close(closing)
+		noting.Wait()
+	})
+	return w
 }
 
 func (w *notingWriter) Append(ctx context.Context, batch sink.Batch) error {
@@ -119,25 +131,28 @@ func (w *notingWriter) Commit(ctx context.Context) error {
 	if err := w.Writer.Commit(ctx); err != nil {
 		return err
 	}
-	w.committed = w.appended
-	if time.Since(w.notedAt) > noteEvery {
-		w.note()
-	}
+	w.committed.Store(new(w.appended))
 	return nil
 }
 
 func (w *notingWriter) Close(ctx context.Context) error {
-	w.note()
+	w.stop()
 	return w.Writer.Close(ctx)
 }
 
-// note tries again at a later commit if it fails. That is no reason to stop booking.
-func (w *notingWriter) note() {
-	if w.committed.Seq == w.noted.Seq {
-		return
-	}
-	w.notedAt = time.Now()
-	if NoteSeen(w.config, w.committed) == nil {
-		w.noted = w.committed
+// noteUntil tries again later if a note fails. That is no reason to stop booking.
+func (w *notingWriter) noteUntil(closing <-chan struct{}, cfg *config.Config) {
+	clock := time.NewTicker(noteEvery)
+	defer clock.Stop()
+	var noted int64
+	for open := true; open; {
+		select {
+		case <-clock.C:
+		case <-closing:
+			open = false
+		}
+		if head := w.committed.Load(); head != nil && head.Seq != noted && NoteSeen(cfg, *head) == nil {
+			noted = head.Seq
+		}
 	}
 }

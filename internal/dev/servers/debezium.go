@@ -81,18 +81,17 @@ func StartDebezium(ctx context.Context, options DebeziumOptions) (*Debezium, err
 		d.connectors[connector.Name()] = running{Connector: connector}
 	}
 	worker := map[string]string{
-		"bootstrap.servers":            options.Broker,
-		"listeners":                    d.URL,
-		"key.converter":                "org.apache.kafka.connect.json.JsonConverter",
-		"value.converter":              "org.apache.kafka.connect.json.JsonConverter",
-		"offset.storage.file.filename": filepath.Join(folder, "offsets"),
-		"plugin.discovery":             "service_load", // The default opens every class.
+		"bootstrap.servers": options.Broker,
+		"listeners":         d.URL,
+		"key.converter":     "org.apache.kafka.connect.json.JsonConverter",
+		"value.converter":   "org.apache.kafka.connect.json.JsonConverter",
+		"plugin.discovery":  "service_load", // The default opens every class.
 	}
-	mode := "ConnectStandalone"
+	mode, storage := "ConnectStandalone", map[string]string{"offset.storage.file.filename": filepath.Join(folder, "offsets")}
 	if options.ExactlyOnce {
-		mode = "ConnectDistributed"
-		maps.Copy(worker, exactlyOnceWorker(filepath.Base(folder)))
+		mode, storage = "ConnectDistributed", exactlyOnceWorker(filepath.Base(folder))
 	}
+	maps.Copy(worker, storage)
 	d.javaArgs = append(d.javaArgs, "org.apache.kafka.connect.cli."+mode, "worker.properties")
 	maps.Copy(worker, options.Worker)
 	if _, err = d.writeProperties("worker", worker); err == nil {
