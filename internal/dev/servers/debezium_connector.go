@@ -109,6 +109,9 @@ func (d *Debezium) AwaitStreaming(ctx context.Context, name string) error {
 // failure returns why a connector's task has failed, if it has.
 func (d *Debezium) failure(ctx context.Context, name string) error {
 	body, err := d.call(ctx, http.MethodGet, "/connectors/"+name+"/status", nil)
+	if bytes.Contains(body, []byte("No status found")) { // A distributed worker has yet to start it.
+		return nil
+	}
 	if err != nil {
 		return err
 	}
