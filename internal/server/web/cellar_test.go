@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/dev/ledgertest"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -61,6 +62,20 @@ func TestAPrintedOrExportedCellarHasEveryVessel(t *testing.T) {
 	}
 	if len(file) != 73 || total != 19_300*ledger.Litre || file[0]["vessel"] != "'=T120" || file[42]["group"] != "Stack B" {
 		t.Errorf("the file has %d vessels with %s L: %v", len(file), total, file)
+	}
+}
+
+func TestListsAndTheirFilesAreInTheSitesUnit(t *testing.T) {
+	o := estate(t)
+	o.site.Config.Unit = units.Hectolitres
+	o.page = New(t.Context(), o.site)
+	o.get("/").says("Stack A 40 vessels CDP-25 80 of 90 hL")
+	o.get("/stock").says("hectolitres", "Stack A 40 vessels 80.00000 B-001 barrel CDP-25 2.00000")
+	o.get("/trace?q=grenache").says("The way of 200 hL", "Bottled (20) 10.00 % 20.00000")
+	for _, path := range []string{"/stock.csv?q=t13", "/trace.csv?vessel=t13"} {
+		if record := o.get(path).records()[0]; record["litres_20c"] != "700.000" || record["hectolitres_20c"] != "7.00000" {
+			t.Errorf("%s has %v", path, record)
+		}
 	}
 }
 
