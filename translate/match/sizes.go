@@ -9,9 +9,6 @@ import (
 
 // What a cellar's instruments and habits allow.
 const (
-	// A dip may find [share.Gauge] of a tank, or barrelShare of it up to a bucketful.
-	barrelShare = 0.03
-	bucketful   = 20 * ledger.Litre
 	// smallShare is how much of a vessel a stock-take may well correct.
 	smallShare = 0.05
 
@@ -46,13 +43,13 @@ func (c *Change) empties() bool        { return !c.rises() && isNothing(c.after(
 
 // dipSized reports whether a dip may well have found the change.
 func (c *Change) dipSized() bool {
-	return c.Amount.Abs() <= max(part(c.Before, share.Gauge), min(bucketful, part(c.Before, barrelShare)))
+	return c.Amount.Abs() <= max(part(c.Before, share.Gauge), min(share.Bucketful, part(c.Before, share.BarrelGauge)))
 }
 
 // small reports whether a stock-take may well have found the change.
 func (c *Change) small() bool {
 	held := max(c.Before, c.after())
-	return c.Amount.Abs() <= max(part(held, smallShare), min(bucketful, part(held, mostUllage)))
+	return c.Amount.Abs() <= max(part(held, smallShare), min(share.Bucketful, part(held, mostUllage)))
 }
 
 // fillsUllage reports whether a rise makes up for just what the vessel's last reading found missing.
@@ -67,7 +64,7 @@ func (c *Change) isSmallTopping() bool {
 
 // topped reports whether a little wine brought a barrel to the bung.
 func (c *Change) topped() bool {
-	return c.isSmallTopping() && (c.fillsUllage() || c.Capacity > 0 && c.after() >= c.Capacity-part(c.Capacity, barrelShare))
+	return c.isSmallTopping() && (c.fillsUllage() || c.Capacity > 0 && c.after() >= c.Capacity-part(c.Capacity, share.BarrelGauge))
 }
 
 func byOthers(a, b *Change) bool {

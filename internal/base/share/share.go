@@ -34,6 +34,12 @@ const Hair ledger.Volume = 2
 // Gauge is how well tanks are gauged, as a share of what they hold.
 const Gauge = 0.004
 
+// In a small vessel a dip may be out by more: by BarrelGauge of what it holds, up to a Bucketful.
+const (
+	BarrelGauge = 0.03
+	Bucketful   = 20 * ledger.Litre
+)
+
 // Scale multiplies a volume, to the nearest millilitre.
 func Scale(volume ledger.Volume, by float64) ledger.Volume {
 	if by == 1 {
