@@ -2,50 +2,39 @@ package projection
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/cellarledger/cellarledger/internal/base/facts"
 	"github.com/cellarledger/cellarledger/internal/base/fold"
+	"github.com/cellarledger/cellarledger/internal/base/sqlitefile"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
 )
 
 // A batch ends at either limit: the first bounds memory, and the second shows
 // waiting processes some progress well within their patience.
-const (
-	batchPostings = 250_000
-	batchTime     = 4 * time.Second
-)
-
-// Postings are inserted many to a statement, which saves most of the driver's work.
-// OR FAIL spares SQLite a journal for each: after any error the batch is rolled back.
-const (
-	postingsAtOnce = 32
-	postingValues  = 9
-	postingRow     = "(?, ?, ?, ?, ?, ?, ?, ?, ?)"
-	insertPosting  = "INSERT OR FAIL INTO postings VALUES " + postingRow
-)
-
-var insertPostings = insertPosting + strings.Repeat(", "+postingRow, postingsAtOnce-1)
+var batchPostings, batchTime = 250_000, 4 * time.Second
 
 // batch is the events of one transaction. Their postings are held back and
 // written vessel by vessel, so that each page of that table is written once.
 type batch struct {
-	file  *file
+	rows  *sqlitefile.Loader
 	began time.Time
-	at    position
-	goal  ledger.Head
-	lean  bool
-	// failed is an error of the file, after which nothing may be committed.
-	failed error
+	// from is where the batch begins, and at how far it has got.
+	from, at position
+	goal     ledger.Head
+	lean     bool
 
 	postings map[holding][]posting
 	count    int
+	days     map[int64][]change
+	// subjects also has those that earlier batches described, as it is no use saving other names for them.
 	subjects map[subjectKey]subject
 }
 
@@ -58,7 +47,8 @@ type posting struct {
 // header is what the postings of one event share.
 type header struct {
 	seq, day, clock int64
-	stamp, kind     string
+	// stamp and kind are strings, made into values for SQL only once.
+	stamp, kind any
 }
 
 type subjectKey struct {
@@ -72,8 +62,16 @@ type subject struct {
 	described   int64
 }
 
-func (s *Store) newBatch(at position, goal ledger.Head) *batch {
-	return &batch{file: s.file, lean: s.lean, began: time.Now(), at: at, goal: goal, postings: map[holding][]posting{}, subjects: map[subjectKey]subject{}}
+// fill reads the log into rows, until the batch is full or has reached its goal.
+func (b *batch) fill(ctx context.Context, log sink.Log) error {
+	err := b.read(ctx, log, b.from.offset)
+	if errors.Is(err, errDiverged) && b.from.offset >= b.from.head.Seq {
+		// A copy of the ledger has the same events at other offsets.
+		err = b.read(ctx, log, b.from.head.Seq-1)
+	}
+	b.savePostings()
+	b.saveSubjects()
+	return err
 }
 
 func (b *batch) add(stored sink.Stored) error {
@@ -83,27 +81,27 @@ func (b *batch) add(stored sink.Stored) error {
 	}
 	b.at.offset, b.at.site = stored.Offset, cmp.Or(b.at.site, e.Site)
 
-	b.exec("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", e.Seq, e.EventTime.UnixMicro(), e.RecordedTime.UnixMicro(),
+	b.rows.Add("INSERT OR FAIL INTO events VALUES (...)", e.Seq, e.EventTime.UnixMicro(), e.RecordedTime.UnixMicro(),
 		string(e.Kind), len(e.Postings) > 0, e.ID, string(e.Basis), e.Reason, e.Operator, e.Reverses, int64(crc32.ChecksumIEEE(stored.Data)), stored.Data)
 	b.addPostings(&e)
 	b.addCitations(&e)
 	if e.Reverses != nil {
 		// Of two reversals the first stands, so that ledger.Check refuses the second.
-		b.exec("INSERT OR IGNORE INTO reversals VALUES (?, ?)", *e.Reverses, e.Seq)
+		b.rows.Add("INSERT OR IGNORE INTO reversals VALUES (...)", *e.Reverses, e.Seq)
 	}
 	if r := e.Reading; r != nil {
-		b.exec("INSERT INTO readings VALUES (?, ?)", r.VesselID, e.Seq)
+		b.rows.Add("INSERT OR FAIL INTO readings VALUES (...)", r.VesselID, e.Seq)
 		b.name(ledger.SubjectVessel, r.VesselID, r.Vessel)
 	}
 	if s := e.Subject; s != nil {
 		b.subjects[subjectKey{s.Type, s.ID}] = subject{name: cmp.Or(s.Name, s.ID), class: s.Class, removed: s.Removed, described: e.Seq}
-		b.exec("INSERT INTO descriptions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", e.Seq, e.EventTime.UnixMicro(),
+		b.rows.Add("INSERT OR FAIL INTO descriptions VALUES (...)", e.Seq, e.EventTime.UnixMicro(),
 			string(s.Type), s.ID, cmp.Or(s.Name, s.ID), s.Class, s.Removed, (*int64)(s.Capacity), s.Alcohol, attributesJSON(s.Attributes))
 	}
-	if b.failed == nil && (b.count >= batchPostings || time.Since(b.began) > batchTime) {
+	if b.count >= batchPostings || time.Since(b.began) > batchTime {
 		return errRoundOver
 	}
-	return b.failed
+	return nil
 }
 
 func (b *batch) addPostings(e *ledger.Event) {
@@ -111,7 +109,7 @@ func (b *batch) addPostings(e *ledger.Event) {
 	event := &header{e.Seq, day, clock, TimeText(e.EventTime), string(e.Kind)}
 	for line, p := range e.Postings {
 		if p.Account != ledger.AccountVessel {
-			b.execUnlessLean("INSERT INTO outside VALUES (?, ?, ?, ?)", e.Seq, int64(line), string(p.Account), int64(p.Volume))
+			b.addUnlessLean("INSERT OR FAIL INTO outside VALUES (...)", e.Seq, int64(line), string(p.Account), int64(p.Volume))
 			continue
 		}
 		h := holdingOf(&p)
@@ -128,7 +126,7 @@ func (b *batch) addPostings(e *ledger.Event) {
 func (b *batch) addCitations(e *ledger.Event) {
 	for _, row := range e.Evidence.Rows {
 		if facts.Books(e, row) {
-			b.execUnlessLean("INSERT OR IGNORE INTO citations VALUES (?, ?, ?)", row.Table, row.Key, e.Seq)
+			b.addUnlessLean("INSERT OR IGNORE INTO citations VALUES (...)", row.Table, row.Key, e.Seq)
 		}
 	}
 }
@@ -140,39 +138,18 @@ func (b *batch) name(kind ledger.SubjectType, id, name string) {
 	}
 }
 
-// commit leaves to the last batch of a catch-up what each would have to do again.
-func (b *batch) commit(last bool) error {
-	days := map[int64][]change{}
-	values := make([]any, 0, postingsAtOnce*postingValues)
+// savePostings also sorts them into their days.
+func (b *batch) savePostings() {
 	for _, h := range slices.SortedFunc(maps.Keys(b.postings), holding.compare) {
 		vesselID, lotID := any(h.vesselID), any(h.lotID)
 		for _, p := range b.postings[h] {
 			e := p.event
-			values = append(values, vesselID, lotID, e.seq, p.line, e.stamp, p.ml, e.kind, p.vessel, p.lot)
-			if len(values) == cap(values) {
-				b.execUnlessLean(insertPostings, values...)
-				values = values[:0]
+			if !b.lean {
+				b.rows.Add("INSERT OR FAIL INTO postings VALUES (...)", vesselID, lotID, e.seq, p.line, e.stamp, p.ml, e.kind, p.vessel, p.lot)
 			}
-			days[e.day] = appendChange(days[e.day], change{h, p.ml, e.seq, e.clock})
+			b.days[e.day] = appendChange(b.days[e.day], change{h, p.ml, e.seq, e.clock})
 		}
 	}
-	for row := range slices.Chunk(values, postingValues) {
-		b.execUnlessLean(insertPosting, row...)
-	}
-	b.saveSubjects()
-	if last && b.failed == nil {
-		b.failed = b.file.saveRoster()
-	}
-	if b.failed != nil {
-		return b.failed
-	}
-	if err := b.file.snapshot(days); err != nil {
-		return err
-	}
-	if err := b.file.savePosition(b.at); err != nil {
-		return err
-	}
-	return b.file.Script("COMMIT")
 }
 
 // appendChange keeps one change for all that an event posts to a holding.
@@ -187,21 +164,36 @@ func appendChange(changes []change, c change) []change {
 func (b *batch) saveSubjects() {
 	rank := NameOrder()
 	for key, s := range b.subjects {
-		b.exec(`INSERT INTO subjects VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+		if s.described == 0 {
+			delete(b.subjects, key)
+		} else if s.described <= b.from.head.Seq {
+			continue
+		}
+		b.rows.Add(`INSERT OR FAIL INTO subjects VALUES (...) ON CONFLICT DO UPDATE
 			SET (name, class, removed, described, folded, rank) = (excluded.name, excluded.class, excluded.removed, excluded.described, excluded.folded, excluded.rank)
 			WHERE excluded.described OR NOT described AND name != excluded.name`,
 			string(key.kind), key.id, s.name, s.class, s.removed, s.described, fold.Name(s.name), rank(s.name))
 	}
 }
 
-func (b *batch) exec(query string, args ...any) {
-	if b.failed == nil {
-		b.failed = b.file.Exec(query, args...)
+func (b *batch) addUnlessLean(insert string, row ...any) {
+	if !b.lean {
+		b.rows.Add(insert, row...)
 	}
 }
 
-func (b *batch) execUnlessLean(query string, args ...any) {
-	if !b.lean {
-		b.exec(query, args...)
+// commit leaves to the last batch of a catch-up what each would have to do again.
+func (b *batch) commit(f *file, last bool) error {
+	if last {
+		if err := f.saveRoster(); err != nil {
+			return err
+		}
 	}
+	if err := f.snapshot(b.days); err != nil {
+		return err
+	}
+	if err := f.savePosition(b.at); err != nil {
+		return err
+	}
+	return f.Script("COMMIT")
 }

@@ -75,7 +75,8 @@ func (s *Store) follow(ctx context.Context, goal ledger.Head) error {
 		return err
 	}
 	if at.head.Seq != goal.Seq || at.head.Hash != goal.Hash {
-		for at, err = s.round(ctx, goal); errors.Is(err, errRoundOver); at, err = s.round(ctx, goal) {
+		described := map[subjectKey]subject{}
+		for at, err = s.round(ctx, goal, described); errors.Is(err, errRoundOver); at, err = s.round(ctx, goal, described) {
 			slog.Info("reading the ledger", "event", at.head.Seq, "of", max(goal.Seq, at.head.Seq))
 		}
 	}
@@ -93,7 +94,7 @@ func (s *Store) follow(ctx context.Context, goal ledger.Head) error {
 
 // round takes in one batch, in one transaction. It reads the position under the
 // write lock, so it starts wherever another process has stopped.
-func (s *Store) round(ctx context.Context, goal ledger.Head) (position, error) {
+func (s *Store) round(ctx context.Context, goal ledger.Head, described map[subjectKey]subject) (position, error) {
 	if err := s.file.lock(ctx); err != nil {
 		return position{}, err
 	}
@@ -102,21 +103,23 @@ func (s *Store) round(ctx context.Context, goal ledger.Head) (position, error) {
 	if err != nil {
 		return position{}, err
 	}
-	b := s.newBatch(at, goal)
-	err = b.read(ctx, s.log, at.offset)
-	if errors.Is(err, errDiverged) && at.offset >= at.head.Seq {
-		// A copy of the ledger has the same events at other offsets.
-		err = b.read(ctx, s.log, at.head.Seq-1)
+	b := &batch{
+		began: time.Now(), from: at, at: at, goal: goal, lean: s.lean,
+		postings: map[holding][]posting{}, days: map[int64][]change{}, subjects: described,
 	}
-	if b.failed != nil {
-		return position{}, b.failed
+	var ended error // The events before it are committed, whatever it is.
+	err = s.file.Load(func(rows *sqlitefile.Loader) error {
+		b.rows = rows
+		ended = b.fill(ctx, s.log)
+		return nil
+	})
+	if err == nil && b.at != at {
+		err = b.commit(s.file, !errors.Is(ended, errRoundOver))
 	}
-	if b.at != at {
-		if err := b.commit(!errors.Is(err, errRoundOver)); err != nil {
-			return position{}, err
-		}
+	if err != nil {
+		return position{}, err
 	}
-	return b.at, err
+	return b.at, ended
 }
 
 // read finds the batch's last event in the log from offset on, and adds those after it.

@@ -33,7 +33,7 @@ func OpenForWorksheets(log sink.Log) (*Store, error) {
 // Compare builds a temporary projection from the log, and fails with [ErrDiffers] unless the file
 // has just the same tables and rows. The new projection is the caller's to use and close.
 func (s *Store) Compare(ctx context.Context) (*Store, error) {
-	found, err := s.summarize()
+	found, err := s.summarize(true)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func (s *Store) mustMatch(ctx context.Context, found summary) error {
 	if err := s.follow(ctx, found.at.head); err != nil {
 		return s.explain(err)
 	}
-	want, err := s.summarize()
+	want, err := s.summarize(false)
 	if err != nil {
 		return err
 	}
@@ -74,13 +74,19 @@ type summary struct {
 }
 
 // summarize does not mend a damaged file as a question would, so that the damage is told.
-func (s *Store) summarize() (summary, error) {
+// Only a shared file is searched for it.
+func (s *Store) summarize(shared bool) (summary, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	f, sum := s.file, summary{digests: map[string]uint64{}}
 	err := f.steady(func() (err error) {
 		if sum.at, err = f.position(); err != nil {
 			return err
+		}
+		if shared {
+			if err := f.CheckIntegrity(); err != nil {
+				return err
+			}
 		}
 		scan := func(rows *sql.Rows, name *string) error { return rows.Scan(name) }
 		tables, err := collect(f, scan, "SELECT name FROM sqlite_schema WHERE type = 'table' AND name != 'position'")

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/cellarledger/cellarledger/internal/base/sqlitefile"
+	"github.com/cellarledger/cellarledger/internal/dev/ledgertest"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
 )
@@ -36,6 +37,19 @@ func TestManyCatchUpAtOnce(t *testing.T) {
 	}
 	if err := group.Wait(); err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestBatchesOfAnySizeGiveTheSameFile(t *testing.T) {
+	log := ledgertest.New(t, ledgertest.Small(1)).WriteAll().Log
+	whole := caughtUp(t, newPath(t), log)
+	defer func(usual int) { batchPostings = usual }(batchPostings)
+	for _, batchPostings = range []int{1, 50} {
+		fresh, err := whole.Compare(t.Context())
+		if err != nil {
+			t.Fatalf("in batches of %d postings: %v", batchPostings, err)
+		}
+		fresh.Close()
 	}
 }
 

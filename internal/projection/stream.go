@@ -1,8 +1,11 @@
 package projection
 
 import (
+	"cmp"
 	"math"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -101,23 +104,28 @@ func (s *Store) OfKind(kind ledger.Kind) ([]Entry, error) {
 	})
 }
 
-// stream gives the entries of page after page. Each page follows last, which is nil for the first.
+// stream gives the entries of page after page. Each page follows last, which is nil for the first,
+// and is read while the one before is given.
 func (s *Store) stream(each func(Entry) error, page func(f *file, last *Entry) ([]Entry, error)) error {
-	for last := (*Entry)(nil); ; {
-		entries, err := ask(s, func(f *file) ([]Entry, error) { return page(f, last) })
-		if err != nil {
-			return err
-		}
-		for _, entry := range entries {
-			if err := each(entry); err != nil {
-				return err
-			}
-		}
-		if len(entries) < pageEvents {
-			return nil
-		}
-		last = &entries[pageEvents-1]
+	var next []Entry
+	read := func(last *Entry) (err error) {
+		next, err = ask(s, func(f *file) ([]Entry, error) { return page(f, last) })
+		return err
 	}
+	err := read(nil)
+	for err == nil && len(next) > 0 {
+		entries := next
+		next = nil
+		var ahead errgroup.Group
+		if len(entries) == pageEvents {
+			ahead.Go(func() error { return read(&entries[pageEvents-1]) })
+		}
+		for i := 0; i < len(entries) && err == nil; i++ {
+			err = each(entries[i])
+		}
+		err = cmp.Or(err, ahead.Wait())
+	}
+	return err
 }
 
 // SeqAt returns the last event that had been recorded by a time, or 0 if none had. For nil it is the head.

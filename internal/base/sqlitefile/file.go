@@ -6,6 +6,7 @@ package sqlitefile
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"io/fs"
 	"net/url"
 	"os"
@@ -161,5 +162,5 @@ func Damaged(err error) bool {
 	case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT:
 		return true
 	}
-	return false
+	return errors.Is(err, errUnsound)
 }

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/sqlitefile"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/query/lineage/movement"
 )
@@ -32,7 +33,7 @@ func (x *Index) catchUp(ctx context.Context) error {
 		}
 		head := x.store.Head().Seq
 		if err = x.follow(ctx, at, head); errors.Is(err, errFarBehind) {
-			err = x.buildUpTo(ctx, head)
+			err = x.build(ctx, x.file, projection.Query{UpToSeq: head}, empty)
 		}
 		if err != nil {
 			return err
@@ -72,43 +73,56 @@ func (x *Index) positionOf(seq int64) (position, error) {
 	return position{seq, e.ID + " " + e.PrevHash.String()}, err
 }
 
-func (x *Index) buildUpTo(ctx context.Context, seq int64) error {
-	return x.build(ctx, x.file, projection.Query{UpToSeq: seq}, func(body) (contents, error) { return contents{}, nil })
-}
-
-// build fills a file afresh with the movements that q chooses. Each body starts
-// with what first gives.
-func (x *Index) build(ctx context.Context, f *file, q projection.Query, first func(body) (contents, error)) error {
+// build fills a file afresh with the states that [Index.mixAll] gives.
+func (x *Index) build(ctx context.Context, f *file, q projection.Query, first func(body) (state, error)) error {
 	if err := f.Script(emptyTables); err != nil {
 		return err
 	}
-	c, said := cellar{}, time.Now()
-	err := movement.Each(ctx, x.store, q, func(m *movement.Movement) (err error) {
-		if time.Since(said) > progressEvery {
-			slog.Info("working out compositions", "reached", m.EventTime.Format(time.DateOnly))
-			said = time.Now()
-		}
-		bodies := bodiesOf(m.Postings)
-		for _, b := range bodies {
-			if _, met := c[b]; !met {
-				c[b], err = first(b)
-				if err != nil {
-					return err
-				}
-			}
-		}
-		c.mix(m)
-		for _, b := range bodies {
-			if err := f.save(b, momentOf(m), c[b].encode()); err != nil {
-				return err
-			}
-		}
-		return nil
+	err := f.Load(func(rows *sqlitefile.Loader) error {
+		return x.mixAll(ctx, q, first, func(b body, s state) error {
+			rows.Add("INSERT OR FAIL INTO states VALUES (...)", b.vessel, b.label, s.at.tick, s.at.seq, s.encoded)
+			return rows.Err()
+		})
 	})
 	if err != nil {
 		return err
 	}
 	return f.Script(indexStates)
+}
+
+// empty is the state of each body when a ledger begins.
+func empty(body) (state, error) { return state{}, nil }
+
+// mixAll gives the states after each movement that q chooses. Each body starts with what first gives.
+func (x *Index) mixAll(ctx context.Context, q projection.Query, first func(body) (state, error), each func(body, state) error) error {
+	// Encoded, a cellar takes a fraction of the memory, and gives the collector no pointers to follow.
+	states, said := map[body]state{}, time.Now()
+	latest := func(b body) (state, error) {
+		if s, met := states[b]; met {
+			return s, nil
+		}
+		return first(b)
+	}
+	return movement.Each(ctx, x.store, q, func(m *movement.Movement) error {
+		if time.Since(said) > progressEvery {
+			slog.Info("working out compositions", "reached", m.EventTime.Format(time.DateOnly))
+			said = time.Now()
+		}
+		bodies := bodiesOf(m.Postings)
+		c, err := cellarOf(bodies, latest)
+		if err != nil {
+			return err
+		}
+		c.mix(m)
+		for _, b := range bodies {
+			s := state{momentOf(m), c[b].encode()}
+			states[b] = s
+			if err := each(b, s); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // follow takes in the events after one seq and up to another. New, late and

@@ -2,6 +2,7 @@ package lineage
 
 import (
 	"encoding/binary"
+	"strings"
 
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -35,13 +36,19 @@ func decode(data []byte) (contents, error) {
 		return n
 	}
 	const mostVolume = 1 << 62
-	c, lot := contents{owed: ledger.Volume(number(mostVolume))}, ""
+	c, lot := contents{make(parcel, 0, len(data)/5), ledger.Volume(number(mostVolume))}, ""
+	// The ids are slices of one string, which saves an allocation each.
+	var ids strings.Builder
+	ids.Grow(2 * len(data))
 	for intact && len(data) > 0 {
 		shared, rest := number(uint64(len(lot))), number(uint64(ledger.MaxTextBytes+len(unconfirmedMark)))
 		if rest > uint64(len(data)) {
 			return contents{}, errDamaged
 		}
-		lot, data = lot[:shared]+string(data[:rest]), data[rest:]
+		start := ids.Len()
+		ids.WriteString(lot[:shared])
+		ids.Write(data[:rest])
+		lot, data = ids.String()[start:], data[rest:]
 		c.wine = append(c.wine, part{lot, ledger.Volume(number(mostVolume))})
 	}
 	if !intact {

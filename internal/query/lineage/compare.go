@@ -7,7 +7,9 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"strconv"
 
+	"github.com/cellarledger/cellarledger/internal/base/sqlitefile"
 	"github.com/cellarledger/cellarledger/internal/projection"
 )
 
@@ -27,9 +29,13 @@ func Compare(ctx context.Context, path string, store *projection.Store) error {
 	var upTo int64
 	var found map[string]uint64
 	err = x.file.Transact("BEGIN", func() (err error) {
-		if upTo, err = x.followed(ctx); err == nil && upTo > 0 {
-			found, err = x.file.Digests(statesQuery)
+		if upTo, err = x.followed(ctx); err != nil || upTo == 0 {
+			return err
 		}
+		if err := x.file.CheckIntegrity(); err != nil {
+			return err
+		}
+		found, err = x.file.Digests(statesQuery)
 		return err
 	})
 	if damaged(err) {
@@ -38,15 +44,28 @@ func Compare(ctx context.Context, path string, store *projection.Store) error {
 		return err
 	}
 
-	if err := x.open(""); err != nil {
-		return err
-	}
-	if err := x.file.Transact("BEGIN", func() error { return x.buildUpTo(ctx, upTo) }); err != nil {
-		return err
-	}
-	want, err := x.file.Digests(statesQuery)
+	want, err := x.digestsUpTo(ctx, upTo)
 	if err == nil && !maps.Equal(found, want) {
 		return fmt.Errorf("the file of compositions %w", projection.ErrDiffers)
 	}
 	return err
+}
+
+// digestsUpTo returns those of a file that is built up to an event, without writing its states.
+func (x *Index) digestsUpTo(ctx context.Context, seq int64) (map[string]uint64, error) {
+	if err := x.open(""); err != nil {
+		return nil, err
+	}
+	if err := x.file.Script(emptyTables + indexStates); err != nil {
+		return nil, err
+	}
+	digests, err := x.file.Digests(statesQuery)
+	if err != nil {
+		return nil, err
+	}
+	return digests, x.mixAll(ctx, projection.Query{UpToSeq: seq}, empty, func(b body, s state) error {
+		tick, seq := strconv.AppendInt(nil, s.at.tick, 10), strconv.AppendInt(nil, s.at.seq, 10)
+		digests["states"] += sqlitefile.RowDigest([]byte(b.vessel), []byte(b.label), tick, seq, s.encoded)
+		return nil
+	})
 }

@@ -17,7 +17,7 @@ import (
 // story is a log in memory that a test fills by hand, with an index that follows it.
 type story struct {
 	sink.Log
-	t       *testing.T
+	t       testing.TB
 	events  []ledger.Event
 	records []ledger.Record
 	head    ledger.Head
@@ -29,14 +29,14 @@ type story struct {
 	index *Index
 }
 
-func newStory(t *testing.T) *story {
+func newStory(t testing.TB) *story {
 	s := &story{t: t, today: 20, path: filepath.Join(t.TempDir(), "lineage")}
 	s.store, s.index = follow(t, s, s.path)
 	return s
 }
 
 // follow opens a temporary projection of a log, and an index of that.
-func follow(t *testing.T, log sink.Log, path string) (*projection.Store, *Index) {
+func follow(t testing.TB, log sink.Log, path string) (*projection.Store, *Index) {
 	t.Helper()
 	store, err := projection.Open("", log)
 	check(t, err)
@@ -44,7 +44,7 @@ func follow(t *testing.T, log sink.Log, path string) (*projection.Store, *Index)
 	return store, openIndex(t, path, store)
 }
 
-func openIndex(t *testing.T, path string, store *projection.Store) *Index {
+func openIndex(t testing.TB, path string, store *projection.Store) *Index {
 	t.Helper()
 	index, err := Open(path, store)
 	check(t, err)
@@ -52,7 +52,7 @@ func openIndex(t *testing.T, path string, store *projection.Store) *Index {
 	return index
 }
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -74,8 +74,16 @@ func (s *story) Event(seq int64) (ledger.Event, int64, error) { return s.events[
 
 func march(day int) *time.Time { return new(time.Date(2026, 3, day, 12, 0, 0, 0, time.UTC)) }
 
-// book appends an event, in parts if it is large, and returns its first seq.
+// book is write, after which the projection catches up.
 func (s *story) book(whole ledger.Event) int64 {
+	s.t.Helper()
+	first := s.write(whole)
+	check(s.t, s.store.CatchUp(s.t.Context()))
+	return first
+}
+
+// write appends an event, in parts if it is large, and returns its first seq.
+func (s *story) write(whole ledger.Event) int64 {
 	s.t.Helper()
 	first := s.head.Seq + 1
 	whole.Site, whole.Basis, whole.Evidence.Origin = "hillside", ledger.Stated, ledger.OriginLog
@@ -86,7 +94,6 @@ func (s *story) book(whole ledger.Event) int64 {
 		check(s.t, err)
 		s.events, s.records = append(s.events, e), append(s.records, record)
 	}
-	check(s.t, s.store.CatchUp(s.t.Context()))
 	return first
 }
 
@@ -172,7 +179,7 @@ func (s *story) traces(q Question, from, to string) Trace {
 
 // checkBalanced holds a trace to the millilitre: both sides add up to its volume,
 // and its flows take from each place just what began or arrived and did not end there.
-func checkBalanced(t *testing.T, trace Trace) {
+func checkBalanced(t testing.TB, trace Trace) {
 	t.Helper()
 	left := map[string]ledger.Volume{}
 	for sign, ends := range map[ledger.Volume][]End{+1: trace.From, -1: trace.To} {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/cellarledger/cellarledger/internal/dev/ledgertest"
 	"github.com/cellarledger/cellarledger/internal/projection"
+	"github.com/cellarledger/cellarledger/ledger"
 )
 
 // states catches an index up, and returns all its rows.
@@ -130,6 +131,51 @@ func TestManyShareOneFile(t *testing.T) {
 	if got := states(t, indexes[0]); !slices.Equal(got, states(t, openIndex(t, "", stores[0]))) || indexes[0].file.Path == "" {
 		t.Errorf("the shared file %q differs from a fresh one", indexes[0].file.Path)
 	}
+}
+
+func TestCompareFindsAnyChangeToTheFile(t *testing.T) {
+	for statements, want := range map[string]error{
+		"SELECT 1":                         nil,
+		"DELETE FROM states WHERE seq = 7": projection.ErrDiffers,
+		"UPDATE states SET tick = tick + 2 WHERE seq = 7":  projection.ErrDiffers,
+		"UPDATE states SET contents = x'00' WHERE seq = 7": projection.ErrDiffers,
+		"DROP INDEX states_by_body":                        projection.ErrDiffers,
+		// The rows and the schema are as they were, but the index lacks those of one event.
+		`DROP INDEX states_by_body; ` + indexStates + ` WHERE seq != 7; PRAGMA writable_schema = ON;
+			UPDATE sqlite_schema SET sql = '` + indexStates + `' WHERE type = 'index'`: projection.ErrDiffers,
+	} {
+		v := newVintage(t)
+		check(t, v.index.CatchUp(t.Context()))
+		check(t, v.index.file.Script(statements))
+		if err := Compare(t.Context(), v.path, v.store); !errors.Is(err, want) {
+			t.Errorf("after %s: got %v, want %v", statements, err, want)
+		}
+	}
+}
+
+// BenchmarkManyLots builds the index of a tank that has taken in 20,000 lots one by one, and asks what it holds.
+func BenchmarkManyLots(b *testing.B) {
+	const lots = 20_000
+	s := newStory(b)
+	for i := range lots {
+		lot := ledger.Subject{Type: ledger.SubjectLot, ID: fmt.Sprint("lots/", i), Attributes: facts("variety=Grenache")}
+		s.write(ledger.Event{Kind: ledger.KindDescribe, EventTime: *march(1), Subject: &lot})
+		s.write(ledger.Event{Kind: ledger.KindReceive, EventTime: *march(1), Postings: []ledger.Posting{in("T1", lot.ID, 10), out(ledger.AccountSupply, -10)}})
+	}
+	check(b, s.store.CatchUp(b.Context()))
+	b.Run("build", func(b *testing.B) {
+		for b.Loop() {
+			check(b, openIndex(b, "", s.store).CatchUp(b.Context()))
+		}
+	})
+	check(b, s.index.CatchUp(b.Context()))
+	b.Run("ask", func(b *testing.B) {
+		for b.Loop() {
+			if got := len(s.composition("T1", now).Origins); got != lots {
+				b.Fatalf("%d lots are named", got)
+			}
+		}
+	})
 }
 
 func FuzzDecode(f *testing.F) {

@@ -83,24 +83,30 @@ func (p parcel) plus(q parcel) parcel {
 	if len(p) == 0 {
 		return q
 	}
-	return p.merged(q, +1)
+	return p.merged(q, +1, len(p)+len(q))
 }
 
 // minus takes out q, which must be in p.
-func (p parcel) minus(q parcel) parcel { return p.merged(q, -1) }
+func (p parcel) minus(q parcel) parcel { return p.merged(q, -1, len(p)) }
 
-func (p parcel) merged(q parcel, sign ledger.Volume) parcel {
+// merged makes room for the most parts that the sum can have.
+func (p parcel) merged(q parcel, sign ledger.Volume, most int) parcel {
 	if len(q) == 0 {
 		return p
 	}
-	sum := make(parcel, 0, max(len(p), len(q)))
+	sum := make(parcel, 0, most)
 	for _, next := range q {
-		for len(p) > 0 && p[0].lot < next.lot {
-			sum, p = append(sum, p[0]), p[1:]
-		}
 		next.volume *= sign
-		if len(p) > 0 && p[0].lot == next.lot {
-			next.volume, p = next.volume+p[0].volume, p[1:]
+		for len(p) > 0 {
+			order := strings.Compare(p[0].lot, next.lot)
+			if order < 0 {
+				sum, p = append(sum, p[0]), p[1:]
+				continue
+			}
+			if order == 0 {
+				next.volume, p = next.volume+p[0].volume, p[1:]
+			}
+			break
 		}
 		if next.volume != 0 {
 			sum = append(sum, next)
@@ -146,7 +152,7 @@ const (
 )
 
 // traces returns the parts that are too many and too small to go on naming.
-func (p parcel) traces() parcel {
+func (p parcel) traces() (tiny parcel) {
 	if len(p) <= namedLots+2 {
 		return nil
 	}
@@ -156,7 +162,10 @@ func (p parcel) traces() parcel {
 	}
 	slices.Sort(volumes)
 	largest, total := volumes[len(volumes)-namedLots-1], p.total()
-	return slices.DeleteFunc(slices.Clone(p), func(x part) bool {
-		return x.volume > largest || x.volume > (total-1)/traceBelow || x.lot == unknownLot || x.lot == tracesLot
-	})
+	for _, x := range p {
+		if x.volume <= min(largest, (total-1)/traceBelow) && x.lot != unknownLot && x.lot != tracesLot {
+			tiny = append(tiny, x)
+		}
+	}
+	return tiny
 }

@@ -85,6 +85,13 @@ type state struct {
 
 func (s state) exists() bool { return s.at.seq != 0 }
 
+func (s state) contents() (contents, error) {
+	if !s.exists() {
+		return contents{}, nil
+	}
+	return decode(s.encoded)
+}
+
 // before returns a body's last state before a moment.
 func (f *file) before(b body, m moment) (state, error) {
 	return f.state(b, m, "< (?, ?) ORDER BY tick DESC, seq DESC")

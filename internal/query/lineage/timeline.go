@@ -55,7 +55,7 @@ func (x *Index) askOf(ctx context.Context, scope Scope, query func(*timeline) er
 		return redone.Transact("BEGIN", func() error {
 			q := projection.Query{UpToSeq: t.upTo, After: new(changed.Add(-time.Microsecond)), Until: scope.AsOf}
 			cut := endOf(q.After)
-			if err := x.build(ctx, redone, q, func(b body) (contents, error) { return t.held(b, cut) }); err != nil {
+			if err := x.build(ctx, redone, q, func(b body) (state, error) { return t.before(b, cut) }); err != nil {
 				return err
 			}
 			t.cut, t.redone = cut, redone
@@ -87,17 +87,25 @@ func (t *timeline) following(b body, m moment) (moment, error) {
 // held returns what a body held before a moment.
 func (t *timeline) held(b body, m moment) (contents, error) {
 	s, err := t.before(b, m)
-	if err != nil || !s.exists() {
+	if err != nil {
 		return contents{}, err
 	}
-	return decode(s.encoded)
+	return s.contents()
 }
 
 // cellarBefore returns what some bodies held before a moment.
-func (t *timeline) cellarBefore(bodies []body, m moment) (c cellar, err error) {
-	c = make(cellar, len(bodies))
+func (t *timeline) cellarBefore(bodies []body, m moment) (cellar, error) {
+	return cellarOf(bodies, func(b body) (state, error) { return t.before(b, m) })
+}
+
+// cellarOf returns what some bodies hold in the states that stateOf gives.
+func cellarOf(bodies []body, stateOf func(body) (state, error)) (cellar, error) {
+	c := make(cellar, len(bodies))
 	for _, b := range bodies {
-		c[b], err = t.held(b, m)
+		s, err := stateOf(b)
+		if err == nil {
+			c[b], err = s.contents()
+		}
 		if err != nil {
 			return nil, err
 		}

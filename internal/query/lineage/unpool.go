@@ -32,9 +32,11 @@ func (t *timeline) unpooled(ctx context.Context, bodies map[body]parcel) (wine p
 	for b, held := range bodies {
 		wine = wine.plus(held)
 		u.sought[b] = float64(held.of(tracesLot))
-		if err := u.scheduleNext(b, endOf(t.asOf)); err != nil {
+		last, err := t.before(b, endOf(t.asOf))
+		if err != nil {
 			return nil, err
 		}
+		u.scheduleNext(b, last)
 	}
 	if err := u.due.each(ctx, u.visit); err != nil {
 		return nil, err
@@ -43,14 +45,13 @@ func (t *timeline) unpooled(ctx context.Context, bodies map[body]parcel) (wine p
 	return wine.minus(single(tracesLot, pooled)).plus(u.lots(pooled)), nil
 }
 
-func (u *unpooler) scheduleNext(b body, at moment) error {
+// scheduleNext puts the movement that left a body in a state on the agenda, if enough is sought there.
+func (u *unpooler) scheduleNext(b body, last state) {
 	if u.sought[b] < leastFollowed {
 		delete(u.sought, b)
-		return nil
+	} else {
+		u.due.add(last.at)
 	}
-	last, err := u.before(b, at)
-	u.due.add(last.at)
-	return err
 }
 
 func (u *unpooler) visit(at moment) error {
@@ -58,25 +59,33 @@ func (u *unpooler) visit(at moment) error {
 	if err != nil {
 		return err
 	}
-	// What the other bodies held changes nothing for these, and a topping has many others.
 	_, rest := m.Evaporated()
-	sources, _ := sidesOf(rest)
-	matters := map[body]bool{}
+	sources, sinks := sidesOf(rest)
+	// Traces are made up alike before and after some are drawn, so only a filling is mixed again.
+	fills := slices.ContainsFunc(sinks, func(s side) bool { return u.sought[s.body] != 0 })
+	drawnOn := map[body]bool{}
 	for _, s := range sources {
-		matters[s.body] = true
+		drawnOn[s.body] = fills
 	}
-	bodies := slices.DeleteFunc(bodiesOf(m.Postings), func(b body) bool { return !matters[b] && u.sought[b] == 0 })
-	c, err := u.cellarBefore(bodies, at)
-	if err != nil {
-		return err
-	}
-	for _, p := range slices.Backward(c.mix(m)) {
-		u.carry(p)
-	}
+	// What the other bodies held changes nothing for these, and a topping has many others.
+	bodies := slices.DeleteFunc(bodiesOf(m.Postings), func(b body) bool { return !drawnOn[b] && u.sought[b] == 0 })
+	states := make(map[body]state, len(bodies))
 	for _, b := range bodies {
-		if err := u.scheduleNext(b, at); err != nil {
+		if states[b], err = u.before(b, at); err != nil {
 			return err
 		}
+	}
+	if fills {
+		c, err := cellarOf(bodies, func(b body) (state, error) { return states[b], nil })
+		if err != nil {
+			return err
+		}
+		for _, p := range slices.Backward(c.mix(m)) {
+			u.carry(p)
+		}
+	}
+	for _, b := range bodies {
+		u.scheduleNext(b, states[b])
 	}
 	return nil
 }
