@@ -6,8 +6,8 @@
 //	go run ./bench/answers -size 0.05
 //	go run ./bench/answers -folder data -prepare && go run ./bench/answers -folder data
 //
-// The whole cellar on a past day is held against the plain query of `cellar sql`,
-// and one vessel against the same in a cellar a tenth as large. A time is that of
-// the whole process, with its files in the page cache. The targets are for size 1
-// on idle cores.
+// Building each index is held against reading and checking the chain, the whole cellar
+// on a past day against the plain query of `cellar sql`, and one vessel against the same
+// in a cellar a tenth as large. A time is that of the whole process, with its files in
+// the page cache. The targets are for size 1 on two idle cores.
 package main

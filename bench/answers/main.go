@@ -2,19 +2,21 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"syscall"
 )
 
 var (
 	size    = flag.Float64("size", 1, "the size of the cellar, as a `share` of 70,000 vessels and 5 million postings")
 	folder  = flag.String("folder", "", "keep the ledgers in this `folder`, and use those that are there")
-	prepare = flag.Bool("prepare", false, "only make the ledgers and their projections, in -folder")
+	prepare = flag.Bool("prepare", false, "only make the ledgers, in -folder")
 )
 
 func main() {
@@ -59,6 +61,17 @@ func run(ctx context.Context) (err error) {
 	if err != nil || *prepare {
 		return err
 	}
+	return measure(ctx, large, tenth)
+}
+
+func measure(ctx context.Context, large, tenth *site) error {
+	builds, err := large.buildIndexes(ctx)
+	if err != nil {
+		return err
+	}
+	if _, err := tenth.buildIndexes(ctx); err != nil {
+		return err
+	}
 	whole, err := wholeCellar(ctx, large)
 	if err != nil {
 		return err
@@ -67,8 +80,13 @@ func run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("%s, beside %s.\n\n", large.about, tenth.about)
-	return printTable(os.Stdout, append(whole, one...))
+	aboutLarge, errLarge := large.about(ctx)
+	aboutTenth, errTenth := tenth.about(ctx)
+	if err := errors.Join(errLarge, errTenth); err != nil {
+		return err
+	}
+	fmt.Printf("%s, beside %s.\n\n", aboutLarge, aboutTenth)
+	return printTable(os.Stdout, slices.Concat(builds, whole, one))
 }
 
 func progress(format string, args ...any) { fmt.Fprintf(os.Stderr, "… "+format+"\n", args...) }

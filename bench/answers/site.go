@@ -17,12 +17,11 @@ import (
 	"github.com/cellarledger/cellarledger/internal/dev/ledgertest"
 )
 
-// site is a generated ledger, with its projections caught up.
+// site is a generated ledger.
 type site struct {
 	program, folder string
 	shape           ledgertest.Shape
-	// about gives its size, as counted in the ledger.
-	about string
+	config          *config.Config
 }
 
 // answer is what a command printed, and what that took.
@@ -39,17 +38,16 @@ func openSite(ctx context.Context, program, root string, size float64) (*site, e
 			return nil, err
 		}
 	}
-	for _, first := range []string{"balance", "composition"} {
-		a, err := s.ask(ctx, first, "tanks/1")
-		if err != nil {
-			return nil, err
-		}
-		progress("the first %s took %.1f s, and %.1f s of CPU", first, a.wall.Seconds(), a.cpu.Seconds())
-	}
+	var err error
+	s.config, err = config.Load(filepath.Join(s.folder, "cellar.yaml"))
+	return s, err
+}
+
+// about gives its size, as counted in the ledger.
+func (s *site) about(ctx context.Context) (string, error) {
 	a, err := s.ask(ctx, "sql", "--csv", `SELECT format('%,d vessels with %,d postings in %,d events',
 		(SELECT count(*) FROM cellar_vessels), (SELECT count(*) FROM cellar_movements), (SELECT max(seq) FROM cellar_events)) AS size`)
-	s.about = strings.Trim(strings.TrimPrefix(string(a.printed), "size"), "\"\n")
-	return s, err
+	return strings.Trim(strings.TrimPrefix(string(a.printed), "size"), "\"\n"), err
 }
 
 // generate makes the folder under another name, so that one which is there is whole.

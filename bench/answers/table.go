@@ -27,10 +27,17 @@ func printTable(w io.Writer, rows []row) (err error) {
 		if !(ratio <= r.most) {
 			verdict, err = "MISSED", fmt.Errorf("a target is missed: %s", r.question)
 		}
-		mean := func(sum time.Duration) float64 { return sum.Seconds() * 1000 / float64(r.samples) }
-		fmt.Fprintf(w, "| %s | %.0f ms | %s | %.0f ms | %s | %s | %s |\n", r.question, mean(r.took), r.against, mean(r.other), r.times(ratio), r.times(r.most), verdict)
+		fmt.Fprintf(w, "| %s | %s | %s | %s | %s | %s | %s |\n", r.question, r.mean(r.took), r.against, r.mean(r.other), r.times(ratio), r.times(r.most), verdict)
 	}
 	return err
+}
+
+func (r row) mean(sum time.Duration) string {
+	seconds := sum.Seconds() / float64(r.samples)
+	if seconds >= 2 {
+		return fmt.Sprintf("%.1f s", seconds)
+	}
+	return fmt.Sprintf("%.0f ms", seconds*1000)
 }
 
 func (r row) times(ratio float64) string {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"time"
@@ -46,8 +47,11 @@ func wholeCellar(ctx context.Context, s *site) (rows []row, err error) {
 	return rows, nil
 }
 
+// manyLots is more than the index names in most vessels, so that a composition has to go back for the pooled ones.
+const manyLots = 100
+
 // oneVessel holds each command against itself on a tenth of the data, for up to
-// 20 tanks and 20 barrels that are spread over each cellar.
+// 40 tanks and 40 barrels that are spread over each cellar.
 func oneVessel(ctx context.Context, large, tenth *site) (rows []row, err error) {
 	commands := []string{"balance", "history", "composition"}
 	for _, class := range []struct {
@@ -62,26 +66,44 @@ func oneVessel(ctx context.Context, large, tenth *site) (rows []row, err error) 
 		for i, command := range commands {
 			these[i] = row{question: fmt.Sprintf("One %s's %s", class.name, command), against: "a tenth of the data", most: 2}
 		}
-		sample := min(20, class.count(tenth))
+		var pooled [2][]time.Duration
+		sample := min(40, class.count(tenth))
 		for n := range sample {
-			var times [2][]time.Duration
+			var answers [2][]answer
 			for i, s := range []*site{large, tenth} {
-				times[i], err = s.askAbout(ctx, fmt.Sprint(class.name, "s/", 1+n*class.count(s)/sample), commands)
+				answers[i], err = s.askAbout(ctx, fmt.Sprint(class.name, "s/", 1+n*class.count(s)/sample), commands)
 				if err != nil {
 					return nil, err
 				}
+				if composition := answers[i][len(commands)-1]; bytes.Count(composition.printed, []byte("\n")) > manyLots {
+					pooled[i] = append(pooled[i], composition.wall)
+				}
 			}
 			for i := range commands {
-				these[i].add(times[0][i], times[1][i])
+				these[i].add(answers[0][i].wall, answers[1][i].wall)
 			}
 		}
 		rows = append(rows, these...)
+		if len(pooled[0]) > 0 && len(pooled[1]) > 0 {
+			r := row{question: fmt.Sprintf("… for the %d with over %d lots", len(pooled[0]), manyLots), most: 2}
+			r.against = fmt.Sprintf("%d such in a tenth of the data", len(pooled[1]))
+			r.add(meanOf(pooled[0]), meanOf(pooled[1]))
+			rows = append(rows, r)
+		}
 	}
 	return rows, nil
 }
 
+func meanOf(times []time.Duration) time.Duration {
+	var sum time.Duration
+	for _, took := range times {
+		sum += took
+	}
+	return sum / time.Duration(len(times))
+}
+
 // askAbout times commands whose lines must each add up to the vessel's litres.
-func (s *site) askAbout(ctx context.Context, vessel string, commands []string) (times []time.Duration, err error) {
+func (s *site) askAbout(ctx context.Context, vessel string, commands []string) (answers []answer, err error) {
 	var first ledger.Volume
 	for i, command := range commands {
 		a, err := s.best(ctx, command, vessel, "--json")
@@ -97,7 +119,7 @@ func (s *site) askAbout(ctx context.Context, vessel string, commands []string) (
 		} else if sum != first {
 			return nil, fmt.Errorf("%s has %s L by its %s, and %s L by its %s", vessel, first, commands[0], sum, command)
 		}
-		times = append(times, a.wall)
+		answers = append(answers, a)
 	}
-	return times, nil
+	return answers, nil
 }
