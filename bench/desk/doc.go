@@ -6,5 +6,6 @@
 //	go run ./bench/desk -size 0.1 -parts queue
 //
 // The queue has 20,000 unexplained adjusts in 200 tanks, and is held against one a tenth
-// as long. The cellar has 70,000 vessels in Postgres. The targets are for size 1 on idle cores.
+// as long. The counts have 70,000 vessels and no source. The pages are those of as many
+// vessels in Postgres, with 30,000 unexplained adjusts. The targets are for size 1 on idle cores.
 package main

@@ -14,11 +14,11 @@ import (
 
 var (
 	size    = flag.Float64("size", 1, "the size, as a `share` of 20,000 adjusts and 70,000 vessels")
-	parts   = flag.String("parts", "queue,cellar", "what to measure: queue, cellar or both")
+	parts   = flag.String("parts", "queue,counts,pages", "what to measure")
 	program = flag.String("cellar", "", "time this `program`, and do not build one")
 )
 
-var measurements = map[string]func(ctx context.Context, folder string) ([]row, error){"queue": longQueue, "cellar": largeCellar}
+var measurements = map[string]func(ctx context.Context, folder string) ([]row, error){"queue": longQueue, "counts": largeCounts, "pages": liveSite}
 
 func main() {
 	flag.Parse()
@@ -27,7 +27,7 @@ func main() {
 		sound = sound && measurements[part] != nil
 	}
 	if !sound {
-		fmt.Fprintln(os.Stderr, "There are no arguments, -size is at least 0.01, and -parts are queue and cellar.")
+		fmt.Fprintln(os.Stderr, "There are no arguments, -size is at least 0.01, and -parts are queue, counts and pages.")
 		flag.Usage()
 		os.Exit(2)
 	}

@@ -5,9 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"html"
 	"io"
 	"net/http"
+	"net/url"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -23,7 +26,7 @@ var pages = []string{"/", "/?q=B12", "/vessel?id=B7", "/event/9", "/review", "/u
 // rounds is how often each page is visited after the first time.
 const rounds = 20
 
-// livePages visits the pages of a running bridge, while its app logs ten transfers a second.
+// livePages visits the pages of a running bridge, while its app logs ten transfers a second among so many vessels.
 func livePages(ctx context.Context, s site, db *servers.Database, vessels int) (rows []row, err error) {
 	progress("the pages")
 	token, tokenErr := s.ask(ctx, "token", "create", "mara", "--role", "approver")
@@ -74,7 +77,8 @@ func (v visitor) browse(ctx context.Context) (rows []row, err error) {
 		before, _ = v.get(ctx, "/api/v1/events?kind=transfer&limit=1") // It fails until the bridge listens.
 	}
 	took := map[string][]time.Duration{}
-	for range 1 + rounds {
+	var approvals []time.Duration
+	for round := range 1 + rounds {
 		for _, page := range pages {
 			began := time.Now()
 			if _, err := v.get(ctx, page); err != nil {
@@ -82,6 +86,13 @@ func (v visitor) browse(ctx context.Context) (rows []row, err error) {
 			}
 			took[page] = append(took[page], time.Since(began))
 			_ = wait.For(ctx, 100*time.Millisecond) // The next visit fails if this does.
+		}
+		if round%5 == 0 {
+			approval, err := v.approve(ctx)
+			if err != nil {
+				return nil, err
+			}
+			approvals = append(approvals, approval)
 		}
 	}
 	if after, err := v.get(ctx, "/api/v1/events?kind=transfer&limit=1"); err != nil || after == before || !strings.Contains(after, `"transfer"`) {
@@ -92,14 +103,37 @@ func (v visitor) browse(ctx context.Context) (rows []row, err error) {
 		from := fmt.Sprintf("a median of %d ms, and %d ms the first time", later[rounds/2].Milliseconds(), first.Milliseconds())
 		rows = append(rows, row{fmt.Sprintf("The page `%s`, slowest of %d", page, rounds), later[rounds-1].Seconds() * 1000, 1000, "ms", from})
 	}
-	return rows, nil
+	from := fmt.Sprintf("%d ms at best; the writer looks for requests twice a second", slices.Min(approvals).Milliseconds())
+	return append(rows, row{"An approval, with the page after it", slices.Max(approvals[1:]).Seconds() * 1000, 2000, "ms", from}), nil
+}
+
+var approveButton = regexp.MustCompile(`name="approve" value="([^"]+)">Approve<`)
+
+// approve times a click on the first proposal, which must then be booked and gone.
+func (v visitor) approve(ctx context.Context) (time.Duration, error) {
+	page, err := v.get(ctx, "/review")
+	button := approveButton.FindStringSubmatch(page)
+	if button == nil {
+		return 0, errors.Join(err, errors.New("the queue has nothing to approve"))
+	}
+	began := time.Now()
+	page, err = v.send(ctx, http.MethodPost, "/review", url.Values{"approve": {html.UnescapeString(button[1])}})
+	if err == nil && (!strings.Contains(page, "Approved by mara") || strings.Contains(page, button[0])) {
+		err = fmt.Errorf("%s was not approved, or is still listed", button[1])
+	}
+	return time.Since(began), err
 }
 
 func (v visitor) get(ctx context.Context, path string) (string, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, v.url+path, nil)
+	return v.send(ctx, http.MethodGet, path, nil)
+}
+
+func (v visitor) send(ctx context.Context, method, path string, form url.Values) (string, error) {
+	request, err := http.NewRequestWithContext(ctx, method, v.url+path, strings.NewReader(form.Encode()))
 	if err != nil {
 		return "", err
 	}
+	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	request.Header.Set("Authorization", "Bearer "+v.token)
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {

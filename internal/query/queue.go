@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/cellarledger/cellarledger/internal/base/facts"
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/render"
+	"github.com/cellarledger/cellarledger/internal/review"
 	"github.com/cellarledger/cellarledger/internal/review/proposal"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/translate"
@@ -20,6 +22,7 @@ type Queue struct {
 	Tasks []Task
 	// Unexplained also has the adjusts that a proposal is about.
 	Unexplained []projection.Unexplained
+	review.Reading
 }
 
 // Task is one thing that needs a person.
@@ -57,6 +60,7 @@ func (s *Site) Queue(ctx context.Context) (q Queue, err error) {
 	if err != nil {
 		return q, err
 	}
+	began := time.Now()
 	if q.Unexplained, err = s.Store.Unexplained(); err != nil {
 		return q, err
 	}
@@ -80,7 +84,32 @@ func (s *Site) Queue(ctx context.Context) (q Queue, err error) {
 		}
 	}
 	slices.SortStableFunc(q.Tasks, func(a, b Task) int { return cmp.Compare(b.Volume, a.Volume) })
+	q.Reading = waiting.Reading
+	q.Took += time.Since(began)
 	return q, nil
+}
+
+// StillOpen returns an earlier queue without what has been approved or reversed since, and without the proposals
+// that are known to be settled. That takes far less than a new one, but has nothing that has come up meanwhile.
+func (s *Site) StillOpen(q Queue, settled func(id string) bool) (Queue, error) {
+	reversed, approved := map[int64]bool{}, map[string]bool{}
+	err := s.Store.Since(q.Seq, func(e projection.Entry) error {
+		approved[facts.Of(&e.Event, facts.Proposal)] = true
+		if e.Reverses != nil {
+			reversed[*e.Reverses] = true
+		}
+		return nil
+	})
+	q.Unexplained = slices.DeleteFunc(slices.Clone(q.Unexplained), func(gap projection.Unexplained) bool { return reversed[gap.Seq] })
+	q.Tasks = slices.DeleteFunc(slices.Clone(q.Tasks), func(t Task) bool {
+		p := t.Proposal
+		if p != nil && (approved[p.ID] || settled(p.ID)) {
+			return true
+		}
+		// The bridge's proposals go with their adjusts.
+		return (p == nil || p.FromAdjusts()) && slices.ContainsFunc(t.Gaps, func(seq int64) bool { return reversed[seq] })
+	})
+	return q, err
 }
 
 // taskOf weighs a proposal, given the size of each unexplained adjust.

@@ -16,17 +16,13 @@ import (
 )
 
 // begin waits until no other request is being carried out, so that one which is sent twice finds the first done.
-func (d *Desk) begin(ctx context.Context) (q *Queue, end func(), err error) {
+func (d *Desk) begin(ctx context.Context) (end func(), err error) {
 	select {
 	case d.turn <- struct{}{}:
+		return func() { <-d.turn }, nil
 	case <-ctx.Done():
-		return nil, nil, ctx.Err()
+		return nil, ctx.Err()
 	}
-	if q, err = d.Queue(ctx); err != nil {
-		<-d.turn
-		return nil, nil, err
-	}
-	return q, func() { <-d.turn }, nil
 }
 
 // prepare drafts an ask and holds it against the book. If it is one that was made
@@ -63,16 +59,20 @@ func (d *Desk) isUndone(decision proposal.Decision) bool {
 // Propose puts an ask into the queue, for good, and changes no volume. With
 // dryRun it only says what the proposal would be.
 func (d *Desk) Propose(ctx context.Context, a Ask, by Author, dryRun bool) (proposal.Receipt, error) {
-	q, end, err := d.begin(ctx)
+	end, err := d.begin(ctx)
 	if err != nil {
 		return proposal.Receipt{}, err
 	}
 	defer end()
+	q, err := d.undrafted(ctx, dryRun)
+	if err != nil {
+		return proposal.Receipt{}, err
+	}
 	p, r, err := d.prepare(q, a, by, time.Now().In(d.site.Config.Location).Format(time.DateOnly))
 	if err != nil || r.Repeated || dryRun {
 		return r, err
 	}
-	defer d.written()
+	defer d.wrote()
 	result, err := d.inbox.Propose(ctx, p)
 	r.Decision, r.Repeated = result.Decision, result.Repeated
 	if result.Refusal != "" {
@@ -105,11 +105,15 @@ func (d *Desk) Correct(ctx context.Context, asks []Ask, by string, dryRun bool) 
 func isBooked(r proposal.Receipt) bool { return r.First != 0 && !r.Repeated }
 
 func (d *Desk) correctOnce(ctx context.Context, asks []Ask, by string, dryRun, lone bool) ([]proposal.Receipt, error) {
-	q, end, err := d.begin(ctx)
+	end, err := d.begin(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer end()
+	q, err := d.undrafted(ctx, dryRun)
+	if err != nil {
+		return nil, err
+	}
 	receipts, verdict := make([]proposal.Receipt, len(asks)), inbox.Decide{Status: proposal.Approved, By: by}
 	var places []int
 	for i, a := range asks {
@@ -176,11 +180,15 @@ func (d *Desk) decide(ctx context.Context, verdict inbox.Decide, shown []Shown) 
 
 // decideOnce has a verdict carried out on proposals as the queue has them now.
 func (d *Desk) decideOnce(ctx context.Context, verdict inbox.Decide, shown []Shown) ([]proposal.Receipt, error) {
-	q, end, err := d.begin(ctx)
+	end, err := d.begin(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer end()
+	q, err := d.asShown(ctx, verdict.Status, shown)
+	if err != nil {
+		return nil, err
+	}
 	receipts := make([]proposal.Receipt, len(shown))
 	var places []int
 	for i, one := range shown {
@@ -211,7 +219,7 @@ func (d *Desk) send(ctx context.Context, verdict inbox.Decide, receipts []propos
 	if len(verdict.Proposals) == 0 {
 		return nil
 	}
-	defer d.written()
+	defer d.wrote()
 	results, err := d.inbox.Decide(ctx, verdict)
 	for i, result := range results {
 		r := &receipts[places[i]]

@@ -62,6 +62,11 @@ func AllKinds() (names []string) {
 // Dismissible reports whether a proposal can be rejected.
 func (p *Proposal) Dismissible() bool { return !slices.Contains(lasting, p.Kind) }
 
+// FromAdjusts reports whether a proposal rests on nothing but the adjusts that it names.
+func (p *Proposal) FromAdjusts() bool {
+	return p.Kind == Cancelling || p.Kind == Filled || p.Kind == Drained || p.Kind == Typo
+}
+
 // Bridge is the author of what [Drafts] gives.
 const Bridge = "the bridge"
 

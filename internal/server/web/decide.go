@@ -100,6 +100,9 @@ func (s *server) settle(r request, verb string, ticks []tick, note string) (n no
 	}
 	outcomes, err := outcomesOf(receipts, len(ticks), err)
 	for i, o := range outcomes {
+		if o.By != "" {
+			s.lastQueue.settle(o.ID)
+		}
 		// The bridge's proposal is gone once its adjusts have been explained.
 		if o.Refusal != "" && o.Draft == nil && o.By == "" && len(ticks[i].gaps) > 0 {
 			outcomes[i].settler = s.replacer(ticks[i].gaps[0])

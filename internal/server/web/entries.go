@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"time"
@@ -37,8 +38,8 @@ func (s *server) entries(r request) (answer, error) {
 	}
 	p := &entriesPage{Period: when, By: cmp.Or(r.field("by"), string(habits.ByOperator)), ID: r.Form.Get("id")}
 	head := s.Store.Head().Seq
-	entries, err := s.entriesMemo.get(fmt.Sprintf("%s %q %q", when.Name, p.By, p.ID), head, func() ([]habits.Entry, error) {
-		entries, err := s.HabitEntries(r.Context(), query.HabitParams{During: when.asked, By: p.By}, p.ID)
+	entries, err := s.entriesMemo.get(r.Context(), fmt.Sprintf("%s %q %q", when.Name, p.By, p.ID), head, func(ctx context.Context) ([]habits.Entry, error) {
+		entries, err := s.HabitEntries(ctx, query.HabitParams{During: when.asked, By: p.By}, p.ID)
 		slices.Reverse(entries)
 		return entries, err
 	})

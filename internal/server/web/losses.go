@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"time"
@@ -52,8 +53,8 @@ func (s *server) losses(r request) (answer, error) {
 	}
 	by := cmp.Or(r.field("by"), string(losses.ByLot))
 	wine := wineOf(r)
-	found, err := s.lossesMemo.get(fmt.Sprintf("%s %q %q", when.Name, by, wine.Where), s.Store.Head().Seq, func() (query.Losses, error) {
-		return s.Losses(r.Context(), query.LossParams{During: when.asked, Having: wine.Having, By: by})
+	found, err := s.lossesMemo.get(r.Context(), fmt.Sprintf("%s %q %q", when.Name, by, wine.Where), s.Store.Head().Seq, func(ctx context.Context) (query.Losses, error) {
+		return s.Losses(ctx, query.LossParams{During: when.asked, Having: wine.Having, By: by})
 	})
 	if err != nil {
 		return nil, err

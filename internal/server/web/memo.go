@@ -1,44 +1,92 @@
 package web
 
 import (
+	"context"
+	"log/slog"
 	"sync"
 	"time"
+
+	"github.com/cellarledger/cellarledger/internal/review"
 )
 
-// quick is a time that nobody minds waiting.
-const quick = 100 * time.Millisecond
+const (
+	// quick is a time that nobody minds waiting, and patience the longest that a page waits for an answer which it has had before.
+	quick    = 100 * time.Millisecond
+	patience = 500 * time.Millisecond
+	// shelfLife is how long an answer that is due for renewal may still be shown meanwhile.
+	shelfLife = 2 * time.Minute
+	// renewWithin ends work that no request waits for.
+	renewWithin = 5 * time.Minute
+)
 
-// keepFor is how long the result of some work is shown again, so that slow work
-// takes about a tenth of the server's time at most.
-func keepFor(took time.Duration) time.Duration {
-	if took < quick {
+// age is the ledger's last event when some work began, when that ended, and how long it took.
+type age struct {
+	seq   int64
+	ended time.Time
+	took  time.Duration
+}
+
+func ageSince(seq int64, began time.Time) age { return age{seq, time.Now(), time.Since(began)} }
+
+// keepFor is how long the result is shown again, so that slow work takes about a tenth of the server's time at most.
+func (a age) keepFor() time.Duration {
+	if a.took < quick {
 		return 0
 	}
-	return 10 * took
+	return 10 * a.took
+}
+
+func (a age) good() bool { return time.Since(a.ended) < a.keepFor() }
+
+// stopgap reports whether the result is shown while it is renewed, since that takes too long to wait for.
+func (a age) stopgap() bool {
+	return a.seq > review.Long && a.took > patience && time.Since(a.ended) < a.keepFor()+shelfLife
 }
 
 // memo keeps the last answer to a costly question. It is shared, and must not be changed.
 type memo[T any] struct {
-	mu        sync.Mutex
-	question  string
-	seq       int64
-	goodUntil time.Time
-	answer    T
+	renewing background
+
+	mu       sync.Mutex
+	question string
+	// age is zero if there is no answer.
+	age    age
+	answer T
 }
 
-// get asks again for another question, or if the ledger has grown and the answer has had its [keepFor].
-func (m *memo[T]) get(question string, seq int64, ask func() (T, error)) (T, error) {
+// get asks again for another question, or if the ledger has grown and the answer is no longer good.
+func (m *memo[T]) get(ctx context.Context, question string, seq int64, ask func(context.Context) (T, error)) (T, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	began := time.Now()
-	if m.seq != 0 && m.question == question && (m.seq == seq || began.Before(m.goodUntil)) {
+	switch {
+	case m.age.seq == 0 || m.question != question:
+	case m.age.seq == seq || m.age.good():
+		return m.answer, nil
+	case m.age.stopgap():
+		m.renewing.run(0, func() { m.renew(context.WithoutCancel(ctx), question, seq, ask) })
 		return m.answer, nil
 	}
-	answer, err := ask()
+	began := time.Now()
+	answer, err := ask(ctx)
 	if err == nil {
-		m.question, m.seq, m.answer, m.goodUntil = question, seq, answer, time.Now().Add(keepFor(time.Since(began)))
+		m.question, m.age, m.answer = question, ageSince(seq, began), answer
 	}
 	return answer, err
+}
+
+// renew leaves no answer if it fails, so that the next page asks, and is told why.
+func (m *memo[T]) renew(ctx context.Context, question string, seq int64, ask func(context.Context) (T, error)) {
+	ctx, cancel := context.WithTimeout(ctx, renewWithin)
+	defer cancel()
+	began := time.Now()
+	answer, err := ask(ctx)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.question == question && err != nil {
+		m.age = age{}
+	} else if m.question == question {
+		m.age, m.answer = ageSince(seq, began), answer
+	}
 }
 
 // background is work that may outlast the request which starts it. One runs at a time.
@@ -47,17 +95,22 @@ type background struct {
 	done chan struct{}
 }
 
-// run starts work unless some is under way, and reports whether that ended within patience.
-func (e *background) run(patience time.Duration, work func()) bool {
+// run starts work unless some is under way, and reports whether that ended within a time.
+func (e *background) run(within time.Duration, work func()) bool {
 	e.mu.Lock()
 	if e.done == nil {
 		e.done = make(chan struct{})
 		go func() {
+			defer func() {
+				if fault := recover(); fault != nil { // The process may be the bridge's too.
+					slog.Error("a fault of this program", "cause", fault)
+				}
+				e.mu.Lock()
+				defer e.mu.Unlock()
+				close(e.done)
+				e.done = nil
+			}()
 			work()
-			e.mu.Lock()
-			defer e.mu.Unlock()
-			close(e.done)
-			e.done = nil
 		}()
 	}
 	done := e.done
@@ -65,7 +118,7 @@ func (e *background) run(patience time.Duration, work func()) bool {
 	select {
 	case <-done:
 		return true
-	case <-time.After(patience):
+	case <-time.After(within):
 		return false
 	}
 }

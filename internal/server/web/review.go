@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/query"
@@ -36,6 +37,8 @@ type reviewPage struct {
 	checklist
 	Kinds []choice
 	Cards []*taskCard
+	// Read is set where the queue is an earlier one.
+	Read time.Time
 }
 
 // taskCard is a task with what its reader may do about it.
@@ -74,6 +77,7 @@ func (s *server) review(r request) (answer, error) {
 	if err != nil {
 		return nil, err
 	}
+	began := time.Now()
 	q, err := s.queue(r.Context())
 	if err != nil {
 		return nil, err
@@ -83,6 +87,9 @@ func (s *server) review(r request) (answer, error) {
 		tasks = slices.DeleteFunc(slices.Clone(tasks), func(t query.Task) bool { return t.Kind() != kind })
 	}
 	p := &reviewPage{checklist: checklistOf(r), Kinds: kindsOf(q, kind)}
+	if q.Seq > review.Long && q.Read.Before(began) {
+		p.Read = q.Read
+	}
 	tasks, p.Pager = pageOf(r, tasks, tasksShown)
 	if p.Cards, err = s.cardsOf(r.user, tasks); err != nil {
 		return nil, err

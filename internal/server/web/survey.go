@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"time"
@@ -85,8 +86,8 @@ func (s *server) survey(r request) (*survey, error) {
 }
 
 func (s *server) recentHabits(r request, first, day string) (query.Habits, error) {
-	return s.recentMemo.get(first+" "+day, s.Store.Head().Seq, func() (query.Habits, error) {
-		return s.Habits(r.Context(), query.HabitParams{During: query.During{From: first, When: query.When{AsOf: day}}})
+	return s.recentMemo.get(r.Context(), first+" "+day, s.Store.Head().Seq, func(ctx context.Context) (query.Habits, error) {
+		return s.Habits(ctx, query.HabitParams{During: query.During{From: first, When: query.When{AsOf: day}}})
 	})
 }
 

@@ -3,6 +3,7 @@ package web
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"net/http"
@@ -112,8 +113,8 @@ func (s *server) follow(r request, p *tracePage) error {
 	}
 	asked.Steps = true
 	seq := s.Store.Head().Seq
-	p.traced, err = s.traceMemo.get(fmt.Sprintf("%#v", asked), seq, func() (traced, error) {
-		found, err := s.Trace(r.Context(), asked)
+	p.traced, err = s.traceMemo.get(r.Context(), fmt.Sprintf("%#v", asked), seq, func(ctx context.Context) (traced, error) {
+		found, err := s.Trace(ctx, asked)
 		t := traced{Trace: found, Seq: seq, Omitted: max(0, len(found.Flows)-flowsKept)}
 		if err == nil && found.Volume > 0 {
 			t.Diagram = newDiagram(found.Trace, s.words)

@@ -78,9 +78,9 @@ func TestAKeptTraceSaysThatItIsBehind(t *testing.T) {
 	keeping.get("/trace?lot=1").says("B-17 185 L").lacks("shown as it was")
 	o.post("/review", o.get("/review").values("approve", id))
 
-	s.traceMemo.goodUntil = time.Now().Add(time.Hour)
+	s.traceMemo.age.took = time.Hour
 	keeping.get("/trace?lot=1").says("B-17 185 L", "shown as it was at event 13")
-	s.traceMemo.goodUntil = time.Time{}
+	s.traceMemo.age.took = 0
 	keeping.get("/trace?lot=1").says("B-17 225 L").lacks("shown as it was")
 }
 

@@ -26,7 +26,7 @@ type server struct {
 	present, past stock
 	vesselFacts   described
 	lotFacts      described
-	healthCache   healthCache
+	lastQueue     lastQueue
 	mixing        background
 	notices       notices
 	recentMemo    memo[query.Habits]
@@ -143,7 +143,7 @@ func (s *server) answer(route route, r request) (answer, error) {
 		return view{template: "unopened", Title: "The ledger is empty"}, nil
 	}
 	if r.Method == http.MethodPost {
-		defer s.healthCache.outdate()
+		defer s.lastQueue.outdate()
 	}
 	return route.handle(s, r)
 }
