@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"strings"
 	"testing"
@@ -63,7 +64,7 @@ func TestFindingAVessel(t *testing.T) {
 	s.want(exitDone, "balance t12 --json", `"tanks/T12"`)
 	s.want(exitDone, "balance tanks/old", "T12 (removed)")
 	s.want(exitUsage, "history LEES", "tanks/LEES, tanks/twin")
-	s.want(exitUsage, "history B17", "the nearest names are B-17")
+	s.want(exitUsage, "history B-18", "the nearest names are B-17")
 	s.want(exitUsage, "history amphora", "the list of vessels has them")
 	if table := s.want(exitDone, "balance"); strings.Contains(table, "removed") {
 		t.Errorf("an empty vessel that is gone is listed:\n%s", table)
@@ -72,6 +73,57 @@ func TestFindingAVessel(t *testing.T) {
 		t.Errorf("completion gives %q", got)
 	}
 	s.want(exitDone, "completion bash", "__start_cellar")
+}
+
+func TestAQuestionSaysWhichVesselALooseNameWasTakenFor(t *testing.T) {
+	s := tankTwelve(t)
+	for _, line := range []string{"history", "composition", "balance --by lot", "events --vessel", "losses --period 2026-03 --vessel", "trace"} {
+		if got, want := s.want(exitDone, line+" b17", "this is about B-17."), s.want(exitDone, line+" B-17"); got != want {
+			t.Errorf("`%s b17` gives\n%s\nwant\n%s", line, got, want)
+		}
+	}
+	at := s.serve()
+	for name, taken := range map[string]bool{"b17": true, "B-17": false} {
+		if _, said := at.fetch(http.MethodGet, "/api/v1/events?vessel="+name, ""); strings.Contains(said, `"taken_vessel":"B-17"`) != taken {
+			t.Errorf("the events of %s are %.300s", name, said)
+		}
+	}
+	s.book(described("other", ledger.Subject{Name: "B-017"})).want(exitUsage, "history b17", "the nearest names are")
+}
+
+func TestNothingIsBookedToAVesselByALooseName(t *testing.T) {
+	s := gallonSite(t)
+	const refusal = "the nearest names are B-17"
+	for _, line := range []string{
+		"propose --kind loss --from b17 --litres 1 --at now --rationale spill",
+		"propose --kind blend --from T12=1 --from b17=1 --to LEES --at now --rationale blend",
+		"explain 21 --kind transfer --to b17 --reason topped",
+	} {
+		s.want(exitUsage, line, refusal)
+	}
+	at := s.serve()
+	const draft = `{"kind": "loss", "from": "b17", "litres": 1, "at": "now", "rationale": "spill"}`
+	for path, body := range map[string]string{
+		"/api/v1/proposals": draft,
+		"/mcp":              `{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "propose_movement", "arguments": ` + draft + `}}`,
+	} {
+		if _, said := at.fetch(http.MethodPost, path, body); !strings.Contains(said, refusal) {
+			t.Errorf("%s answers %s", path, said)
+		}
+	}
+
+	s.check(os.WriteFile(s.path("count.csv"), []byte("vessel,litres\nb17,200\n"), 0o600))
+	var said strings.Builder
+	status := newApp(io.Discard, &said).execute(t.Context(), s.args("count "+s.path("count.csv")+" --at 2026-03-19"))
+	if status != exitFailed || !strings.Contains(said.String(), refusal) {
+		t.Errorf("a count exits with %d: %s", status, &said)
+	}
+	// Without a source, an opening file makes the vessels that it names.
+	before := s.want(exitDone, "balance B-17")
+	s.want(exitDone, "opening "+s.path("count.csv")+" --at 2026-03-01", "the nearest are B-17")
+	if after := s.want(exitDone, "balance B-17"); after != before {
+		t.Errorf("the opening of b17 leaves\n%s\nwant\n%s", after, before)
+	}
 }
 
 func TestAnEmptyLedgerSaysHowToStartAndStaysAbsent(t *testing.T) {

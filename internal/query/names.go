@@ -1,6 +1,7 @@
 package query
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -28,7 +29,22 @@ func (s *Site) vessel(typed string) (projection.Vessel, error) {
 	if failure != nil || len(meant) != 1 {
 		return vessel, err
 	}
+	if s.params != nil { // Only the copy for one asking may be changed.
+		s.stamp.TakenVessel = meant[0].Name
+	}
 	return meant[0], nil
+}
+
+// looselyAsked is an answer that first says which vessel a loose name was taken for.
+type looselyAsked struct {
+	Answer
+	vessel string
+}
+
+// Print implements [Answer].
+func (a looselyAsked) Print(ctx context.Context, p Printer) error {
+	p.Say("No vessel has that very name, so this is about %s.", a.vessel)
+	return a.Answer.Print(ctx, p)
 }
 
 // wine gives the ids of a vessel and a lot, each of which may be left out.

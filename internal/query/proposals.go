@@ -136,7 +136,7 @@ func (a Proposals) Print(ctx context.Context, p Printer) (err error) {
 // ReplyProposals gives a page of them, each with what approving it would do.
 func ReplyProposals(_ context.Context, s *Site, p ProposalsParams, a Proposals) (ProposalsReply, error) {
 	chosen, whole, err := page(s, p.Paging, a.all, func(i int) string { return a.all[i].ID })
-	r := ProposalsReply{Stamp{s.Store.Head().Seq}, make([]Proposal, len(chosen)), whole}
+	r := ProposalsReply{Stamp{LedgerSeq: s.Store.Head().Seq}, make([]Proposal, len(chosen)), whole}
 	for i := 0; i < len(chosen) && err == nil; i++ {
 		r.Proposals[i], err = s.describe(chosen[i])
 	}

@@ -83,7 +83,7 @@ func declare[P any, A Answer, R any](about About, ask func(*Site, context.Contex
 			if err := s.CatchUp(ctx); err != nil {
 				return nil, nil, err
 			}
-			s.stamp = Stamp{s.Store.Head().Seq}
+			s.stamp = Stamp{LedgerSeq: s.Store.Head().Seq}
 		}
 		a, err := ask(s, ctx, params)
 		return params, a, err
@@ -97,7 +97,11 @@ func declare[P any, A Answer, R any](about About, ask func(*Site, context.Contex
 
 // Ask answers from all that has been committed. The values are the parameters' texts, by name.
 func (q *Question) Ask(ctx context.Context, s *Site, values url.Values) (Answer, error) {
-	_, a, err := q.ask(ctx, s.asking(q), values)
+	s = s.asking(q)
+	_, a, err := q.ask(ctx, s, values)
+	if err == nil && s.stamp.TakenVessel != "" {
+		a = looselyAsked{a, s.stamp.TakenVessel}
+	}
 	return a, err
 }
 

@@ -133,6 +133,8 @@ func (s *Site) asking(q *Question) *Site {
 // Stamp is on every reply.
 type Stamp struct {
 	LedgerSeq int64 `json:"ledger_seq" jsonschema:"The answer knows every event up to this one."`
+	// TakenVessel is set by [Site.vessel].
+	TakenVessel string `json:"taken_vessel,omitempty" jsonschema:"The vessel that the answer is about, if none had the very name that was given."`
 }
 
 // Shown returns what the asker may be told of an error. Any that is not theirs to
