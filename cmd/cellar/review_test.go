@@ -54,6 +54,9 @@ func TestReviewShowsAllThatNeedsAPersonWithTheMostLitresFirst(t *testing.T) {
 			t.Errorf("`%s` does not have %d lines:\n%s", line, rows, got)
 		}
 	}
-	s.want(exitDone, "status", "2 proposals, and 25 unexplained adjusts of 325.000 L")
-	s.want(exitDone, "status --json", `"waiting":{"proposals":2,"unexplained_adjusts":25,"unexplained_litres_20c":325.000}`)
+	over := work(ledger.KindAdjust, marchAt(11, 12, 0), "", ledger.ReasonUnknown, inVessel("LEES", "GRE-25", 4), inAccount(ledger.AccountVariance, -4))
+	over.Basis = ledger.Unexplained
+	s.book(over).want(exitDone, "status", "2 proposals, and 26 unexplained adjusts, 325.000 L short and 4.000 L over")
+	s.want(exitDone, "status --json", `"waiting":{"proposals":2,"unexplained_adjusts":26,"unexplained_litres_20c":329.000,`,
+		`"unexplained_shortage_litres_20c":325.000,"unexplained_surplus_litres_20c":4.000}`)
 }

@@ -10,16 +10,19 @@ import (
 type Unexplained struct {
 	Seq    int64
 	Volume ledger.Volume
+	// Over says that more was found than the book had.
+	Over bool
 }
 
 // Unexplained returns the unexplained adjusts that have not been reversed: the largest first, and then the oldest.
 // What is left of a gap that was partly explained is among them. No event is decoded, so thousands take little time.
 func (s *Store) Unexplained() ([]Unexplained, error) {
-	scan := func(rows *sql.Rows, u *Unexplained) error { return rows.Scan(&u.Seq, &u.Volume) }
+	scan := func(rows *sql.Rows, u *Unexplained) error { return rows.Scan(&u.Seq, &u.Volume, &u.Over) }
 	return ask(s, func(f *file) ([]Unexplained, error) {
-		return collect(f, scan, `SELECT a.seq, (SELECT abs(coalesce(sum(ml), 0)) FROM outside o WHERE o.seq = a.seq) AS gap FROM events a
+		return collect(f, scan, `SELECT a.seq, abs(coalesce(sum(o.ml), 0)) AS gap, coalesce(sum(o.ml), 0) < 0
+			FROM events a LEFT JOIN outside o ON o.seq = a.seq
 			WHERE a.kind = 'adjust' AND a.basis = 'unexplained' AND a.seq <= ?1
 				AND NOT EXISTS (SELECT 1 FROM reversals r WHERE r.seq = a.seq AND reversed_by <= ?1)
-			ORDER BY gap DESC, a.seq`, s.head.Seq)
+			GROUP BY a.seq ORDER BY gap DESC, a.seq`, s.head.Seq)
 	})
 }

@@ -12,8 +12,8 @@ var _ = declare(About{
 	Help: `Show where capture is weak, by reason, vessel, operator and week.
 
 SHORT and OVER are what readings found below and above the book without a known
-cause, and EXPLAINED what they found with one. An entry is LATE if the app got it
-more than a day after the work. A bridge that was stopped makes nobody late.
+cause, and EXPLAINED the same with one. An entry is LATE if the app got it more
+than a day after the work. Neither a stopped bridge nor a correction is late.
 Without a period, it covers the whole ledger.`,
 	Examples: `  cellar habits
   cellar habits --period 2026-Q1 --by operator

@@ -197,6 +197,11 @@ func (q Queue) Counts() *render.Waiting {
 	counts := &render.Waiting{Unexplained: len(q.Unexplained)}
 	for _, gap := range q.Unexplained {
 		counts.Volume += gap.Volume
+		if gap.Over {
+			counts.Surplus += gap.Volume
+		} else {
+			counts.Shortage += gap.Volume
+		}
 	}
 	for _, t := range q.Tasks {
 		if t.Proposal != nil && t.Proposal.Draft != nil {

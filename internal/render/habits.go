@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/dates"
 	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/query/habits"
@@ -82,7 +83,8 @@ func (h habitRow) flat(unit units.Display) flatRow {
 	for band := range habits.Untimed + 1 {
 		row = append(row, flatCount(band.String(), h.Delays[band]))
 	}
-	return append(row, flatCount("latest_seconds", int64(h.Latest.Duration/time.Second)), flatNumber("latest_seq", seq(h.Latest.Seq)))
+	return append(row, flatCount("latest_seconds", int64(h.Latest.Duration/time.Second)), flatNumber("latest_seq", seq(h.Latest.Seq)),
+		flatVolume("explained_shortage", h.ExplainedShortage(), unit), flatVolume("explained_surplus", h.ExplainedSurplus, unit))
 }
 
 func habitSummary(out *bufio.Writer, r *habits.Report, unit units.Display) {
@@ -113,11 +115,15 @@ func habitSummary(out *bufio.Writer, r *habits.Report, unit units.Display) {
 
 func (o Output) habitTable(out *bufio.Writer, by habits.By, groups []habits.Group) *table {
 	columns := []column{{title: strings.ToUpper(string(by))}}
-	for _, title := range []string{o.inUnit("SHORT"), "OVER", "EXPLAINED", "ADJUSTS", "ENTRIES", "INFERRED", "LATE", "LATEST", "SEE EVENT"} {
+	for _, title := range []string{o.inUnit("SHORT"), "OVER", "EXPLAINED SHORT", "EXPLAINED OVER", "ADJUSTS", "ENTRIES", "INFERRED", "LATE", "LATEST", "SEE EVENT"} {
 		columns = append(columns, column{title: title, right: true, optional: true})
 	}
 	t := newTable(out, columns)
 	for _, g := range groups {
+		name := cmp.Or(g.Name, "(not named)")
+		if by == habits.ByWeek {
+			name += ", " + weekDates(g.ID)
+		}
 		entries, latest, see := countText(g.Entries), "", g.LargestSeq
 		if by == habits.ByReason {
 			entries = "" // They are the adjusts.
@@ -126,7 +132,8 @@ func (o Output) habitTable(out *bufio.Writer, by habits.By, groups []habits.Grou
 			latest, see = delayWords(g.Latest.Duration), cmp.Or(see, g.Latest.Seq)
 		}
 		t.add([]string{
-			cmp.Or(g.Name, "(not named)"), unlessZero(g.Shortage, o.Unit), unlessZero(g.Surplus, o.Unit), unlessZero(g.Explained, o.Unit),
+			name, unlessZero(g.Shortage, o.Unit), unlessZero(g.Surplus, o.Unit),
+			unlessZero(g.ExplainedShortage(), o.Unit), unlessZero(g.ExplainedSurplus, o.Unit),
 			countText(g.Adjusts), entries, countText(g.Inferred), countText(g.Late()), latest, seq(see),
 		})
 	}
@@ -154,6 +161,15 @@ func entryCount(n int, sort string) string {
 		return "1 " + sort + "entry"
 	}
 	return cmp.Or(countText(n), "0") + " " + sort + "entries"
+}
+
+// weekDates spells a week such as 2026-W10 as "2 Mar to 8 Mar 2026". Its days are the same in every zone.
+func weekDates(name string) string {
+	week, err := dates.Period(name, time.UTC)
+	if err != nil {
+		return name
+	}
+	return week.From.Format("2 Jan") + " to " + week.Last().Format("2 Jan 2006")
 }
 
 // delayWords gives whole hours, or from two days on whole days.

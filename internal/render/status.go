@@ -54,6 +54,8 @@ type Waiting struct {
 	// Unexplained are the adjusts without a reason, and Volume their shortages and surpluses together.
 	Unexplained int           `json:"unexplained_adjusts"`
 	Volume      ledger.Volume `json:"unexplained_litres_20c"`
+	Shortage    ledger.Volume `json:"unexplained_shortage_litres_20c"`
+	Surplus     ledger.Volume `json:"unexplained_surplus_litres_20c"`
 }
 
 // Status prints a fact a line, or one JSON object.
@@ -146,8 +148,8 @@ func (w *Waiting) words(unit units.Display) string {
 	if w.Proposals+w.Unexplained == 0 {
 		return "no proposal, and no unexplained adjust"
 	}
-	return fmt.Sprintf("%s, and %s of %s in all; `cellar review` lists them",
-		show.Count(w.Proposals, "proposal"), show.Count(w.Unexplained, "unexplained adjust"), unit.Amount(w.Volume))
+	return fmt.Sprintf("%s, and %s, %s short and %s over; `cellar review` lists them",
+		show.Count(w.Proposals, "proposal"), show.Count(w.Unexplained, "unexplained adjust"), unit.Amount(w.Shortage), unit.Amount(w.Surplus))
 }
 
 func byteSize(bytes *int64) string {

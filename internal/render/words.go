@@ -72,6 +72,9 @@ func (Words) Ceiling(c losses.Comparison) string { return ceilingName(c) }
 // Delay gives whole hours or days.
 func (Words) Delay(d time.Duration) string { return delayWords(d) }
 
+// Week spells a week such as 2026-W10 by its days.
+func (Words) Week(name string) string { return weekDates(name) }
+
 // Band names a range of delays.
 func (Words) Band(band habits.Band) string { return bandNames[band] }
 

@@ -46,8 +46,9 @@ func entered(e *ledger.Event) bool {
 
 // delayOf returns how long after the work an entry was made, if that is known.
 func delayOf(e *ledger.Event, zone *time.Location) (delay time.Duration, known bool) {
-	if origin := e.Evidence.Origin; origin != ledger.OriginLog && origin != ledger.OriginPerson {
-		return 0, false // A poll or a file says when the entry was seen, not when it was made.
+	if e.Evidence.Origin != ledger.OriginLog {
+		// A poll or a file says when the entry was seen, and a correction when the office got to it.
+		return 0, false
 	}
 	made := cmp.Or(e.Evidence.CommitTime, e.RecordedTime)
 	if e.EventTime.Equal(made) {

@@ -128,6 +128,8 @@ func TestWhoseDelayItIs(t *testing.T) {
 		{"no time", ledger.KindRack, ledger.OriginLog, 0, "", Untimed},
 		{"an impossible time", ledger.KindRack, ledger.OriginLog, 0, "0000-00-00", Untimed},
 		{"imported", ledger.KindRack, ledger.OriginFile, 9 * day, "", Untimed},
+		{"an old adjust that was explained", ledger.KindAdjust, ledger.OriginPerson, 425 * day, "", Untimed},
+		{"the movement that explains one", ledger.KindDispatch, ledger.OriginPerson, 425 * day, "", Untimed},
 		{"an early opening", ledger.KindOpeningBalance, ledger.OriginPerson, 60 * day, "", nobody},
 		{"a restate", ledger.KindRestate, ledger.OriginLog, 2 * day, "", nobody},
 		{"a resync", ledger.KindAdjust, ledger.OriginSnapshot, 0, "", nobody},

@@ -77,7 +77,7 @@ func (s *server) habits(r request) (answer, error) {
 
 func (s *server) groupName(by habits.By, name string) string {
 	if by == habits.ByWeek {
-		return s.weekDates(name)
+		return s.words.Week(name)
 	}
 	return cmp.Or(name, "not named")
 }

@@ -79,7 +79,7 @@ func (s *server) losses(r request) (answer, error) {
 		case p.By == losses.ByMonth:
 			shown.URL = wine.link("/losses", part.ID)
 		case p.By == losses.ByWeek:
-			shown.Name, shown.URL = s.weekDates(part.ID), wine.link("/losses", part.ID)
+			shown.Name, shown.URL = s.words.Week(part.ID), wine.link("/losses", part.ID)
 		}
 		p.Shown = append(p.Shown, shown)
 	}

@@ -43,15 +43,6 @@ func (w wine) link(path, period string) string {
 	return path + "?" + url.Values{"period": {period}, "where": w.Where}.Encode()
 }
 
-// weekDates spells a week such as 2026-W10 as "2 Mar to 8 Mar 2026".
-func (s *server) weekDates(name string) string {
-	week, err := dates.Period(name, s.zone)
-	if err != nil {
-		return name
-	}
-	return week.From.In(s.zone).Format("2 Jan") + " to " + week.Last().In(s.zone).Format(dayLayout)
-}
-
 type periodGroup struct {
 	Label   string
 	Choices []choice
