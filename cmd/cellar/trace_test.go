@@ -1,8 +1,11 @@
 package main
 
 import (
+	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/cellarledger/cellarledger/ledger"
 )
 
 func TestTrace(t *testing.T) {
@@ -62,5 +65,23 @@ func TestTraceTakesAVesselByItsName(t *testing.T) {
 	s := laterThatMonth(t)
 	if got, want := s.want(exitDone, "trace t12"), s.want(exitDone, "trace --vessel T12", "came from"); got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestATraceListsEveryDispatchByDate(t *testing.T) {
+	s := newShelf(t).book(work(ledger.KindReceive, marchAt(1, 8, 0), "", "", inVessel("T1", "GRE", 1000), inAccount(ledger.AccountSupply, -1000)))
+	for day := 2; day <= 21; day++ {
+		litres := ledger.Volume(day)
+		s.book(work(ledger.KindDispatch, marchAt(day, 8, 0), "", "", inVessel("T1", "GRE", -litres), inAccount(ledger.AccountDispatch, litres)))
+	}
+	_, table, _ := strings.Cut(s.want(exitDone, "trace --event 1"), "dispatched")
+	lines := strings.Split(table, "\n")
+	if len(lines) < 21 || !strings.Contains(lines[0], " 230.000 ") {
+		t.Fatalf("20 dispatches of 230 L are shown as%s", table)
+	}
+	for day := 2; day <= 21; day++ {
+		if line := lines[day-1]; !strings.Contains(line, fmt.Sprintf(" %d.000 ", day)) || !strings.Contains(line, fmt.Sprintf("2026-03-%02d", day)) {
+			t.Errorf("the dispatch of day %d is %q", day, line)
+		}
 	}
 }

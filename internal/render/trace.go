@@ -3,10 +3,9 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
+	"strings"
 
-	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/query/lineage"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -20,11 +19,12 @@ type tracedEnd struct {
 // Trace prints where some wine came from, and where it went.
 func (o Output) Trace(t lineage.Trace) error {
 	if o.Format == Table {
-		if err := o.traceSide("FROM", sourceWords, t.From, t.Volume); err != nil || t.Volume == 0 {
+		sides := Words{}.Sides(t, false)
+		if err := o.traceSide(sides[0], t.Volume); err != nil || t.Volume == 0 {
 			return err
 		}
 		fmt.Fprintln(o.To)
-		return o.traceSide("TO", sinkWords, t.To, t.Volume)
+		return o.traceSide(sides[1], t.Volume)
 	}
 	var ends []tracedEnd
 	for _, e := range t.From {
@@ -66,20 +66,14 @@ type traceLine struct {
 	lineage.End
 }
 
-func (o Output) traceSide(title string, words map[ledger.Account]string, ends []lineage.End, total ledger.Volume) error {
+func (o Output) traceSide(side TraceSide, total ledger.Volume) error {
 	var lines []traceLine
-	accounts := 0
-	for ; len(ends) > 0; accounts++ {
-		account, n := ends[0].Account, 1
-		for n < len(ends) && ends[n].Account == account {
-			n++
-		}
-		lines = append(lines, sumOfEnds(cmp.Or(words[account], string(account)), ends[:n], total))
-		lines, ends = append(lines, detailsOfEnds(ends[:n], total)...), ends[n:]
+	for _, account := range side.Accounts {
+		lines = append(lines, account.lines(total)...)
 	}
 	v := view[traceLine]{
 		columns: []column{
-			{title: title}, {title: o.Unit.Title(), right: true}, {title: "SHARE", right: true},
+			{title: strings.ToUpper(side.Title)}, {title: o.Unit.Title(), right: true}, {title: "SHARE", right: true},
 			{title: "VESSEL", optional: true}, {title: "WHEN", optional: true}, {title: "EVENT", optional: true},
 		},
 		row: func(l traceLine) []string {
@@ -90,41 +84,29 @@ func (o Output) traceSide(title string, words map[ledger.Account]string, ends []
 			return []string{l.label, o.Unit.Format(l.Volume), flooredShare(l.Share), l.Vessel, when, seq(l.Seq)}
 		},
 	}
-	if accounts == 1 {
+	if len(side.Accounts) == 1 {
 		return list(o, v, lines)
 	}
 	return totalled(o, lines, total, v)
 }
 
-func sumOfEnds(label string, ends []lineage.End, total ledger.Volume) traceLine {
-	sum := traceLine{label: label}
-	for _, e := range ends {
-		sum.Volume += e.Volume
-	}
-	sum.Share = float64(sum.Volume) / float64(total)
-	return sum
-}
-
-// detailsOfEnds indents the largest ends of one account, and gives the rest one line.
-func detailsOfEnds(ends []lineage.End, total ledger.Volume) (lines []traceLine) {
-	const shown, indent = 12, "  "
-	hasEvent := func(e lineage.End) bool { return e.Seq != 0 }
-	if account := ends[0].Account; account != ledger.AccountVessel && account != ledger.AccountOpening && !slices.ContainsFunc(ends, hasEvent) {
-		return nil
-	}
-	for i, e := range ends {
+// lines gives the account's total, and indents its ends.
+func (a AccountEnds) lines(total ledger.Volume) []traceLine {
+	const indent = "  "
+	lines := []traceLine{{a.Name, lineage.End{Volume: a.Volume, Share: a.Share}}}
+	for _, e := range a.Ends {
+		name := cmp.Or(e.Lot, "(no lot)")
 		switch {
-		case i == shown && len(ends) > shown+1:
-			return append(lines, sumOfEnds(indent+show.Count(len(ends)-shown, "other"), ends[shown:], total))
 		case e.Account == ledger.AccountVessel:
-			name := e.Vessel
-			e.Vessel = ""
-			lines = append(lines, traceLine{indent + name, e})
+			name, e.Vessel = e.Vessel, ""
 		case e.Unconfirmed && e.LotID != "":
-			lines = append(lines, traceLine{indent + e.Lot + ", of unconfirmed origin", e})
-		default:
-			lines = append(lines, traceLine{indent + cmp.Or(e.Lot, "(no lot)"), e})
+			name += ", of unconfirmed origin"
 		}
+		lines = append(lines, traceLine{indent + name, e})
+	}
+	if n := a.Smaller(); n > 0 {
+		rest := lineage.End{Volume: a.Rest, Share: float64(a.Rest) / float64(total)}
+		lines = append(lines, traceLine{indent + countText(n) + " smaller ones, in --csv", rest})
 	}
 	return lines
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/base/search"
 	"github.com/cellarledger/cellarledger/internal/query"
 	"github.com/cellarledger/cellarledger/internal/query/lineage"
+	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -47,7 +48,7 @@ type tracePage struct {
 	Behind bool
 	Ways   []choice
 	traced
-	Sides []side
+	Sides []render.TraceSide
 	Flows []lineage.Flow
 	Pager pager
 }
@@ -90,7 +91,7 @@ func (s *server) trace(r request) (answer, error) {
 		{Label: "Where it went", URL: r.with("way", "forwards"), Chosen: !p.Backwards},
 	}
 	if p.Trace.Volume > 0 {
-		p.Sides = sidesOf(p.Trace.Trace, s.words, r.field("all") != "")
+		p.Sides = s.words.Sides(p.Trace.Trace, r.field("all") != "")
 		p.Flows, p.Pager = pageOf(r, p.Trace.Flows, flowsShown)
 	}
 	return v, nil
