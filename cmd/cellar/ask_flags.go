@@ -95,7 +95,7 @@ func (f litresFlag) String() string {
 
 func (f litresFlag) Set(text string) (err error) {
 	if *f.Typed, err = units.Litres.ParseTyped(text); err == nil && *f.Typed <= 0 {
-		return mistake.Wrong("give litres above zero")
+		return mistake.Wrong("give a volume above zero")
 	}
 	return err
 }

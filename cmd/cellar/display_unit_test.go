@@ -41,6 +41,7 @@ func TestNoCommandShowsLitresToAGallonSite(t *testing.T) {
 		}
 	}
 	s.want(exitFailed, "propose --kind loss --from LEES --litres 20gal --at now --rationale spill", "LEES held 13.21 gal at the time, which is less than 20 gal")
+	s.want(exitFailed, "propose --kind receive --to T12 --to LEES --at now --rationale press", "give the volume")
 	s.want(exitDone, "balance T12 --unit L", "5,376.000")
 }
 
@@ -136,4 +137,12 @@ func TestACountWithoutAUnitIsNotGuessedAtAGallonSite(t *testing.T) {
 	line := "count " + s.path("count.csv") + " --at 2026-03-19 --dry-run"
 	s.want(exitFailed, line, "give --unit gal or --unit L")
 	s.want(exitDone, line+" --unit gal", "COUNTED, GALLONS", "1,400.00", "1,420.19")
+}
+
+func TestACloseSaysWhatIsOpenInTheUnitAndStoresLitres(t *testing.T) {
+	s := gallonSite(t)
+	gap := work(ledger.KindAdjust, marchAt(19, 8, 0), "", ledger.ReasonUnknown, inVessel("T12", "GRE-25", 1200), inAccount(ledger.AccountVariance, -1200))
+	gap.Basis = ledger.Unexplained
+	s.book(gap).want(exitDone, "close 2026-03 --by mara", "2.11 gal short and 317.01 gal over")
+	s.want(exitDone, "close 2026-03 --by mara --json", "8.000 L short and 1,200.000 L over")
 }

@@ -61,7 +61,7 @@ func (s *Site) OpenIn(ctx context.Context, period dates.Span) (lines []string, e
 		}
 		lines = append(lines, line)
 	}
-	// A close records these lines, so they do not follow the display unit.
+	// A close records these lines, so they stay in litres until they are printed.
 	add(gaps, "unexplained adjust", fmt.Sprintf(", %s short and %s over", units.Litres.Amount(short), units.Litres.Amount(over)))
 	add(proposals, "proposal", "")
 	add(findings, "finding", "")

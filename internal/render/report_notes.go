@@ -26,17 +26,17 @@ func reportHeading(title string, basis report.Basis, filing *report.Filing) []st
 	}
 	if filing != nil {
 		lines = append(lines, fmt.Sprintf("As closed by %s on %s, in event %d", filing.By, Output{Zone: basis.Zone}.minute(filing.At), filing.Event))
-		lines = append(lines, openLines(filing)...)
+		lines = append(lines, openLines(filing, units.Litres)...)
 	}
 	return lines
 }
 
-func openLines(f *report.Filing) (lines []string) {
+func openLines(f *report.Filing, unit units.Display) (lines []string) {
 	if len(f.Open) > 0 {
 		lines = append(lines, "Still open when it was closed:")
 	}
 	for _, line := range f.Open {
-		lines = append(lines, "  "+line)
+		lines = append(lines, "  "+unit.Reword(line))
 	}
 	return lines
 }
@@ -169,6 +169,6 @@ func (o Output) Filing(f *report.Filing, repeated bool) error {
 		"Keep this with the filing, where the ledger's operators cannot change it:",
 	})
 	writeParagraph(out, "  cellar verify --head "+f.Hash.String())
-	writeParagraph(out, openLines(f)...)
+	writeParagraph(out, openLines(f, o.Unit)...)
 	return out.Flush()
 }

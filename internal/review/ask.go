@@ -84,7 +84,7 @@ func (a Ask) check(by Author) error {
 	case len(a.Lines) > mostLines:
 		return mistake.Wrong("a work order may have %d lines: divide it", mostLines)
 	case len(a.Lines) > 0 && (a.Reverses != 0 || a.Kind != "" && a.Kind != proposal.WorkOrder || !reflect.DeepEqual(a.withoutKind(), order)):
-		return mistake.Wrong("a work order has its kinds, vessels and litres in its lines; only at, reason, operator and again may stand beside them")
+		return mistake.Wrong("a work order has its kinds, vessels and volumes in its lines; only at, reason, operator and again may stand beside them")
 	}
 	return checkTexts(a.Rationale, a.Preview, by.Name)
 }
@@ -112,7 +112,7 @@ func (l Line) check(reverses int64) error {
 	placed := l.From+l.To+l.FromGroup+l.ToGroup+l.Lot+l.At != "" || len(l.Sources)+len(l.Destinations) > 0
 	switch {
 	case l.Litres < 0 || l.Loss < 0 || slices.ContainsFunc(slices.Concat(l.Sources, l.Destinations), func(s Share) bool { return s.Litres < 0 }):
-		return mistake.Wrong("the litres must be above zero")
+		return mistake.Wrong("the volume must be above zero")
 	case l.Loss == units.All || slices.ContainsFunc(l.Destinations, func(s Share) bool { return s.Litres == units.All }):
 		return mistake.Wrong(`"all" is what a vessel held: give it for the movement, or for a vessel that the wine left`)
 	case l.Litres == units.All && len(l.Explains) == 0 && l.From+l.FromGroup == "" && len(l.Sources) == 0:

@@ -139,7 +139,7 @@ func TestToolsSayWhatIsWrong(t *testing.T) {
 		{"balance", `{"asof": null}`, `did you mean "as_of"`},
 		{"balance", `{"vessel": 0}`, "there is no vessel"},
 		{"event", `{"seq": 99}`, "the ledger ends at 12"},
-		{"propose_movement", move + `"litres": -5}`, "litres"},
+		{"propose_movement", move + `"litres": -5}`, "the volume must be above zero"},
 		{"propose_movement", move + `"litres": 1.0001}`, "three decimals"},
 		{"propose_movement", move + `"litres": 1e300}`, "not a volume"},
 		{"propose_movement", move + `"litres": 100}`, "B-17 takes 228"},

@@ -152,3 +152,13 @@ func TestDocumentAllowsFurtherFields(t *testing.T) {
 		t.Error("a schema forbids fields that it does not name")
 	}
 }
+
+func TestDocumentListsTheFieldsOfADisplayUnit(t *testing.T) {
+	c, err := document()
+	must(t, err)
+	for field, want := range map[string]string{"gallons_20c": "number", "hectolitres_20c": "number", "to_gallons_20c_by_account": "object"} {
+		if schema, _ := c.at("components", "schemas", "Trace", "properties", field); schema["type"] != want {
+			t.Errorf("a trace's %s is %v, want %s", field, schema, want)
+		}
+	}
+}

@@ -12,10 +12,8 @@ import (
 // Unlike a [Divider] it takes negative ones, as a vessel's holdings can be. It decides
 // what is booked, so its rounding must stay: a replay has to give the same events.
 func Out(amount ledger.Volume, weights []ledger.Volume) []ledger.Volume {
-	var whole, weighed, given ledger.Volume
-	for _, weight := range weights {
-		whole += weight
-	}
+	var weighed, given ledger.Volume
+	whole := Sum(weights)
 	parts := make([]ledger.Volume, len(weights))
 	for i, weight := range weights {
 		weighed += weight
@@ -26,6 +24,14 @@ func Out(amount ledger.Volume, weights []ledger.Volume) []ledger.Volume {
 		parts[i], given = upTo-given, upTo
 	}
 	return parts
+}
+
+// Sum adds volumes up.
+func Sum(volumes []ledger.Volume) (total ledger.Volume) {
+	for _, volume := range volumes {
+		total += volume
+	}
+	return total
 }
 
 // Hair is the most by which two figures differ and are still equal: apps round when they convert units.

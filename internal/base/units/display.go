@@ -3,6 +3,7 @@ package units
 import (
 	"errors"
 	"math"
+	"regexp"
 	"strings"
 
 	"github.com/cellarledger/cellarledger/internal/base/measure"
@@ -77,6 +78,19 @@ func (d Display) Amount(v ledger.Volume) string { return d.Format(v) + " " + d.S
 // Brief spells a volume for a sentence, such as "60 L" or "0.75 gal".
 func (d Display) Brief(v ledger.Volume) string {
 	return strings.TrimSuffix(strings.TrimRight(d.read(v), "0"), ".") + " " + d.String()
+}
+
+var litresAmount = regexp.MustCompile(`\d[\d,]*\.\d{3} L\b`)
+
+// Reword puts into this unit each [Display.Amount] of litres in a text that the ledger has stored.
+func (d Display) Reword(text string) string {
+	return litresAmount.ReplaceAllStringFunc(text, func(amount string) string {
+		volume, err := Litres.Parse(strings.ReplaceAll(amount, ",", ""))
+		if err != nil {
+			return amount
+		}
+		return d.Amount(volume)
+	})
 }
 
 // read gives gallons to the hundredth, since a thousand of them are no whole number of millilitres

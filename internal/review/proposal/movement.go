@@ -39,13 +39,13 @@ func (p *planner) checkMovement() error {
 	case d.Kind.Fills() && !fills:
 		return refuse("a %s needs the vessel that the wine went to; for work within one vessel, book a loss", d.Kind)
 	case !d.Kind.Draws() && (draws || d.Loss != 0):
-		return refuse("a %s comes from outside the cellar: give only the vessel that it went to, and the litres that arrived", d.Kind)
+		return refuse("a %s comes from outside the cellar: give only the vessel that it went to, and the volume that arrived", d.Kind)
 	case !d.Kind.Fills() && fills:
 		return refuse("a %s leaves the cellar: give only the vessel that it came from", d.Kind)
 	case d.FromID != "" && d.FromID == d.ToID:
 		return refuse("the wine would go from %s to itself; for work within one vessel, book a loss", d.From)
 	case d.Volume <= 0 || d.Loss < 0 || d.Volume > ledger.MaxVolume || d.Loss > ledger.MaxVolume-d.Volume:
-		return refuse("the litres must be above zero, and any loss not below; together they may be %s", p.unit.Brief(ledger.MaxVolume))
+		return refuse("the volume must be above zero, and any loss not below; together they may be %s", p.unit.Brief(ledger.MaxVolume))
 	case d.Time.IsZero() || d.Time.After(p.now.Add(clockSlack)):
 		return refuse("the movement is dated in the future: propose it once it has been done")
 	case len(d.Sources) > 0 && (d.FromID != "" || total(d.Sources) != d.Volume+d.Loss):
@@ -53,7 +53,7 @@ func (p *planner) checkMovement() error {
 	case len(d.Destinations) > 0 && (d.ToID != "" || total(d.Destinations) != d.Volume):
 		return refuse("%s go into those vessels, where the movement has %s", p.unit.Brief(total(d.Destinations)), p.unit.Brief(d.Volume))
 	case slices.ContainsFunc(slices.Concat(d.Sources, d.Destinations), func(p translate.Part) bool { return p.Volume <= 0 || p.Volume > ledger.MaxVolume }):
-		return refuse("the litres of each vessel must be above zero")
+		return refuse("the volume of each vessel must be above zero")
 	}
 	return nil
 }

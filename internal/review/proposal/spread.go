@@ -52,19 +52,19 @@ func (o *Order) spread(d *Draft) error {
 	switch {
 	case d.Volume != 0:
 	case d.Kind == ledger.KindTop && len(room) > 0:
-		d.Volume = total(d.Destinations) + sumOf(room)
+		d.Volume = total(d.Destinations) + share.Sum(room)
 	case len(held) > 0:
-		d.Volume = total(d.Sources) + sumOf(held) - d.Loss
+		d.Volume = total(d.Sources) + share.Sum(held) - d.Loss
 	}
 	if d.Volume <= 0 {
-		return refuse("give the litres, in all or for each vessel: the book does not tell them")
+		return refuse(`give the volume, such as "10 %s", in all or for each vessel: the book does not tell it`, o.unit)
 	}
 	leaving, arriving := d.Volume+d.Loss-total(d.Sources), d.Volume-total(d.Destinations)
 	switch {
-	case len(held) > 0 && leaving > sumOf(held):
-		return refuse("those vessels held %s at the time, which is less than %s", o.unit.Brief(sumOf(held)), o.unit.Brief(leaving))
-	case len(room) > 0 && d.Kind != ledger.KindTop && arriving > sumOf(room):
-		return refuse("those vessels have room for %s, which is less than %s", o.unit.Brief(sumOf(room)), o.unit.Brief(arriving))
+	case len(held) > 0 && leaving > share.Sum(held):
+		return refuse("those vessels held %s at the time, which is less than %s", o.unit.Brief(share.Sum(held)), o.unit.Brief(leaving))
+	case len(room) > 0 && d.Kind != ledger.KindTop && arriving > share.Sum(room):
+		return refuse("those vessels have room for %s, which is less than %s", o.unit.Brief(share.Sum(room)), o.unit.Brief(arriving))
 	case len(held) > 0 && leaving > 0:
 		fill(d.Sources, share.Out(leaving, held))
 	}
@@ -116,17 +116,17 @@ func isWork(kind ledger.Kind, v *vessel, adjust *ledger.Event) bool {
 
 func (d *Draft) roomIn(v *vessel, held ledger.Volume) (ledger.Volume, error) {
 	if v.Capacity == nil && (d.Kind != ledger.KindTop || d.Volume == 0) {
-		return 0, refuse("%s has no capacity in the app, so give the litres that went into it", v.Name)
+		return 0, refuse("%s has no capacity in the app, so give the volume that went into it", v.Name)
 	}
 	return max(0, *cmp.Or(v.Capacity, &held)-held), nil
 }
 
 // topped divides a topping by the barrels' ullage. What is more than that has evaporated from all alike.
 func topped(amount ledger.Volume, ullage []ledger.Volume) []ledger.Volume {
-	if amount <= sumOf(ullage) {
+	if amount <= share.Sum(ullage) {
 		return share.Out(amount, ullage)
 	}
-	parts := share.Out(amount-sumOf(ullage), slices.Repeat([]ledger.Volume{1}, len(ullage)))
+	parts := share.Out(amount-share.Sum(ullage), slices.Repeat([]ledger.Volume{1}, len(ullage)))
 	for i := range parts {
 		parts[i] += ullage[i]
 	}
@@ -148,11 +148,4 @@ func fill(parts []translate.Part, figures []ledger.Volume) {
 			parts[i].Volume, figures = figures[0], figures[1:]
 		}
 	}
-}
-
-func sumOf(volumes []ledger.Volume) (total ledger.Volume) {
-	for _, volume := range volumes {
-		total += volume
-	}
-	return total
 }

@@ -29,7 +29,7 @@ func (r *reader) doubts() (problems []proposal.Problem) {
 		first := v.Parts[0]
 		switch {
 		case shares && len(v.Parts) > 1 && !slices.ContainsFunc(v.Parts, func(p proposal.Part) bool { return p.Measured != first.Measured }):
-			doubt(first.Line, "%.60s has the same volume in each row, beside a column of shares: give each lot its own litres, and remove that column", v.Name)
+			doubt(first.Line, "%.60s has the same volume in each row, beside a column of shares: give each lot its own volume, and remove that column", v.Name)
 		case slipped && threeDigits.MatchString(first.Lot) && len(first.Figure) <= 3 && !strings.Contains(first.Figure, "."):
 			doubt(first.Line, "%s and the lot %s may be one figure, cut at its comma: put it in quotes or, if that is a lot, move the column", first.Figure, first.Lot)
 		}

@@ -85,7 +85,7 @@ func TestWhatIsUnclearIsRefusedWithItsFix(t *testing.T) {
 		"vessel,litres,lot,temp\nT1,5,A,12\nT1,5,B,14\n":           "another temperature in row 2",
 		"vessel,litres,lot,variety\nT1,5,A,Syrah\nT2,5,A,Merlot\n": "another variety in row 2",
 		"vessel,litres\nT1,100\nT2,200\nAll of it,300\n":           `row 4: "All of it" may be a total, since it holds as much as rows 2 to 3: give --total "All of it"`,
-		"vessel,litres,lot,%\nT1,1000,A,60\nT1,1000,B,40\n":        "give each lot its own litres",
+		"vessel,litres,lot,%\nT1,1000,A,60\nT1,1000,B,40\n":        "give each lot its own volume",
 		"vessel,litres,lot\nT1,4,920\nT2,225,A\n":                  "cut at its comma",
 		"Tank,Litres,Tank,Litres\nT1,5,T2,6\n":                     "side by side",
 		"vessel,Capacity (L),Available (L)\nT1,9,5\n":              `"Available" in the header|--column "volume=Available (L)"`,

@@ -4,11 +4,14 @@ import (
 	"cmp"
 	_ "embed" // for the OpenAPI document
 	"encoding/json"
+	"fmt"
+	"maps"
 	"reflect"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/cellarledger/cellarledger/internal/base/units"
 	"github.com/cellarledger/cellarledger/internal/query"
 	"github.com/cellarledger/cellarledger/internal/server/auth"
 	"github.com/cellarledger/cellarledger/ledger"
@@ -56,7 +59,7 @@ var ownEncodings = map[reflect.Type]*jsonschema.Schema{
 
 func schemaName(q *query.Question) string { return cmp.Or(q.Schema, q.ReplyType.Name()) }
 
-// extensible lets a later release add fields to the objects in a schema.
+// extensible lets a later release add fields to the objects in a schema, and lists those that a display unit adds.
 func extensible(schema *jsonschema.Schema) *jsonschema.Schema {
 	if schema.Items != nil {
 		extensible(schema.Items)
@@ -64,6 +67,14 @@ func extensible(schema *jsonschema.Schema) *jsonschema.Schema {
 	for _, property := range schema.Properties {
 		schema.AdditionalProperties = nil
 		extensible(property)
+	}
+	for name, litres := range maps.Clone(schema.Properties) {
+		for _, unit := range []units.Display{units.Hectolitres, units.Gallons} {
+			if beside := unit.Beside(name); beside != "" && schema.Properties[beside] == nil {
+				description := fmt.Sprintf("%s in %s, where display_unit is %s.", name, unit.Name(), unit)
+				schema.Properties[beside] = &jsonschema.Schema{Type: litres.Type, Types: litres.Types, Description: description}
+			}
+		}
 	}
 	return schema
 }

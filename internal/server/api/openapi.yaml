@@ -6,6 +6,7 @@ info:
     One winery's ledger of volumes. Volumes are litres at 20 °C with three decimals. Times in answers are UTC; a date
     in a question is in the site's time zone. An operation's x-role is the least that it takes, of viewer, agent and
     approver. Later releases may add fields, kinds and accounts. Reasons, notes and names are what people typed.
+    A site with a display_unit adds a field beside each of litres, such as gallons_20c beside litres_20c.
 security: [{token: []}]
 
 # The server adds a GET for each question that package query declares.
