@@ -35,7 +35,8 @@ func (s *Store) Subjects(of ledger.SubjectType) ([]ledger.Subject, error) {
 
 // Subject returns one of the [Store.Subjects], or [ErrNoSubject].
 func (s *Store) Subject(of ledger.SubjectType, id string) (ledger.Subject, error) {
-	found, err := s.subjects("s.type = ? AND s.id = ?", string(of), id)
+	// Without the plus, SQLite plans the query anew for each call, to see whether a partial index fits the type.
+	found, err := s.subjects("s.type = +? AND s.id = ?", string(of), id)
 	if err != nil {
 		return ledger.Subject{}, err
 	}

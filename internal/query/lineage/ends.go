@@ -74,14 +74,16 @@ func mainPosting(m *movement.Movement, into bool) (main ledger.Posting) {
 // noteFlows divides each near leg of a pour among the far ones.
 func (t *tracer) noteFlows(m *movement.Movement, near, far []leg) {
 	room, left := make([]ledger.Volume, len(far)), ledger.Volume(0)
+	places := make([]Place, len(far))
 	for i, l := range far {
-		room[i] = l.wine.total()
+		room[i], places[i] = l.wine.total(), t.names.place(l.account, l.body.vessel)
 		left += room[i]
 	}
 	for _, l := range near {
 		divider := share.Divide(l.wine.total(), left)
-		for i, other := range far {
-			f := Flow{m.Seq, m.Kind, m.EventTime, t.names.place(l.account, l.body.vessel), t.names.place(other.account, other.body.vessel), divider.Share(room[i])}
+		from := t.names.place(l.account, l.body.vessel)
+		for i, to := range places {
+			f := Flow{m.Seq, m.Kind, m.EventTime, from, to, divider.Share(room[i])}
 			if t.Backwards {
 				f.From, f.To = f.To, f.From
 			}
