@@ -241,3 +241,16 @@ func TestTheRegisterKeepsProtectedOriginsApart(t *testing.T) {
 		s.want(exitDone, "report register --period 2026-03", "200.000")
 	}
 }
+
+func TestFortifiedWineNamesItsNewClassWhicheverRowCameFirst(t *testing.T) {
+	for _, analysed := range []time.Time{onDay(5).Add(-time.Hour), onDay(7)} {
+		s := newShelf(t)
+		s.configure(codedSite)
+		s.book(lotOn(onDay(1), "MUS", 15), opens("T1", "MUS", 2000), lotOn(analysed, "MUS", 18),
+			coded("FORT", work(ledger.KindReceive, onDay(5), "", "", inAccount(ledger.AccountSupply, -50), inVessel("T1", "MUS", 50))))
+		s.wantForm("", "table 1=2000 19=2000; dessert 4=2050 31=2050")
+		if used := s.want(exitDone, "report ttb --period 2026-03 --line 19", "to dessert"); strings.Contains(used, "to table") {
+			t.Errorf("with the alcohol of %s, line 19 is\n%s", analysed, used)
+		}
+	}
+}

@@ -86,6 +86,14 @@ func (f *form) reclass(j *journal, i int) {
 		made.add(taken - made.Volume)
 		made.Group, made.lot = in.Group, in.lot
 		j.moves = append(j.moves, made)
+		// The wine that was used stands just before what it became, and names the class that it went to.
+		if made.Account == "" && j.moves[at-1].Line == made.Line.UsedOn() {
+			used := j.moves[at-1]
+			j.moves[at-1].add(taken)
+			used.add(-taken - used.Volume)
+			used.Other = in.Group
+			j.moves = append(j.moves, used)
+		}
 	}
 	f.reclassed[in.LotID] = append(f.reclassed[in.LotID], i)
 }
