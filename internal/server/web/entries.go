@@ -46,7 +46,7 @@ func (s *server) entries(r request) (answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.Name = s.groupName(habits.By(p.By), p.ID)
+	p.Name = s.groupName(habits.By(p.By), p.ID, when)
 	entries, p.Pager = pageOf(r, entries, entriesShown)
 	for _, entry := range entries {
 		m, err := movement.Load(s.Store, entry.Seq, head)

@@ -65,7 +65,7 @@ func (s *server) habits(r request) (answer, error) {
 		largest = max(largest, g.Shortage, g.Surplus)
 	}
 	for _, g := range groups {
-		shown := &habitGroup{Group: g, Label: s.groupName(p.By, g.Name), Short: shareOf(g.Shortage, largest), Over: shareOf(g.Surplus, largest)}
+		shown := &habitGroup{Group: g, Label: s.groupName(p.By, g.Name, when), Short: shareOf(g.Shortage, largest), Over: shareOf(g.Surplus, largest)}
 		shown.URL = link("/habits/entries", "period", when.Name, "by", string(p.By), "id", g.ID)
 		if p.By == habits.ByVessel {
 			shown.URL = link("/vessel", "id", g.ID)
@@ -75,9 +75,9 @@ func (s *server) habits(r request) (answer, error) {
 	return view{template: "habits", Title: "Habits", Data: p}, nil
 }
 
-func (s *server) groupName(by habits.By, name string) string {
+func (s *server) groupName(by habits.By, name string, when period) string {
 	if by == habits.ByWeek {
-		return s.words.Week(name)
+		return s.words.Week(s.partWithin(name, when))
 	}
 	return cmp.Or(name, "not named")
 }

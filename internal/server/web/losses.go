@@ -77,9 +77,10 @@ func (s *server) losses(r request) (answer, error) {
 		case p.By == losses.ByLot && part.ID != "":
 			shown.URL = link("/trace", "lot", part.ID)
 		case p.By == losses.ByMonth:
-			shown.URL = wine.link("/losses", part.ID)
+			shown.URL = wine.link("/losses", s.partWithin(part.ID, when))
 		case p.By == losses.ByWeek:
-			shown.Name, shown.URL = s.words.Week(part.ID), wine.link("/losses", part.ID)
+			days := s.partWithin(part.ID, when)
+			shown.Name, shown.URL = s.words.Week(days), wine.link("/losses", days)
 		}
 		p.Shown = append(p.Shown, shown)
 	}

@@ -43,6 +43,18 @@ func (w wine) link(path, period string) string {
 	return path + "?" + url.Values{"period": {period}, "where": w.Where}.Encode()
 }
 
+// partWithin names the days of a week or month that lie within a page's period, since its figures count no others.
+func (s *server) partWithin(name string, when period) string {
+	part, badPart := dates.Period(name, s.zone)
+	whole, badWhole := dates.Period(when.asked.Period, s.zone)
+	if badPart != nil || badWhole != nil || !part.From.Before(whole.From) && !part.Until.After(whole.Until) {
+		return name
+	}
+	first := max(s.dayOf(&part.From), s.dayOf(&whole.From))
+	last := min(s.dayOf(new(part.Last())), s.dayOf(new(whole.Last())))
+	return first + ".." + last
+}
+
 type periodGroup struct {
 	Label   string
 	Choices []choice

@@ -74,8 +74,16 @@ func TestWeeksAndOperatorsLeadToTheirEvents(t *testing.T) {
 	o := twoMonths(t)
 	const week = "2 Mar to 8 Mar 2026"
 	o.follow(o.get("/habits?by=week"), week).says(week, "3 events", "−30.000", "+4.000", "−9.000")
-	o.follow(o.get("/habits?by=week&period=2026-03-03..2026-03-31"), week).says("2 events").lacks("−30.000")
+	o.follow(o.get("/habits?by=week&period=2026-03-03..2026-03-31"), "3 Mar to 8 Mar 2026").says("2 events").lacks("−30.000")
 	o.follow(o.get("/losses?by=week"), week).says("Shortage −39.000")
 	o.follow(o.get("/habits"), "mara").says("3 events", "−7.000")
 	o.follow(o.get("/habits?period=2026-03").says("mara 2.000 5.000"), "mara").says("2 events", "−2.000", "+5.000")
+}
+
+func TestAWeekOrMonthEndsWithThePeriod(t *testing.T) {
+	o := twoMonths(t)
+	const rest = "period=2026-03-03..2026-03-31"
+	o.follow(o.get("/losses?by=week&"+rest), "3 Mar to 8 Mar 2026").says("Shortage −9.000")
+	o.follow(o.get("/losses?by=month&"+rest), "2026-03").says("Shortage −11.000")
+	o.follow(o.get("/losses?by=week&period=2026-02..2026-03-02"), "2 Mar to 2 Mar 2026").says("Shortage −30.000")
 }
