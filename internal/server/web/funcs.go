@@ -67,12 +67,17 @@ func figure(unit units.Display, plus string, v ledger.Volume) template.HTML {
 }
 
 // rounded gives whole units, or below ten of them tenths. Hectolitres are large, and keep whole litres.
+// Gallons keep tenths below a hundred, since a barrel often lacks less than one.
 func rounded(unit units.Display, v ledger.Volume) string {
 	places := 0
 	if unit == units.Hectolitres {
 		places = 2
 	}
-	if math.Abs(float64(v))*math.Pow10(places) < 10*unit.Size() {
+	small := 10.0
+	if unit == units.Gallons {
+		small = 100
+	}
+	if math.Abs(float64(v))*math.Pow10(places) < small*unit.Size() {
 		places++
 	}
 	text := unit.Rounded(v, places)
