@@ -48,6 +48,12 @@ func TestTraceTakesAValueAlone(t *testing.T) {
 	}
 }
 
+func TestATraceOfAWordNamesWhatElseItMayMean(t *testing.T) {
+	s := redBlend(t)
+	s.book(lotOn(s.now, "GRB-25", 13, "variety", "Grenache Blanc"))
+	s.want(exitDone, "trace grenache", "the wine of variety Grenache went", `There is also "variety=Grenache Blanc"`)
+}
+
 func TestATraceOfNothingSaysSo(t *testing.T) {
 	s := redBlend(t)
 	for line, phrase := range map[string]string{

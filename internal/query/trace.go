@@ -57,12 +57,19 @@ type Trace struct {
 	// Name is what to call the wine.
 	Name  string
 	Asked lineage.Question
+	// others are what else a bare word may have meant.
+	others []ledger.Fact
 }
 
 // Trace follows wine through the cellar.
 func (s *Site) Trace(ctx context.Context, p TraceParams) (a Trace, err error) {
 	if a.Asked, a.Name, err = s.traced(p); err != nil {
 		return a, err
+	}
+	if len(p.Wine) == 1 {
+		if a.others, err = s.OtherMeanings(p.Wine[0], a.Asked); err != nil {
+			return a, err
+		}
 	}
 	a.Asked.Flows = p.Steps
 	if a.Asked.AsOf, a.Asked.KnownAt, err = s.when(p.When); err != nil {
@@ -99,6 +106,9 @@ func (a Trace) Print(_ context.Context, p Printer) error {
 		p.Say("There is nothing to trace: no wine had come in as %s. For a blend, try --backwards.", a.Name)
 	case a.MadeHere:
 		p.Say("%s was neither received nor opening stock, so the trace begins where wine got that name. --backwards shows what it is made of.", a.Name)
+	}
+	if len(a.others) > 0 {
+		p.Say("There is also %s, with a trace of its own.", anyOf(a.others))
 	}
 	if p.Format == render.Table && a.Volume > 0 {
 		way := "went"

@@ -57,7 +57,7 @@ func (s *Site) tracedWord(typed string) (lineage.Question, string, error) {
 	if strings.Contains(typed, "=") {
 		return s.tracedAttributes([]string{typed})
 	}
-	whole, partial, err := s.LotValues(typed)
+	whole, partial, err := s.lotValues(typed)
 	if err != nil {
 		return q, "", err
 	}
@@ -79,9 +79,20 @@ func (s *Site) tracedWord(typed string) (lineage.Question, string, error) {
 // mostValuesOffered keeps a question short enough to read.
 const mostValuesOffered = 8
 
-// LotValues returns the attributes of lots whose whole value is a typed text, and the first few others that a search for it finds.
+// OtherMeanings returns the attributes of lots that a bare word finds, other than those that were traced.
+// A recall of "Grenache" must not stop at a lot of that name, or miss Grenache Blanc, without a word.
+func (s *Site) OtherMeanings(typed string, traced lineage.Question) ([]ledger.Fact, error) {
+	if strings.Contains(typed, "=") {
+		return nil, nil
+	}
+	whole, partial, err := s.lotValues(typed)
+	wasTraced := func(fact ledger.Fact) bool { return slices.Contains(traced.Attributes, fact) }
+	return slices.DeleteFunc(slices.Concat(whole, partial), wasTraced), err
+}
+
+// lotValues returns the attributes of lots whose whole value is a typed text, and the first few others that a search for it finds.
 // Values that differ only in case and accents come once.
-func (s *Site) LotValues(typed string) (whole, partial []ledger.Fact, err error) {
+func (s *Site) lotValues(typed string) (whole, partial []ledger.Fact, err error) {
 	known, err := s.Store.LotFacts()
 	wanted := search.For(typed)
 	for _, fact := range known {

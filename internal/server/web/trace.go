@@ -78,8 +78,11 @@ func (s *server) trace(r request) (answer, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if err := s.offerMeanings(p); err != nil {
-		return nil, err
+	// Another wine is no remedy for a wrong day.
+	if _, _, wrongDay := s.asOf(r); wrongDay == nil {
+		if err := s.offerMeanings(p); err != nil {
+			return nil, err
+		}
 	}
 	v := view{template: "trace", status: status, Title: "Trace", Day: p.Day, Data: p}
 	if p.Name == "" {
@@ -142,19 +145,16 @@ func tracedBy(r request, day string) (asked query.TraceParams, err error) {
 }
 
 // offerMeanings lists the attributes and lots that a typed text finds, other than the one that was traced.
-// A recall of "Grenache" must not stop at a lot of that name, or miss Grenache Blanc, without a word.
 func (s *server) offerMeanings(p *tracePage) error {
 	if p.Typed == "" || strings.Contains(p.Typed, "=") {
 		return nil
 	}
-	whole, partial, err := s.LotValues(p.Typed)
+	others, err := s.OtherMeanings(p.Typed, p.Trace.Asked)
 	if err != nil {
 		return err
 	}
-	for _, fact := range slices.Concat(whole, partial) {
-		if !slices.Contains(p.Trace.Asked.Attributes, fact) {
-			p.Meanings = append(p.Meanings, choice{Label: fact.Name + " " + fact.Value, URL: link("/trace", "q", fact.Name+"="+fact.Value, "day", p.Day)})
-		}
+	for _, fact := range others {
+		p.Meanings = append(p.Meanings, choice{Label: fact.Name + " " + fact.Value, URL: link("/trace", "q", fact.Name+"="+fact.Value, "day", p.Day)})
 	}
 	if p.Problem == "" {
 		return nil

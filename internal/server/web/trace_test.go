@@ -57,6 +57,7 @@ func TestATraceKeepsItsDay(t *testing.T) {
 func TestATraceTakesAValueAloneAndAsksWhenInDoubt(t *testing.T) {
 	o := estate(t)
 	o.get("/trace?q=CHATEAUNEUF-du-pape").says("The wine of area Châteauneuf-du-Pape", "Total 20,000.000").lacks("There is also")
+	o.expect(http.StatusBadRequest, "/trace?q=mourvedre&day=1999-01-01", nil).says("before the record").lacks("Which wine")
 	o.get("/trace?q=mourvedre").says("Total 1,000.000").lacks("There is also")
 
 	twice := o.expect(http.StatusBadRequest, "/trace?q=tavel,+gard", nil).says("Which wine do you mean? area Tavel, Gard · owner Tavel, Gard")
