@@ -1,6 +1,7 @@
 package main
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/cellarledger/cellarledger/ledger"
@@ -38,4 +39,17 @@ func TestBalanceSaysWhatWasMeant(t *testing.T) {
 	}
 	s.want(exitDone, "balance --by lot --search nowhere", "no such wine")
 	tankTwelve(t).want(exitUsage, "balance --by variety", "`attributes` of `lots`")
+}
+
+func TestASearchFindsTheGroupThatAVesselWasIn(t *testing.T) {
+	s := newShelf(t)
+	stacked := func(day int, barrel, group string) ledger.Event {
+		return describes(ledger.SubjectVessel, onDay(day), barrel, 0, "group", group)
+	}
+	s.book(stacked(1, "B1", "Pinot-A"), stacked(1, "B2", "Pinot-A"), opens("B1", "PIN", 200), opens("B2", "PIN", 25), stacked(5, "B2", "Syrah"))
+	s.want(exitDone, "balance --search pinot --by lot --json", `"litres_20c":200.000`)
+	s.want(exitDone, "balance --search pinot --by lot --json --as-of 2026-03-03", `"litres_20c":225.000`)
+	if got := s.want(exitDone, "vessels --search syrah", "B2"); strings.Contains(got, "B1") {
+		t.Errorf("the search finds\n%s", got)
+	}
 }

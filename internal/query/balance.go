@@ -40,7 +40,7 @@ type BalanceParams struct {
 	Vessel string `json:"vessel,omitempty" arg:"[VESSEL]" value:"VESSEL" help:"a vessel's name or id; without it, the whole cellar"`
 	When
 	Lot    string `json:"lot,omitempty" value:"LOT" help:"count only this lot"`
-	Search string `json:"search,omitempty" value:"TEXT" help:"count only vessels that this finds, such as B-1 or tank 12"`
+	Search string `json:"search,omitempty" value:"TEXT" help:"count only vessels that this finds by name or group, such as B-1 or tank 12"`
 	By     string `json:"by,omitempty" value:"ATTRIBUTE" help:"add up by vessel (the default), lot, class, or an attribute of lots or vessels, such as variety or group"`
 	Having
 	Paging
@@ -73,8 +73,9 @@ func (s *Site) Balance(_ context.Context, p BalanceParams) (a Balance, err error
 		return a, err
 	}
 	if p.Search != "" {
-		typed := search.For(p.Search)
-		a.Books = slices.DeleteFunc(a.Books, func(b balances.Book) bool { return !typed.Finds(b.Class, b.Name) })
+		if a.Books, err = s.found(a.Books, search.For(p.Search), a.asked); err != nil {
+			return a, err
+		}
 	}
 	switch a.by {
 	case "vessel":
@@ -86,6 +87,18 @@ func (s *Site) Balance(_ context.Context, p BalanceParams) (a Balance, err error
 		a.groups, err = a.ByAttribute(a.by)
 	}
 	return a, err
+}
+
+// found keeps the books of the vessels that a search finds by their name, or by the group that they were in at the time.
+func (s *Site) found(books []balances.Book, typed search.Query, asked balances.Question) ([]balances.Book, error) {
+	vessels, err := s.Store.SubjectsAt(ledger.SubjectVessel, asked.AsOf, asked.KnownAt)
+	inGroup := map[string]bool{}
+	for _, vessel := range vessels {
+		if findsGroup(typed, vessel) {
+			inGroup[vessel.ID] = true
+		}
+	}
+	return slices.DeleteFunc(books, func(b balances.Book) bool { return !inGroup[b.ID] && !typed.Finds(b.Class, b.Name) }), err
 }
 
 func (s *Site) grouping(typed string) (string, error) {

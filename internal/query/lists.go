@@ -9,6 +9,7 @@ import (
 	"github.com/cellarledger/cellarledger/internal/projection"
 	"github.com/cellarledger/cellarledger/internal/render"
 	"github.com/cellarledger/cellarledger/ledger"
+	"github.com/cellarledger/cellarledger/translate/mapping"
 )
 
 var _ = declare(About{
@@ -26,7 +27,7 @@ var _ = declare(About{
 }, (*Site).lots, rows)
 
 type listParams struct {
-	Search string `json:"search,omitempty" value:"TEXT" help:"only those that this finds by name, or lots by an attribute's value"`
+	Search string `json:"search,omitempty" value:"TEXT" help:"only those that this finds by name, vessels by their group, or lots by an attribute's value"`
 	When
 	Paging
 }
@@ -91,7 +92,7 @@ func (s *Site) listed(of ledger.SubjectType, typed string, when When, id func(pr
 		if of == ledger.SubjectLot {
 			return !wanted.Finds("", subject.Name, facts.Values(subject)...)
 		}
-		return !wanted.Finds(subject.Class, subject.Name)
+		return !wanted.Finds(subject.Class, subject.Name) && !findsGroup(wanted, subject)
 	})
 	projection.SortByName(all, func(subject ledger.Subject) (string, string) { return subject.ID, subject.Name })
 	holdings, err := s.Store.Holdings(projection.Scope{AsOf: asOf, KnownAt: knownAt})
@@ -100,6 +101,10 @@ func (s *Site) listed(of ledger.SubjectType, typed string, when When, id func(pr
 		held[id(h)] += h.Volume
 	}
 	return all, held, err
+}
+
+func findsGroup(typed search.Query, vessel ledger.Subject) bool {
+	return typed.Finds("", facts.Attribute(vessel, mapping.GroupAttribute))
 }
 
 func orNil[T any](value *T) any {
