@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -16,11 +17,15 @@ func Nearest(typed string, known []string, n int) []string {
 		return nil
 	}
 	typed = strings.ToLower(typed)
+	typedWords := words(typed)
 	distances := map[string]int{}
 	var near []string
 	for _, name := range known {
 		lower := strings.ToLower(name)
 		distance := levenshtein.ComputeDistance(typed, lower)
+		if slices.Equal(typedWords, words(lower)) {
+			distance = min(distance, 1) - 1 // Only what stands between the words differs, so no other name is as near.
+		}
 		_, seen := distances[name]
 		if !seen && (distance <= max(2, len(typed)/3) || len(typed) > 2 && strings.Contains(lower, typed)) {
 			distances[name], near = distance, append(near, name)
@@ -28,6 +33,10 @@ func Nearest(typed string, known []string, n int) []string {
 	}
 	slices.SortFunc(near, func(a, b string) int { return cmp.Or(distances[a]-distances[b], cmp.Compare(a, b)) })
 	return near[:min(n, len(near))]
+}
+
+func words(name string) []string {
+	return strings.FieldsFunc(name, func(r rune) bool { return r == ' ' || unicode.IsPunct(r) })
 }
 
 // Hint ends an error message about typed: with the nearest name if one is near,
