@@ -31,13 +31,13 @@ func TestVolumesAreSpeltForPeople(t *testing.T) {
 func TestATypedVolumeMayCarryItsUnit(t *testing.T) {
 	for text, want := range map[string]Typed{
 		"10": 37_854, "10 gal": 37_854, "10gal": 37_854, " 10\u00a0US gallons ": 37_854, "10 L": 10_000, "2.5 hl": 250_000, "750 mL": 750,
-		"1 m3": 1_000_000, "1 m³": 1_000_000, "1 imp gal": 4546, "all": All, "All of  it": All,
+		"1 m3": 1_000_000, "1 m³": 1_000_000, "1 imp gal": 4546, "all": All, "All of  it": All, "1,200.00 gal": 4_542_494,
 	} {
 		if got, err := Gallons.ParseTyped(text); got != want || err != nil {
 			t.Errorf("%q is %d mL (%v), want %d", text, got, err, want)
 		}
 	}
-	for _, text := range []string{"", "gal", "1,250 gal", "10 kg", "1 ML", "2 bbl", "1e3", "0.0001 L", "9223372036854775.807 L", strings.Repeat("9", 30)} {
+	for _, text := range []string{"", "gal", "1,250 gal", "1.250,00", "12,50.0", "0,250.0", "10 kg", "1 ML", "2 bbl", "1e3", "0.0001 L", "9223372036854775.807 L", strings.Repeat("9", 30)} {
 		if got, err := Gallons.ParseTyped(text); err == nil {
 			t.Errorf("%q is taken for %d mL", text, got)
 		}

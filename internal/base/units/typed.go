@@ -15,10 +15,17 @@ import (
 // typed has no comma in its figure, since 1,250 is a thousand times more in one country than in the next.
 var typed = regexp.MustCompile(`^([-+]?\d+\.?\d*)[\s\p{Zs}]*(\pL.*)?$`)
 
+// grouped begins with a figure as tables show it, such as 1,250.00, where the point settles what the commas are.
+var grouped = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(,\d{3})+\.\d+`)
+
 // Parse reads a volume that somebody typed, such as "10 gal". A bare figure is in this unit.
 // Litres are exact, and other units are rounded to the millilitre.
 func (d Display) Parse(text string) (ledger.Volume, error) {
-	parts := typed.FindStringSubmatch(strings.TrimSpace(text))
+	plain := grouped.ReplaceAllStringFunc(strings.TrimSpace(text), func(figure string) string { return strings.ReplaceAll(figure, ",", "") })
+	parts := typed.FindStringSubmatch(plain)
+	if parts == nil && strings.Contains(text, ",") {
+		return 0, fmt.Errorf("%.40q is not a volume, since a comma has two readings: write a figure such as 1250 or 1.25", text)
+	}
 	if parts == nil {
 		return 0, fmt.Errorf("%.40q is not a volume: give %s such as 4920.5, or a figure with its unit, such as \"10 gal\"", text, d.Name())
 	}
