@@ -16,8 +16,8 @@ import (
 // A job may draw its wine on one day and deliver it on another. In between, the wine
 // lies in a vessel of the ledger's own, which the app knows nothing of.
 
-// inWork begins the name and id of such a vessel.
-const inWork = "(in work)"
+// InWork begins the name and id of such a vessel.
+const InWork = "(in work)"
 
 const ruleLeftInWork = "the job delivered this much less or more than it drew"
 
@@ -35,15 +35,15 @@ type work struct {
 	Raised bool `json:"raised,omitempty"`
 }
 
-func workID(job string) string { return ledger.Cut(strings.TrimSuffix(inWork+"/"+job, "/")) }
+func workID(job string) string { return ledger.Cut(strings.TrimSuffix(InWork+"/"+job, "/")) }
 
 // IsInWork reports whether a vessel's id is that of a job's wine in work.
-func IsInWork(vesselID string) bool { return strings.HasPrefix(vesselID, inWork) }
+func IsInWork(vesselID string) bool { return strings.HasPrefix(vesselID, InWork) }
 
 // begunJob returns the vessel of a job, or nil if it has none yet.
 func (t *Translator) begunJob(job string) *vessel {
 	id := workID(job)
-	others := t.vessels.spellings.of(mapping.Target{Table: inWork, Key: id}, t.plan.Jobs)
+	others := t.vessels.spellings.of(mapping.Target{Table: InWork, Key: id}, t.plan.Jobs)
 	slices.Sort(others)
 	for _, spelling := range append([]string{id}, others...) {
 		if v := t.vesselByID(spelling); v != nil {
@@ -59,7 +59,7 @@ func (t *Translator) workVessel(job string, at *commit) *vessel {
 		return v
 	}
 	s := &subject{Subject: ledger.Subject{
-		Type: ledger.SubjectVessel, ID: workID(job), Name: ledger.Cut(strings.TrimSpace(inWork + " " + job)), Removed: true,
+		Type: ledger.SubjectVessel, ID: workID(job), Name: ledger.Cut(strings.TrimSpace(InWork + " " + job)), Removed: true,
 	}}
 	t.vessels.enter(s)
 	v := t.vessel(s)

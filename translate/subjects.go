@@ -76,7 +76,7 @@ func (r *register) enter(s *subject) {
 		r.byTarget[s.Target] = s
 		r.spellings.add(s.Target)
 	case IsInWork(s.ID):
-		r.spellings.add(mapping.Target{Table: inWork, Key: s.ID})
+		r.spellings.add(mapping.Target{Table: InWork, Key: s.ID})
 	case s.unbound():
 		r.unbound[fold.Name(s.Name)] = s
 	}

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/cellarledger/cellarledger/internal/dev/servers"
 )
 
 const appConfig = `site: hillside
 timezone: UTC
+opening_at: %s
 source: {url: %q}
 vessels: [{table: tanks, name: code}]
 volumes: [{table: tanks, vessel: id, lot: lot, volume: litres}]
@@ -40,7 +42,7 @@ func liveSite(ctx context.Context, folder string) (rows []row, err error) {
 		return nil, err
 	}
 	defer db.DB.Close()
-	s, err := newSite(folder, fmt.Sprintf(appConfig, db.URL))
+	s, err := newSite(folder, fmt.Sprintf(appConfig, time.Now().AddDate(0, 0, -7).Format(time.DateOnly), db.URL))
 	if err != nil {
 		return nil, err
 	}

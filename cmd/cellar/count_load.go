@@ -70,7 +70,7 @@ func (l *loader) checkFlags(cmd *cobra.Command) error {
 }
 
 func (l *loader) load(cmd *cobra.Command, s *site.Site, path string) error {
-	paceCollector()
+	paceCollector(leastGarbage)
 	ctx := cmd.Context()
 	status, err := s.Log.Status(ctx)
 	if err != nil {

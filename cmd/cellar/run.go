@@ -40,14 +40,15 @@ With --listen it also does what ` + "`cellar serve`" + ` does.`,
 			if standby && (once || dryRun) {
 				return mistake.Wrong("a standby runs until it is stopped: leave out --once and --dry-run")
 			}
-			paceCollector()
 			options := bridge.Options{Once: once, Standby: standby, Log: a.log}
 			if listen.given(cmd) {
 				if once || dryRun || listen.Listen == "" {
 					return mistake.Wrong("to serve, give --listen a port, and leave out --once and --dry-run")
 				}
+				paceCollector(leastGarbageServing)
 				return a.runAndServe(cmd.Context(), listen, options)
 			}
+			paceCollector(leastGarbage)
 			cfg, err := config.Load(a.configPath)
 			if err != nil {
 				return err

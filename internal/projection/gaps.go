@@ -37,14 +37,22 @@ func (s *Store) Gaps(most int) ([]Gap, error) {
 		g.takeDip(&observe)
 		return err
 	}
-	gaps, err := ask(s, func(f *file) ([]Gap, error) {
-		return collect(f, scan, `SELECT a.data, dip.data FROM events a LEFT JOIN events dip ON dip.seq = a.seq - 1 AND dip.kind = 'observe'
-			WHERE a.kind = 'adjust' AND (a.basis = 'unexplained' OR dip.seq IS NOT NULL) AND a.seq <= ?1
-				AND NOT EXISTS (SELECT 1 FROM reversals r WHERE r.seq = a.seq AND reversed_by <= ?1)
-			ORDER BY a.seq DESC LIMIT ?2`, s.head.Seq, int64(most))
-	})
-	if err != nil {
-		return nil, err
+	var gaps []Gap
+	head := s.Head().Seq
+	for upTo := head; len(gaps) < most; upTo = gaps[len(gaps)-1].Seq - 1 {
+		page, err := ask(s, func(f *file) ([]Gap, error) {
+			return collect(f, scan, `SELECT a.data, dip.data FROM events a LEFT JOIN events dip ON dip.seq = a.seq - 1 AND dip.kind = 'observe'
+				WHERE a.kind = 'adjust' AND (a.basis = 'unexplained' OR dip.seq IS NOT NULL) AND a.seq <= ?2
+					AND NOT EXISTS (SELECT 1 FROM reversals r WHERE r.seq = a.seq AND reversed_by <= ?1)
+				ORDER BY a.seq DESC LIMIT ?3`, head, upTo, min(pageEvents, most-len(gaps)))
+		})
+		if err != nil {
+			return nil, err
+		}
+		gaps = append(gaps, page...)
+		if len(page) < pageEvents {
+			break
+		}
 	}
 	for i := range gaps {
 		if err := s.traceDip(&gaps[i]); err != nil {

@@ -28,13 +28,29 @@ func (s *Store) VesselSteps(vesselID string) ([]Step, error) {
 		"AND vessel_id = ?2 GROUP BY seq ORDER BY event_ts, seq", vesselID)
 }
 
-// FirstSteps returns the earliest posting to each of some lots.
-func (s *Store) FirstSteps(lotIDs []string) ([]Step, error) {
-	if len(lotIDs) == 0 {
-		return nil, nil
+// FirstSteps returns the earliest posting to each of some lots, by their ids. That takes a pass over all
+// postings, which it makes some vessels at a time, so that other questions need not wait for it.
+func (s *Store) FirstSteps(lotIDs []string) (map[string]Step, error) {
+	firsts, lots := map[string]Step{}, jsonList(lotIDs)
+	for after := ""; len(lotIDs) > 0; {
+		vessels, err := s.vessels("SELECT id, name, class, removed FROM subjects WHERE type = 'vessel' AND id > ? ORDER BY id LIMIT ?", after, 8*pageEvents)
+		if err != nil || len(vessels) == 0 {
+			return firsts, err
+		}
+		last := vessels[len(vessels)-1].ID
+		steps, err := s.steps(`SELECT seq, min(event_ts), kind, vessel_id, lot_id, ml FROM postings
+			WHERE seq <= ?1 AND vessel_id > ?3 AND vessel_id <= ?4 AND +lot_id IN (SELECT value FROM json_each(?2)) GROUP BY lot_id`, lots, after, last)
+		if err != nil {
+			return nil, err
+		}
+		for _, step := range steps {
+			if first, known := firsts[step.LotID]; !known || step.Time.Before(first.Time) {
+				firsts[step.LotID] = step
+			}
+		}
+		after = last
 	}
-	return s.steps(`SELECT seq, min(event_ts), kind, vessel_id, lot_id, ml FROM postings
-		WHERE seq <= ?1 AND lot_id IN (SELECT value FROM json_each(?2)) GROUP BY lot_id`, jsonList(lotIDs))
+	return firsts, nil
 }
 
 func (s *Store) steps(query string, args ...any) ([]Step, error) {

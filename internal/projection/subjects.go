@@ -33,6 +33,11 @@ func (s *Store) Subjects(of ledger.SubjectType) ([]ledger.Subject, error) {
 	return s.subjects("s.type = ? ORDER BY s.id", string(of))
 }
 
+// VesselsUnder returns those of the [Store.Subjects] whose ids have a beginning.
+func (s *Store) VesselsUnder(beginning string) ([]ledger.Subject, error) {
+	return s.subjects("s.type = 'vessel' AND s.id >= ? AND s.id < ? ORDER BY s.id", beginning, beginning+"\xff")
+}
+
 // Subject returns one of the [Store.Subjects], or [ErrNoSubject].
 func (s *Store) Subject(of ledger.SubjectType, id string) (ledger.Subject, error) {
 	// Without the plus, SQLite plans the query anew for each call, to see whether a partial index fits the type.

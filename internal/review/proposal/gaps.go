@@ -91,22 +91,14 @@ func newGap(found projection.Gap, commit int64) *gap {
 
 // describe adds what the ledger knows of the gaps' vessels and lots.
 func describe(store *projection.Store, gaps []*gap) error {
-	vessels, lots := map[string]ledger.Subject{}, map[string]ledger.Subject{}
-	subject := func(of ledger.SubjectType, id string, known map[string]ledger.Subject) (s ledger.Subject, err error) {
-		s, has := known[id]
-		if !has && id != "" {
-			s, err = store.Subject(of, id)
-			known[id] = s
-		}
-		return s, err
+	vessels, vesselErr := subjectsOf(store, ledger.SubjectVessel, gaps, func(g *gap) string { return g.Vessel })
+	lots, lotErr := subjectsOf(store, ledger.SubjectLot, gaps, func(g *gap) string { return g.Lot })
+	if err := cmp.Or(vesselErr, lotErr); err != nil {
+		return err
 	}
 	earlier := map[string]*gap{}
 	for _, g := range gaps {
-		vessel, vesselErr := subject(ledger.SubjectVessel, g.Vessel, vessels)
-		lot, lotErr := subject(ledger.SubjectLot, g.Lot, lots)
-		if err := cmp.Or(vesselErr, lotErr); err != nil {
-			return err
-		}
+		vessel, lot := vessels[g.Vessel], lots[g.Lot]
 		g.Class, g.Capacity, g.Variety = vessel.Class, *cmp.Or(vessel.Capacity, new(ledger.Volume)), facts.Attribute(lot, facts.Variety)
 		if before := earlier[g.Vessel]; before != nil && (before.Dip.Volume == g.Before || before.Dip.Measured == g.Before) {
 			g.Ullage = max(0, -before.Amount)
@@ -124,4 +116,24 @@ func describe(store *projection.Store, gaps []*gap) error {
 		g.NewLot = g.Amount > 0 && g.EventTime.Sub(born[g.Lot]) <= slowest
 	}
 	return err
+}
+
+// subjectsOf returns the vessels or lots that some gaps name, by id. One that was never described is the zero subject.
+func subjectsOf(store *projection.Store, of ledger.SubjectType, gaps []*gap, id func(*gap) string) (map[string]ledger.Subject, error) {
+	const atOnce = 256 // Other questions wait for each.
+	subjects := map[string]ledger.Subject{}
+	for _, g := range gaps {
+		subjects[id(g)] = ledger.Subject{}
+	}
+	delete(subjects, "")
+	for ids := range slices.Chunk(slices.Sorted(maps.Keys(subjects)), atOnce) {
+		described, err := store.Described(of, ids, store.Head().Seq)
+		if err != nil {
+			return nil, err
+		}
+		for _, s := range described {
+			subjects[s.ID] = s
+		}
+	}
+	return subjects, nil
 }

@@ -23,9 +23,9 @@ func (d *drafter) readOpenJobs() error {
 		return nil
 	}
 	d.openJobs = []*openJob{}
-	vessels, err := d.store.Subjects(ledger.SubjectVessel)
+	vessels, err := d.store.VesselsUnder(translate.InWork)
 	for _, v := range vessels {
-		if v.Removed || !translate.IsInWork(v.ID) {
+		if v.Removed {
 			continue
 		}
 		events, err := d.store.Posted(v.ID, time.Time{}, d.store.Head().Seq)
