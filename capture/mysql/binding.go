@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/cellarledger/cellarledger/capture"
+	"github.com/cellarledger/cellarledger/capture/internal/slab"
 	"github.com/cellarledger/cellarledger/capture/mysql/internal/binlog"
 	"github.com/cellarledger/cellarledger/capture/mysql/internal/schema"
 	"github.com/cellarledger/cellarledger/capture/mysql/internal/value"
@@ -24,6 +25,7 @@ type binding struct {
 	table         *schema.Table
 	fields        []binlog.Field
 	before, after []binlog.Cell
+	space         slab.Slab
 }
 
 func (b *binding) fit(table *schema.Table, m binlog.TableMap) {
@@ -108,10 +110,10 @@ func (b *binding) unchanged(place int) bool {
 func (b *binding) change(p *selected, op capture.Op) (change capture.Change, err error) {
 	change = capture.Change{Table: p.index, Op: op}
 	if op != capture.Insert {
-		change.Old = make(capture.Row, len(p.places))
+		change.Old = b.space.Row(len(p.places))
 	}
 	if op != capture.Delete {
-		change.New = make(capture.Row, len(p.places))
+		change.New = b.space.Row(len(p.places))
 	}
 	for i, place := range p.places {
 		var old capture.Value

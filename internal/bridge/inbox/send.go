@@ -62,12 +62,18 @@ func (s Sender) Decide(ctx context.Context, d Decide) (results []proposal.Receip
 		if _, err := s.receive(ctx, key(len(round)-1), s.await); err != nil {
 			return results, err
 		}
+		var refusal error
 		for n := range round {
 			r, err := s.receive(ctx, key(n), s.Site.Log.Await)
-			if err = cmp.Or(err, r.refused()); err != nil {
+			if err != nil {
 				return results, err
 			}
-			results = append(results, r.Results...)
+			// Those after a refused request have been carried out all the same, and their results must be told.
+			results = append(results, r.receipts(round[n].Proposals)...)
+			refusal = cmp.Or(refusal, r.refused())
+		}
+		if refusal != nil {
+			return results, refusal
 		}
 	}
 	return results, nil
@@ -130,6 +136,17 @@ func (s Sender) receive(ctx context.Context, key string, await func(context.Cont
 		return Reply{}, fmt.Errorf("the outcome of %q cannot be read, so it is damaged or from a later release: %w", key, err)
 	}
 	return r, nil
+}
+
+// receipts returns one for each proposal of a verdict, also if that was refused as a whole.
+func (r Reply) receipts(proposals []proposal.Proposal) (receipts []proposal.Receipt) {
+	if r.Refusal == "" {
+		return r.Results
+	}
+	for _, p := range proposals {
+		receipts = append(receipts, proposal.Receipt{Decision: proposal.Decision{ID: p.ID, Status: proposal.Pending}, Refusal: r.Refusal})
+	}
+	return receipts
 }
 
 func (r Reply) refused() error {
