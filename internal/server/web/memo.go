@@ -38,10 +38,11 @@ func (a age) keepFor() time.Duration {
 
 func (a age) good() bool { return time.Since(a.ended) < a.keepFor() }
 
-// stopgap reports whether the result is shown while it is renewed, since that takes too long to wait for.
-func (a age) stopgap() bool {
-	return a.seq > review.Long && a.took > patience && time.Since(a.ended) < a.keepFor()+shelfLife
-}
+// showable reports whether the result may be shown while it is renewed.
+func (a age) showable() bool { return a.seq > review.Long && time.Since(a.ended) < a.keepFor()+shelfLife }
+
+// stopgap reports whether it is shown at once, since its renewal is known to take too long.
+func (a age) stopgap() bool { return a.showable() && a.took > patience }
 
 // memo keeps the last answer to a costly question. It is shared, and must not be changed.
 type memo[T any] struct {
@@ -62,9 +63,19 @@ func (m *memo[T]) get(ctx context.Context, question string, seq int64, ask func(
 	case m.age.seq == 0 || m.question != question:
 	case m.age.seq == seq || m.age.good():
 		return m.answer, nil
-	case m.age.stopgap():
-		m.renewing.run(0, func() { m.renew(context.WithoutCancel(ctx), question, seq, ask) })
-		return m.answer, nil
+	case m.age.showable():
+		last, wait := m.answer, patience
+		if m.age.stopgap() {
+			wait = 0
+		}
+		m.mu.Unlock()
+		m.renewing.run(wait, func() { m.renew(context.WithoutCancel(ctx), question, seq, ask) })
+		m.mu.Lock()
+		if m.question != question {
+			return last, nil
+		} else if m.age.seq != 0 {
+			return m.answer, nil
+		}
 	}
 	began := time.Now()
 	answer, err := ask(ctx)

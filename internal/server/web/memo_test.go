@@ -40,6 +40,26 @@ func TestASlowAnswerIsRenewedWhileTheLastIsShown(t *testing.T) {
 	})
 }
 
+func TestAnAnswerThatHasBecomeSlowIsNotWaitedFor(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var m memo[int]
+		for seq, step := range []struct {
+			takes, waits time.Duration
+			want         int
+		}{{0, 0, 0}, {time.Millisecond, time.Millisecond, 1}, {time.Minute, patience, 1}} {
+			began := time.Now()
+			got, err := m.get(t.Context(), "", review.Long+1+int64(seq), func(context.Context) (int, error) {
+				time.Sleep(step.takes)
+				return seq, nil
+			})
+			if err != nil || got != step.want || time.Since(began) != step.waits {
+				t.Errorf("%+v gives %d (%v) after %s", step, got, err, time.Since(began))
+			}
+		}
+		time.Sleep(time.Hour)
+	})
+}
+
 func TestALongQueueLosesWhatIsSettledBeforeItIsReadAgain(t *testing.T) {
 	o, top := smallCellar(t, "")
 	rejected, kept := o.sample(1), o.sample(2)
