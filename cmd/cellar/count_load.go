@@ -70,7 +70,7 @@ func (l *loader) checkFlags(cmd *cobra.Command) error {
 }
 
 func (l *loader) load(cmd *cobra.Command, s *site.Site, path string) error {
-	paceCollector(leastGarbage)
+	defer limitMemory(countMemory)()
 	ctx := cmd.Context()
 	status, err := s.Log.Status(ctx)
 	if err != nil {
@@ -109,6 +109,7 @@ func (l *loader) load(cmd *cobra.Command, s *site.Site, path string) error {
 	if err := l.refuse(path, append(file.Problems, planned.Problems...)); err != nil {
 		return err
 	}
+	l.store.Close() // Whoever books the count opens the projection again.
 	var reply inbox.Reply
 	notices := file.Notices // The rows are let go of once they are sent.
 	if !l.dryRun && planned.Events > 0 {

@@ -144,7 +144,7 @@ func (s *survey) take(entry projection.Entry, count *Count) {
 	for _, id := range ids {
 		v := s.vessel(id)
 		if replaced && entry.Seq > v.markSeq {
-			v.mark, v.markSeq = mark, entry.Seq
+			v.mark, v.markSeq = strings.Clone(mark), entry.Seq
 		}
 		if entry.Kind == ledger.KindOpeningBalance && entry.Evidence.Origin == ledger.OriginSnapshot {
 			v.snapshotSeq, v.snapshotHasWine = entry.Seq, changeOf(&entry.Event, id) != 0
@@ -161,7 +161,7 @@ func (s *survey) take(entry projection.Entry, count *Count) {
 
 func (s *survey) vessel(id string) *surveyed {
 	if s.vessels[id] == nil {
-		s.vessels[id] = &surveyed{}
+		s.vessels[strings.Clone(id)] = &surveyed{} // An event's text would keep all its others in memory.
 	}
 	return s.vessels[id]
 }

@@ -39,7 +39,9 @@ func (a age) keepFor() time.Duration {
 func (a age) good() bool { return time.Since(a.ended) < a.keepFor() }
 
 // showable reports whether the result may be shown while it is renewed.
-func (a age) showable() bool { return a.seq > review.Long && time.Since(a.ended) < a.keepFor()+shelfLife }
+func (a age) showable() bool {
+	return a.seq > review.Long && time.Since(a.ended) < a.keepFor()+shelfLife
+}
 
 // stopgap reports whether it is shown at once, since its renewal is known to take too long.
 func (a age) stopgap() bool { return a.showable() && a.took > patience }
