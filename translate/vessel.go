@@ -43,8 +43,8 @@ type vessel struct {
 	// ungauged says that the state was rebuilt, and no event tells what the app had in it.
 	ungauged bool
 	// unsaved says that it is among the translator's unsaved vessels.
-	unsaved  bool
-	draft    *draft
+	unsaved bool
+	draft   *draft
 	// queue holds the legs that are not fully booked, in the source's order. open
 	// holds those that an operation may still claim, and wanted the sides of the
 	// operations that have yet to claim one; awaited is what those add up to.
