@@ -66,10 +66,8 @@ lint: $(SERVERS) ## Check the Go code, the Python code and compose.yaml
 kafka: $(SERVERS) ## Run Apache Kafka on KAFKA_PORT (9092) until Ctrl-C
 	@exec $(SERVERS) kafka
 
-bench: ## Time the bridge against Debezium, and the answers on five years of a large cellar
-	go run ./bench
-	go run ./bench/answers
-	go run ./bench/desk
+bench: ## Time the bridge against Debezium, and the answers and the desk work of a large cellar
+	@status=0; for bench in bench bench/answers bench/desk; do go run ./$$bench || status=1; done; exit $$status
 
 fidelity: ## Score the ledger against what a simulated cellar really did
 	go run ./bench/fidelity

@@ -38,7 +38,7 @@ func (s *server) entries(r request) (answer, error) {
 	}
 	p := &entriesPage{Period: when, By: cmp.Or(r.field("by"), string(habits.ByOperator)), ID: r.Form.Get("id")}
 	head := s.Store.Head().Seq
-	entries, err := s.entriesMemo.get(r.Context(), fmt.Sprintf("%s %q %q", when.Name, p.By, p.ID), head, func(ctx context.Context) ([]habits.Entry, error) {
+	entries, err := s.entriesMemo.get(r, fmt.Sprintf("%s %q %q", when.Name, p.By, p.ID), head, func(ctx context.Context) ([]habits.Entry, error) {
 		entries, err := s.HabitEntries(ctx, query.HabitParams{During: when.asked, By: p.By}, p.ID)
 		slices.Reverse(entries)
 		return entries, err

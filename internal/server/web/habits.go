@@ -39,14 +39,14 @@ func (s *server) habits(r request) (answer, error) {
 		return nil, err
 	}
 	by := cmp.Or(r.field("by"), string(habits.ByOperator))
-	found, err := s.habitsMemo.get(r.Context(), when.Name+" "+by, s.Store.Head().Seq, func(ctx context.Context) (query.Habits, error) {
+	found, err := s.habitsMemo.get(r, when.Name+" "+by, s.Store.Head().Seq, func(ctx context.Context) (query.Habits, error) {
 		return s.Habits(ctx, query.HabitParams{During: when.asked, By: by})
 	})
 	if err != nil {
 		return nil, err
 	}
 	p := &habitsPage{Report: found.Report, Period: when, By: found.By}
-	p.Rules, err = s.rulesMemo.get(r.Context(), "", s.Store.Head().Seq, func(ctx context.Context) (query.Rules, error) { return s.Rules(ctx, query.RuleParams{}) })
+	p.Rules, err = s.rulesMemo.get(r, "", s.Store.Head().Seq, func(ctx context.Context) (query.Rules, error) { return s.Rules(ctx, query.RuleParams{}) })
 	if err != nil {
 		return nil, err
 	}

@@ -53,7 +53,7 @@ func (s *server) losses(r request) (answer, error) {
 	}
 	by := cmp.Or(r.field("by"), string(losses.ByLot))
 	wine := wineOf(r)
-	found, err := s.lossesMemo.get(r.Context(), fmt.Sprintf("%s %q %q", when.Name, by, wine.Where), s.Store.Head().Seq, func(ctx context.Context) (query.Losses, error) {
+	found, err := s.lossesMemo.get(r, fmt.Sprintf("%s %q %q", when.Name, by, wine.Where), s.Store.Head().Seq, func(ctx context.Context) (query.Losses, error) {
 		return s.Losses(ctx, query.LossParams{During: when.asked, Having: wine.Having, By: by})
 	})
 	if err != nil {

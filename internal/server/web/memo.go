@@ -57,16 +57,26 @@ type memo[T any] struct {
 	answer T
 }
 
-// get asks again for another question, or if the ledger has grown and the answer is no longer good.
-func (m *memo[T]) get(ctx context.Context, question string, seq int64, ask func(context.Context) (T, error)) (T, error) {
+// get returns an answer for a page, which is told if the ledger has grown since.
+func (m *memo[T]) get(r request, question string, seq int64, ask func(context.Context) (T, error)) (T, error) {
+	answer, asOf, err := m.latest(r.Context(), question, seq, ask)
+	if asOf < seq && (*r.behind == 0 || asOf < *r.behind) {
+		*r.behind = asOf
+	}
+	return answer, err
+}
+
+// latest asks again for another question, or if the ledger has grown and the answer is no longer good.
+// It also returns the ledger's last event when the answer was begun.
+func (m *memo[T]) latest(ctx context.Context, question string, seq int64, ask func(context.Context) (T, error)) (T, int64, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	switch {
 	case m.age.seq == 0 || m.question != question:
 	case m.age.seq == seq || m.age.good():
-		return m.answer, nil
+		return m.answer, m.age.seq, nil
 	case m.age.showable():
-		last, wait := m.answer, patience
+		last, asOf, wait := m.answer, m.age.seq, patience
 		if m.age.stopgap() {
 			wait = 0
 		}
@@ -74,9 +84,9 @@ func (m *memo[T]) get(ctx context.Context, question string, seq int64, ask func(
 		m.renewing.run(wait, func() { m.renew(context.WithoutCancel(ctx), question, seq, ask) })
 		m.mu.Lock()
 		if m.question != question {
-			return last, nil
+			return last, asOf, nil
 		} else if m.age.seq != 0 {
-			return m.answer, nil
+			return m.answer, m.age.seq, nil
 		}
 	}
 	began := time.Now()
@@ -84,7 +94,7 @@ func (m *memo[T]) get(ctx context.Context, question string, seq int64, ask func(
 	if err == nil {
 		m.question, m.age, m.answer = question, ageSince(seq, began), answer
 	}
-	return answer, err
+	return answer, seq, err
 }
 
 // renew leaves no answer if it fails, so that the next page asks, and is told why.

@@ -3,6 +3,8 @@ package web
 import (
 	"context"
 	"errors"
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -20,12 +22,16 @@ func TestASlowAnswerIsRenewedWhileTheLastIsShown(t *testing.T) {
 			t.Helper()
 			time.Sleep(pause)
 			began, failure := time.Now(), failure
-			got, err := m.get(t.Context(), question, review.Long+seq, func(context.Context) (int64, error) {
+			r := request{Request: httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil), behind: new(int64)}
+			got, err := m.get(r, question, review.Long+seq, func(context.Context) (int64, error) {
 				time.Sleep(time.Second)
 				return seq, failure
 			})
 			if got != want || time.Since(began) != waits || (err != nil) != (failure != nil && waits > 0) {
 				t.Fatalf("got %d (%v) after %s, want %d after %s", got, err, time.Since(began), want, waits)
+			}
+			if old := want != seq; old && *r.behind != review.Long+want || !old && *r.behind != 0 {
+				t.Errorf("the answer of event %d, shown at event %d, is said to be as of %d", want, seq, *r.behind)
 			}
 		}
 		after(0, "a", 1, 1, time.Second)
@@ -48,7 +54,7 @@ func TestAnAnswerThatHasBecomeSlowIsNotWaitedFor(t *testing.T) {
 			want         int
 		}{{0, 0, 0}, {time.Millisecond, time.Millisecond, 1}, {time.Minute, patience, 1}} {
 			began := time.Now()
-			got, err := m.get(t.Context(), "", review.Long+1+int64(seq), func(context.Context) (int, error) {
+			got, _, err := m.latest(t.Context(), "", review.Long+1+int64(seq), func(context.Context) (int, error) {
 				time.Sleep(step.takes)
 				return seq, nil
 			})

@@ -86,7 +86,7 @@ func (s *server) survey(r request) (*survey, error) {
 }
 
 func (s *server) recentHabits(r request, first, day string) (query.Habits, error) {
-	return s.recentMemo.get(r.Context(), first+" "+day, s.Store.Head().Seq, func(ctx context.Context) (query.Habits, error) {
+	return s.recentMemo.get(r, first+" "+day, s.Store.Head().Seq, func(ctx context.Context) (query.Habits, error) {
 		return s.Habits(ctx, query.HabitParams{During: query.During{From: first, When: query.When{AsOf: day}}})
 	})
 }

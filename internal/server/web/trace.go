@@ -44,8 +44,6 @@ type tracePage struct {
 	Name      string
 	Mixed     bool
 	Backwards bool
-	// Behind says that a slow trace is shown again, though the ledger has grown.
-	Behind bool
 	Ways   []choice
 	traced
 	Sides []render.TraceSide
@@ -57,8 +55,7 @@ type tracePage struct {
 type traced struct {
 	Trace   query.Trace
 	Diagram *diagram
-	// Seq is the ledger's last event when it was begun, and Omitted counts the steps that are not kept.
-	Seq     int64
+	// Omitted counts the steps that are not kept.
 	Omitted int
 }
 
@@ -117,16 +114,16 @@ func (s *server) follow(r request, p *tracePage) error {
 	}
 	asked.Steps = true
 	seq := s.Store.Head().Seq
-	p.traced, err = s.traceMemo.get(r.Context(), fmt.Sprintf("%#v", asked), seq, func(ctx context.Context) (traced, error) {
+	p.traced, err = s.traceMemo.get(r, fmt.Sprintf("%#v", asked), seq, func(ctx context.Context) (traced, error) {
 		found, err := s.Trace(ctx, asked)
-		t := traced{Trace: found, Seq: seq, Omitted: max(0, len(found.Flows)-flowsKept)}
+		t := traced{Trace: found, Omitted: max(0, len(found.Flows)-flowsKept)}
 		if err == nil && found.Volume > 0 {
 			t.Diagram = newDiagram(found.Trace, s.words)
 			t.Trace.Flows = slices.Clone(found.Flows[:len(found.Flows)-t.Omitted])
 		}
 		return t, err
 	})
-	p.Name, p.Backwards, p.Behind = p.Trace.Name, p.Trace.Asked.Backwards, p.Seq < seq
+	p.Name, p.Backwards = p.Trace.Name, p.Trace.Asked.Backwards
 	return err
 }
 

@@ -76,13 +76,13 @@ func TestAKeptTraceSaysThatItIsBehind(t *testing.T) {
 	s.templates = s.parseTemplates()
 	keeping := o
 	keeping.page = s.handler(route{"GET /trace", "trace", auth.Viewer, (*server).trace})
-	keeping.get("/trace?lot=1").says("B-17 185 L").lacks("shown as it was")
+	keeping.get("/trace?lot=1").says("B-17 185 L").lacks("shown as they were")
 	o.post("/review", o.get("/review").values("approve", id))
 
 	s.traceMemo.age.took = time.Hour
-	keeping.get("/trace?lot=1").says("B-17 185 L", "shown as it was at event 13")
+	keeping.get("/trace?lot=1").says("B-17 185 L", "shown as they were at event 13")
 	s.traceMemo.age.took = 0
-	keeping.get("/trace?lot=1").says("B-17 225 L").lacks("shown as it was")
+	keeping.get("/trace?lot=1").says("B-17 225 L").lacks("shown as they were")
 }
 
 func TestADiagramHasWholeNames(t *testing.T) {

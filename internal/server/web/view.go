@@ -43,6 +43,7 @@ type view struct {
 	Approver, Proposer bool
 	Beat               health
 	Notice             *notice
+	Behind             int64
 }
 
 //go:embed pages
@@ -70,6 +71,7 @@ func styleVersion() string {
 // handler renders a view whole, so that a failure never leaves half a page.
 func (v view) handler(s *server, r request, tab string) http.Handler {
 	v.Site, v.Tab, v.User, v.Approver = s.Config.Site, tab, r.user, r.user.Role.Covers(auth.Approver)
+	v.Behind = *r.behind
 	v.Proposer, v.Beat = r.user.Role.Covers(auth.Agent), s.health(r.Context())
 	if r.Context().Err() == nil { // Otherwise nobody would see it.
 		v.Notice = s.notices.take(r.user.Name)

@@ -41,6 +41,8 @@ type server struct {
 type request struct {
 	*http.Request
 	user auth.User
+	// behind is the event as of which a part of the page is shown, if that is not the last. Otherwise it is 0.
+	behind *int64
 }
 
 type route struct {
@@ -112,7 +114,7 @@ func (s *server) handler(route route) http.HandlerFunc {
 			return
 		}
 		raw.Body = http.MaxBytesReader(w, raw.Body, maxFormBytes)
-		r := request{raw, user}
+		r := request{raw, user, new(int64)}
 		if r.Method == http.MethodPost {
 			// A second tap makes a browser drop the first request, which must not stop halfway.
 			ctx, cancel := context.WithTimeout(s.lasting, finishWithin)
