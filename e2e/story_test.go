@@ -102,7 +102,7 @@ func TestTheStoryOfTank12(t *testing.T) {
 		}
 
 		page.load(chromedp.Navigate(url)).shows("Your token")
-		page.load(chromedp.SendKeys(chromedp.CSS("#token"), maras+"\r")).shows("60 L unexplained", "185 of 228 L", "Running")
+		page.load(chromedp.SendKeys(chromedp.CSS("#token"), maras+"\r")).shows("4,920 of 5,500 L 60 L short", "185 of 228 L", "Running")
 		page.click("Review").shows(rationale, "assistant", "B-17 goes from 185.000 to 225.000 L")
 		page.click("Approve").shows("Approved by mara", "T12 was 20.000 L short")
 		page.click("Cellar").shows("225 of 228 L")

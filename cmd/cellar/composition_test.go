@@ -72,7 +72,7 @@ func TestOnlyATableFoldsTheSlightestLots(t *testing.T) {
 		s.book(work(ledger.KindReceive, marchAt(10, 8, i), "", "", inVessel("T12", fmt.Sprint("DROP-", i), 1), inAccount(ledger.AccountSupply, -1)))
 	}
 	s.want(exitDone, "composition T12", "20 lots under 0.1 %     20.000")
-	s.want(exitDone, "trace --vessel T12", "9 others")
+	s.want(exitDone, "trace --vessel T12", "6 smaller ones, in --csv")
 	for _, line := range []string{"composition T12 --csv", "trace --vessel T12 --json"} {
 		if got := s.want(exitDone, line); !strings.Contains(got, "DROP-0") || !strings.Contains(got, "DROP-19") {
 			t.Errorf("`%s` leaves lots out: %s", line, got)
