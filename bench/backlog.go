@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cellarledger/cellarledger/bench/internal/process"
 	"github.com/cellarledger/cellarledger/internal/dev/servers"
 )
 
@@ -24,7 +25,7 @@ type backlog struct {
 
 // drainage is what it took an entrant to drain a backlog.
 type drainage struct {
-	cost
+	process.Cost
 	restart time.Duration
 }
 
@@ -69,8 +70,8 @@ func (b backlog) play(ctx context.Context, s *scene) ([][]drainage, error) {
 			return err
 		}
 		c, err := readers[turn].drain(ctx, b.workload.jobs)
-		drained[entrant] = append(drained[entrant], drainage{cost: c})
-		progress("%s: %.2f s", b.entrants[entrant].name, c.wall.Seconds())
+		drained[entrant] = append(drained[entrant], drainage{Cost: c})
+		progress("%s: %.2f s", b.entrants[entrant].name, c.Wall.Seconds())
 		return err
 	})
 	all := b.workload
@@ -81,8 +82,8 @@ func (b backlog) play(ctx context.Context, s *scene) ([][]drainage, error) {
 		}
 		err = inTurn(func(turn, entrant int) error {
 			c, err := readers[turn].drain(ctx, 1)
-			drained[entrant][turn/len(b.entrants)].restart = c.wall
-			progress("%s: restarted in %s ms", b.entrants[entrant].name, millis(c.wall))
+			drained[entrant][turn/len(b.entrants)].restart = c.Wall
+			progress("%s: restarted in %s ms", b.entrants[entrant].name, millis(c.Wall))
 			return err
 		})
 	}
@@ -97,17 +98,17 @@ func (b backlog) print(title string, drained [][]drainage) (medians []drainage) 
 	rows := [][]string{{"READER", "SECONDS", "CPU SECONDS", "PEAK MB", "RESTART MS", "EACH REPEAT"}}
 	for i, repeats := range drained {
 		var m drainage
-		m.wall = median(repeats, func(d drainage) time.Duration { return d.wall })
-		m.cpu = median(repeats, func(d drainage) time.Duration { return d.cpu })
-		m.peakBytes = median(repeats, func(d drainage) int64 { return d.peakBytes })
+		m.Wall = median(repeats, func(d drainage) time.Duration { return d.Wall })
+		m.CPU = median(repeats, func(d drainage) time.Duration { return d.CPU })
+		m.PeakBytes = median(repeats, func(d drainage) int64 { return d.PeakBytes })
 		m.restart = median(repeats, func(d drainage) time.Duration { return d.restart })
 		var each []string
 		for _, d := range repeats {
-			each = append(each, shown("%.2f", d.wall.Seconds()))
+			each = append(each, shown("%.2f", d.Wall.Seconds()))
 		}
 		medians, rows = append(medians, m), append(rows, []string{
-			b.entrants[i].name, shown("%.2f", m.wall.Seconds()), shown("%.1f", m.cpu.Seconds()),
-			shown("%.0f", ratio(m.peakBytes, megabyte)), millis(m.restart), strings.Join(each, " "),
+			b.entrants[i].name, shown("%.2f", m.Wall.Seconds()), shown("%.1f", m.CPU.Seconds()),
+			shown("%.0f", ratio(m.PeakBytes, megabyte)), millis(m.restart), strings.Join(each, " "),
 		})
 	}
 	printTable(os.Stdout, title, rows)

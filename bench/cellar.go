@@ -11,6 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/cellarledger/cellarledger/bench/internal/process"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink/embedded"
 )
@@ -45,14 +46,14 @@ func attachBridge(ctx context.Context, s *scene, where string) (bridge, error) {
 	return b, err
 }
 
-func (b bridge) run(ctx context.Context, flags ...string) (cost, error) {
+func (b bridge) run(ctx context.Context, flags ...string) (process.Cost, error) {
 	cmd := exec.CommandContext(ctx, b.cellar, append([]string{"run", "--config", b.config}, flags...)...)
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
-	return measure(cmd)
+	return process.Measure(cmd)
 }
 
 // catchUp times a run from its launch, so with its start-up, until arrived returns.
-func (b bridge) catchUp(ctx context.Context, arrived func(context.Context) error) (c cost, err error) {
+func (b bridge) catchUp(ctx context.Context, arrived func(context.Context) error) (c process.Cost, err error) {
 	both, ctx := errgroup.WithContext(ctx)
 	began := time.Now()
 	both.Go(func() (err error) {
@@ -65,16 +66,16 @@ func (b bridge) catchUp(ctx context.Context, arrived func(context.Context) error
 		return arrived(ctx)
 	})
 	err = both.Wait()
-	c.wall = took
+	c.Wall = took
 	return c, err
 }
 
 type kafkaBridge struct{ bridge }
 
-func (b kafkaBridge) drain(ctx context.Context, jobs int) (cost, error) {
+func (b kafkaBridge) drain(ctx context.Context, jobs int) (process.Cost, error) {
 	consumer, err := b.tap(ctx, false, b.site)
 	if err != nil {
-		return cost{}, err
+		return process.Cost{}, err
 	}
 	defer consumer.Close()
 	return b.catchUp(ctx, func(ctx context.Context) error { return consumer.await(ctx, jobs, nil) })
@@ -100,18 +101,18 @@ type embeddedBridge struct{ bridge }
 
 func (b embeddedBridge) path() string { return filepath.Join(b.folder, b.site, "ledger.db") }
 
-func (b embeddedBridge) drain(ctx context.Context, jobs int) (cost, error) {
+func (b embeddedBridge) drain(ctx context.Context, jobs int) (process.Cost, error) {
 	log, err := embedded.Open(b.path())
 	if err != nil {
-		return cost{}, err
+		return process.Cost{}, err
 	}
 	defer log.Close()
 	before, err := log.Status(ctx)
 	if err != nil {
-		return cost{}, err
+		return process.Cost{}, err
 	}
 	return b.catchUp(ctx, func(ctx context.Context) error {
-		for seq, moved := before.Head.Seq, time.Now(); time.Since(moved) < patience; time.Sleep(sampleEvery / 2) {
+		for seq, moved := before.Head.Seq, time.Now(); time.Since(moved) < patience; time.Sleep(process.SampleEvery / 2) {
 			now, err := log.Status(ctx)
 			if err != nil || now.Head.Seq >= before.Head.Seq+int64(jobs) {
 				return err

@@ -13,6 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/cellarledger/cellarledger/bench/internal/process"
 	"github.com/cellarledger/cellarledger/internal/dev/servers"
 	"github.com/cellarledger/cellarledger/ledger"
 )
@@ -135,7 +136,7 @@ type change struct {
 }
 
 // drain leaves out all of the start-up: the clock starts when the connector has its first change.
-func (c connector) drain(ctx context.Context, jobs int) (took cost, err error) {
+func (c connector) drain(ctx context.Context, jobs int) (took process.Cost, err error) {
 	consumer, err := c.tap(ctx, false, c.topics()...)
 	if err != nil {
 		return took, err
@@ -143,12 +144,12 @@ func (c connector) drain(ctx context.Context, jobs int) (took cost, err error) {
 	defer consumer.Close()
 	err = c.running(ctx, func() error {
 		var first change
-		used := cpuTime(c.worker.PID())
+		used := process.CPUTime(c.worker.PID())
 		err := consumer.await(ctx, 1, func(record *kgo.Record) error { return json.Unmarshal(record.Value, &first) })
 		if err == nil {
 			err = consumer.await(ctx, jobs*rowsPerJob-1, nil)
 		}
-		took = cost{wall: time.Since(time.UnixMilli(first.Read)), cpu: cpuTime(c.worker.PID()) - used, peakBytes: highWater(c.worker.PID())}
+		took = process.Cost{Wall: time.Since(time.UnixMilli(first.Read)), CPU: process.CPUTime(c.worker.PID()) - used, PeakBytes: process.HighWater(c.worker.PID())}
 		return err
 	})
 	return took, err

@@ -39,10 +39,10 @@ func backlogPart(ctx context.Context, r *rig, engine servers.Engine, bare entran
 	floor, peer, kafka, embedded := drained[0], drained[1], drained[2], drained[3]
 	on := engine.Name + ": "
 	return []target{
-		atLeast(on+"our rate into Kafka, in Debezium's", ratio(peer.wall, kafka.wall), 3),
-		atMost(on+"our time into Kafka, in that of "+bare.name, ratio(kafka.wall, floor.wall), times),
-		atMost(on+"our time into the embedded log, in that into Kafka", ratio(embedded.wall, kafka.wall), 1.5),
-		atLeast(on+"Debezium's peak memory, in ours", ratio(peer.peakBytes, max(kafka.peakBytes, embedded.peakBytes)), 8),
+		atLeast(on+"our rate into Kafka, in Debezium's", ratio(peer.Wall, kafka.Wall), 3),
+		atMost(on+"our time into Kafka, in that of "+bare.name, ratio(kafka.Wall, floor.Wall), times),
+		atMost(on+"our time into the embedded log, in that into Kafka", ratio(embedded.Wall, kafka.Wall), 1.5),
+		atLeast(on+"Debezium's peak memory, in ours", ratio(peer.PeakBytes, max(kafka.PeakBytes, embedded.PeakBytes)), 8),
 	}, nil
 }
 
@@ -61,8 +61,8 @@ func growthPart(ctx context.Context, r *rig) (targets []target, err error) {
 	for i, e := range entrants {
 		once, tenfold := drained[0][i], drained[1][i]
 		targets = append(targets,
-			atMost(e.name+": time for ten times the backlog", ratio(tenfold.wall, once.wall), 11),
-			atMost(e.name+": memory for ten times the backlog", ratio(tenfold.peakBytes, once.peakBytes), 1.5),
+			atMost(e.name+": time for ten times the backlog", ratio(tenfold.Wall, once.Wall), 11),
+			atMost(e.name+": memory for ten times the backlog", ratio(tenfold.PeakBytes, once.PeakBytes), 1.5),
 			atMost(e.name+": restart with ten times the history", ratio(tenfold.restart, once.restart), 1.5))
 	}
 	return targets, nil
@@ -95,7 +95,7 @@ func hugePart(ctx context.Context, r *rig) (targets []target, err error) {
 		}
 		for i, e := range entrants {
 			what := fmt.Sprintf("%s: megabytes for the huge transaction, %s", engine.Name, e.name)
-			targets = append(targets, atMost(what, ratio(drained[i].peakBytes, megabyte), 500))
+			targets = append(targets, atMost(what, ratio(drained[i].PeakBytes, megabyte), 500))
 		}
 	}
 	return targets, nil

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cellarledger/cellarledger/bench/internal/process"
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
@@ -32,7 +33,7 @@ const (
 
 // pastPart drafts a mapping for an app of 400 tables, and books its old log: a tenth of the rows, and then all.
 func pastPart(ctx context.Context, r *rig) ([]target, error) {
-	var drafted, booked [2]cost
+	var drafted, booked [2]process.Cost
 	table := [][]string{{"LOG ROWS", "INIT S", "INIT MB", "FIRST RUN S", "FIRST RUN MB"}}
 	for i, rows := range []int{r.rows / 10, r.rows} {
 		err := r.stage(ctx, postgres, nil, workload{vessels: 2}, func(s *scene) (err error) {
@@ -43,20 +44,20 @@ func pastPart(ctx context.Context, r *rig) ([]target, error) {
 			return nil, err
 		}
 		row := []string{fmt.Sprint(rows)}
-		for _, c := range []cost{drafted[i], booked[i]} {
-			row = append(row, shown("%.1f", c.wall.Seconds()), shown("%.0f", ratio(c.peakBytes, megabyte)))
+		for _, c := range []process.Cost{drafted[i], booked[i]} {
+			row = append(row, shown("%.1f", c.Wall.Seconds()), shown("%.0f", ratio(c.PeakBytes, megabyte)))
 		}
 		table = append(table, row)
 	}
 	printTable(os.Stdout, "From a URL to a ledger with its past", table)
 	return []target{
-		atMost("seconds for init on 400 tables", ratio(drafted[1].wall, time.Second), 30),
-		atMost("memory of init, for ten times the old log", ratio(drafted[1].peakBytes, drafted[0].peakBytes), 1.5),
-		atMost("memory of the first run, for ten times the old log", ratio(booked[1].peakBytes, booked[0].peakBytes), 1.5),
+		atMost("seconds for init on 400 tables", ratio(drafted[1].Wall, time.Second), 30),
+		atMost("memory of init, for ten times the old log", ratio(drafted[1].PeakBytes, drafted[0].PeakBytes), 1.5),
+		atMost("memory of the first run, for ten times the old log", ratio(booked[1].PeakBytes, booked[0].PeakBytes), 1.5),
 	}, nil
 }
 
-func (s *scene) fromURLToPast(ctx context.Context, rows int) (drafted, booked cost, err error) {
+func (s *scene) fromURLToPast(ctx context.Context, rows int) (drafted, booked process.Cost, err error) {
 	var script strings.Builder
 	for n := range otherTables {
 		fmt.Fprintf(&script, otherTable+"\n", n)
@@ -67,10 +68,10 @@ func (s *scene) fromURLToPast(ctx context.Context, rows int) (drafted, booked co
 	}
 	folder := filepath.Join(s.folder, s.newName())
 	config := filepath.Join(folder, "cellar.yaml")
-	cellar := func(args ...string) (cost, error) {
+	cellar := func(args ...string) (process.Cost, error) {
 		cmd := exec.CommandContext(ctx, s.cellar, append(args, "--config", config)...)
 		cmd.Env = append(os.Environ(), "CELLAR_SOURCE="+s.db.URL)
-		return measure(cmd)
+		return process.Measure(cmd)
 	}
 	if drafted, err = cellar("init"); err != nil {
 		return drafted, booked, err

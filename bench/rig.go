@@ -5,9 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
 
+	"github.com/cellarledger/cellarledger/bench/internal/process"
 	"github.com/cellarledger/cellarledger/internal/dev/servers"
 )
 
@@ -40,15 +39,10 @@ func newRig(ctx context.Context, program string, size sizes) (*rig, error) {
 	return r, nil
 }
 
-func (r *rig) build(ctx context.Context) error {
+func (r *rig) build(ctx context.Context) (err error) {
 	progress("building cellar")
-	r.cellar = filepath.Join(r.folder, "cellar")
-	cmd := exec.CommandContext(ctx, "go", "build", "-o", r.cellar, "github.com/cellarledger/cellarledger/cmd/cellar")
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("build cellar: %w\n%s", err, output)
-	}
-	return nil
+	r.cellar, err = process.Build(ctx, r.folder)
+	return err
 }
 
 // newName returns a name for a site, slot or topic that no other has.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/cellarledger/cellarledger/bench/internal/process"
 	"github.com/cellarledger/cellarledger/internal/dev/servers"
 )
 
@@ -17,7 +18,7 @@ type entrant struct {
 // reader is one installation of an entrant.
 type reader interface {
 	// drain reads the jobs that have been done since it last ran, and stops.
-	drain(ctx context.Context, jobs int) (cost, error)
+	drain(ctx context.Context, jobs int) (process.Cost, error)
 	// check fails unless the output has the workload's jobs, each once.
 	check(context.Context, workload) error
 }

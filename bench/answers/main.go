@@ -6,11 +6,12 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"slices"
 	"syscall"
+
+	"github.com/cellarledger/cellarledger/bench/internal/process"
 )
 
 var (
@@ -47,11 +48,9 @@ func run(ctx context.Context) (err error) {
 		return err
 	}
 	progress("building cellar")
-	program := filepath.Join(root, "cellar")
-	build := exec.CommandContext(ctx, "go", "build", "-o", program, "github.com/cellarledger/cellarledger/cmd/cellar")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if said, err := build.CombinedOutput(); err != nil {
-		return fmt.Errorf("building cellar: %w\n%s", err, said)
+	program, err := process.Build(ctx, root)
+	if err != nil {
+		return err
 	}
 	large, err := openSite(ctx, program, root, *size)
 	if err != nil {

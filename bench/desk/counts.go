@@ -40,6 +40,6 @@ func load(ctx context.Context, s site, command string, vessels, litres int) (row
 	if want := fmt.Sprintf("litres\n%d\n", vessels*litres); err == nil && string(book.printed) != want {
 		err = fmt.Errorf("after cellar %s the book has %q, and not %q", command, book.printed, want)
 	}
-	from := fmt.Sprintf("%.1f s of CPU in %.1f s", loaded.cpu.Seconds(), loaded.wall.Seconds())
-	return row{fmt.Sprintf("`%s` of %d vessels, peak memory", command, vessels), float64(loaded.peakBytes) / 1e6, 300, "MB", from}, err
+	from := fmt.Sprintf("%.1f s of CPU in %.1f s", loaded.CPU.Seconds(), loaded.Wall.Seconds())
+	return row{fmt.Sprintf("`%s` of %d vessels, peak memory", command, vessels), float64(loaded.PeakBytes) / 1e6, 300, "MB", from}, err
 }

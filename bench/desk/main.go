@@ -5,11 +5,12 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"github.com/cellarledger/cellarledger/bench/internal/process"
 )
 
 var (
@@ -48,11 +49,8 @@ func run(ctx context.Context) error {
 	defer os.RemoveAll(root)
 	if *program == "" {
 		progress("building cellar")
-		*program = filepath.Join(root, "cellar")
-		build := exec.CommandContext(ctx, "go", "build", "-o", *program, "github.com/cellarledger/cellarledger/cmd/cellar")
-		build.Env = append(os.Environ(), "CGO_ENABLED=0")
-		if said, err := build.CombinedOutput(); err != nil {
-			return fmt.Errorf("building cellar: %w\n%s", err, said)
+		if *program, err = process.Build(ctx, root); err != nil {
+			return err
 		}
 	}
 	var all []row

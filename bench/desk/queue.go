@@ -22,8 +22,8 @@ func longQueue(ctx context.Context, folder string) ([]row, error) {
 		return nil, err
 	}
 	tenfold := func(what string, long, short answer) row {
-		return row{what, long.cpu.Seconds() / short.cpu.Seconds(), 12, "times", fmt.Sprintf("%.2f s of CPU in %.2f s for %d proposals, and %.2f s of CPU for %d",
-			long.cpu.Seconds(), long.wall.Seconds(), long.lines(), short.cpu.Seconds(), short.lines())}
+		return row{what, long.CPU.Seconds() / short.CPU.Seconds(), 12, "times", fmt.Sprintf("%.2f s of CPU in %.2f s for %d proposals, and %.2f s of CPU for %d",
+			long.CPU.Seconds(), long.Wall.Seconds(), long.lines(), short.CPU.Seconds(), short.lines())}
 	}
 	return []row{
 		tenfold(fmt.Sprintf("`review`, CPU for %d adjusts against a tenth", adjusts), long.review, short.review),

@@ -9,7 +9,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"time"
+
+	"github.com/cellarledger/cellarledger/bench/internal/process"
 )
 
 // site is a folder with a cellar.yaml.
@@ -30,43 +31,20 @@ func (s site) command(ctx context.Context, args ...string) *exec.Cmd {
 
 // answer is what a command printed, and what that took.
 type answer struct {
-	printed   []byte
-	wall, cpu time.Duration
-	peakBytes int64
+	process.Cost
+	printed []byte
 }
 
 func (a answer) lines() int { return bytes.Count(a.printed, []byte("\n")) }
 
-// ask runs a command to its end. Its peak memory is the kernel's high-water mark, as
-// last seen while it ran: the figure that wait4 gives afterwards starts from the parent's.
-func (s site) ask(ctx context.Context, args ...string) (a answer, err error) {
-	var printed, said bytes.Buffer
-	cmd, began := s.command(ctx, args...), time.Now()
-	cmd.Stdout, cmd.Stderr = &printed, &said
-	if err := cmd.Start(); err != nil {
-		return a, err
+// ask runs a command to its end.
+func (s site) ask(ctx context.Context, args ...string) (answer, error) {
+	var printed bytes.Buffer
+	cmd := s.command(ctx, args...)
+	cmd.Stdout = &printed
+	cost, err := process.Measure(cmd)
+	if err != nil {
+		return answer{}, fmt.Errorf("cellar %s: %w", strings.Join(args, " "), err)
 	}
-	exited := make(chan error)
-	go func() { exited <- cmd.Wait() }()
-	for sample := time.Tick(10 * time.Millisecond); ; {
-		select {
-		case <-sample:
-			a.peakBytes = max(a.peakBytes, highWater(cmd.Process.Pid))
-		case err := <-exited:
-			if err != nil {
-				return a, fmt.Errorf("cellar %s: %w\n%s", strings.Join(args, " "), err, &said)
-			}
-			a.printed, a.wall, a.cpu = printed.Bytes(), time.Since(began), cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime()
-			return a, nil
-		}
-	}
-}
-
-// highWater returns the most memory that a process has had resident, or 0 once it has ended.
-func highWater(pid int) int64 {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	_, rest, _ := strings.Cut(string(status), "VmHWM:")
-	var kibibytes int64
-	_, _ = fmt.Sscan(rest, &kibibytes)
-	return kibibytes << 10
+	return answer{cost, printed.Bytes()}, nil
 }

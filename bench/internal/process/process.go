@@ -1,4 +1,5 @@
-package main
+// Package process builds cellar for the benchmarks, and measures what a program uses.
+package process
 
 import (
 	"context"
@@ -6,25 +7,41 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 )
 
-// cost is what one run of a program took.
-type cost struct {
-	wall, cpu time.Duration
-	peakBytes int64
+// Build returns the path of a fresh cellar program in the folder.
+func Build(ctx context.Context, folder string) (string, error) {
+	program := filepath.Join(folder, "cellar")
+	cmd := exec.CommandContext(ctx, "go", "build", "-o", program, "github.com/cellarledger/cellarledger/cmd/cellar")
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if said, err := cmd.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("build cellar: %w\n%s", err, said)
+	}
+	return program, nil
 }
 
-const sampleEvery = 10 * time.Millisecond
+// Cost is what one run of a program took.
+type Cost struct {
+	Wall, CPU time.Duration
+	PeakBytes int64
+}
 
-// measure runs a program to its end. Its peak memory is the kernel's high-water mark,
+// SampleEvery is how often a running program is looked at.
+const SampleEvery = 10 * time.Millisecond
+
+// Measure runs a program to its end. Its peak memory is the kernel's high-water mark,
 // as last seen while it ran: the figure that wait4 gives afterwards starts from the parent's.
-func measure(cmd *exec.Cmd) (c cost, err error) {
+func Measure(cmd *exec.Cmd) (c Cost, err error) {
 	var said strings.Builder
-	cmd.Stdout, cmd.Stderr = &said, &said
+	cmd.Stderr = &said
+	if cmd.Stdout == nil {
+		cmd.Stdout = &said
+	}
 	// The collector's settings are part of what is measured.
 	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(v string) bool { return strings.HasPrefix(v, "GOGC=") })
 	began := time.Now()
@@ -33,10 +50,10 @@ func measure(cmd *exec.Cmd) (c cost, err error) {
 	}
 	exited := make(chan error)
 	go func() { exited <- cmd.Wait() }()
-	sample := time.NewTicker(sampleEvery)
+	sample := time.NewTicker(SampleEvery)
 	defer sample.Stop()
 	for {
-		c.peakBytes = max(c.peakBytes, highWater(cmd.Process.Pid))
+		c.PeakBytes = max(c.PeakBytes, HighWater(cmd.Process.Pid))
 		select {
 		case <-sample.C:
 		case err := <-exited:
@@ -44,14 +61,14 @@ func measure(cmd *exec.Cmd) (c cost, err error) {
 			if err != nil && !errors.Is(err, context.Canceled) {
 				return c, fmt.Errorf("%w\n%s", err, &said)
 			}
-			c.wall, c.cpu = time.Since(began), cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime()
+			c.Wall, c.CPU = time.Since(began), cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime()
 			return c, nil
 		}
 	}
 }
 
-// highWater returns the most memory that a process has had resident, or 0 once it has ended.
-func highWater(pid int) int64 {
+// HighWater returns the most memory that a process has had resident, or 0 once it has ended.
+func HighWater(pid int) int64 {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	_, rest, _ := strings.Cut(string(status), "VmHWM:")
 	var kibibytes int64
@@ -59,8 +76,8 @@ func highWater(pid int) int64 {
 	return kibibytes << 10
 }
 
-// cpuTime returns how much a running process has used so far.
-func cpuTime(pid int) (used time.Duration) {
+// CPUTime returns how much a running process has used so far.
+func CPUTime(pid int) (used time.Duration) {
 	const userField, tick = 11, 10 * time.Millisecond // counted from after the name; the system's time is next
 	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	_, rest, _ := strings.Cut(string(stat), ") ")
