@@ -34,6 +34,10 @@ func (f *finder) assign() (jobs []Job, doubtful []bool) {
 		if c.score < doubt || !a.free(c) {
 			continue
 		}
+		if c.score >= threshold && a.isSeveral(c) {
+			c.score = 0
+			continue
+		}
 		if c.score < threshold {
 			set(doubtful, c)
 			continue
@@ -61,6 +65,25 @@ func set(flags []bool, c *candidate) {
 
 func (a assigner) free(c *candidate) bool {
 	return !slices.ContainsFunc(c.changes, func(i int) bool { return a.taken[i] })
+}
+
+// isSeveral reports whether four fifths of a candidate are smaller jobs. These always add up
+// together too, so that it does says nothing, however many points its tanks have earned.
+func (a assigner) isSeveral(c *candidate) bool {
+	jobs, inJob := 0, map[int]bool{}
+	isPart := func(other *candidate) bool {
+		return other.score >= threshold && len(other.changes) < len(c.changes) && !a.leavesOut(other) &&
+			!slices.ContainsFunc(other.changes, func(i int) bool { return inJob[i] || !c.has(i) })
+	}
+	for _, i := range c.changes {
+		if at := slices.IndexFunc(a.of[i], isPart); at >= 0 {
+			jobs++
+			for _, j := range a.of[i][at].changes {
+				inJob[j] = true
+			}
+		}
+	}
+	return jobs > 1 && 5*len(inJob) >= 4*len(c.changes)
 }
 
 // rivalsOf returns the candidates that want some of c's changes, and explain the cellar about as well.

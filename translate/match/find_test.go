@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -144,5 +145,53 @@ func TestTheManualShowsTheWeights(t *testing.T) {
 	}
 	if !strings.Contains(string(page), table) {
 		t.Errorf("docs/internals/matching.md lacks this table:\n%s", table)
+	}
+}
+
+// sideBySide returns jobs of two or three tanks each, that are saved in one go. The second letter
+// of a vessel's name says which job it is in. arrives is the lot that the wine gets, or "" for its own.
+func sideBySide(random *rand.Rand, jobs int, arrives string, lost float64) string {
+	var lines []string
+	for job := range jobs {
+		line := func(vessel rune, lot string, before, after float64) {
+			lines = append(lines, fmt.Sprintf("%d %c%c %s %.0f %.0f", job, vessel, 'A'+job, lot, before, after))
+		}
+		lot, litres := fmt.Sprint("lot", job), float64(4000+random.IntN(20_000))
+		line('S', lot, litres, 0)
+		if arrives != "" {
+			lot = fmt.Sprint(arrives, job)
+		}
+		litres *= 1 - lost
+		if split := float64(1100 + random.IntN(1000)); job%3 == 2 {
+			line('U', lot, 0, split)
+			litres -= split
+		}
+		line('T', lot, 0, litres)
+	}
+	return strings.Join(lines, ";")
+}
+
+func TestJobsSideBySideAreNoBlend(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 0))
+	for _, setting := range []Setting{inLog, inPolls, overDays} {
+		for _, lots := range []string{"kept", "new", "not mapped"} {
+			for _, lost := range []float64{0, 0.003} {
+				for _, jobs := range []int{2, 3, 5, 9, 25} {
+					changes := changesOf(t, sideBySide(random, jobs, map[string]string{"new": "new"}[lots], lost))
+					for i := range changes {
+						if lots == "not mapped" {
+							changes[i].Lot = ""
+						}
+					}
+					found := Find(changes, nil, setting)
+					mixes := func(job Job) bool {
+						return slices.ContainsFunc(job.Changes, func(i int) bool { return changes[i].Vessel[1] != changes[job.Changes[0]].Vessel[1] })
+					}
+					if slices.ContainsFunc(found.Jobs, mixes) || 5*len(found.Jobs) < 4*jobs {
+						t.Errorf("source %d, %d jobs, lots %s, %g lost: got %s", setting.Source, jobs, lots, lost, tell(changes, found))
+					}
+				}
+			}
+		}
 	}
 }

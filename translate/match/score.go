@@ -273,14 +273,12 @@ func (w *weighing) isInterrupted() bool {
 // likelier that one of them balances by chance.
 func (w *weighing) weighParts(fit sign, pause time.Duration) {
 	own := w.job.changes
-	w.note(leavesOut, slices.ContainsFunc(own, func(i int) bool {
-		return w.earlier[i] >= 0 && !w.job.has(w.earlier[i]) || w.later[i] >= 0 && !w.job.has(w.later[i])
-	}))
+	w.note(leavesOut, w.leavesOut(&w.job))
 	if len(own) == 2 || w.topping {
 		return
 	}
 	w.note(manyParts, true)
-	if (fit == exact || fit == nearlyExact) && pause <= minutes && (w.Source != Versions || w.hasWholeCommit()) {
+	if (fit == exact || fit == nearlyExact) && pause <= minutes && !w.isInterrupted() && (w.Source != Versions || w.hasWholeCommit()) {
 		tanks := w.count(own, func(c *Change) bool { return (c.fills() || c.empties()) && c.Amount.Abs() > largestBarrel })
 		w.job.score += w.points(wholeTank) * max(0, tanks-2)
 	}
@@ -316,6 +314,13 @@ func (w *weighing) weighParts(fit sign, pause time.Duration) {
 	}
 	// Any pair may have two lots, so only further vessels count.
 	w.job.score += w.points(stranger) * min(strangers, len(own)-2)
+}
+
+// leavesOut reports whether a candidate lacks a change that one of its own hardly comes without.
+func (f *finder) leavesOut(c *candidate) bool {
+	return slices.ContainsFunc(c.changes, func(i int) bool {
+		return f.earlier[i] >= 0 && !c.has(f.earlier[i]) || f.later[i] >= 0 && !c.has(f.later[i])
+	})
 }
 
 // divides reports whether a job is rather several side by side: one lot balances by
