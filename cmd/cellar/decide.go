@@ -70,10 +70,23 @@ func (a *app) decideCommand(status proposal.Status, cmd *cobra.Command) *cobra.C
 				a.say("%s of that kind.", show.Count(len(ids), "proposal"))
 			}
 			receipts, err := s.Desk.Decide(cmd.Context(), status, ids, signer.by, note)
+			if err != nil {
+				receipts = a.onlyAnswered(receipts)
+			}
 			return a.printReceipts(s.Site, signer.format(), receipts, err)
 		})
 	}
 	return cmd
+}
+
+// onlyAnswered leaves out the proposals whose outcome was not heard. They may be pending no longer.
+func (a *app) onlyAnswered(receipts []proposal.Receipt) []proposal.Receipt {
+	asked := len(receipts)
+	receipts = slices.DeleteFunc(receipts, func(r proposal.Receipt) bool { return r.Status == proposal.Pending && r.Refusal == "" })
+	if unheard := asked - len(receipts); unheard > 0 {
+		a.say("No outcome was heard for %s, which may yet be decided. Give the same command again: none is booked twice.", show.Count(unheard, "proposal"))
+	}
+	return receipts
 }
 
 // signFlags are those of every command that books or proposes in someone's name.

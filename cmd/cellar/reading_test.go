@@ -88,7 +88,7 @@ func TestAQuestionSaysWhichVesselALooseNameWasTakenFor(t *testing.T) {
 			t.Errorf("the events of %s are %.300s", name, said)
 		}
 	}
-	s.book(described("other", ledger.Subject{Name: "B-017"})).want(exitUsage, "history b17", "the nearest names are")
+	s.book(described("other", ledger.Subject{Name: "B-017"})).want(exitUsage, "history b17", "may mean", "B-17", "B-017")
 }
 
 func TestNothingIsBookedToAVesselByALooseName(t *testing.T) {

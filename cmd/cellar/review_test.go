@@ -1,12 +1,16 @@
 package main
 
 import (
+	"bytes"
+	"context"
 	"encoding/json"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
+	"github.com/cellarledger/cellarledger/sink/embedded"
 	"github.com/cellarledger/cellarledger/translate"
 )
 
@@ -59,4 +63,41 @@ func TestReviewShowsAllThatNeedsAPersonWithTheMostLitresFirst(t *testing.T) {
 	s.book(over).want(exitDone, "status", "2 proposals, and 26 unexplained adjusts, 325.000 L short and 4.000 L over")
 	s.want(exitDone, "status --json", `"waiting":{"proposals":2,"unexplained_adjusts":26,"unexplained_litres_20c":329.000,`,
 		`"unexplained_shortage_litres_20c":325.000,"unexplained_surplus_litres_20c":4.000}`)
+}
+
+func TestATankEmptiedSoonAfterItsOpeningIsProposedAsBottled(t *testing.T) {
+	s := tankTwelve(t)
+	soon := s.events[0].EventTime.Add(time.Minute)
+	drain := work(ledger.KindAdjust, soon, "", ledger.ReasonUnknown, inVessel("T2", "SYR-25", -3000), inAccount(ledger.AccountVariance, 3000))
+	drain.Basis = ledger.Unexplained
+	dip := work(ledger.KindObserve, soon, "", "")
+	dip.Reading = &ledger.Reading{VesselID: "tanks/T2", Vessel: "T2", Instrument: ledger.Dip, Book: 3000 * ledger.Litre}
+	s.book(dip, drain).want(exitDone, "review --kind drain_to_zero", "Approve if it was bottled")
+}
+
+func TestAnApprovalThatIsInterruptedDoesNotCallItsProposalsPending(t *testing.T) {
+	s := tankTwelve(t)
+	s.want(exitDone, "propose --kind loss --from T12 --litres 22.5 --at now --rationale spill --by jonas")
+	log, err := embedded.Open(s.path("data/ledger.db"))
+	s.check(err)
+	defer log.Close()
+	deaf, err := log.Acquire(t.Context(), sink.Claim{Writer: "deaf", Holder: "test"})
+	s.check(err)
+	defer deaf.Close(t.Context())
+
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	go func() {
+		defer interrupt()
+		for range time.Tick(10 * time.Millisecond) {
+			if waiting, err := deaf.Requests(ctx); len(waiting) > 0 || err != nil {
+				return
+			}
+		}
+	}()
+	var stdout, stderr bytes.Buffer
+	newApp(&stdout, &stderr).execute(ctx, s.args("approve --all --kind proposal --by mara"))
+	if strings.Contains(stdout.String(), "pending") || !strings.Contains(stderr.String(), "No outcome was heard for 1 proposal") {
+		t.Errorf("it says:\n%s%s", &stdout, &stderr)
+	}
 }

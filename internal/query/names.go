@@ -26,8 +26,10 @@ func (s *Site) vessel(typed string) (projection.Vessel, error) {
 	spoken := search.For(typed)
 	meant, failure := s.Store.Vessels()
 	meant = slices.DeleteFunc(meant, func(v projection.Vessel) bool { return v.Removed || !spoken.Means(v.Class, v.Name) })
-	if failure != nil || len(meant) != 1 {
+	if failure != nil || len(meant) == 0 {
 		return vessel, err
+	} else if len(meant) > 1 {
+		return vessel, mistake.Missing("%.100q may mean %s or %s: give the vessel's name", typed, meant[0].Name, meant[1].Name)
 	}
 	if s.params != nil { // Only the copy for one asking may be changed.
 		s.stamp.TakenVessel = meant[0].Name

@@ -36,7 +36,7 @@ func (d *drafter) lone(g *gap) error {
 	return err
 }
 
-// undoneBy returns the step before a gap, if that was within a day and is its exact inverse.
+// undoneBy returns the step before a gap, if that was work within a day, and is its exact inverse.
 func (d *drafter) undoneBy(g *gap) (*projection.Step, error) {
 	steps, known := d.steps[g.Vessel]
 	if !known {
@@ -51,7 +51,7 @@ func (d *drafter) undoneBy(g *gap) (*projection.Step, error) {
 		return nil, nil
 	}
 	before := &steps[at-1]
-	if before.Volume != -g.moved || g.EventTime.Sub(before.Time) > day {
+	if before.Kind == ledger.KindOpeningBalance || before.Volume != -g.moved || g.EventTime.Sub(before.Time) > day {
 		return nil, nil
 	}
 	return before, nil

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
+	"github.com/cellarledger/cellarledger/internal/query"
 	"github.com/cellarledger/cellarledger/internal/review"
 )
 
@@ -16,6 +18,8 @@ type checklist struct {
 	// Here is the list's address, and Reason what was typed.
 	Here, Reason string
 	Pager        pager
+	// Read is set where the queue is an earlier one.
+	Read time.Time
 
 	ticked []string
 	// all are the ids that "tick all" ticks.
@@ -24,6 +28,15 @@ type checklist struct {
 
 func checklistOf(r request) checklist {
 	return checklist{Here: r.URL.RequestURI(), Reason: r.field("reason"), ticked: strings.Fields(r.field("ticked"))}
+}
+
+func (s *server) checklistOfQueue(r request) (query.Queue, checklist, error) {
+	list, began := checklistOf(r), time.Now()
+	q, err := s.queue(r.Context())
+	if q.Seq > review.Long && q.Read.Before(began) {
+		list.Read = q.Read
+	}
+	return q, list, err
 }
 
 func (c checklist) isTicked(id string) bool { return slices.Contains(c.ticked, id) }

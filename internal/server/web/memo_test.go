@@ -93,4 +93,10 @@ func TestALongQueueLosesWhatIsSettledBeforeItIsReadAgain(t *testing.T) {
 	if q := want(kept); len(q.Unexplained) > 0 {
 		t.Errorf("these have been replaced: %v", q.Unexplained)
 	}
+
+	s.lastQueue.read.Seq = review.Long + 1
+	_, list, err := s.checklistOfQueue(request{Request: httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil)})
+	if err != nil || list.Read.IsZero() {
+		t.Errorf("a list does not say that its queue is an earlier one (%v)", err)
+	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/cellarledger/cellarledger/internal/base/show"
 	"github.com/cellarledger/cellarledger/internal/query"
@@ -37,8 +36,6 @@ type reviewPage struct {
 	checklist
 	Kinds []choice
 	Cards []*taskCard
-	// Read is set where the queue is an earlier one.
-	Read time.Time
 }
 
 // taskCard is a task with what its reader may do about it.
@@ -77,8 +74,7 @@ func (s *server) review(r request) (answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	began := time.Now()
-	q, err := s.queue(r.Context())
+	q, list, err := s.checklistOfQueue(r)
 	if err != nil {
 		return nil, err
 	}
@@ -86,10 +82,7 @@ func (s *server) review(r request) (answer, error) {
 	if kind != "" {
 		tasks = slices.DeleteFunc(slices.Clone(tasks), func(t query.Task) bool { return t.Kind() != kind })
 	}
-	p := &reviewPage{checklist: checklistOf(r), Kinds: kindsOf(q, kind)}
-	if q.Seq > review.Long && q.Read.Before(began) {
-		p.Read = q.Read
-	}
+	p := &reviewPage{checklist: list, Kinds: kindsOf(q, kind)}
 	tasks, p.Pager = pageOf(r, tasks, tasksShown)
 	if p.Cards, err = s.cardsOf(r.user, tasks); err != nil {
 		return nil, err

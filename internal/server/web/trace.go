@@ -44,7 +44,7 @@ type tracePage struct {
 	Name      string
 	Mixed     bool
 	Backwards bool
-	Ways   []choice
+	Ways      []choice
 	traced
 	Sides []render.TraceSide
 	Flows []lineage.Flow

@@ -30,7 +30,7 @@ type gap struct {
 }
 
 func (s *server) unexplained(r request) (answer, error) {
-	q, err := s.queue(r.Context())
+	q, list, err := s.checklistOfQueue(r)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +40,7 @@ func (s *server) unexplained(r request) (answer, error) {
 			unproposed[task.Gaps[0]] = true
 		}
 	}
-	p := &unexplainedPage{checklist: checklistOf(r), Wine: wineOf(r)}
+	p := &unexplainedPage{checklist: list, Wine: wineOf(r)}
 	if p.Period, err = s.periodAmongAll(cmp.Or(r.field("period"), wholeLedger)); err != nil {
 		return nil, err
 	}
