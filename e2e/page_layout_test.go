@@ -17,11 +17,11 @@ func (b *browser) onPaper() *browser {
 }
 
 // cutsNothingOff checks that no text is wider than its box, and that each label of a diagram lies within that and on no other.
-func (b *browser) cutsNothingOff() *browser {
+func (b *browser) cutsNothingOff() {
 	b.t.Helper()
 	b.holds("no text is cut off", `document.documentElement.scrollWidth <= innerWidth &&
 		[...document.querySelectorAll("main :not(.flow, svg, svg *, input)")].every(e => e.scrollWidth <= e.clientWidth + 1)`)
-	return b.holds("each label of the diagram has its room", `[...document.querySelectorAll(".flow text")].every((label, _, all) => {
+	b.holds("each label of the diagram has its room", `[...document.querySelectorAll(".flow text")].every((label, _, all) => {
 		const a = label.getBoundingClientRect(), frame = label.ownerSVGElement.getBoundingClientRect()
 		const apart = b => a.right <= b.left || b.right <= a.left || a.bottom <= b.top || b.bottom <= a.top
 		return a.left >= frame.left && a.right <= frame.right && a.bottom <= frame.bottom && all.every(other => other == label || apart(other.getBoundingClientRect()))
