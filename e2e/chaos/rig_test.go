@@ -162,7 +162,8 @@ func (r *rig) newSite(folder, name, url, forCellar, forTest string) site {
 	case r.traits&polled != 0:
 		source = "poll: 200ms"
 	case r.traits&file != 0:
-		text, source = fileMapping, "poll: 100ms, settle: 100ms"
+		// The reserve stands last, and with some seeds holds about as much as all the others.
+		text, source = fileMapping, "poll: 100ms, settle: 100ms, not_totals: ["+vintage.Reserve+"]"
 	}
 	if r.traits&restless != 0 { // Without temperatures, the ledger's litres are the app's.
 		text = strings.Replace(text, "temperature: temp_c", "", 1)
