@@ -176,7 +176,7 @@ func TestJobsSideBySideAreNoBlend(t *testing.T) {
 	for _, setting := range []Setting{inLog, inPolls, overDays} {
 		for _, lots := range []string{"kept", "new", "not mapped"} {
 			for _, lost := range []float64{0, 0.003} {
-				for _, jobs := range []int{2, 3, 5, 9, 25} {
+				for _, jobs := range slices.Repeat([]int{2, 3, 5, 9, 25}, 10) {
 					changes := changesOf(t, sideBySide(random, jobs, map[string]string{"new": "new"}[lots], lost))
 					for i := range changes {
 						if lots == "not mapped" {

@@ -278,8 +278,11 @@ func (w *weighing) weighParts(fit sign, pause time.Duration) {
 		return
 	}
 	w.note(manyParts, true)
-	if (fit == exact || fit == nearlyExact) && pause <= minutes && !w.isInterrupted() && (w.Source != Versions || w.hasWholeCommit()) {
+	if (fit == exact || fit == nearlyExact) && pause <= minutes && (w.Source != Versions || w.hasWholeCommit()) {
 		tanks := w.count(own, func(c *Change) bool { return (c.fills() || c.empties()) && c.Amount.Abs() > largestBarrel })
+		if w.isInterrupted() {
+			tanks = min(tanks, 3) // Picked from among other work, enough tanks add up by chance.
+		}
 		w.job.score += w.points(wholeTank) * max(0, tanks-2)
 	}
 	if len(w.falls.changes) > 1 && len(w.rises.changes) > 1 {

@@ -95,7 +95,7 @@ var weights = [signs]struct {
 
 	manyParts:  {"There are more than two vessels", [3]int{-1, -1, -1}},
 	manyToMany: {"… and several on both sides", [3]int{-2, -2, -1}},
-	wholeTank:  {"… and it all adds up in one go, for each further tank that was emptied or filled", [3]int{1, 1, 2}},
+	wholeTank:  {"… and it all adds up in one go, for each further tank that was emptied or filled; for one only, if other work came between", [3]int{1, 1, 2}},
 	divides:    {"… of which some balance by themselves", [3]int{-12, -12, -12}},
 	stranger:   {"A further vessel shares neither a lot nor a moment with the rest, for each", [3]int{-2, -2, -1}},
 	smallPart:  {"A further vessel changed by no more than 5 %, for each", [3]int{-5, -6, -3}},
