@@ -157,6 +157,44 @@ func TestWorkInAFiledPeriodIsAFinding(t *testing.T) {
 	}
 }
 
+func TestACorrectedVarietyLandsInThePeriodsThatHadTheLot(t *testing.T) {
+	s := newShelf(t)
+	s.configure(codedSite)
+	april, june := onDay(10).AddDate(0, 1, 0), onDay(10).AddDate(0, 3, 0)
+	s.now = june
+	s.book(
+		tankIn(onDay(1), "N1", "North"), tankIn(onDay(1), "N2", "North"), tankIn(onDay(1), "N3", "North"),
+		lotOn(onDay(1), "SOLD", 13, "variety", "Syrah"), lotOn(onDay(1), "KEPT", 13, "variety", "Syrah"), lotOn(onDay(1), "LATER", 13),
+		opens("N1", "SOLD", 500), opens("N2", "KEPT", 300),
+		work(ledger.KindDispatch, onDay(9), "", "", inVessel("N1", "SOLD", -500), inAccount(ledger.AccountDispatch, 500)),
+		work(ledger.KindReceive, april, "", "", inAccount(ledger.AccountSupply, -20), inVessel("N3", "LATER", 20)),
+	)
+	s.closes("2026-03")
+	s.closes("2026-04")
+	for _, c := range []struct {
+		said    ledger.Event
+		amended []string
+	}{
+		{lotOn(june, "KEPT", 13, "variety", "Syrah", "owner", "Bell"), nil},
+		{lotOn(june, "SOLD", 13, "variety", "Malbec"), []string{"2026-03"}},
+		{lotOn(june, "LATER", 13, "variety", "Malbec"), []string{"2026-04"}},
+		{lotOn(june, "KEPT", 13, "variety", "Malbec", "owner", "Bell"), []string{"2026-03", "2026-04"}},
+	} {
+		queue := s.book(c.said).want(exitDone, "review")
+		for _, period := range []string{"2026-03", "2026-04"} {
+			amended := slices.Contains(c.amended, period)
+			if strings.Contains(queue, "1 event landed in "+period) != amended {
+				t.Errorf("after %+v, %s is amended: %t, but review says:\n%s", *c.said.Subject, period, amended, queue)
+			}
+			if amended {
+				s.want(exitDone, "report register --period "+period, "Amended since it was closed")
+				s.closes(period + " --amend")
+			}
+		}
+		s.want(exitDone, "review", "There is nothing to review.")
+	}
+}
+
 func TestAFilingThatDoesNotHoldIsNotShown(t *testing.T) {
 	for _, c := range []struct{ fact, value, says string }{
 		{"worksheets", "3", "a later one"},

@@ -38,7 +38,7 @@ func peek(path, options string) (position, error) {
 		return position{}, err
 	}
 	defer f.Close()
-	return (&file{f}).position()
+	return (&file{File: f}).position()
 }
 
 // setAside keeps a projection that the log no longer bears out.

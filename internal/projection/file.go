@@ -74,7 +74,7 @@ func openAt(path string) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &file{opened}
+	f := &file{File: opened}
 	if err := f.setUp(); err != nil {
 		f.Close()
 		return nil, err

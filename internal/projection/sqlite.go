@@ -9,7 +9,10 @@ import (
 )
 
 // file is one connection to a projection.
-type file struct{ *sqlitefile.File }
+type file struct {
+	*sqlitefile.File
+	lives knownLives
+}
 
 // steady runs queries that must not see another process commit between them.
 func (f *file) steady(queries func() error) error { return f.Transact("BEGIN", queries) }
