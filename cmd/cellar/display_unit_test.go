@@ -35,6 +35,7 @@ func TestNoCommandShowsLitresToAGallonSite(t *testing.T) {
 		"habits": "2.11 gal short", "habits --by vessel": "GALLONS", "vessels": "capacity_gallons", "lots": "gallons_20c", "events": "1,452.95 gal",
 		"why 15": "132.09 gal", "review": "LEES was 2.11 gal short", "report ttb --period 2026-03 --entries": "1,320.86",
 		"explain 21 --reason spilt --litres 1gal --dry-run": "1.11 gal stay unexplained", "reverse 18 --reason wrong --dry-run": "to 1,420.98 gal",
+		"report register --period 2026-03": "1,320.86",
 	} {
 		if shown := litresShown.FindAllString(s.want(exitDone, line, want), -1); shown != nil {
 			t.Errorf("`%s` shows litres: %q", line, shown)

@@ -9,7 +9,9 @@ import (
 	"github.com/cellarledger/cellarledger/ledger"
 )
 
-const registerTitle = "Inward and outward register, in litres at 20 °C"
+func registerTitle(unit units.Display) string {
+	return "Inward and outward register, in " + unit.Name() + " at 20 °C"
+}
 
 // Register prints each account with its entries and a running balance.
 func (o Output) Register(w *report.Worksheet[report.Register], notes []string) error {
@@ -18,7 +20,7 @@ func (o Output) Register(w *report.Worksheet[report.Register], notes []string) e
 		return o.printNoted(registerSheet(w), notes)
 	}
 	out := bufio.NewWriter(o.To)
-	writeHeading(out, reportHeading(registerTitle, w.Report.Basis, w.Filing))
+	writeHeading(out, reportHeading(registerTitle(o.Unit), w.Report.Basis, w.Filing))
 	account := newTable(out, nil)
 	var in, gone ledger.Volume
 	for r := range report.Rows(w) {
@@ -30,7 +32,7 @@ func (o Output) Register(w *report.Worksheet[report.Register], notes []string) e
 		in, gone = in+max(r.Volume, 0), gone+max(-r.Volume, 0)
 		row := o.registerRow(r)
 		if r.Type == report.ClosingRow {
-			row[3], row[4] = units.Litres.Format(in), units.Litres.Format(gone)
+			row[3], row[4] = o.Unit.Format(in), o.Unit.Format(gone)
 			account.rule()
 		}
 		account.add(row)
@@ -64,15 +66,15 @@ func (o Output) registerRow(r report.Row) []string {
 		kind = "amendment: " + kind
 	}
 	if r.Volume > 0 {
-		in = units.Litres.Format(r.Volume)
+		in = o.Unit.Format(r.Volume)
 	} else if r.Volume < 0 {
-		out = units.Litres.Format(-r.Volume)
+		out = o.Unit.Format(-r.Volume)
 	}
 	var inApp string
 	if r.Seq != 0 && r.AppVolume != r.Volume {
-		inApp = units.Litres.Format(r.AppVolume.Abs())
+		inApp = o.Unit.Format(r.AppVolume.Abs())
 	}
-	return []string{seq(r.Seq), at, kind, in, out, units.Litres.Format(r.Balance), inApp, r.Lot, some(r.Vessels), entryWhat(r.Entry, r.Volume > 0), entryReason(r.Entry)}
+	return []string{seq(r.Seq), at, kind, in, out, o.Unit.Format(r.Balance), inApp, r.Lot, some(r.Vessels), entryWhat(r.Entry, r.Volume > 0), entryReason(r.Entry)}
 }
 
 func registerSheet(w *report.Worksheet[report.Register]) reportSheet {

@@ -35,7 +35,7 @@ func TTBWorkbook(to io.Writer, w *report.Worksheet[report.TTB], unit units.Displ
 func RegisterWorkbook(to io.Writer, w *report.Worksheet[report.Register], unit units.Display) error {
 	b := newWorkbook(w.Report.Zone)
 	defer b.file.Close()
-	b.list("Register", append(reportHeading(registerTitle, w.Report.Basis, w.Filing), RegisterNotes(w)...), registerSheet(w).in(unit))
+	b.list("Register", append(reportHeading(registerTitle(units.Litres), w.Report.Basis, w.Filing), RegisterNotes(w)...), registerSheet(w).in(unit))
 	return b.writeTo(to)
 }
 
