@@ -31,7 +31,7 @@ linters:
   exclusions:
     presets: [std-error-handling] # Close, Flush, Remove and printing
     rules:
-      - {path: internal/base/vocabulary/words.go, linters: [misspell]} # It is in six languages.
+      - {path: internal/base/vocabulary/(words|notes).go, linters: [misspell]} # They are in six languages.
 
   settings:
     nolintlint:
