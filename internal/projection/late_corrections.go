@@ -2,6 +2,7 @@ package projection
 
 import (
 	"database/sql"
+	"maps"
 	"slices"
 
 	"github.com/cellarledger/cellarledger/ledger"
@@ -20,16 +21,17 @@ func (s *Store) correctionsAfter(filings []filing) (corrections []correction, er
 	for _, filed := range filings {
 		first, last = min(first, filed.counted), max(last, filed.counted)
 	}
-	said, err := ask(s, func(f *file) ([]Description, error) {
-		return collect(f, scanDescription, `SELECT type, id, name, class, removed, capacity_ml, alcohol, attributes, seq, event_us
-			FROM descriptions WHERE type = 'lot' AND +seq <= ?1 AND id IN (
-				SELECT id FROM descriptions WHERE type = 'lot' AND +seq <= ?1 GROUP BY id HAVING count(*) > 1 AND max(seq) > ?2
-			) ORDER BY id, seq`, s.head.Seq, first)
-	})
+	described, err := s.DescribedSince(ledger.SubjectLot, first)
+	if err != nil || len(described) == 0 {
+		return nil, err
+	}
+	said, err := s.describesOf(ledger.SubjectLot, described, 0)
 	var lots []string
-	for i, d := range said {
-		if i > 0 && d.Seq > first && d.ID == said[i-1].ID && corrects(said[i-1], d) {
-			corrections, lots = append(corrections, correction{seq: d.Seq, lot: d.ID}), append(lots, d.ID)
+	for _, lot := range slices.Sorted(maps.Keys(said)) {
+		for i, d := range said[lot][1:] {
+			if d.Seq > first && corrects(said[lot][i], d) {
+				corrections, lots = append(corrections, correction{seq: d.Seq, lot: lot}), append(lots, lot)
+			}
 		}
 	}
 	if err != nil || len(lots) == 0 {

@@ -26,20 +26,9 @@ type Timeline map[string][]Description
 // Timeline returns that of some vessels or lots, or of all for nil, as it was known at
 // event upTo, or at the head for 0. It leaves out those that had not been described.
 func (s *Store) Timeline(of ledger.SubjectType, ids []string, upTo int64) (Timeline, error) {
-	said, err := ask(s, func(f *file) ([]Description, error) {
-		const columns = "SELECT d.type, d.id, name, class, removed, capacity_ml, alcohol, attributes, seq, event_us "
-		if ids == nil {
-			return collect(f, scanDescription, columns+"FROM descriptions d WHERE d.type = ? AND seq <= ? ORDER BY seq", string(of), s.upTo(upTo))
-		}
-		return collect(f, scanDescription, columns+`FROM descriptions d WHERE d.type = ? AND +seq <= ?
-			AND d.id IN (SELECT value FROM json_each(?)) ORDER BY +seq`, string(of), s.upTo(upTo), jsonList(ids))
-	})
+	timeline, err := s.describesOf(of, ids, upTo)
 	if err != nil {
 		return nil, err
-	}
-	timeline := Timeline{}
-	for _, d := range said {
-		timeline[d.ID] = append(timeline[d.ID], d)
 	}
 	typos := &typos{store: s, of: of, upTo: upTo, hours: map[int64]map[string][]move{}}
 	for id, describes := range timeline {
@@ -51,6 +40,23 @@ func (s *Store) Timeline(of ledger.SubjectType, ids []string, upTo int64) (Timel
 		}
 	}
 	return timeline, nil
+}
+
+// describesOf returns what was said of the same vessels or lots as [Store.Timeline] takes, by id and in the ledger's order.
+func (s *Store) describesOf(of ledger.SubjectType, ids []string, upTo int64) (map[string][]Description, error) {
+	said, err := ask(s, func(f *file) ([]Description, error) {
+		const columns = "SELECT d.type, d.id, name, class, removed, capacity_ml, alcohol, attributes, seq, event_us "
+		if ids == nil {
+			return collect(f, scanDescription, columns+"FROM descriptions d WHERE d.type = ? AND seq <= ? ORDER BY seq", string(of), s.upTo(upTo))
+		}
+		return collect(f, scanDescription, columns+`FROM descriptions d WHERE d.type = ? AND +seq <= ?
+			AND d.id IN (SELECT value FROM json_each(?)) ORDER BY +seq`, string(of), s.upTo(upTo), jsonList(ids))
+	})
+	byID := map[string][]Description{}
+	for _, d := range said {
+		byID[d.ID] = append(byID[d.ID], d)
+	}
+	return byID, err
 }
 
 // At returns a vessel or lot as it was at a time, or the zero Subject if it was never described.
