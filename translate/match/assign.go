@@ -34,12 +34,12 @@ func (f *finder) assign() (jobs []Job, doubtful []bool) {
 		if c.score < doubt || !a.free(c) {
 			continue
 		}
-		if c.score >= threshold && a.isSeveral(c) {
-			c.score = 0
-			continue
-		}
 		if c.score < threshold {
 			set(doubtful, c)
+			continue
+		}
+		if a.isSeveral(c) {
+			c.score = 0
 			continue
 		}
 		rivals := a.rivalsOf(c)

@@ -278,10 +278,11 @@ func (w *weighing) weighParts(fit sign, pause time.Duration) {
 		return
 	}
 	w.note(manyParts, true)
+	amongOtherWork := w.isInterrupted()
 	if (fit == exact || fit == nearlyExact) && pause <= minutes && (w.Source != Versions || w.hasWholeCommit()) {
 		tanks := w.count(own, func(c *Change) bool { return (c.fills() || c.empties()) && c.Amount.Abs() > largestBarrel })
-		if w.isInterrupted() {
-			tanks = min(tanks, 3) // Picked from among other work, enough tanks add up by chance.
+		if amongOtherWork {
+			tanks = min(tanks, 3) // Enough of them add up by chance.
 		}
 		w.job.score += w.points(wholeTank) * max(0, tanks-2)
 	}
@@ -299,7 +300,7 @@ func (w *weighing) weighParts(fit sign, pause time.Duration) {
 
 	// Where nothing else was saved meanwhile, there was nothing to pick from.
 	pace := minutes
-	if w.isInterrupted() {
+	if amongOtherWork {
 		pace = seconds
 	}
 	lots, strangers := map[string]int{}, 0
