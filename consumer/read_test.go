@@ -125,8 +125,7 @@ func TestResumingInsideAStrangersAbortedTransaction(t *testing.T) {
 		must(t, copier.ProduceSync(t.Context(), &kgo.Record{Topic: topic.Name, Key: r.Key, Value: r.Value}).FirstErr())
 	}
 	expect(t, topic, start, nil)
-	must(t, stranger.EndTransaction(t.Context(), kgo.TryAbort))
-	recordsUpTo(t, topic, kgo.ReadCommitted(), b.events[2].ID) // The marker follows the answer.
+	servertest.EndTransaction(t, stranger, topic.Name, kgo.TryAbort)
 
 	for i, event := range expect(t, topic, start, b.events) {
 		expect(t, topic, event.Position, b.events[i+1:])

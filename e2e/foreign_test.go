@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/cellarledger/cellarledger/internal/dev/servers/servertest"
 )
 
 // plant writes a record as another program would, and returns its offset.
@@ -17,7 +19,7 @@ func (s *site) plant(topic, key string, value []byte, options ...kgo.Opt) int64 
 	record := &kgo.Record{Topic: topic, Key: []byte(key), Value: value}
 	must(s.t, stranger.ProduceSync(s.t.Context(), record).FirstErr())
 	if transactional {
-		must(s.t, stranger.EndTransaction(s.t.Context(), kgo.TryCommit))
+		servertest.EndTransaction(s.t, stranger, topic, kgo.TryCommit)
 	}
 	return record.Offset
 }

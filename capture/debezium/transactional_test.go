@@ -33,7 +33,7 @@ func TestAbortedRecordsAndMarkersAreNoChangesAndNoGap(t *testing.T) {
 		c.Must(producer.ProduceSync(ctx, &kgo.Record{Key: []byte(`{"id": 1}`), Value: fmt.Appendf(nil, `{"op": %q, "after": {"id": 1, "litres": %d},
 			"source": {"connector": "sqlserver", "name": %q, "ts_ms": 1772611920000, "snapshot": "last",
 				"commit_lsn": "00000027:%08[2]x:0005", "change_lsn": "00000027:%08[2]x:0003", "event_serial_no": 2}}`, op, litres, prefix)}).FirstErr())
-		c.Must(producer.EndTransaction(ctx, outcome))
+		servertest.EndTransaction(t, producer, topic, outcome)
 	}
 	source, err := debezium.Open(capture.Options{URL: "debezium://" + addr + "/" + prefix}, debezium.Config{})
 	c.Must(err)
@@ -42,7 +42,7 @@ func TestAbortedRecordsAndMarkersAreNoChangesAndNoGap(t *testing.T) {
 	c.Source = source
 
 	send("r", 1, kgo.TryCommit)
-	send("u", 2, kgo.TryAbort) // It cannot begin until the first has its marker.
+	send("u", 2, kgo.TryAbort)
 	stream := c.Stream(c.Start())
 	send("u", 3, kgo.TryCommit)
 	send("u", 4, kgo.TryAbort)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/cellarledger/cellarledger/internal/dev/servers/servertest"
 	"github.com/cellarledger/cellarledger/ledger"
 	"github.com/cellarledger/cellarledger/sink"
 	"github.com/cellarledger/cellarledger/sink/internal/sinktest"
@@ -150,7 +151,7 @@ func TestForeignRecordsAreReported(t *testing.T) {
 	stranger := outsider(t, config, kgo.TransactionalID(config.Topic+".stranger"))
 	must(t, stranger.BeginTransaction())
 	must(t, stranger.ProduceSync(t.Context(), &kgo.Record{Topic: config.Topic, Value: chain.Next(t, 1).Records[0].Data()}).FirstErr())
-	must(t, stranger.EndTransaction(t.Context(), kgo.TryCommit))
+	servertest.EndTransaction(t, stranger, config.Topic, kgo.TryCommit)
 	sinktest.Refused(t, acquireError(t, config), "offset 4", "other than event 3", "cellar backup")
 
 	config, _ = filled(t)
@@ -179,8 +180,8 @@ func TestForeignTransactionHidesNoCommit(t *testing.T) {
 	must(t, stranger.BeginTransaction())
 	must(t, stranger.ProduceSync(t.Context(), &kgo.Record{Topic: config.Topic, Value: []byte("hello")}).FirstErr())
 	sinktest.Unavailable(t, acquireError(t, config), "transaction is open at offset 4")
-	must(t, stranger.EndTransaction(t.Context(), kgo.TryAbort))
-	eventually(t, "the log can be acquired", func() bool { return acquireError(t, config) == nil })
+	servertest.EndTransaction(t, stranger, config.Topic, kgo.TryAbort)
+	must(t, acquireError(t, config))
 }
 
 func TestOverdueCommitIsNotATakeover(t *testing.T) {

@@ -2,8 +2,13 @@ package servertest
 
 import (
 	"context"
+	"errors"
 	"os"
 	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/cellarledger/cellarledger/internal/dev/servers"
 )
@@ -36,4 +41,29 @@ func PrivateKafka(t testing.TB, options servers.KafkaOptions) *servers.Kafka {
 	require(t, err)
 	closeAfter(t, broker.Close)
 	return broker
+}
+
+// EndTransaction ends the producer's transaction, and waits until the topic shows that.
+// A broker answers when it has decided the outcome, and marks the topic only afterwards.
+func EndTransaction(t testing.TB, producer *kgo.Client, topic string, outcome kgo.TransactionEndTry) {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	admin := kadm.NewClient(producer)
+	written := endOffset(ctx, t, admin.ListEndOffsets, topic)
+	if err := producer.EndTransaction(ctx, outcome); err != nil {
+		t.Fatal(err)
+	}
+	for endOffset(ctx, t, admin.ListCommittedOffsets, topic) < written {
+		time.Sleep(5 * time.Millisecond)
+	}
+}
+
+func endOffset(ctx context.Context, t testing.TB, list func(context.Context, ...string) (kadm.ListedOffsets, error), topic string) int64 {
+	t.Helper()
+	offsets, err := list(ctx, topic)
+	if err = errors.Join(err, offsets.Error()); err != nil {
+		t.Fatal(err)
+	}
+	return offsets[topic][0].Offset
 }

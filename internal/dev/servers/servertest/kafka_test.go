@@ -75,7 +75,7 @@ func checkRestart(t *testing.T, broker *servers.Kafka, topic string, end func())
 	must(t, err)
 	must(t, producer.BeginTransaction())
 	must(t, producer.ProduceSync(ctx, &kgo.Record{Topic: topic, Value: []byte("racked")}).FirstErr())
-	must(t, producer.EndTransaction(ctx, kgo.TryCommit))
+	servertest.EndTransaction(t, producer, topic, kgo.TryCommit)
 
 	end()
 	must(t, broker.Start(ctx))
