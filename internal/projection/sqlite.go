@@ -19,18 +19,22 @@ func (f *file) steady(queries func() error) error { return f.Transact("BEGIN", q
 
 // collect returns what scan makes of each row of a query.
 func collect[T any](f *file, scan func(*sql.Rows, *T) error, query string, args ...any) ([]T, error) {
+	return collectAfter(nil, f, scan, query, args...)
+}
+
+// collectAfter appends what [collect] would return.
+func collectAfter[T any](all []T, f *file, scan func(*sql.Rows, *T) error, query string, args ...any) ([]T, error) {
 	rows, err := f.Query(query, args...)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var all []T
 	for rows.Next() {
-		var one T
-		if err := scan(rows, &one); err != nil {
+		var next T
+		all = append(all, next)
+		if err := scan(rows, &all[len(all)-1]); err != nil {
 			return nil, fmt.Errorf("%w: %w", errDamaged, err)
 		}
-		all = append(all, one)
 	}
 	return all, rows.Err()
 }

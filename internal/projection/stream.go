@@ -51,15 +51,15 @@ func (s *Store) Each(q Query, each func(Entry) error) error {
 		if last != nil {
 			at, seq = last.EventTime.UnixMicro(), last.Seq
 		}
-		page := func(where string, size int) ([]Entry, error) {
-			return collect(f, scanEntry, chosen+where+" ORDER BY event_us, e.seq LIMIT ?7", at, seq, limit(q.Until), known, q.Standing, q.Moving, size)
+		fill := func(page []Entry, where string) ([]Entry, error) {
+			return collectAfter(page, f, scanEntry, chosen+where+" ORDER BY event_us, e.seq LIMIT ?7",
+				at, seq, limit(q.Until), known, q.Standing, q.Moving, pageEvents-len(page))
 		}
-		rest, err := page("event_us = ?1 AND e.seq > ?2", pageEvents)
+		page, err := fill(make([]Entry, 0, pageEvents), "event_us = ?1 AND e.seq > ?2")
 		if err != nil {
 			return nil, err
 		}
-		later, err := page("event_us > ?1", pageEvents-len(rest))
-		return append(rest, later...), err
+		return fill(page, "event_us > ?1")
 	})
 }
 
