@@ -3,6 +3,7 @@ package proposal
 import (
 	"cmp"
 	"fmt"
+	"log/slog"
 	"maps"
 	"slices"
 	"time"
@@ -122,6 +123,9 @@ const (
 	Unchanged Verdict = "unchanged" // it was booked before
 )
 
+// progressEvery is how many vessels of a count take a second or two.
+const progressEvery = 10_000
+
 // counter gathers a count's events.
 type counter struct {
 	*Count
@@ -158,6 +162,9 @@ func (count *Count) Plan(store *projection.Store, translator *translate.Translat
 	named := map[string]int{}
 	c.Books = map[string]ledger.Volume{}
 	for i := range count.Vessels {
+		if i > 0 && i%progressEvery == 0 {
+			slog.Info("holding the count against the book", "vessel", i, "of", len(count.Vessels), "preview", emit == nil)
+		}
 		counted := &count.Vessels[i]
 		s, err := c.vesselFor(counted)
 		switch line := counted.Parts[0].Line; {
