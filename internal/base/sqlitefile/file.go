@@ -18,7 +18,7 @@ import (
 )
 
 // LargePages is a script for a file that is still empty, and does nothing to any other.
-// With SQLite's small pages, a quarter of the work of filling an index is system calls.
+// With SQLite's small pages, a quarter of the work of filling the projection is system calls.
 const LargePages = "PRAGMA page_size = 16384; "
 
 // File is one connection. It compiles each query once, and is not safe for concurrent use.
