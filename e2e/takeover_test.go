@@ -7,6 +7,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/twmb/franz-go/pkg/kgo"
 )
 
 func TestPausedWriterCannotAppendAfterTakeover(t *testing.T) {
@@ -43,6 +45,23 @@ func TestPausedWriterTakesTheLogBackFromACommand(t *testing.T) {
 			bridge.says("taking the log back")
 		}
 		s.wantQueue("proposal")
+	})
+}
+
+// A process that dies as it takes over leaves no more than this, and so does one whose request arrives after it gave up.
+func TestBridgeOutlastsATakeoverThatNeverEnds(t *testing.T) {
+	on(t, []setup{{postgres, kafka}}, func(t *testing.T, s *site) {
+		bridge := s.bridge()
+		other, err := kgo.NewClient(kgo.SeedBrokers(s.broker), kgo.TransactionalID(s.topic+".writer"))
+		must(t, err)
+		defer other.Close()
+		_, _, err = other.ProducerID(t.Context())
+		must(t, err)
+
+		s.pump(1, 1, 3, 10)
+		s.awaitTransfers(bridge.await("the log is back"), 1)
+		bridge.stop()
+		expectLedger(t, s.audit(nil), "transfer | T1 -10, T3 +10")
 	})
 }
 

@@ -17,6 +17,10 @@ import (
 // patience is how long a bridge that someone is waiting for waits for its log.
 const patience = time.Minute
 
+// errNoSuccessor is an outage like any other. Kafka also fences the writer for a process
+// that dies before its claim shows, and for a request that arrives after its sender gave up.
+var errNoSuccessor = fmt.Errorf("%w: a takeover was begun and never finished", sink.ErrUnavailable)
+
 // outage is a spell without the log. It lasts until the bridge books again or has been
 // the writer for a while, because a full disk may take a claim and still refuse the work.
 type outage struct {
@@ -49,6 +53,9 @@ func (b *bridge) persist(ctx context.Context, work func(*term) error) error {
 			}
 			return err
 		})
+		if errors.Is(err, sink.ErrFenced) && b.keepsClaim(ctx) {
+			err = errNoSuccessor
+		}
 		if errors.Is(err, sink.ErrUnavailable) && ctx.Err() == nil {
 			if away == nil {
 				away = newOutage()
@@ -69,6 +76,16 @@ func (b *bridge) persist(ctx context.Context, work func(*term) error) error {
 			return b.displaced(ctx)
 		}
 	}
+}
+
+// keepsClaim reports whether a claim's life goes by without a sign that the claim is no longer this bridge's.
+func (b *bridge) keepsClaim(ctx context.Context) bool {
+	for began := time.Now(); time.Since(began) < sink.ClaimLife; {
+		if errors.Is(b.stillWriter(ctx), sink.ErrFenced) || wait.For(ctx, lease.ReadEvery) != nil {
+			return false
+		}
+	}
+	return true
 }
 
 // awaitLog waits until the log answers. It reads the claim without fencing, as

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/cellarledger/cellarledger/internal/bridge/lease"
 	"github.com/cellarledger/cellarledger/internal/config"
@@ -61,19 +62,25 @@ func TestOnlyAWriterFinishesACommit(t *testing.T) {
 	})
 }
 
+// bridgeOn returns a bridge whose source is never asked.
+func bridgeOn(t *testing.T, log sink.Log) *bridge {
+	cfg, err := config.Parse(filepath.Join(t.TempDir(), "cellar.yaml"), []byte("site: a\nsource: {url: 'postgres://127.0.0.1/never-asked'}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	b := newBridge(cfg, Options{Once: true})
+	b.claim = lease.Bridge.Claim("a test")
+	b.log, b.plan = log, &Plan{config: cfg}
+	return b
+}
+
 func TestAnOutageLastsWhileTheLogTakesClaimsAndTheWorkFails(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		cfg, err := config.Parse(filepath.Join(t.TempDir(), "cellar.yaml"), []byte("site: a\nsource: {url: 'postgres://127.0.0.1/never-asked'}"))
-		if err != nil {
-			t.Fatal(err)
-		}
-		b := newBridge(cfg, Options{Once: true})
-		b.claim = lease.Bridge.Claim("a test")
-		b.log, b.plan = memlog.New(), &Plan{config: cfg}
+		b := bridgeOn(t, memlog.New())
 		ctx, cancel := context.WithTimeout(t.Context(), 10*patience)
 		defer cancel()
 		terms := 0
-		err = b.persist(ctx, func(*term) error {
+		err := b.persist(ctx, func(*term) error {
 			terms++
 			return sink.ErrUnavailable
 		})
@@ -81,4 +88,34 @@ func TestAnOutageLastsWhileTheLogTakesClaimsAndTheWorkFails(t *testing.T) {
 			t.Errorf("got %v after %d terms, want it to slow down and give up", err, terms)
 		}
 	})
+}
+
+func TestAFencedBridgeYieldsOnlyToAWriterThatShowsUp(t *testing.T) {
+	for name, c := range map[string]struct {
+		claimsAfter time.Duration
+		want        error
+	}{
+		"a slow successor": {sink.ClaimLife - time.Second, sink.ErrFenced},
+		"nobody":           {time.Hour, nil},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			log, fenced := memlog.New(), false
+			successor := time.AfterFunc(c.claimsAfter, func() { _, _ = log.Acquire(t.Context(), lease.Bridge.Claim("a successor")) })
+			defer successor.Stop()
+			err := bridgeOn(t, log).persist(t.Context(), func(term *term) error {
+				if fenced {
+					return nil
+				}
+				fenced = true
+				// A writer that has failed cannot give its claim up.
+				term.committer.asks <- func(ctx context.Context, w sink.Writer) error {
+					return w.Append(ctx, sink.Batch{Outcomes: []sink.Outcome{{Key: "twice"}, {Key: "twice"}}})
+				}
+				return sink.ErrFenced
+			})
+			if !errors.Is(err, c.want) {
+				t.Errorf("fenced by %s, the bridge ends in %v, want %v", name, err, c.want)
+			}
+		})
+	}
 }
