@@ -102,7 +102,7 @@ func (f *file) setUp() error {
 	case err != nil:
 		return err
 	case objects == 0:
-		return f.Script(sqlitefile.LargePages + fmt.Sprintf("PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; %s PRAGMA user_version = %d; COMMIT", tables, formatVersion))
+		return f.Script(fmt.Sprintf("PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; %s PRAGMA user_version = %d; COMMIT", tables, formatVersion))
 	case version != formatVersion:
 		return fmt.Errorf("%w: it has format version %d", errDamaged, version)
 	}

@@ -17,9 +17,9 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-// LargePages is a script for a file that is still empty, and does nothing to any other.
+// largePages applies to a file that is still empty, and does nothing to any other.
 // With SQLite's small pages, a quarter of the work of filling the projection is system calls.
-const LargePages = "PRAGMA page_size = 16384; "
+const largePages = "_pragma=page_size(16384)"
 
 // File is one connection. It compiles each query once, and is not safe for concurrent use.
 type File struct {
@@ -36,7 +36,7 @@ type File struct {
 // nothing behind even after a crash: SQLite unlinks it as soon as it has made it.
 func Open(path string) (*File, error) {
 	if path == "" {
-		return Connect("file:")
+		return Connect("file:?" + largePages)
 	}
 	// SQLite would let anyone read the file. An existing one is never opened
 	// here, because closing it would drop this process's locks.
@@ -47,7 +47,7 @@ func Open(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, err := Connect(URL(path, "mode=rw"))
+	f, err := Connect(URL(path, "mode=rw&"+largePages))
 	if err == nil {
 		f.Path, f.identity = path, identity
 	}

@@ -19,7 +19,7 @@ func openFile(path string) (*file, error) {
 		return nil, err
 	}
 	// A power cut may lose the last commits, which the projection gives again.
-	if err := f.Script(sqlitefile.LargePages + "PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; " +
+	if err := f.Script("PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; " +
 		"PRAGMA cache_size = -32768; PRAGMA journal_size_limit = 16777216"); err != nil {
 		f.Close()
 		return nil, err
